@@ -1,0 +1,87 @@
+/* Reading a plain file. */
+#include "runtime/file.h"
+
+#if __STDC_HOSTED__
+#include <inttypes.h>
+
+tml_status tml_choose_version(const tml_format *format, uint32_t version, uint32_t assumed_version,
+                              tml_any *params, tml_error *error) {
+  memset(params, 0, sizeof *params);
+  params->which = assumed_version ? assumed_version : version;
+  if (tml_has_version(format, params->which))
+    return TML_OK;
+  if (!format->version_count)
+    return tml_fail(error, TML_INVALID, 0, "the format %s has no versions", format->name);
+  char known[200] = "";
+  for (size_t i = 0, size = 0; i < format->version_count && size < sizeof known; i++)
+    size += (size_t)snprintf(known + size, sizeof known - size, "%s%s%" PRIu32, i ? ", " : "",
+                             format->label, format->versions[i]);
+  return tml_fail(error, TML_INVALID, 0,
+                  "%s%" PRIu32 " is not a supported version (%s); --assume-version %" PRIu32
+                  " tries anyway",
+                  format->label, params->which, known, format->versions[format->version_count - 1]);
+}
+
+tml_status tml_file_open(tml_file *file, const tml_format *format, tml_source *source,
+                         uint32_t assumed_version, tml_error *error) {
+  *file = (tml_file){.format = format, .source = source};
+  tml_status status = tml_source_need(source, tml_header_size(&format->header), error);
+  if (status == TML_END)
+    return tml_fail(error, TML_INVALID, 0, "the input is empty");
+  if (status != TML_OK && status != TML_TRUNCATED)
+    return status;
+  tml_reader in = tml_reader_of(tml_source_window(source));
+  if (tml_header_decode(format, &in, &file->version) != TML_OK)
+    return tml_fail_with(error, &in.fault, 0);
+  source->at = in.at;
+  return tml_choose_version(format, file->version, assumed_version, &file->params, error);
+}
+
+/* A second header where a record should be is worth its own words. */
+static TML_COLD tml_status explain_failure(tml_file *file, tml_error *error) {
+  const tml_header *header = &file->format->header;
+  tml_error ignored;
+  uint32_t version;
+  if (header->prefix.size &&
+      tml_source_need(file->source, tml_header_size(header), &ignored) == TML_OK) {
+    tml_reader in = tml_reader_of(tml_source_window(file->source));
+    if (tml_header_decode(file->format, &in, &version) == TML_OK)
+      return tml_fail(error, TML_INVALID, tml_source_offset(file->source),
+                      "another trace starts here: the file is several traces, concatenated");
+  }
+  return error->status;
+}
+
+/* Outer records stand between spans, and all others lie wholly inside one. */
+static tml_status check_span(tml_file *file, const void *record, tml_error *error) {
+  const tml_layout *layout = tml_layout_of(file->format->file, record);
+  uint64_t end = tml_source_offset(file->source), start = end - file->wire.size;
+  if (TML_LIKELY(!layout->outer && end <= file->span_end))
+    return TML_OK;
+  if (layout->outer && start >= file->span_end) {
+    uint64_t size = layout->span.size ? tml_get(record, layout->span) : 0;
+    file->span_end = size > UINT64_MAX - end ? UINT64_MAX : end + size;
+    return TML_OK;
+  }
+  tml_fail(error, TML_INVALID, start, "%s",
+           layout->outer ? "it stands inside a batch of records, whose size must be wrong"
+           : start < file->span_end ? "it runs past the end of its batch"
+                                    : "it is outside any batch");
+  error->record = layout->name;
+  file->source->at = file->wire.data;
+  return explain_failure(file, error);
+}
+
+tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
+  tml_source *source = file->source;
+  tml_status status =
+      tml_source_decode(source, file->format->file, &file->params, record, &file->wire, error);
+  if (TML_LIKELY(status == TML_OK))
+    return file->format->has_spans ? check_span(file, record, error) : TML_OK;
+  if (status == TML_END && tml_source_offset(source) < file->span_end)
+    return tml_fail(error, TML_TRUNCATED, tml_source_offset(source),
+                    "the input is truncated: its last batch lacks %" PRIu64 " bytes",
+                    file->span_end - tml_source_offset(source));
+  return status == TML_INVALID || status == TML_TRUNCATED ? explain_failure(file, error) : status;
+}
+#endif

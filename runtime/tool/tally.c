@@ -1,0 +1,74 @@
+/* Counting the records of a file. */
+#include "runtime/tool/tally.h"
+
+#include <stdlib.h>
+
+tml_status tml_tally_add_row(tml_tally *tally, const char *name, tml_error *error) {
+  if (!TML_RESERVE(tally->rows, tally->row_capacity, tally->row_count + 1))
+    return tml_fail_no_memory(error);
+  tally->rows[tally->row_count++] = (tml_tally_row){.name = name};
+  return TML_OK;
+}
+
+tml_status tml_tally_add_type(tml_tally *tally, const tml_type *type, tml_error *error) {
+  tml_status status = TML_OK;
+  for (size_t i = 0; i < type->layout_count && status == TML_OK; i++)
+    status = tml_tally_add_row(tally, type->layouts[i].name, error);
+  return status;
+}
+
+void tml_tally_free(tml_tally *tally) {
+  free(tally->rows);
+  *tally = (tml_tally){0};
+}
+
+void tml_tally_compare(tml_tally *tally, const char *record, uint64_t offset, tml_bytes original,
+                       tml_bytes encoded) {
+  if (tally->differs || tml_bytes_equal(original, encoded))
+    return;
+  size_t same = 0;
+  while (same < original.size && same < encoded.size && original.data[same] == encoded.data[same])
+    same++;
+  tally->differs = true;
+  tml_fail(&tally->difference, TML_INVALID, offset,
+           "encoding it again differs from byte %zu on, and gives %zu bytes for %zu", same,
+           encoded.size, original.size);
+  tally->difference.record = record;
+}
+
+static tml_status start_tally(tml_tally *tally, const tml_file *file, tml_error *error) {
+  tally->format = file->format->name;
+  tally->version = file->version;
+  return tml_tally_add_type(tally, file->format->file, error);
+}
+
+tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error) {
+  const tml_type *type = file->format->file;
+  tml_any record;
+  tml_status status = start_tally(tally, file, error);
+  while (status == TML_OK && (status = tml_file_next(file, &record, error)) == TML_OK)
+    tml_tally_count(tally, 0, type, &record, file->wire.size);
+  return status == TML_END ? TML_OK : status;
+}
+
+tml_status tml_tally_roundtrip(tml_tally *tally, tml_file *file, tml_sink *copy, tml_error *error) {
+  const tml_type *type = file->format->file;
+  tml_any record;
+  tml_sink encoded = {0};
+  tml_status status = start_tally(tally, file, error);
+  if (status == TML_OK && copy)
+    status = tml_put_header(copy, file->format, file->version, error);
+  while (status == TML_OK && (status = tml_file_next(file, &record, error)) == TML_OK) {
+    uint64_t offset = tml_source_offset(file->source) - file->wire.size;
+    encoded.size = 0;
+    status = tml_put_record(&encoded, type, &file->params, &record, error);
+    error->offset = offset;
+    tml_tally_count(tally, 0, type, &record, file->wire.size);
+    tml_tally_compare(tally, tml_layout_of(type, &record)->name, offset, file->wire,
+                      tml_sink_bytes(&encoded));
+    if (copy)
+      tml_put(copy, tml_sink_bytes(&encoded));
+  }
+  tml_sink_free(&encoded);
+  return status == TML_END ? TML_OK : status;
+}
