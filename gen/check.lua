@@ -1,0 +1,171 @@
+-- The checks that need the whole IR. Those that one entry decides are made while it is lowered.
+local names = require("gen.names")
+local scalars = require("gen.scalars")
+local sizes = require("gen.sizes")
+local terms = require("gen.terms")
+
+-- The size of the runtime's tml_any.
+local MAX_STRUCT = 2048
+local MAX_RECORDS = 2000
+
+-- Words that the runtime's own names start with, after "tml_".
+local RUNTIME_WORDS = {}
+for word in ("any arena bytes fail field file header list map parser patch put read reader show sink source stacks strings tally token write writer"):gmatch("%a+") do
+  RUNTIME_WORDS[word] = true
+end
+
+-- A record's marks as a mask and a value for each read of the probe.
+---@param variant Variant
+---@return table<integer, { mask: integer, value: integer }>
+local function pattern_of(variant)
+  local pattern = {}
+  for _, mark in ipairs(variant.marks) do
+    local f, bits = mark.field, pattern[mark.source] or { mask = 0, value = 0 }
+    bits.mask = bits.mask | scalars.mask(f.scalar.width) << (f.offset or 0)
+    bits.value = bits.value | f.constant << (f.offset or 0)
+    pattern[mark.source] = bits
+  end
+  return pattern
+end
+
+-- No bytes may fit two records. Two with the same marks are rivals, which their terms must part.
+---@param frame Unit
+---@param report Report
+local function check_records_differ(frame, report)
+  local patterns = {}
+  for i = 2, #frame.variants do
+    local variant = frame.variants[i]
+    patterns[i] = pattern_of(variant)
+    for j = 2, i - 1 do
+      local other = frame.variants[j]
+      local differ = variant.is_broken or other.is_broken
+      for source, a in pairs(patterns[i]) do
+        local b = patterns[j][source]
+        differ = differ or b and (a.value ~ b.value) & a.mask & b.mask ~= 0
+      end
+      if not differ and not terms.exclusive(variant.terms, other.terms) then
+        report:add(variant.at, ("%s cannot be told from %s (%s:%d)"):format(variant.name, other.name, other.at.file, other.at.line),
+          "give it another number, or part the two with `since` and `before`")
+        break
+      elseif not differ then
+        variant.has_rival, other.has_rival = true, true
+      end
+    end
+  end
+end
+
+---@param f Field
+---@param report Report
+local function check_field(f, report)
+  for _, term in ipairs(f.terms) do
+    local subject = term.subject
+    if subject.region or (subject.measures and subject.measures.nul) then
+      report:add(f.at, ('"%s" depends on "%s", which is known only after encoding'):format(f.name, subject.name))
+    elseif subject.measures == f then
+      report:add(f.at, ('"%s" depends on its own length'):format(f.name))
+    end
+  end
+  if f.either and not f.region and not f.variant.is_unknown then
+    report:add(f.at, '"or_shortest" is for the length of a region')
+  elseif f.kind == "list" then
+    for _, item in ipairs(f.unit.variants) do
+      if not item.is_broken and not sizes.is_never_empty(item) then
+        report:add(f.at, ('an item of "%s" may take no bytes, so nothing would bound their count'):format(f.name))
+      end
+    end
+  elseif f.variant.region and f.variant.region.trailer == f and not sizes.plain(f.unit) then
+    report:add(f.at, "a from_end group holds only fixed-size numbers, whose presence the params decide")
+  end
+  local region = f.unit and f.unit.variants[1].region
+  if region and #region.parts == 0 then
+    report:add(f.at, ('"%s" takes all the bytes that it is given, so it cannot nest'):format(f.unit.name))
+  end
+end
+
+---@param format Format
+---@param report Report
+local function check_file(format, report)
+  local frame, has_span, outer = assert(format.file), false, nil
+  for _, variant in ipairs(frame.variants) do
+    has_span, outer = has_span or variant.span ~= nil, outer or variant.outer and variant
+    if not variant.is_broken and (not sizes.is_never_empty(variant) or variant.region and #variant.region.parts == 0) then
+      report:add(frame.at, "a file's records must each have a known size of one byte or more")
+    end
+  end
+  if outer and not has_span then
+    report:add(outer.at, outer.name .. " is outer, but no record has a field with spans = true")
+  end
+end
+
+-- Different names in a spec can give the same name in C.
+---@param format Format
+---@param report Report
+local function check_c_names(format, report)
+  local taken = {}
+  ---@param name string
+  ---@param at Place
+  local function claim(name, at)
+    if taken[name] then
+      report:add(at, ("this gives the C name %s, as %s:%d does"):format(name:match("[^.]*$"), taken[name].file, taken[name].line), "rename one of them")
+    end
+    taken[name] = taken[name] or at
+  end
+  for _, own in ipairs({ "params", "format" }) do
+    claim(names.public(format, own), format.at)
+  end
+  claim(names.constant(format, "h"), format.at)
+  for _, enum in ipairs(format.enums) do
+    for _, value in ipairs(enum.names) do
+      claim(names.constant(format, enum.name, value), enum.at)
+    end
+  end
+  for _, unit in ipairs(format.units) do
+    for _, suffix in ipairs({ "", "_which", "_type", "_list", "_rest", "_next", "_at", "_decode", "_encode" }) do
+      claim(names.public(format, unit.name) .. suffix, unit.at)
+    end
+    if unit.kind == "frame" then
+      for _, own in ipairs({ "which", "tail", "verbatim" }) do
+        claim(unit.name .. "." .. own, unit.at)
+      end
+      for _, member in ipairs(unit.members) do
+        claim(unit.name .. "." .. names.member(member.name), member.at)
+      end
+      for _, variant in ipairs(unit.variants) do
+        claim(names.public(format, variant.name), variant.at)
+        claim(names.constant(format, variant.name), variant.at)
+        claim(unit.name .. "." .. names.variant_member(variant), variant.at)
+      end
+    end
+  end
+  if RUNTIME_WORDS[format.name:match("%a+")] then
+    report:add(format.at, ("the runtime has names that start with tml_%s"):format(format.name:match("%a+")), "give the format another name")
+  end
+end
+
+---@param format Format
+---@param report Report
+local function check(format, report)
+  for _, unit in ipairs(format.units) do
+    if #unit.variants > MAX_RECORDS then
+      return report:add(unit.at, ('"%s" has more than the limit of %d records'):format(unit.name, MAX_RECORDS))
+    elseif sizes.in_memory(unit) > MAX_STRUCT then
+      return report:add(unit.at, ('the struct of "%s" would pass the limit of %d bytes'):format(unit.name, MAX_STRUCT), "move some fields into an array")
+    end
+    check_records_differ(unit, report)
+    for _, variant in ipairs(unit.variants) do
+      for _, f in ipairs(variant.is_broken and {} or variant.fields) do
+        check_field(f, report)
+      end
+    end
+  end
+  if #format.units == 0 and #report.faults == 0 then
+    report:add(format.at, "the format has no frame and no standalone group, so there is nothing to generate")
+  elseif 8 * #format.params > MAX_STRUCT then
+    report:add(format.at, ("the params would pass the limit of %d bytes"):format(MAX_STRUCT))
+  elseif format.file then
+    check_file(format, report)
+  end
+  check_c_names(format, report)
+end
+
+return check

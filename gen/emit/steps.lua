@@ -1,0 +1,228 @@
+-- What the decoder's and the encoder's emitters share: expressions, and the walk over steps.
+local Code = require("gen.emit.code")
+local names = require("gen.names")
+
+local steps = {}
+
+-- The C expression for a field's value, in a function whose record is `r`.
+---@param f Field
+---@return string
+function steps.value(f)
+  if f.constant then
+    return Code.number(f.constant)
+  elseif f.home == "local" then
+    return names.variable(f.name)
+  elseif f.home == "self" then
+    return "*r"
+  end
+  return (f.home == "param" and "params->" or "r->") .. names.path(f)
+end
+
+-- The values of a term, by name where the spec gave one.
+---@param format Format
+---@param term Term
+---@return string[]
+function steps.term_values(format, term)
+  local values = {}
+  for i, value in ipairs(term.values) do
+    values[i] = term.names[i] and names.constant(format, term.subject.enum.name, term.names[i]) or Code.number(value)
+  end
+  return values
+end
+
+---@param format Format
+---@param term Term
+---@param alone boolean It needs no brackets.
+---@return string
+local function test(format, term, alone)
+  local subject, values = steps.value(term.subject), steps.term_values(format, term)
+  local text
+  if term.test == "has" or term.test == "lacks" then
+    text = ("%s & %s"):format(subject, #values > 1 and "(" .. table.concat(values, " | ") .. ")" or values[1])
+    return term.test == "lacks" and "!(" .. text .. ")" or alone and text or "(" .. text .. ")"
+  elseif term.test == "atleast" or term.test == "below" then
+    return ("%s %s %s"):format(subject, term.test == "below" and "<" or ">=", values[1])
+  elseif term.subject.scalar.class == "bool" and #values == 1 then
+    return ((term.values[1] == 1) == (term.test == "is") and "" or "!") .. subject
+  end
+  for i, value in ipairs(values) do
+    values[i] = ("%s %s %s"):format(subject, term.test == "is" and "==" or "!=", value)
+  end
+  text = table.concat(values, term.test == "is" and " || " or " && ")
+  return #values > 1 and term.test == "is" and not alone and "(" .. text .. ")" or text
+end
+
+-- The C expression for all of these terms.
+---@param format Format
+---@param terms Term[]
+---@param nested boolean? It will be an operand.
+---@return string
+function steps.condition(format, terms, nested)
+  local tests = {}
+  for i, term in ipairs(terms) do
+    tests[i] = test(format, term, #terms == 1 and not nested)
+  end
+  return table.concat(tests, " && ")
+end
+
+local OPPOSITE = { is = "isnt", isnt = "is", has = "lacks", lacks = "has", atleast = "below", below = "atleast" }
+
+-- The C expression for "not all of these terms".
+---@param format Format
+---@param terms Term[]
+---@return string
+function steps.negation(format, terms)
+  local tests = {}
+  for i, term in ipairs(terms) do
+    local opposite = setmetatable({ test = OPPOSITE[term.test] }, { __index = term })
+    local text = test(format, opposite, #terms == 1)
+    tests[i] = #terms > 1 and text:find("&&") and "(" .. text .. ")" or text
+  end
+  return table.concat(tests, " || ")
+end
+
+-- Wraps statements in an `if`, with braces only where they are needed.
+---@param condition string
+---@param lines string[]
+---@return string[]
+function steps.guard(condition, lines)
+  if #lines == 0 or condition == "" then
+    return lines
+  elseif #lines == 1 and not lines[1]:find("\n") then
+    return { ("if (%s)\n%s"):format(condition, lines[1]) }
+  end
+  return { ("if (%s) {\n%s\n}"):format(condition, table.concat(lines, "\n")) }
+end
+
+-- The statements for a list of steps. Neighbours that share their next term share an `if`.
+---@param format Format
+---@param list Step[]
+---@param emit fun(step: Step): string?
+---@param depth integer? How many of each step's terms already hold.
+---@return string[]
+function steps.walk(format, list, emit, depth)
+  depth = depth or 0
+  local lines, i = {}, 1
+  while list[i] do
+    local term, run = list[i].terms[depth + 1], { list[i] }
+    while term and list[i + #run] and (list[i + #run].terms[depth + 1] or {}).key == term.key do
+      table.insert(run, list[i + #run])
+    end
+    local more = term and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1)) or { (emit(list[i])) }
+    table.move(more, 1, #more, #lines + 1, lines)
+    i = i + #run
+  end
+  return lines
+end
+
+-- A function's variables. One that is first set under a condition is declared at the top.
+---@class Locals
+---@field hoisted string[]
+local Locals = {}
+Locals.__index = Locals
+
+---@return Locals
+function steps.locals()
+  return setmetatable({ hoisted = {} }, Locals)
+end
+
+---@param type string
+---@param name string
+---@param value string
+---@param terms Term[]
+---@return string
+function Locals:set(type, name, value, terms)
+  if #terms == 0 then
+    return ("%s %s = %s;"):format(type, name, value)
+  end
+  table.insert(self.hoisted, ("%s %s = 0;"):format(type, name))
+  return ("%s = %s;"):format(name, value)
+end
+
+-- The static functions of one file. Each takes only the parameters that its body uses.
+---@class Functions
+---@field format Format
+---@field code Code
+---@field uses table<string, table<string, boolean>>
+local Functions = {}
+Functions.__index = Functions
+
+---@param format Format
+---@param code Code
+---@return Functions
+function steps.functions(format, code)
+  return setmetatable({ format = format, code = code, uses = {} }, Functions)
+end
+
+---@param result string
+---@param name string
+---@param parameters string[] Declarations, each ending in its name.
+---@param lines string[]
+function Functions:define(result, name, parameters, lines)
+  local body, kept, uses = table.concat(lines, "\n"), {}, {}
+  local skeleton = " " .. body:gsub("[^\n]+", Code.skeleton)
+  for i, parameter in ipairs(parameters) do
+    uses[i] = skeleton:find("[^%w_.>]" .. parameter:match("[%w_]+$") .. "[^%w_]") ~= nil
+    kept[#kept + 1] = uses[i] and parameter or nil
+  end
+  self.uses[name] = uses
+  self.code:paragraph(("static %s %s(%s) {\n%s\n}"):format(result, name, #kept > 0 and table.concat(kept, ", ") or "void", body))
+end
+
+-- A call, given an argument for every parameter that the function might have used.
+---@param name string
+---@param ... string
+---@return string
+function Functions:call(name, ...)
+  local arguments = {}
+  for i, argument in ipairs({ ... }) do
+    arguments[#arguments + 1] = self.uses[name][i] and argument or nil
+  end
+  return ("%s(%s)"):format(name, table.concat(arguments, ", "))
+end
+
+-- The declaration of the params parameter.
+---@return string
+function Functions:params()
+  return ("const %s *params"):format(names.public(self.format, "params"))
+end
+
+-- The check that the version and the params have this record.
+---@param format Format
+---@param variant Variant
+---@param reject string The start of the call that refuses.
+---@return string[]
+function steps.availability(format, variant, reject)
+  local of_version, of_params = {}, {}
+  for _, term in ipairs(variant.terms) do
+    table.insert(term.subject == format.params[1] and of_version or of_params, term)
+  end
+  local lines = {}
+  if #of_version > 0 then
+    lines = steps.guard(steps.negation(format, of_version), { reject .. ', NULL, "version # has no such record", params->version);' })
+  end
+  if #of_params > 0 and reject:find("writer") then
+    lines[#lines + 1] = steps.guard(steps.negation(format, of_params), { reject .. ', NULL, "the params allow no such record", 0);' })[1]
+  end
+  return lines
+end
+
+-- The variants that have code: all but the unknown record of a frame that rejects those.
+---@param unit Unit
+---@return Variant[]
+function steps.coded_variants(unit)
+  return { table.unpack(unit.variants, unit.kind == "frame" and not unit.keeps_unknown and 2 or 1) }
+end
+
+-- The lines of several lists, in order.
+---@param ... string[]
+---@return string[]
+function steps.concat(...)
+  local all = {}
+  for _, lines in ipairs({ ... }) do
+    table.move(lines, 1, #lines, #all + 1, all)
+  end
+  return all
+end
+
+return steps

@@ -1,0 +1,219 @@
+-- Emits a format's public header: constants, structs and calls.
+local Code = require("gen.emit.code")
+local names = require("gen.names")
+
+---@param code Code
+---@param doc string?
+local function add_doc(code, doc)
+  if doc then
+    code:add(Code.comment(doc))
+  end
+end
+
+---@param code Code
+---@param format Format
+---@param enum Enum
+local function emit_enum(code, format, enum)
+  add_doc(code, enum.doc)
+  local is_small = not enum.is_flags and #enum.names > 0
+  for _, value in pairs(enum.values) do
+    is_small = is_small and math.ult(value, 1 << 31)
+  end
+  local lines = {}
+  for i, name in ipairs(enum.names) do
+    local pattern = is_small and "%s = %d," or "#define %s UINT64_C(0x%x)"
+    lines[i] = pattern:format(names.constant(format, enum.name, name), enum.values[name])
+  end
+  code:paragraph((is_small and "enum {\n%s\n};" or "%s"):format(table.concat(lines, "\n")))
+end
+
+local PHRASES = { is = "is", isnt = "is not", has = "has", lacks = "lacks", atleast = "is at least", below = "is below" }
+
+-- "if kind is A or B", for a comment.
+---@param terms Term[]
+---@return string
+local function in_words(terms)
+  local parts = {}
+  for i, term in ipairs(terms) do
+    local values = {}
+    for j, value in ipairs(term.values) do
+      values[j] = term.names[j] or term.subject.scalar.class == "bool" and tostring(value ~= 0) or Code.number(value)
+    end
+    local measured = term.subject.measures
+    local subject = measured and "the length of " .. measured.name or term.subject.name
+    parts[i] = ("%s %s %s"):format(subject, PHRASES[term.test], table.concat(values, " or "))
+  end
+  return "if " .. table.concat(parts, " and ")
+end
+
+-- What a member's comment says: the spec's words, then what its value refers to and when it counts.
+---@param format Format
+---@param f Field
+---@return string
+local function describe(format, f)
+  local notes = { f.doc }
+  if f.index then
+    table.insert(notes, ("An id in the table of %s."):format(f.index))
+  elseif f.enum then
+    table.insert(notes, names.constant(format, f.enum.name) .. "_*.")
+  end
+  if #f.terms > 0 then
+    table.insert(notes, ("Only %s."):format(in_words(f.terms)))
+  end
+  return table.concat(notes, " ")
+end
+
+---@param code Code
+---@param format Format
+---@param members Field[]
+local function emit_members(code, format, members)
+  for _, f in ipairs(members) do
+    local declaration, notes = ("%s %s;"):format(names.field_type(format, f), names.member(f.name)), describe(format, f)
+    local joint = #declaration + #notes < 90 and "%s %s" or nil
+    code:add(notes == "" and declaration or joint and joint:format(declaration, Code.comment(notes)) or Code.comment(notes) .. "\n" .. declaration)
+  end
+end
+
+---@param code Code
+---@param unit Unit
+local function emit_spans(code, unit)
+  if unit.has_tail then
+    code:add("tml_bytes tail; /* Bytes within its length that no field explains. */")
+  end
+  if unit.public then
+    code:add("tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */")
+  end
+end
+
+---@param variant Variant
+---@return boolean
+local function has_struct(variant)
+  return #variant.members > 0 and (not variant.is_unknown or variant.unit.keeps_unknown or false)
+end
+
+---@param code Code
+---@param format Format
+---@param frame Unit
+local function emit_frame(code, format, frame)
+  local holes = { type = names.unit_type(format, frame) }
+  code:add("typedef enum ${type}_which {", holes)
+  for _, variant in ipairs(frame.variants) do
+    local doc = variant.is_unknown and not frame.keeps_unknown and "No record: what a zeroed struct is." or assert(variant.doc)
+    code:add(Code.comment(#variant.terms > 0 and ("%s Only %s."):format(doc, in_words(variant.terms)) or doc))
+    code:add(names.constant(format, variant.name) .. ",")
+  end
+  code:paragraph("} ${type}_which;", holes)
+
+  local arms = {}
+  for _, variant in ipairs(frame.variants) do
+    if has_struct(variant) then
+      local type = names.public(format, variant.name)
+      add_doc(code, variant.doc)
+      code:add("typedef struct " .. type .. " {")
+      emit_members(code, format, variant.members)
+      code:paragraph("} " .. type .. ";")
+      table.insert(arms, ("%s %s;"):format(type, names.variant_member(variant)))
+    end
+  end
+
+  add_doc(code, frame.doc)
+  code:add("typedef struct ${type} {\nuint32_t which; /* A ${type}_which. */", holes)
+  emit_members(code, format, frame.members)
+  if #arms > 0 then
+    code:add("union {\n" .. table.concat(arms, "\n") .. "\n};")
+  end
+  emit_spans(code, frame)
+  code:paragraph("} ${type};", holes)
+end
+
+---@param code Code
+---@param format Format
+---@param group Unit
+local function emit_group(code, format, group)
+  add_doc(code, group.doc)
+  code:add("typedef struct " .. names.unit_type(format, group) .. " {")
+  emit_members(code, format, group.variants[1].members)
+  emit_spans(code, group)
+  code:paragraph("} " .. names.unit_type(format, group) .. ";")
+end
+
+---@param code Code
+---@param format Format
+---@param unit Unit
+local function emit_calls(code, format, unit)
+  local holes = { name = names.public(format, unit.name), type = names.unit_type(format, unit), params = names.public(format, "params") }
+  if unit.public then
+    code:add([[
+      /* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero. After a failure, see `in->fault`. */
+      TML_MUST_USE tml_status ${name}_decode(tml_reader *in, const ${params} *params, ${type} *r);
+
+      /* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is appended; see `out->fault`. */
+      TML_MUST_USE tml_status ${name}_encode(tml_writer *out, const ${params} *params, const ${type} *r);
+    ]], holes)
+    code:add("")
+  end
+  if unit.counted or unit.fills_rest then
+    code:paragraph([[
+      /* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+      typedef struct ${name}_list {
+        size_t count;
+        const ${type} *items;
+        tml_bytes wire;
+      } ${name}_list;
+
+      /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+      bool ${name}_next(${name}_list *list, const ${params} *params, ${type} *item);
+    ]], holes)
+  end
+  local scalar = unit.scalar
+  if scalar and scalar.size and scalar.class ~= "float" then
+    holes.load = ("tml_load_le(list->wire.data + %d * index, %d)"):format(scalar.size, scalar.size)
+    holes.load = scalar.big and ("tml_swap(%s, %d)"):format(holes.load, scalar.size) or holes.load
+    code:paragraph([[
+      /* `index` must be below the count. */
+      static inline ${type} ${name}_at(const ${name}_list *list, size_t index) {
+        return list->items ? list->items[index] : (${type})${load};
+      }
+    ]], holes)
+  end
+  code:paragraph("extern const tml_type ${name}_type;", holes)
+end
+
+---@param format Format
+---@return string
+local function emit_types(format)
+  local code = Code.file(format, format.doc or "The format's types and calls.")
+  local holes = { guard = names.constant(format, "h"), params = names.public(format, "params"), format = names.public(format, "format") }
+  code:paragraph([[
+    #ifndef ${guard}
+    #define ${guard}
+
+    #include "runtime/reflect.h"
+
+    #if TML_RUNTIME_INTERFACE != 1
+    #error "This codec was generated for another tracemill runtime. Generate it again."
+    #endif
+
+    TML_BEGIN_PUBLIC
+  ]], holes)
+  for _, enum in ipairs(format.enums) do
+    emit_enum(code, format, enum)
+  end
+
+  code:add("/* What a record's bytes do not say. */\ntypedef struct ${params} {", holes)
+  local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "." or "Always 0."
+  code:add("uint32_t version; " .. Code.comment(versions))
+  emit_members(code, format, { table.unpack(format.params, 2) })
+  code:paragraph("} ${params};", holes)
+
+  for _, unit in ipairs(format.units) do
+    if unit.kind ~= "scalar" then
+      (unit.kind == "frame" and emit_frame or emit_group)(code, format, unit)
+    end
+    emit_calls(code, format, unit)
+  end
+  code:add("extern const tml_format ${format};\n\nTML_END_PUBLIC\n#endif", holes)
+  return code:text()
+end
+
+return emit_types

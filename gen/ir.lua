@@ -1,0 +1,157 @@
+---@meta
+-- The one intermediate form. Lowering builds it, and the checks and all emitters only read it.
+--
+-- A *unit* is one C type: a frame, a group, or a scalar that some list holds. A frame has a
+-- *variant* for each record, and the others have one. A variant is a flat list of *steps* in wire
+-- order, with the frame's own steps spliced around the record's, and with every condition on a
+-- constant already decided. Each step carries all the *terms* that must hold for it to run.
+
+---@class Place
+---@field file string
+---@field line integer
+
+---@class Format
+---@field name string
+---@field at Place
+---@field doc string?
+---@field label string
+---@field versions integer[] Rising; empty if the format has none.
+---@field header Header
+---@field params Field[] The first is the version.
+---@field file Unit? The frame that fills a file.
+---@field enums Enum[] Flags too.
+---@field tables Table[]
+---@field units Unit[] Each after those that it uses.
+---@field sources string[] The spec's file names, with their folder's.
+
+---@class Header
+---@field prefix string
+---@field suffix string
+---@field size integer Of the version, in bytes.
+---@field digits "little"|"big"|"decimal"
+
+---@class Enum
+---@field name string
+---@field at Place
+---@field doc string?
+---@field is_flags boolean The values are then masks.
+---@field names string[] In the spec's order.
+---@field values table<string, integer>
+
+---@class Table
+---@field name string
+---@field at Place
+---@field record Variant The record that defines an entry.
+---@field key Field
+---@field value Field?
+
+---@class Unit
+---@field kind "frame"|"group"|"scalar"
+---@field name string
+---@field at Place
+---@field doc string?
+---@field variants Variant[] A frame's first is its unknown record.
+---@field members Field[] The members that all of a frame's records share.
+---@field public boolean It has its own decode and encode calls.
+---@field keeps_unknown boolean?
+---@field has_tail boolean?
+---@field scalar Scalar?
+---@field probe Step[]? The reads with which a frame chooses its record.
+---@field tag Field? The first of a frame's tags.
+---@field counted boolean? Some list of it has a count.
+---@field fills_rest boolean? Some list of it runs to its region's end.
+---@field is_trailer boolean?
+---@field memory integer? Remembers `sizes.in_memory`.
+
+---@class Variant
+---@field name string
+---@field at Place
+---@field doc string?
+---@field unit Unit
+---@field is_unknown boolean?
+---@field is_broken boolean? A fault left it incomplete, so the checks pass it by.
+---@field steps Step[]
+---@field fields Field[] In wire order, stored or not.
+---@field members Field[] Those stored in its own struct.
+---@field terms Term[] On the params: when the format has this record.
+---@field since integer?
+---@field before integer?
+---@field marks Mark[] The constants by which the frame knows it.
+---@field has_rival boolean? Another record has the same marks, in other versions or params.
+---@field outer boolean?
+---@field span Field?
+---@field defines Table?
+---@field region Region?
+---@field extensions Field? Counts the `more` blocks that are present.
+
+---@class Mark
+---@field source integer An index into the frame's probe.
+---@field field Field
+
+---@class Region
+---@field at Place
+---@field parts Field[] Its length: the low bits, then perhaps the high. Empty if it takes the rest.
+---@field unit integer
+---@field trailer Field?
+---@field holds table<Field, boolean> The fields inside it.
+
+---@class Step
+---@field op "field"|"word"|"close"|"more"|"start"|"enter"|"hide"|"tail"|"leave"
+---@field terms Term[]
+---@field field Field? For "field".
+---@field word Word? For "word", which reads it, and "close", after its last bits.
+---@field number integer? For "more": which block follows.
+
+---@class Word
+---@field name string
+---@field scalar Scalar
+---@field terms Term[]
+---@field bits Field[]
+---@field spare Field? Where an unknown record keeps the bits that no field took.
+
+---@class Term
+---@field test "is"|"isnt"|"has"|"lacks"|"atleast"|"below"
+---@field subject Field
+---@field values integer[]
+---@field names string[] The enum's or flags' name for each value that was given by name.
+---@field key string Equal for equal terms.
+
+---@class Scalar
+---@field name string
+---@field size integer? In bytes. Nil for a varint.
+---@field width integer In bits.
+---@field class "unsigned"|"signed"|"float"|"bool"
+---@field big boolean?
+
+---@class Field
+---@field name string
+---@field at Place
+---@field doc string?
+---@field kind "number"|"bytes"|"list"|"group"
+---@field home "param"|"frame"|"variant"|"self"|"local" The struct that stores it, if any.
+---@field variant Variant?
+---@field terms Term[]
+---@field scalar Scalar?
+---@field word Word? For bits, with `offset`; `scalar` then has their width.
+---@field offset integer?
+---@field constant integer?
+---@field is_tag boolean?
+---@field measures Field? It is the length of this field, and so derived.
+---@field region Region? It is part of this region's length, and so derived.
+---@field length Length? For bytes and lists.
+---@field unit Unit? For groups and lists.
+---@field nul boolean?
+---@field align integer?
+---@field padded integer? The bytes that a varint is padded to.
+---@field either Field? It may be unpadded too, and this member says which it is.
+---@field optional boolean?
+---@field max integer?
+---@field enum Enum?
+---@field index string?
+---@field holds string?
+---@field show string?
+
+---@class Length
+---@field how "field"|"fixed"|"rest"|"popcount"
+---@field field Field?
+---@field value integer?

@@ -1,0 +1,49 @@
+-- From a spec's folder or file to its checked IR.
+local check = require("gen.check")
+local files = require("gen.files")
+local lower = require("gen.lower.format")
+local parse = require("gen.parse")
+
+local MAX_FILE_SIZE = 1 << 20
+
+---@param path string
+---@return string[]
+local function spec_files(path)
+  local names = files.list(path)
+  if not names then
+    return { path }
+  end
+  local paths = {}
+  for _, name in ipairs(names) do
+    if name:find("%.lua$") then
+      table.insert(paths, path:gsub("/+$", "") .. "/" .. name)
+    end
+  end
+  return paths
+end
+
+-- Gives nil if the spec has faults, which are then in the report.
+---@param path string
+---@param report Report
+---@return Format?
+local function load_spec(path, report)
+  local declarations, sources = {}, {}
+  for i, file in ipairs(spec_files(path)) do
+    local text, why = files.read(file, MAX_FILE_SIZE)
+    local nodes = text and parse(text, file, report) or {}
+    table.move(nodes, 1, #nodes, #declarations + 1, declarations)
+    sources[i] = file:match("[^/]*$")
+    if not text then
+      report:add({ file = file, line = 0 }, "cannot read the spec: " .. why)
+    end
+  end
+  -- After a syntax error, the declarations that it hid would only give false faults.
+  local format = #report.faults == 0 and lower(declarations, { file = path, line = 0 }, report) or nil
+  if format then
+    format.sources = sources
+    check(format, report)
+  end
+  return #report.faults == 0 and format or nil
+end
+
+return load_spec

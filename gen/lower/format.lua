@@ -1,0 +1,296 @@
+-- Lowers a spec's declarations to its format. Declarations may come in any order, in any file.
+local Report = require("gen.report")
+local field = require("gen.lower.field")
+local scalars = require("gen.scalars")
+local shape = require("gen.lower.shape")
+local unit = require("gen.lower.unit")
+
+-- The version of the spec language.
+local LANGUAGE = 1
+local MAX_NESTING = 16
+
+-- `keyword "name" { body }`
+---@class Declaration
+---@field name string
+---@field at Place
+---@field body Node
+---@field is_used boolean?
+
+-- The state of lowering a spec.
+---@class Spec
+---@field report Report
+---@field format Format
+---@field declared table<string, table<string, Declaration>> By keyword, then by name.
+---@field listed table<string, Declaration[]> By keyword, in order.
+---@field has_version table<integer, boolean>
+---@field params table<string, Field>
+---@field enums table<string, Enum>
+---@field records table<string, Variant>
+---@field unit fun(name: string, at: Place): Unit? Lowers a frame or a group on first use.
+---@field scalar_unit fun(scalar: Scalar, at: Place): Unit
+
+-- Each keyword, and the space in which its names must differ.
+local KEYWORDS = { format = "format", enum = "enum", flags = "enum", table = "table", type = "type", group = "type", frame = "type", record = "record" }
+
+---@param spec Spec
+---@param nodes Node[]
+local function declare(spec, nodes)
+  local report, taken = spec.report, {}
+  for keyword in pairs(KEYWORDS) do
+    spec.declared[keyword], spec.listed[keyword] = {}, {}
+  end
+  for _, node in ipairs(nodes) do
+    local keyword, body = node.name, node.args[2]
+    if not KEYWORDS[keyword] then
+      report:add(node.at, ('"%s" declares nothing'):format(keyword), Report.suggest(keyword, KEYWORDS))
+    elseif #node.args ~= 2 or body.kind ~= "table" then
+      report:add(node.at, ('a declaration is written %s "name" { ... }'):format(keyword))
+    elseif shape.value(report, node.args[1], "name", ("the %s's name"):format(keyword)) then
+      local declaration = { name = node.args[1].value, at = node.at, body = body }
+      local key = KEYWORDS[keyword] .. " " .. declaration.name
+      if taken[key] then
+        report:add(node.at, ('"%s" is already declared, at %s:%d'):format(declaration.name, taken[key].file, taken[key].line))
+      else
+        taken[key], spec.declared[keyword][declaration.name] = node.at, declaration
+        table.insert(spec.listed[keyword], declaration)
+      end
+    end
+  end
+end
+
+-- An enum gives values, and flags give bit numbers.
+---@param spec Spec
+---@param declaration Declaration
+---@param is_flags boolean
+local function lower_enum(spec, declaration, is_flags)
+  local report, body = spec.report, declaration.body
+  local enum = { name = declaration.name, at = declaration.at, is_flags = is_flags, names = {}, values = {} }
+  shape.no_more_items(report, body, 0)
+  for _, name in ipairs(body.keys) do
+    local node = body.fields[name]
+    local key = { kind = "string", value = name, at = node.at } --[[@as Node]]
+    if name == "doc" then
+      enum.doc = shape.value(report, node, "line", '"doc"')
+    elseif shape.value(report, key, "name", "a value's name") and shape.value(report, node, "integer", ('"%s"'):format(name)) then
+      if is_flags and not math.ult(node.value, 64) then
+        report:add(node.at, ('"%s" must be a bit number, 0 to 63'):format(name))
+      end
+      table.insert(enum.names, name)
+      enum.values[name] = is_flags and 1 << node.value or node.value
+    end
+  end
+  spec.enums[enum.name] = enum
+  table.insert(spec.format.enums, enum)
+end
+
+---@param spec Spec
+---@param node Node?
+local function lower_versions(spec, node)
+  local versions = spec.format.versions
+  for _, item in ipairs(shape.items(spec.report, node, '"versions"')) do
+    local version = shape.value(spec.report, item, "integer", "a version")
+    if version and (version <= (versions[#versions] or 0) or version > 0x7fffffff) then
+      spec.report:add(item.at, "versions are positive 32-bit numbers, in rising order")
+    elseif version then
+      table.insert(versions, version)
+      spec.has_version[version] = true
+    end
+  end
+end
+
+---@param spec Spec
+---@param node Node
+local function lower_header(spec, node)
+  local report, format = spec.report, spec.format
+  local options = shape.options(report, node, { prefix = "string", version = "node", suffix = "string" }, "a header")
+  local header, version, capacity = format.header, options.version, 0
+  shape.no_more_items(report, node, 0)
+  header.prefix, header.suffix = options.prefix or "", options.suffix or ""
+  if #header.prefix + #header.suffix > 256 then
+    report:add(node.at, "a header's magic is longer than the limit of 256 bytes")
+  end
+  local scalar = version and version.kind == "name" and scalars.named[version.name]
+  local digits = shape.is_call(version, "decimal") and #version.args == 1 and version.args[1].value
+  if scalar and scalar.class == "unsigned" and scalar.width <= 32 then
+    header.size, header.digits, capacity = scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
+  elseif math.type(digits) == "integer" and digits >= 1 and digits <= 9 then
+    header.size, header.digits, capacity = digits, "decimal", tonumber(("9"):rep(digits))
+  elseif version then
+    return report:add(version.at, "a header's version is a u8, u16 or u32 of either byte order, or decimal(DIGITS)")
+  end
+  if version and (format.versions[#format.versions] or math.huge) > capacity then
+    report:add(version.at, "the header has a version, so the format needs `versions` that fit in it")
+  end
+end
+
+local FORMAT = { doc = "line", language = "integer", versions = "table", label = "line", header = "table", params = "table", file = "name" }
+
+---@param spec Spec
+---@param declaration Declaration
+---@return table<string, any>
+local function lower_format(spec, declaration)
+  local report, format = spec.report, spec.format
+  local options = shape.options(report, declaration.body, FORMAT, "a format")
+  shape.no_more_items(report, declaration.body, 0)
+  if options.language ~= LANGUAGE then
+    report:add(format.at, options.language and ("the spec is in language %d, and this generator knows %d"):format(options.language, LANGUAGE)
+      or "the format does not say which spec language it is written in", not options.language and ("add language = %d"):format(LANGUAGE) or nil)
+  end
+  if format.name:find("%u") then
+    report:add(format.at, "a format's name is in lower case, since it is part of C names")
+  end
+  lower_versions(spec, options.versions)
+  format.doc, format.label = options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
+  if not format.label:find("^[!-~][ -~]*$") or #format.label > 48 or (#format.versions == 0 and format.label:find(" $")) then
+    report:add(format.at, "a label is 1 to 48 ASCII characters, and a dump's first line cannot end in a space")
+  end
+  if options.header then
+    lower_header(spec, options.header)
+  end
+
+  local version = { name = "version", at = format.at, kind = "number", home = "param", terms = {}, scalar = scalars.named.u32 }
+  format.params, spec.params = { version }, { version = version }
+  for _, node in ipairs(shape.items(report, options.params, '"params"')) do
+    local param = field.param(spec, node)
+    if param then
+      spec.params[param.name] = param
+      table.insert(format.params, param)
+    end
+  end
+  return options
+end
+
+-- The records of each frame. One that names no frame belongs to "record", or to the only frame.
+---@param spec Spec
+---@return table<string, Declaration[]>
+local function records_by_frame(spec)
+  local frames, sorted = spec.declared.frame, {}
+  local usual = #spec.listed.frame == 1 and spec.listed.frame[1].name or "record"
+  for name in pairs(frames) do
+    sorted[name] = {}
+  end
+  for _, record in ipairs(spec.listed.record) do
+    local node = record.body.fields.frame
+    local name = node and tostring(node.value) or usual
+    if sorted[name] then
+      table.insert(sorted[name], record)
+    else
+      spec.report:add(record.at, ('%s belongs to the frame "%s", which is not declared'):format(record.name, name), Report.suggest(name, frames))
+    end
+  end
+  return sorted
+end
+
+---@param spec Spec
+local function lower_units(spec)
+  local records, done, depth = records_by_frame(spec), {}, 0
+  function spec.unit(name, at)
+    if done[name] == false then
+      return spec.report:add(at, ('"%s" contains itself'):format(name))
+    elseif depth >= MAX_NESTING then
+      return spec.report:add(at, ("groups and frames nest deeper than the limit of %d"):format(MAX_NESTING))
+    elseif not done[name] then
+      local frame, group = spec.declared.frame[name], spec.declared.group[name]
+      done[name], depth = false, depth + 1
+      done[name] = frame and unit.of_frame(spec, frame, records[name]) or unit.of_group(spec, group)
+      depth, (frame or group).is_used = depth - 1, true
+      table.insert(spec.format.units, done[name])
+    end
+    return done[name]
+  end
+  function spec.scalar_unit(scalar, at)
+    if not done[scalar] then
+      done[scalar] = unit.of_scalar(scalar, at)
+      table.insert(spec.format.units, done[scalar])
+    end
+    return done[scalar]
+  end
+
+  for _, group in ipairs(spec.listed.group) do
+    if shape.options(spec.report, group.body, unit.GROUP, "a group").standalone then
+      spec.unit(group.name, group.at)
+    end
+  end
+  for _, frame in ipairs(spec.listed.frame) do
+    spec.unit(frame.name, frame.at)
+  end
+  for _, group in ipairs(#spec.report.faults == 0 and spec.listed.group or {}) do
+    if not group.is_used then
+      spec.report:add(group.at, ('nothing uses the group "%s"'):format(group.name), "standalone = true gives it decode and encode calls of its own")
+    end
+  end
+end
+
+---@param spec Spec
+---@param declaration Declaration
+local function lower_table(spec, declaration)
+  local report, at = spec.report, declaration.at
+  local options = shape.options(report, declaration.body, { doc = "line", defined_by = "name", key = "name", value = "name" }, "a table")
+  shape.no_more_items(report, declaration.body, 0)
+  local record = spec.records[options.defined_by]
+  if not record or record.defines then
+    return report:add(at, '"defined_by" must name a record that defines no other table', Report.suggest(options.defined_by or "", spec.records))
+  end
+  local stored = {}
+  for _, f in ipairs(record.members) do
+    stored[f.name] = f
+  end
+  local key, value = stored[options.key], stored[options.value]
+  if not key or key.kind ~= "number" or key.scalar.class ~= "unsigned" or (options.value and not value) then
+    return report:add(at, ('"key" must name an unsigned field of %s, and "value" another of its fields'):format(record.name),
+      Report.suggest(key and options.value or options.key or "", stored))
+  end
+  record.defines = { name = declaration.name, at = at, record = record, key = key, value = value }
+  table.insert(spec.format.tables, record.defines)
+end
+
+---@param spec Spec
+---@param name string
+local function choose_file_frame(spec, name)
+  local format = spec.format
+  format.file = spec.declared.frame[name] and spec.unit(name, format.at)
+  if not format.file then
+    spec.report:add(format.at, ('"file" names "%s", which is no frame'):format(name), Report.suggest(name, spec.declared.frame))
+  elseif #format.params > 1 then
+    spec.report:add(format.at, 'a format with params has no plain "file", since nothing in one would set them')
+  elseif #format.versions > 0 and format.header.size == 0 then
+    spec.report:add(format.at, "a file must say which version it is", 'add header = { prefix = "MAGIC", version = u8 }')
+  end
+end
+
+-- The format is returned even if it has faults, so that the checks can add theirs.
+---@param nodes Node[]
+---@param at Place
+---@param report Report
+---@return Format?
+local function lower(nodes, at, report)
+  local spec = { report = report, declared = {}, listed = {}, has_version = {}, enums = {}, records = {} } --[[@as Spec]]
+  declare(spec, nodes)
+  local declaration, second = spec.listed.format[1], spec.listed.format[2]
+  if not declaration or second then
+    return report:add(second and second.at or at, "a spec declares exactly one format", 'start with format "name" { language = 1 }')
+  end
+  spec.format = {
+    name = declaration.name, at = declaration.at, label = declaration.name, versions = {}, params = {}, enums = {}, tables = {}, units = {}, sources = {},
+    header = { prefix = "", suffix = "", size = 0, digits = "little" },
+  }
+  for _, keyword in ipairs({ "enum", "flags" }) do
+    for _, enum in ipairs(spec.listed[keyword]) do
+      lower_enum(spec, enum, keyword == "flags")
+    end
+  end
+  local options = lower_format(spec, declaration)
+  for _, alias in ipairs(spec.listed.type) do
+    field.alias(spec, alias)
+  end
+  lower_units(spec)
+  for _, entry in ipairs(spec.listed.table) do
+    lower_table(spec, entry)
+  end
+  if options.file then
+    choose_file_frame(spec, options.file)
+  end
+  return spec.format
+end
+
+return lower

@@ -1,0 +1,44 @@
+-- The built-in number types, and the range of a field.
+local scalars = {}
+
+---@type table<string, Scalar>
+scalars.named = {
+  uleb = { name = "uleb", width = 64, class = "unsigned" },
+  zigzag = { name = "zigzag", width = 64, class = "signed" },
+}
+for letter, class in pairs({ u = "unsigned", i = "signed", f = "float" }) do
+  for _, size in ipairs(class == "float" and { 4, 8 } or { 1, 2, 4, 8 }) do
+    for _, suffix in ipairs(size > 1 and { "", "be" } or { "" }) do
+      local name = letter .. 8 * size .. suffix
+      scalars.named[name] = { name = name, size = size, width = 8 * size, class = class, big = suffix == "be" }
+    end
+  end
+end
+
+-- For params only.
+---@type Scalar
+scalars.bool = { name = "bool", size = 1, width = 1, class = "bool" }
+
+---@param width integer
+---@return integer
+function scalars.mask(width)
+  return -1 >> (64 - width)
+end
+
+-- The greatest value that a number's wire form holds. Compare it as unsigned.
+---@param field Field
+---@return integer
+function scalars.capacity(field)
+  local scalar = assert(field.scalar)
+  local width = math.min(scalar.width, 7 * (field.padded or 10))
+  return scalars.mask(scalar.class == "signed" and width - 1 or width)
+end
+
+-- The greatest value that a number may have.
+---@param field Field
+---@return integer
+function scalars.max(field)
+  return field.max or scalars.capacity(field)
+end
+
+return scalars

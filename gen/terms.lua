@@ -1,0 +1,114 @@
+-- Reasoning about conditions.
+local terms = {}
+
+---@param test string
+---@param subject Field
+---@param values integer[]
+---@param names string[]?
+---@return Term
+function terms.new(test, subject, values, names)
+  local key = ("%s %s %s %s"):format(test, subject.home == "param" and "param" or "field", subject.name, table.concat(values, ","))
+  return { test = test, subject = subject, values = values, names = names or {}, key = key }
+end
+
+-- Whether a term holds when its subject has this value.
+---@param term Term
+---@param value integer
+---@return boolean
+function terms.passes(term, value)
+  local test, first = term.test, term.values[1]
+  if test == "has" or test == "lacks" then
+    local mask = 0
+    for _, bits in ipairs(term.values) do
+      mask = mask | bits
+    end
+    return (value & mask ~= 0) == (test == "has")
+  elseif test == "atleast" or test == "below" then
+    return math.ult(value, first) == (test == "below")
+  end
+  for _, listed in ipairs(term.values) do
+    if listed == value then
+      return test == "is"
+    end
+  end
+  return test == "isnt"
+end
+
+-- Whether every term of `some` is among `all`.
+---@param all Term[]
+---@param some Term[]
+---@return boolean
+function terms.include(all, some)
+  local keys = {}
+  for _, term in ipairs(all) do
+    keys[term.key] = true
+  end
+  for _, term in ipairs(some) do
+    if not keys[term.key] then
+      return false
+    end
+  end
+  return true
+end
+
+-- A new list: the terms of `a`, then those of `b` that `a` lacks.
+---@param a Term[]
+---@param b Term[]
+---@return Term[]
+function terms.join(a, b)
+  local all = { table.unpack(a) }
+  for _, term in ipairs(b) do
+    if not terms.include(all, { term }) then
+      table.insert(all, term)
+    end
+  end
+  return all
+end
+
+---@param a Term
+---@param b Term
+---@return boolean
+local function rules_out(a, b)
+  if a.subject ~= b.subject then
+    return false
+  elseif a.test == "is" then
+    for _, value in ipairs(a.values) do
+      if terms.passes(b, value) then
+        return false
+      end
+    end
+    return true
+  elseif a.test == "has" and b.test == "lacks" then
+    return table.concat(a.values, ",") == table.concat(b.values, ",")
+  end
+  return a.test == "atleast" and b.test == "below" and not math.ult(a.values[1], b.values[1])
+end
+
+-- Whether two lists plainly cannot both hold.
+---@param a Term[]
+---@param b Term[]
+---@return boolean
+function terms.exclusive(a, b)
+  for _, one in ipairs(a) do
+    for _, other in ipairs(b) do
+      if rules_out(one, other) or rules_out(other, one) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+-- Whether the params alone decide them.
+---@param list Term[]
+---@return boolean
+function terms.on_params(list)
+  for _, term in ipairs(list) do
+    if term.subject.home ~= "param" then
+      return false
+    end
+  end
+  return true
+end
+
+return terms

@@ -1,0 +1,120 @@
+-- The feature sections, which describe the recording. The param `feature` says which one it is.
+
+enum "feature_id" {
+  TRACING_DATA = 1, BUILD_ID = 2, HOSTNAME = 3, OS_RELEASE = 4, VERSION = 5, ARCH = 6,
+  CPU_COUNT = 7, CPU_NAME = 8, CPU_ID = 9, TOTAL_MEMORY = 10, COMMAND_LINE = 11,
+  EVENT_DESC = 12, CPU_TOPOLOGY = 13, NUMA_TOPOLOGY = 14, BRANCH_STACK = 15,
+  PMU_MAPPINGS = 16, GROUP_DESC = 17, AUXTRACE = 18, STAT = 19, CACHE = 20,
+  SAMPLE_TIME = 21, MEM_TOPOLOGY = 22, CLOCKID = 23, DIR_FORMAT = 24, BPF_PROG_INFO = 25,
+  BPF_BTF = 26, COMPRESSED = 27, CPU_PMU_CAPS = 28, CLOCK_DATA = 29, HYBRID_TOPOLOGY = 30,
+  PMU_CAPS = 31, FILE = 128, META_INFO = 129, DEBUG_UNWIND = 130, DEBUG_UNWIND_FILE = 131,
+  FILE2 = 132, ETM_BRANCH_LIST = 133, INIT_MAP = 134,
+}
+
+frame "feature_section" { doc = "A whole feature section.", region { body, len = rest }, unknown = "keep" }
+
+-- A string's length counts its NUL and its padding.
+group "host_text" { { "len", u32 }, { "text", bytes, len = "len", nul = true, align = 64, holds = "host" } }
+group "label_text" { { "len", u32 }, { "text", bytes, len = "len", nul = true, align = 64, holds = "label" } }
+group "argument" { doc = "One word of a command line.",
+  { "len", u32 }, { "text", bytes, len = "len", nul = true, align = 64, holds = "command" } }
+
+group "build_id_entry" { doc = "The build id of a mapped file.",
+  region {
+    { "type", u32 }, { "misc", u16, flags = "misc" }, { "size", u16 }, use "build_id_fields",
+    len = "size",
+  } }
+group "event_desc" { doc = "An event, its name and its ids.",
+  { "attr", "event_attr" }, { "nr", u32 }, use "label_text", { "ids", array(u64), count = "nr" } }
+group "pmu" { doc = "The name of an event source.", { "type", u32 }, use "label_text" }
+group "event_group" { doc = "Events that count together.",
+  use "label_text", { "leader", u32 }, { "members", u32 } }
+group "file_symbol" { doc = "A symbol that simpleperf kept.",
+  { "vaddr", "address" }, { "len", u32 }, { "name", bytes, nul = true, holds = "symbol" } }
+group "file_entry" { doc = "A mapped file and its symbols.",
+  { "size", u32 },
+  region {
+    { "path", bytes, nul = true, holds = "path" }, { "kind", u32, enum = "file_kind" },
+    { "min_vaddr", "address" }, { "nr", u32 }, { "symbols", array "file_symbol", count = "nr" },
+    when(is("kind", "DEX")) { { "dex_count", u32 }, { "dex_offsets", array(u64), count = "dex_count" } },
+    when(more) {
+      { "min_vaddr_offset", "address", when = is("kind", "ELF", "MODULE"),
+        doc = "Where min_vaddr lies in the file, or in a module's memory." },
+    },
+    len = "size",
+  } }
+group "file2_entry" { doc = "A mapped file and its symbols, as a protobuf message.",
+  { "size", u32 }, { "message", bytes, len = "size", holds = "symbol" } }
+group "meta_entry" { doc = "One fact about a simpleperf recording.",
+  { "key", bytes, nul = true, holds = "label" }, { "value", bytes, nul = true, holds = "host" } }
+
+record "FEATURE_TRACING_DATA" { frame = "feature_section", when = is("feature", "TRACING_DATA"),
+  doc = "Tracepoint formats.",
+  { "data", bytes, len = rest, holds = "payload" } }
+record "FEATURE_BUILD_ID" { frame = "feature_section", when = is("feature", "BUILD_ID"),
+  doc = "The build ids of the files that samples hit.",
+  { "entries", array "build_id_entry", count = rest } }
+record "FEATURE_HOSTNAME" { frame = "feature_section", when = is("feature", "HOSTNAME"),
+  doc = "The machine's name.",
+  use "host_text" }
+record "FEATURE_OS_RELEASE" { frame = "feature_section", when = is("feature", "OS_RELEASE"),
+  doc = "The kernel's release.",
+  use "host_text" }
+record "FEATURE_VERSION" { frame = "feature_section", when = is("feature", "VERSION"),
+  doc = "The recorder's version.",
+  use "label_text" }
+record "FEATURE_ARCH" { frame = "feature_section", when = is("feature", "ARCH"),
+  doc = "The machine's architecture.",
+  use "label_text" }
+record "FEATURE_CPU_COUNT" { frame = "feature_section", when = is("feature", "CPU_COUNT"),
+  doc = "How many CPUs there were.",
+  { "present", u32 }, { "online", u32 } }
+record "FEATURE_CPU_NAME" { frame = "feature_section", when = is("feature", "CPU_NAME"),
+  doc = "The CPU's model.",
+  use "host_text" }
+record "FEATURE_CPU_ID" { frame = "feature_section", when = is("feature", "CPU_ID"),
+  doc = "The CPU's vendor, family and model.",
+  use "host_text" }
+record "FEATURE_TOTAL_MEMORY" { frame = "feature_section", when = is("feature", "TOTAL_MEMORY"),
+  doc = "The machine's memory.",
+  { "kilobytes", u64 } }
+record "FEATURE_COMMAND_LINE" { frame = "feature_section", when = is("feature", "COMMAND_LINE"),
+  doc = "The recorder's command line.",
+  { "nr", u32 }, { "arguments", array "argument", count = "nr" } }
+record "FEATURE_EVENT_DESC" { frame = "feature_section", when = is("feature", "EVENT_DESC"),
+  doc = "The events and their names.",
+  { "nr", u32 }, { "attr_size", u32 }, { "events", array "event_desc", count = "nr" } }
+record "FEATURE_BRANCH_STACK" { frame = "feature_section", when = is("feature", "BRANCH_STACK"),
+  doc = "Samples have branch stacks." }
+record "FEATURE_PMU_MAPPINGS" { frame = "feature_section", when = is("feature", "PMU_MAPPINGS"),
+  doc = "The machine's event sources.",
+  { "nr", u32 }, { "pmus", array "pmu", count = "nr" } }
+record "FEATURE_GROUP_DESC" { frame = "feature_section", when = is("feature", "GROUP_DESC"),
+  doc = "The groups of events.",
+  { "nr", u32 }, { "groups", array "event_group", count = "nr" } }
+record "FEATURE_AUXTRACE" { frame = "feature_section", when = is("feature", "AUXTRACE"),
+  doc = "Each AUXTRACE record's offset and size. perf puts their count first.",
+  { "words", array(u64), count = rest } }
+record "FEATURE_STAT" { frame = "feature_section", when = is("feature", "STAT"),
+  doc = "perf stat made the file." }
+record "FEATURE_SAMPLE_TIME" { frame = "feature_section", when = is("feature", "SAMPLE_TIME"),
+  doc = "The times of the first and the last sample.",
+  { "first", u64 }, { "last", u64 } }
+record "FEATURE_CLOCKID" { frame = "feature_section", when = is("feature", "CLOCKID"),
+  doc = "The clock's resolution.",
+  { "nanoseconds", u64 } }
+record "FEATURE_COMPRESSED" { frame = "feature_section", when = is("feature", "COMPRESSED"),
+  doc = "How the records are compressed.",
+  { "layout", u32 }, { "kind", u32 }, { "level", u32 }, { "ratio", u32 }, { "mmap_len", u32 } }
+record "FEATURE_CLOCK_DATA" { frame = "feature_section", when = is("feature", "CLOCK_DATA"),
+  doc = "The wall clock and the records' clock at one moment.",
+  { "layout", u32 }, { "clockid", u32 }, { "wall_ns", u64, holds = "clock" }, { "clock_ns", u64 } }
+record "FEATURE_FILE" { frame = "feature_section", when = is("feature", "FILE"),
+  doc = "simpleperf's symbols.",
+  { "files", array "file_entry", count = rest } }
+record "FEATURE_META_INFO" { frame = "feature_section", when = is("feature", "META_INFO"),
+  doc = "simpleperf's facts about the recording.",
+  { "entries", array "meta_entry", count = rest } }
+record "FEATURE_FILE2" { frame = "feature_section", when = is("feature", "FILE2"),
+  doc = "simpleperf's symbols, in the newer layout.",
+  { "files", array "file2_entry", count = rest } }
