@@ -1,0 +1,50 @@
+# `make` builds the program and the libraries into $(BUILD). The other targets are in mk/.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+VERSION := $(shell sed -n 's/^\#define TML_VERSION "\(.*\)"/\1/p' runtime/base.h)
+SONAME := libtracemill.so.$(firstword $(subst ., ,$(VERSION)))
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(WARNINGS)
+COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+LIBS := -lz -lzstd -lelf -lm
+
+CLI_SOURCES := $(sort $(wildcard toolkit/cli/*.c toolkit/cli/*/*.c))
+CORE_SOURCES := $(sort $(wildcard runtime/*.c runtime/tool/*.c) \
+  $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c)))
+LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(wildcard toolkit/*/*.c toolkit/*/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(if $(CLI_SOURCES),$(BUILD)/tracemill) $(BUILD)/libtracemill.a $(BUILD)/libtracemill.so
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/libtracemill.a: $(call objects,$(LIB_SOURCES))
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/libtracemill.so: $(call objects,$(LIB_SOURCES))
+	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	ln -sf libtracemill.so $(BUILD)/$(SONAME)
+
+$(BUILD)/tracemill: $(call objects,$(CLI_SOURCES)) $(BUILD)/libtracemill.a
+	$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/obj/toolkit/cli/handlers.o: $(BUILD)/handlers.inc
+$(BUILD)/handlers.inc: FORCE
+	@mkdir -p $(@D)
+	@printf 'HANDLERS(%s)\n' $(basename $(notdir $(sort $(wildcard toolkit/cli/commands/*.c)))) >$@.new
+	@cmp -s $@.new $@ || mv $@.new $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard mk/*.mk))
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

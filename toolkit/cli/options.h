@@ -1,0 +1,65 @@
+/* The command line: commands, options and their help. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "runtime/sink.h"
+
+typedef enum cli_option {
+  CLI_OUTPUT,
+  CLI_TO,
+  CLI_FROM,
+  CLI_UNTIL,
+  CLI_EVENTS,
+  CLI_FIELDS,
+  CLI_HIDE_CALL_GRAPH,
+  CLI_EXCLUDE_KERNEL,
+  CLI_ADJUST_CALLCHAINS,
+  CLI_RENAME_COMM,
+  CLI_PROFILE,
+  CLI_VIEW,
+  CLI_GOROUTINE,
+  CLI_TASK,
+  CLI_KEEP_OPEN,
+  CLI_OFFSET,
+  CLI_SYMFS,
+  CLI_KALLSYMS,
+  CLI_KEEP,
+  CLI_KEY,
+  CLI_MAP,
+  CLI_CSV,
+  CLI_JSON,
+  CLI_ASSUME_VERSION,
+  CLI_HELP,
+  CLI_OPTION_COUNT
+} cli_option;
+
+typedef struct cli_command {
+  const char *name;
+  const char *operands;
+  const char *summary;
+  uint32_t takes, needs; /* Sets of options, as bits. */
+  bool takes_many_files;
+} cli_command;
+
+typedef struct cli_given {
+  cli_option option;
+  const char *value;
+} cli_given;
+
+typedef struct cli_options {
+  const cli_command *command;
+  const char *value[CLI_OPTION_COUNT]; /* The last one given: NULL if none, and "" for a flag. */
+  cli_given *given;                    /* All of them in order, for those that may be repeated. */
+  size_t given_count;
+  char **files;
+  size_t file_count;
+} cli_options;
+
+/* Returns -1 if there is a job to run, or else an exit code: it has shown help or an error. */
+int cli_parse(cli_options *options, int argc, char **argv);
+void cli_options_free(cli_options *options);
+
+/* Without its dashes. */
+const char *cli_option_name(cli_option option);
+
+#endif
