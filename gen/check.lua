@@ -10,7 +10,11 @@ local MAX_RECORDS = 2000
 
 -- Words that the runtime's own names start with, after "tml_".
 local RUNTIME_WORDS = {}
-for word in ("any arena bytes fail field file header list map parser patch put read reader show sink source stacks strings tally token write writer"):gmatch("%a+") do
+for word in
+  ("any arena bytes fail field file header list map parser patch put read reader show sink source stacks strings tally token write writer"):gmatch(
+    "%a+"
+  )
+do
   RUNTIME_WORDS[word] = true
 end
 
@@ -44,8 +48,16 @@ local function check_records_differ(frame, report)
         differ = differ or b and (a.value ~ b.value) & a.mask & b.mask ~= 0
       end
       if not differ and not terms.exclusive(variant.terms, other.terms) then
-        report:add(variant.at, ("%s cannot be told from %s (%s:%d)"):format(variant.name, other.name, other.at.file, other.at.line),
-          "give it another number, or part the two with `since` and `before`")
+        report:add(
+          variant.at,
+          ("%s cannot be told from %s (%s:%d)"):format(
+            variant.name,
+            other.name,
+            other.at.file,
+            other.at.line
+          ),
+          "give it another number, or part the two with `since` and `before`"
+        )
         break
       elseif not differ then
         variant.has_rival, other.has_rival = true, true
@@ -60,7 +72,10 @@ local function check_field(f, report)
   for _, term in ipairs(f.terms) do
     local subject = term.subject
     if subject.region or (subject.measures and subject.measures.nul) then
-      report:add(f.at, ('"%s" depends on "%s", which is known only after encoding'):format(f.name, subject.name))
+      report:add(
+        f.at,
+        ('"%s" depends on "%s", which is known only after encoding'):format(f.name, subject.name)
+      )
     elseif subject.measures == f then
       report:add(f.at, ('"%s" depends on its own length'):format(f.name))
     end
@@ -70,15 +85,24 @@ local function check_field(f, report)
   elseif f.kind == "list" then
     for _, item in ipairs(f.unit.variants) do
       if not item.is_broken and not sizes.is_never_empty(item) then
-        report:add(f.at, ('an item of "%s" may take no bytes, so nothing would bound their count'):format(f.name))
+        report:add(
+          f.at,
+          ('an item of "%s" may take no bytes, so nothing would bound their count'):format(f.name)
+        )
       end
     end
   elseif f.variant.region and f.variant.region.trailer == f and not sizes.plain(f.unit) then
-    report:add(f.at, "a from_end group holds only fixed-size numbers, whose presence the params decide")
+    report:add(
+      f.at,
+      "a from_end group holds only fixed-size numbers, whose presence the params decide"
+    )
   end
   local region = f.unit and f.unit.variants[1].region
   if region and #region.parts == 0 then
-    report:add(f.at, ('"%s" takes all the bytes that it is given, so it cannot nest'):format(f.unit.name))
+    report:add(
+      f.at,
+      ('"%s" takes all the bytes that it is given, so it cannot nest'):format(f.unit.name)
+    )
   end
 end
 
@@ -88,7 +112,10 @@ local function check_file(format, report)
   local frame, has_span, outer = assert(format.file), false, nil
   for _, variant in ipairs(frame.variants) do
     has_span, outer = has_span or variant.span ~= nil, outer or variant.outer and variant
-    if not variant.is_broken and (not sizes.is_never_empty(variant) or variant.region and #variant.region.parts == 0) then
+    if
+      not variant.is_broken
+      and (not sizes.is_never_empty(variant) or variant.region and #variant.region.parts == 0)
+    then
       report:add(frame.at, "a file's records must each have a known size of one byte or more")
     end
   end
@@ -106,7 +133,15 @@ local function check_c_names(format, report)
   ---@param at Place
   local function claim(name, at)
     if taken[name] then
-      report:add(at, ("this gives the C name %s, as %s:%d does"):format(name:match("[^.]*$"), taken[name].file, taken[name].line), "rename one of them")
+      report:add(
+        at,
+        ("this gives the C name %s, as %s:%d does"):format(
+          name:match("[^.]*$"),
+          taken[name].file,
+          taken[name].line
+        ),
+        "rename one of them"
+      )
     end
     taken[name] = taken[name] or at
   end
@@ -120,7 +155,17 @@ local function check_c_names(format, report)
     end
   end
   for _, unit in ipairs(format.units) do
-    for _, suffix in ipairs({ "", "_which", "_type", "_list", "_rest", "_next", "_at", "_decode", "_encode" }) do
+    for _, suffix in ipairs({
+      "",
+      "_which",
+      "_type",
+      "_list",
+      "_rest",
+      "_next",
+      "_at",
+      "_decode",
+      "_encode",
+    }) do
       claim(names.public(format, unit.name) .. suffix, unit.at)
     end
     if unit.kind == "frame" then
@@ -138,7 +183,11 @@ local function check_c_names(format, report)
     end
   end
   if RUNTIME_WORDS[format.name:match("%a+")] then
-    report:add(format.at, ("the runtime has names that start with tml_%s"):format(format.name:match("%a+")), "give the format another name")
+    report:add(
+      format.at,
+      ("the runtime has names that start with tml_%s"):format(format.name:match("%a+")),
+      "give the format another name"
+    )
   end
 end
 
@@ -147,9 +196,16 @@ end
 local function check(format, report)
   for _, unit in ipairs(format.units) do
     if #unit.variants > MAX_RECORDS then
-      return report:add(unit.at, ('"%s" has more than the limit of %d records'):format(unit.name, MAX_RECORDS))
+      return report:add(
+        unit.at,
+        ('"%s" has more than the limit of %d records'):format(unit.name, MAX_RECORDS)
+      )
     elseif sizes.in_memory(unit) > MAX_STRUCT then
-      return report:add(unit.at, ('the struct of "%s" would pass the limit of %d bytes'):format(unit.name, MAX_STRUCT), "move some fields into an array")
+      return report:add(
+        unit.at,
+        ('the struct of "%s" would pass the limit of %d bytes'):format(unit.name, MAX_STRUCT),
+        "move some fields into an array"
+      )
     end
     check_records_differ(unit, report)
     for _, variant in ipairs(unit.variants) do
@@ -159,7 +215,10 @@ local function check(format, report)
     end
   end
   if #format.units == 0 and #report.faults == 0 then
-    report:add(format.at, "the format has no frame and no standalone group, so there is nothing to generate")
+    report:add(
+      format.at,
+      "the format has no frame and no standalone group, so there is nothing to generate"
+    )
   elseif 8 * #format.params > MAX_STRUCT then
     report:add(format.at, ("the params would pass the limit of %d bytes"):format(MAX_STRUCT))
   elseif format.file then

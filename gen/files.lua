@@ -28,7 +28,8 @@ end
 ---@param path string
 ---@return string[]?
 function files.list(path)
-  local command = "CDPATH= cd -- %s 2>/dev/null && for f in *; do [ ! -f \"$f\" ] || printf '%%s\\0' \"$f\"; done"
+  local command =
+    'CDPATH= cd -- %s 2>/dev/null && for f in *; do [ ! -f "$f" ] || printf \'%%s\\0\' "$f"; done'
   local shell = assert(io.popen(command:format(quote(path))))
   local names = {}
   for name in shell:read("a"):gmatch("[^%z]+") do

@@ -38,7 +38,8 @@ local function load_spec(path, report)
     end
   end
   -- After a syntax error, the declarations that it hid would only give false faults.
-  local format = #report.faults == 0 and lower(declarations, { file = path, line = 0 }, report) or nil
+  local format = #report.faults == 0 and lower(declarations, { file = path, line = 0 }, report)
+    or nil
   if format then
     format.sources = sources
     check(format, report)

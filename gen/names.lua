@@ -3,7 +3,8 @@ local names = {}
 
 -- Keywords of C and C++, and lower-case macros that compilers and libc define.
 local TAKEN = {}
-for word in ([[
+for word in
+  ([[
   alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t char32_t
   char8_t class co_await co_return co_yield compl complex concept const const_cast consteval constexpr
   constinit continue decltype default delete do double dynamic_cast else enum errno explicit export
@@ -14,7 +15,8 @@ for word in ([[
   static_cast stderr stdin stdout struct sun switch template this thread_local throw true try typedef
   typeid typename typeof typeof_unqual uint16_t uint32_t uint64_t uint8_t union unix unsigned using
   virtual void volatile wchar_t while xor xor_eq
-]]):gmatch("%S+") do
+]]):gmatch("%S+")
+do
   TAKEN[word] = true
 end
 
@@ -28,7 +30,13 @@ end
 ---@param name string
 ---@return string
 function names.snake(name)
-  return (name:gsub("([%l%d])(%u%l)", "%1_%2"):gsub("(%l)(%u)", "%1_%2"):gsub("(%u)(%u%l)", "%1_%2"):lower())
+  return (
+    name
+      :gsub("([%l%d])(%u%l)", "%1_%2")
+      :gsub("(%l)(%u)", "%1_%2")
+      :gsub("(%u)(%u%l)", "%1_%2")
+      :lower()
+  )
 end
 
 -- A struct member. A spec's names never end in an underscore, so adding one clashes with none.
@@ -43,8 +51,12 @@ end
 ---@param name string
 ---@return string
 function names.variable(name)
-  local clashes = TAKEN_LOCALLY[name] or name:find("_at$") or name:find("^word%d*$")
-    or name:find("^tml_") or name:find("^..code_") or name:find("^size_of_")
+  local clashes = TAKEN_LOCALLY[name]
+    or name:find("_at$")
+    or name:find("^word%d*$")
+    or name:find("^tml_")
+    or name:find("^..code_")
+    or name:find("^size_of_")
   return clashes and name .. "_" or names.member(name)
 end
 

@@ -21,7 +21,11 @@
 local MAX_DEPTH = 40
 
 local CODE_WORDS = {}
-for word in ("and break do else elseif end for function goto if in local nil not or repeat return then until while"):gmatch("%a+") do
+for word in
+  ("and break do else elseif end for function goto if in local nil not or repeat return then until while"):gmatch(
+    "%a+"
+  )
+do
   CODE_WORDS[word] = true
 end
 
@@ -63,8 +67,17 @@ end
 ---@param wanted string
 local function unexpected(s, wanted)
   local found = peek(s)
-  local hint = found:find("[-+*/%%^.<>~&|#]") and "a spec is data: it has no arithmetic or other operators" or nil
-  fail(s, ("expected %s, but %s"):format(wanted, found == "" and "the file ends" or ("found '%s'"):format(found)), hint)
+  local hint = found:find("[-+*/%%^.<>~&|#]")
+      and "a spec is data: it has no arithmetic or other operators"
+    or nil
+  fail(
+    s,
+    ("expected %s, but %s"):format(
+      wanted,
+      found == "" and "the file ends" or ("found '%s'"):format(found)
+    ),
+    hint
+  )
 end
 
 ---@param s Scanner
@@ -137,7 +150,11 @@ end
 local function parse_name(s, node)
   node.kind, node.name, node.args = "name", assert(take(s, "^[%w_]+")), {}
   if CODE_WORDS[node.name] then
-    fail(s, ('"%s" has no place in a spec'):format(node.name), "a spec is data: declarations, tables and literals")
+    fail(
+      s,
+      ('"%s" has no place in a spec'):format(node.name),
+      "a spec is data: declarations, tables and literals"
+    )
   elseif node.name == "true" or node.name == "false" then
     node.kind, node.value = "boolean", node.name == "true"
     return
@@ -193,7 +210,11 @@ local function parse(text, file, report)
       local node = not take(s, "^;") and parse_value(s)
       if node and node.kind ~= "call" then
         s.line = node.at.line
-        fail(s, "expected a declaration", 'a spec is a list of declarations such as record "Name" { ... }')
+        fail(
+          s,
+          "expected a declaration",
+          'a spec is a list of declarations such as record "Name" { ... }'
+        )
       end
       declarations[#declarations + 1] = node or nil
     end

@@ -10,7 +10,8 @@ for letter, class in pairs({ u = "unsigned", i = "signed", f = "float" }) do
   for _, size in ipairs(class == "float" and { 4, 8 } or { 1, 2, 4, 8 }) do
     for _, suffix in ipairs(size > 1 and { "", "be" } or { "" }) do
       local name = letter .. 8 * size .. suffix
-      scalars.named[name] = { name = name, size = size, width = 8 * size, class = class, big = suffix == "be" }
+      scalars.named[name] =
+        { name = name, size = size, width = 8 * size, class = class, big = suffix == "be" }
     end
   end
 end

@@ -11,7 +11,15 @@ function sizes.plain(group)
   local sum = {}
   for _, step in ipairs(group.variants[1].steps) do
     local f = step.field
-    if group.kind == "frame" or not f or f.kind ~= "number" or not f.scalar.size or f.max or f.constant or not terms.on_params(step.terms) then
+    if
+      group.kind == "frame"
+      or not f
+      or f.kind ~= "number"
+      or not f.scalar.size
+      or f.max
+      or f.constant
+      or not terms.on_params(step.terms)
+    then
       return nil
     end
     table.insert(sum, { size = f.scalar.size, terms = step.terms })
@@ -26,8 +34,11 @@ function sizes.is_never_empty(variant)
   for _, step in ipairs(variant.steps) do
     local f = step.field
     local how = f and f.length and f.length.how
-    local takes_bytes = step.op == "word" or f and (f.kind == "number" or how == "fixed" or f.nul and not how
-      or f.kind == "group" and sizes.is_never_empty(f.unit.variants[1]))
+    local takes_bytes = step.op == "word"
+      or f
+        and (f.kind == "number" or how == "fixed" or f.nul and not how or f.kind == "group" and sizes.is_never_empty(
+          f.unit.variants[1]
+        ))
     if takes_bytes and #step.terms == 0 then
       return true
     end
@@ -44,7 +55,11 @@ function sizes.in_memory(unit)
   local function sum(members)
     local size = 0
     for _, f in ipairs(members) do
-      size = size + (f.kind == "group" and sizes.in_memory(f.unit) or ({ number = 8, bytes = 16, list = 32 })[f.kind])
+      size = size
+        + (
+          f.kind == "group" and sizes.in_memory(f.unit)
+          or ({ number = 8, bytes = 16, list = 32 })[f.kind]
+        )
     end
     return size
   end

@@ -7,7 +7,12 @@ local terms = {}
 ---@param names string[]?
 ---@return Term
 function terms.new(test, subject, values, names)
-  local key = ("%s %s %s %s"):format(test, subject.home == "param" and "param" or "field", subject.name, table.concat(values, ","))
+  local key = ("%s %s %s %s"):format(
+    test,
+    subject.home == "param" and "param" or "field",
+    subject.name,
+    table.concat(values, ",")
+  )
   return { test = test, subject = subject, values = values, names = names or {}, key = key }
 end
 

@@ -7,7 +7,10 @@ local steps = require("gen.emit.steps")
 ---@param format Format
 ---@return string
 local function emit_codec(format)
-  local code = Code.file(format, "Decoders and encoders. Readers and writers keep their first fault, so each record is checked once, at its end.")
+  local code = Code.file(
+    format,
+    "Decoders and encoders. Readers and writers keep their first fault, so each record is checked once, at its end."
+  )
   code:paragraph('#include "${name}.h"', { name = format.name })
   local functions = steps.functions(format, code)
   for _, unit in ipairs(format.units) do

@@ -32,12 +32,17 @@ local function read_number(f)
   local type = f.home == "local" and "uint64_t" or names.scalar_type(scalar)
   if f.word then
     local bits = ("tml_take_bits(&%s, %d, %d)"):format(f.word.name, f.offset, scalar.width)
-    bits = scalar.class == "signed" and ("tml_sign_extend(%s, %d)"):format(bits, scalar.width) or bits
+    bits = scalar.class == "signed" and ("tml_sign_extend(%s, %d)"):format(bits, scalar.width)
+      or bits
     return type:find("64") and bits or ("(%s)%s"):format(type, bits)
   end
   local bits = read_bits(scalar, f.name, f.padded)
   if f.either then
-    return ('tml_read_either_uleb(in, "%s", %d, &%s)'):format(f.name, f.padded, steps.value(f.either))
+    return ('tml_read_either_uleb(in, "%s", %d, &%s)'):format(
+      f.name,
+      f.padded,
+      steps.value(f.either)
+    )
   end
   if scalar.class == "float" then
     return ("tml_f%d_of(%s)"):format(scalar.width, bits)
@@ -54,14 +59,29 @@ local function decode_number(f, locals)
   if f.constant then
     for _, mark in ipairs(f.variant.marks) do
       if mark.field == f then
-        return ("%s; /* %s */"):format(read_number(f), (f.word and f.name .. " " or "") .. "= " .. Code.number(f.constant))
+        return ("%s; /* %s */"):format(
+          read_number(f),
+          (f.word and f.name .. " " or "") .. "= " .. Code.number(f.constant)
+        )
       end
     end
-    return ('tml_reader_expect(in, "%s", %s, %s);'):format(f.name, read_number(f), Code.number(f.constant))
+    return ('tml_reader_expect(in, "%s", %s, %s);'):format(
+      f.name,
+      read_number(f),
+      Code.number(f.constant)
+    )
   end
   local value = steps.value(f)
-  local text = f.home == "local" and locals:set("uint64_t", value, read_number(f), f.terms) or ("%s = %s;"):format(value, read_number(f))
-  return f.max and ('%s\ntml_reader_limit(in, "%s", %s, %s);'):format(text, f.name, value, Code.number(f.max)) or text
+  local text = f.home == "local" and locals:set("uint64_t", value, read_number(f), f.terms)
+    or ("%s = %s;"):format(value, read_number(f))
+  return f.max
+      and ('%s\ntml_reader_limit(in, "%s", %s, %s);'):format(
+        text,
+        f.name,
+        value,
+        Code.number(f.max)
+      )
+    or text
 end
 
 ---@param length Length
@@ -70,13 +90,20 @@ local function length_of(length)
   if length.how == "popcount" then
     return ("tml_popcount(%s)"):format(steps.value(length.field))
   end
-  return length.how == "rest" and "tml_left(in)" or length.field and steps.value(length.field) or tostring(length.value)
+  return length.how == "rest" and "tml_left(in)"
+    or length.field and steps.value(length.field)
+    or tostring(length.value)
 end
 
 ---@param f Field
 ---@return string
 local function decode_bytes(f)
-  local holes = { value = steps.value(f), name = f.name, align = f.align or 1, length = f.length and length_of(f.length) }
+  local holes = {
+    value = steps.value(f),
+    name = f.name,
+    align = f.align or 1,
+    length = f.length and length_of(f.length),
+  }
   if not f.length then
     return Code.fill('${value} = tml_read_string(in, "${name}", ${align});', holes)
   elseif f.nul then
@@ -100,7 +127,10 @@ local function decode_field(functions, f, locals)
     return functions:call(function_name(f.unit), "in", "params", "&" .. steps.value(f)) .. ";"
   end
   local name = function_name(f.unit) .. (f.length.how == "rest" and "_rest" or "_list")
-  return ("%s = %s;"):format(steps.value(f), functions:call(name, "in", "params", ('"%s"'):format(f.name), length_of(f.length)))
+  return ("%s = %s;"):format(
+    steps.value(f),
+    functions:call(name, "in", "params", ('"%s"'):format(f.name), length_of(f.length))
+  )
 end
 
 ---@param region Region
@@ -111,7 +141,11 @@ local function enter_region(region)
   if high then
     length = ("%s << %d | %s"):format(steps.value(high), low.scalar.width, length)
   end
-  return ('const uint8_t *outer_end = tml_enter_region(in, %s, start, %s, %d);'):format(low and Code.string(low.name) or "NULL", length, low and region.unit or 1)
+  return ("const uint8_t *outer_end = tml_enter_region(in, %s, start, %s, %d);"):format(
+    low and Code.string(low.name) or "NULL",
+    length,
+    low and region.unit or 1
+  )
 end
 
 -- The statement for each kind of step.
@@ -122,12 +156,21 @@ local OPS = {
   end,
   word = function(step, _, _, locals)
     local word = assert(step.word)
-    return locals:set("uint64_t", word.name, read_bits(word.scalar, word.bits[1] and word.bits[1].name or word.name), step.terms)
+    return locals:set(
+      "uint64_t",
+      word.name,
+      read_bits(word.scalar, word.bits[1] and word.bits[1].name or word.name),
+      step.terms
+    )
   end,
   close = function(step)
     local word = assert(step.word)
     if word.spare then
-      return ("%s = (%s)%s;"):format(steps.value(word.spare), names.scalar_type(word.scalar), word.name)
+      return ("%s = (%s)%s;"):format(
+        steps.value(word.spare),
+        names.scalar_type(word.scalar),
+        word.name
+      )
     end
     return ("in->odd |= %s != 0;"):format(word.name)
   end,
@@ -146,10 +189,15 @@ local OPS = {
     if #trailer.terms > 0 then
       size = ("%s ? %s : 0"):format(steps.condition(functions.format, trailer.terms, true), size)
     end
-    return ('const uint8_t *trailer_end = tml_hide_trailer(in, "%s", %s);'):format(trailer.name, size)
+    return ('const uint8_t *trailer_end = tml_hide_trailer(in, "%s", %s);'):format(
+      trailer.name,
+      size
+    )
   end,
   tail = function(_, variant)
-    return ("r->tail = tml_leave_region(in, %s);"):format(variant.region.trailer and "trailer_end" or "outer_end")
+    return ("r->tail = tml_leave_region(in, %s);"):format(
+      variant.region.trailer and "trailer_end" or "outer_end"
+    )
   end,
   leave = function(_, variant)
     return variant.region.trailer and "tml_leave_region(in, outer_end);" or nil
@@ -167,7 +215,11 @@ local function clear_absent(format, variant)
     is_whole = is_whole and (#f.terms == 0 or f.home ~= "variant")
   end
   if unit.kind ~= "frame" then
-    return { not (is_whole and not unit.public and (variant.region or not unit.has_tail)) and "memset(r, 0, sizeof *r);" or nil }
+    return {
+      not (is_whole and not unit.public and (variant.region or not unit.has_tail))
+          and "memset(r, 0, sizeof *r);"
+        or nil,
+    }
   end
   local lines = { ("r->which = %s;"):format(names.constant(format, variant.name)) }
   local unset = { not is_whole and names.variant_member(variant) or nil }
@@ -190,7 +242,12 @@ end
 ---@param unit Unit
 ---@param lines string[]
 local function define(functions, name, unit, lines)
-  functions:define("void", name, { "tml_reader *in", functions:params(), names.unit_type(functions.format, unit) .. " *r" }, lines)
+  functions:define(
+    "void",
+    name,
+    { "tml_reader *in", functions:params(), names.unit_type(functions.format, unit) .. " *r" },
+    lines
+  )
 end
 
 ---@param functions Functions
@@ -200,8 +257,14 @@ local function emit_variant(functions, variant)
   local body = steps.walk(format, variant.steps, function(step)
     return OPS[step.op](step, variant, functions, locals)
   end)
-  local check = variant.has_rival and {} or steps.availability(format, variant, "tml_reader_reject(in")
-  define(functions, function_name(variant), variant.unit, steps.concat(locals.hoisted, clear_absent(format, variant), check, body))
+  local check = variant.has_rival and {}
+    or steps.availability(format, variant, "tml_reader_reject(in")
+  define(
+    functions,
+    function_name(variant),
+    variant.unit,
+    steps.concat(locals.hoisted, clear_absent(format, variant), check, body)
+  )
 end
 
 -- The expression for a field that the probe has read.
@@ -210,7 +273,8 @@ end
 ---@return string
 local function probed(frame, mark)
   local step, f = frame.probe[mark.source], mark.field
-  return step.word and ("tml_bits(%s, %d, %d)"):format(step.word.name, f.offset, f.scalar.width) or names.variable(f.name)
+  return step.word and ("tml_bits(%s, %d, %d)"):format(step.word.name, f.offset, f.scalar.width)
+    or names.variable(f.name)
 end
 
 -- The call of a record's decoder, under the tests that the switch has not made.
@@ -221,7 +285,10 @@ local function try_record(functions, variant)
   local format, frame, tests = functions.format, variant.unit, {}
   for _, mark in ipairs(variant.marks) do
     if not frame.tag or mark.field.name ~= frame.tag.name then
-      table.insert(tests, ("%s == %s"):format(probed(frame, mark), Code.number(mark.field.constant)))
+      table.insert(
+        tests,
+        ("%s == %s"):format(probed(frame, mark), Code.number(mark.field.constant))
+      )
     end
   end
   for _, term in ipairs(variant.terms) do
@@ -257,7 +324,14 @@ local function choose_record(functions, frame)
   end
   local lines = { ("switch (%s) {"):format(tag) }
   for _, number in ipairs(numbers) do
-    table.insert(lines, ("case %s:\n%s%s"):format(number, table.concat(cases[number], "\n"), cases[number].is_certain and "" or "\nbreak;"))
+    table.insert(
+      lines,
+      ("case %s:\n%s%s"):format(
+        number,
+        table.concat(cases[number], "\n"),
+        cases[number].is_certain and "" or "\nbreak;"
+      )
+    )
   end
   return steps.concat(lines, { "default:\nbreak;\n}" }), tag
 end
@@ -271,16 +345,36 @@ local function emit_dispatch(functions, frame)
   for _, step in ipairs(frame.probe) do
     local f = step.field or step.word.bits[1] or step.word
     local name = step.word and step.word.name or names.variable(f.name)
-    local read = read_bits(step.word and step.word.scalar or f.scalar, f.name, step.field and f.padded)
-    table.insert(lines, used:find("[ (]" .. name .. "[ ,)]") and ("uint64_t %s = %s;"):format(name, read) or read .. ";")
+    local read =
+      read_bits(step.word and step.word.scalar or f.scalar, f.name, step.field and f.padded)
+    table.insert(
+      lines,
+      used:find("[ (]" .. name .. "[ ,)]") and ("uint64_t %s = %s;"):format(name, read)
+        or read .. ";"
+    )
   end
-  local unknown = ("r->which = %s;"):format(names.constant(functions.format, frame.variants[1].name))
+  local unknown = ("r->which = %s;"):format(
+    names.constant(functions.format, frame.variants[1].name)
+  )
   if #lines > 0 then
-    lines = steps.concat({ "const uint8_t *start = in->at;" }, lines, steps.guard("TML_UNLIKELY(!tml_reader_ok(in))", { unknown, "return;" }), { "in->at = start;" })
+    lines = steps.concat(
+      { "const uint8_t *start = in->at;" },
+      lines,
+      steps.guard("TML_UNLIKELY(!tml_reader_ok(in))", { unknown, "return;" }),
+      { "in->at = start;" }
+    )
   end
-  local otherwise = { functions.uses[function_name(frame.variants[1])] and functions:call(function_name(frame.variants[1]), "in", "params", "r") .. ";" }
+  local otherwise = {
+    functions.uses[function_name(frame.variants[1])]
+      and functions:call(function_name(frame.variants[1]), "in", "params", "r") .. ";",
+  }
   if not frame.keeps_unknown then
-    local cause = tag and ('"%s", "no record has the number #, or none with such a header", %s'):format(frame.tag.name, tag) or 'NULL, "no record fits", 0'
+    local cause = tag
+        and ('"%s", "no record has the number #, or none with such a header", %s'):format(
+          frame.tag.name,
+          tag
+        )
+      or 'NULL, "no record fits", 0'
     otherwise = { unknown, ("tml_reader_reject(in, %s);"):format(cause) }
   end
   define(functions, function_name(frame), frame, steps.concat(lines, choice, otherwise))
@@ -293,12 +387,19 @@ local function emit_size(functions, unit)
   for i, part in ipairs(parts) do
     local previous = parts[i - 1] and steps.condition(functions.format, parts[i - 1].terms, true)
     local condition = steps.condition(functions.format, part.terms, true)
-    sum[#sum + (condition == previous and 0 or 1)] = { condition = condition, size = part.size + (condition == previous and sum[#sum].size or 0) }
+    sum[#sum + (condition == previous and 0 or 1)] =
+      { condition = condition, size = part.size + (condition == previous and sum[#sum].size or 0) }
   end
   for i, part in ipairs(sum) do
-    sum[i] = part.condition == "" and part.size .. "U" or ("(%s ? %dU : 0)"):format(part.condition, part.size)
+    sum[i] = part.condition == "" and part.size .. "U"
+      or ("(%s ? %dU : 0)"):format(part.condition, part.size)
   end
-  functions:define("size_t", "size_of_" .. names.snake(unit.name), { functions:params() }, { "return " .. table.concat(sum, " + ") .. ";" })
+  functions:define(
+    "size_t",
+    "size_of_" .. names.snake(unit.name),
+    { functions:params() },
+    { "return " .. table.concat(sum, " + ") .. ";" }
+  )
 end
 
 -- Items of a plain size are only measured. Others are each decoded, so a list that is kept is valid.
@@ -327,18 +428,36 @@ local LISTS = {
 local function emit_lists(functions, unit)
   local format, is_plain = functions.format, sizes.plain(unit) ~= nil
   local holes = {
-    name = names.public(format, unit.name), list = names.public(format, unit.name) .. "_list", type = names.unit_type(format, unit), params = functions:params(),
+    name = names.public(format, unit.name),
+    list = names.public(format, unit.name) .. "_list",
+    type = names.unit_type(format, unit),
+    params = functions:params(),
     size = is_plain and functions:call("size_of_" .. names.snake(unit.name), "params") or "",
     decode_item = functions:call(function_name(unit), "in", "params", "&item"),
     decode_next = functions:call(function_name(unit), "&in", "params", "item"),
   }
-  for _, suffix in ipairs(steps.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil })) do
-    local parameters = { "tml_reader *in", functions:params(), "const char *field", suffix == "_list" and "uint64_t count" or nil }
-    functions:define(holes.list, function_name(unit) .. suffix, parameters, { Code.fill(LISTS[(is_plain and "plain" or "") .. suffix], holes) })
+  for _, suffix in
+    ipairs(
+      steps.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil })
+    )
+  do
+    local parameters = {
+      "tml_reader *in",
+      functions:params(),
+      "const char *field",
+      suffix == "_list" and "uint64_t count" or nil,
+    }
+    functions:define(
+      holes.list,
+      function_name(unit) .. suffix,
+      parameters,
+      { Code.fill(LISTS[(is_plain and "plain" or "") .. suffix], holes) }
+    )
   end
   holes.prologue = holes.decode_next:find("params") and "" or "(void)params;\n"
   holes.unspell = unit.public and "item->verbatim = tml_bytes_of(NULL, 0);\n" or ""
-  functions.code:paragraph([[
+  functions.code:paragraph(
+    [[
     bool ${name}_next(${list} *list, ${params}, ${type} *item) {
       ${prologue}if (list->count == 0)
         return false;
@@ -353,7 +472,9 @@ local function emit_lists(functions, unit)
       ${unspell}list->wire = tml_bytes_of(in.at, tml_left(&in));
       return tml_reader_ok(&in);
     }
-  ]], holes)
+  ]],
+    holes
+  )
 end
 
 -- Emits all that decodes one unit.
@@ -375,7 +496,8 @@ function decode.unit(functions, unit)
   end
   if unit.public then
     local call = functions:call(function_name(unit), "in", "params", "r")
-    functions.code:paragraph([[
+    functions.code:paragraph(
+      [[
       tml_status ${name}_decode(tml_reader *in, ${params}, ${name} *r) {
         ${prologue}const uint8_t *start = in->at;
         in->odd = false;
@@ -383,7 +505,14 @@ function decode.unit(functions, unit)
         r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
         return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &${name}_type, r);
       }
-    ]], { name = names.public(format, unit.name), params = functions:params(), call = call, prologue = call:find("params") and "" or "(void)params;\n" })
+    ]],
+      {
+        name = names.public(format, unit.name),
+        params = functions:params(),
+        call = call,
+        prologue = call:find("params") and "" or "(void)params;\n",
+      }
+    )
   end
 end
 

@@ -25,14 +25,26 @@ end
 ---@return string
 local function put_number(f, value, at)
   local scalar = assert(f.scalar)
-  local limit = f.max and ('tml_writer_limit(out, "%s", %s, %s);\n'):format(f.name, value, Code.number(f.max)) or ""
+  local limit = f.max
+      and ('tml_writer_limit(out, "%s", %s, %s);\n'):format(f.name, value, Code.number(f.max))
+    or ""
   if f.word then
     local pack = scalar.class == "signed" and "tml_pack_signed" or "tml_pack"
-    return limit .. ('%s |= %s(out, "%s", %s, %d, %d);'):format(f.word.name, pack, f.name, value, f.offset, scalar.width)
+    return limit
+      .. ('%s |= %s(out, "%s", %s, %d, %d);'):format(
+        f.word.name,
+        pack,
+        f.name,
+        value,
+        f.offset,
+        scalar.width
+      )
   elseif scalar.class == "float" then
     value = ("tml_f%d_bits(%s)"):format(scalar.width, value)
   elseif scalar.class == "signed" then
-    value = (scalar.size and "(u" .. names.scalar_type(scalar) .. ")%s" or "tml_zigzag(%s)"):format(value)
+    value = (scalar.size and "(u" .. names.scalar_type(scalar) .. ")%s" or "tml_zigzag(%s)"):format(
+      value
+    )
   end
   local call, size
   if scalar.size then
@@ -44,7 +56,14 @@ local function put_number(f, value, at)
   else
     call, size = at and "insert_uleb" or "write_uleb", at and 0
   end
-  return limit .. ('tml_%s(out, "%s", %s%s%s);'):format(call, f.name, at and at .. ", " or "", value, size and ", " .. size or "")
+  return limit
+    .. ('tml_%s(out, "%s", %s%s%s);'):format(
+      call,
+      f.name,
+      at and at .. ", " or "",
+      value,
+      size and ", " .. size or ""
+    )
 end
 
 -- The length of bytes or a list, as its length field counts it.
@@ -65,9 +84,16 @@ local function encode_number(f, locals)
     return nil
   elseif f.region then
     local size = f.scalar.size or not f.either and f.padded
-    return locals:set("size_t", position(names.variable(f.name)), size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size", f.terms)
+    return locals:set(
+      "size_t",
+      position(names.variable(f.name)),
+      size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size",
+      f.terms
+    )
   end
-  local derive = f.measures and locals:set("uint64_t", steps.value(f), length_of(f.measures), f.terms) .. "\n" or ""
+  local derive = f.measures
+      and locals:set("uint64_t", steps.value(f), length_of(f.measures), f.terms) .. "\n"
+    or ""
   return derive .. put_number(f, steps.value(f))
 end
 
@@ -76,7 +102,12 @@ end
 ---@return string
 local function expect_length(f)
   local length = f.length
-  if not length or length.how == "rest" or f.nul or (length.how == "field" and length.field.measures == f) then
+  if
+    not length
+    or length.how == "rest"
+    or f.nul
+    or (length.how == "field" and length.field.measures == f)
+  then
     return ""
   end
   local wanted = length.field and steps.value(length.field) or tostring(length.value)
@@ -87,11 +118,18 @@ end
 ---@param f Field
 ---@return string
 local function encode_bytes(f)
-  local holes = { value = steps.value(f), name = f.name, align = f.align or 1, slot = f.length and f.length.value or length_of(f) }
+  local holes = {
+    value = steps.value(f),
+    name = f.name,
+    align = f.align or 1,
+    slot = f.length and f.length.value or length_of(f),
+  }
   if f.nul then
     return Code.fill('tml_write_slot(out, "${name}", ${value}, ${slot});', holes)
   end
-  local padding = f.align and '\ntml_write_zeros(out, "${name}", tml_padding(${value}.size, ${align}));' or ""
+  local padding = f.align
+      and '\ntml_write_zeros(out, "${name}", tml_padding(${value}.size, ${align}));'
+    or ""
   return Code.fill('tml_write_bytes(out, "${name}", ${value});' .. padding, holes)
 end
 
@@ -107,7 +145,15 @@ local function encode_field(functions, f, locals)
   elseif f.kind == "group" then
     return functions:call(function_name(f.unit), "out", "params", "&" .. steps.value(f)) .. ";"
   end
-  return expect_length(f) .. functions:call(function_name(f.unit) .. "_list", "out", "params", Code.string(f.name), steps.value(f)) .. ";"
+  return expect_length(f)
+    .. functions:call(
+      function_name(f.unit) .. "_list",
+      "out",
+      "params",
+      Code.string(f.name),
+      steps.value(f)
+    )
+    .. ";"
 end
 
 ---@param format Format
@@ -118,13 +164,17 @@ local function patch_length(format, region)
   if not low then
     return nil
   end
-  local lines = { ('uint64_t length = tml_region_length(out, "%s", start, %d);'):format(low.name, region.unit) }
+  local lines =
+    { ('uint64_t length = tml_region_length(out, "%s", start, %d);'):format(low.name, region.unit) }
   if high then
     local width = low.scalar.width
-    lines = steps.concat(lines, steps.guard(steps.condition(format, high.terms), {
-      put_number(high, "length >> " .. width, position(names.variable(high.name))),
-      ("length &= tml_mask(%d);"):format(width),
-    }))
+    lines = steps.concat(
+      lines,
+      steps.guard(steps.condition(format, high.terms), {
+        put_number(high, "length >> " .. width, position(names.variable(high.name))),
+        ("length &= tml_mask(%d);"):format(width),
+      })
+    )
   end
   table.insert(lines, put_number(low, "length", position(names.variable(low.name))))
   return table.concat(lines, "\n")
@@ -138,11 +188,14 @@ local function encode_tail(variant)
   if not count then
     return write
   end
-  return Code.fill([[
+  return Code.fill(
+    [[
     tml_writer_limit(out, "extensions", ${count}, ${max});
     if (${count} < ${max})
       tml_writer_expect_length(out, "tail", r->tail.size, 0);
-    ${write}]], { count = steps.value(count), max = count.max, write = write })
+    ${write}]],
+    { count = steps.value(count), max = count.max, write = write }
+  )
 end
 
 -- The statement for each kind of step that has one.
@@ -153,25 +206,45 @@ local OPS = {
   end,
   word = function(step, _, _, locals)
     local word = assert(step.word)
-    local reserve = ('tml_reserve(out, "%s", %d)'):format(word.bits[1] and word.bits[1].name or word.name, word.scalar.size)
-    return locals:set("size_t", position(word.name), reserve, step.terms) .. "\n" .. locals:set("uint64_t", word.name, "0", step.terms)
+    local reserve = ('tml_reserve(out, "%s", %d)'):format(
+      word.bits[1] and word.bits[1].name or word.name,
+      word.scalar.size
+    )
+    return locals:set("size_t", position(word.name), reserve, step.terms)
+      .. "\n"
+      .. locals:set("uint64_t", word.name, "0", step.terms)
   end,
   close = function(step, _, functions)
     local word = assert(step.word)
-    local patch = ("tml_patch_%s(out, NULL, %s, %s, %d);"):format(word.scalar.big and "be" or "le", position(word.name), word.name, word.scalar.size)
+    local patch = ("tml_patch_%s(out, NULL, %s, %s, %d);"):format(
+      word.scalar.big and "be" or "le",
+      position(word.name),
+      word.name,
+      word.scalar.size
+    )
     if not word.spare then
       return patch
     end
     local taken = {}
     for i, f in ipairs(word.bits) do
       local mask = ("UINT64_C(0x%x)"):format(-1 >> 64 - f.scalar.width << f.offset)
-      taken[i] = #f.terms > 0 and ("(%s ? %s : 0)"):format(steps.condition(functions.format, f.terms, true), mask) or mask
+      taken[i] = #f.terms > 0
+          and ("(%s ? %s : 0)"):format(steps.condition(functions.format, f.terms, true), mask)
+        or mask
     end
-    return Code.fill([[
+    return Code.fill(
+      [[
       if (${spare} & (${taken}))
         tml_writer_reject(out, "spare", "it has bits that belong to other fields", 0);
       ${word} |= ${spare};
-      ${patch}]], { spare = steps.value(word.spare), taken = #taken > 0 and table.concat(taken, " | ") or "0", word = word.name, patch = patch })
+      ${patch}]],
+      {
+        spare = steps.value(word.spare),
+        taken = #taken > 0 and table.concat(taken, " | ") or "0",
+        word = word.name,
+        patch = patch,
+      }
+    )
   end,
   start = function(_, variant)
     return variant.region.parts[1] and "size_t start = out->size;" or nil
@@ -189,7 +262,16 @@ local OPS = {
 ---@param unit Unit
 ---@param lines string[]
 local function define(functions, name, unit, lines)
-  functions:define("void", name, { "tml_writer *out", functions:params(), "const " .. names.unit_type(functions.format, unit) .. " *r" }, lines)
+  functions:define(
+    "void",
+    name,
+    {
+      "tml_writer *out",
+      functions:params(),
+      "const " .. names.unit_type(functions.format, unit) .. " *r",
+    },
+    lines
+  )
 end
 
 ---@param functions Functions
@@ -199,7 +281,12 @@ local function emit_variant(functions, variant)
   local body = steps.walk(format, variant.steps, function(step)
     return OPS[step.op] and OPS[step.op](step, variant, functions, locals)
   end)
-  define(functions, function_name(variant), variant.unit, steps.concat(locals.hoisted, steps.availability(format, variant, "tml_writer_reject(out"), body))
+  define(
+    functions,
+    function_name(variant),
+    variant.unit,
+    steps.concat(locals.hoisted, steps.availability(format, variant, "tml_writer_reject(out"), body)
+  )
 end
 
 ---@param functions Functions
@@ -208,7 +295,10 @@ local function emit_dispatch(functions, frame)
   local lines = { "switch (r->which) {" }
   for _, variant in ipairs(steps.coded_variants(frame)) do
     local call = functions:call(function_name(variant), "out", "params", "r")
-    table.insert(lines, ("case %s:\n%s;\nreturn;"):format(names.constant(functions.format, variant.name), call))
+    table.insert(
+      lines,
+      ("case %s:\n%s;\nreturn;"):format(names.constant(functions.format, variant.name), call)
+    )
   end
   table.insert(lines, 'default:\ntml_writer_reject(out, "which", "# is no record", r->which);\n}')
   define(functions, function_name(frame), frame, lines)
@@ -224,22 +314,35 @@ function encode.unit(functions, unit)
   if unit.kind == "frame" then
     emit_dispatch(functions, unit)
   end
-  local holes = { name = names.public(functions.format, unit.name), type = names.unit_type(functions.format, unit), params = functions:params() }
+  local holes = {
+    name = names.public(functions.format, unit.name),
+    type = names.unit_type(functions.format, unit),
+    params = functions:params(),
+  }
   if unit.counted or unit.fills_rest then
     holes.call = functions:call(function_name(unit), "out", "params", "&item")
-    functions:define("void", function_name(unit) .. "_list", { "tml_writer *out", holes.params, "const char *field", holes.name .. "_list list" }, {
-      Code.fill([[
+    functions:define(
+      "void",
+      function_name(unit) .. "_list",
+      { "tml_writer *out", holes.params, "const char *field", holes.name .. "_list list" },
+      {
+        Code.fill(
+          [[
         for (${type} item; list.count && tml_writer_ok(out);) {
           if (${name}_next(&list, params, &item))
             ${call};
           else
             tml_writer_reject(out, field, "its items were decoded with other params", 0);
-        }]], holes),
-    })
+        }]],
+          holes
+        ),
+      }
+    )
   end
   if unit.public then
     holes.call = functions:call(function_name(unit), "out", "params", "r")
-    functions.code:paragraph([[
+    functions.code:paragraph(
+      [[
       tml_status ${name}_encode(tml_writer *out, ${params}, const ${name} *r) {
         size_t start = out->size;
         out->fault.status = TML_OK;
@@ -250,7 +353,9 @@ function encode.unit(functions, unit)
         out->size = start;
         return tml_blame(&out->fault, &${name}_type, r);
       }
-    ]], holes)
+    ]],
+      holes
+    )
   end
 end
 

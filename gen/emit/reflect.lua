@@ -23,7 +23,12 @@ local steps = require("gen.emit.steps")
 local function slot_of(nest, f)
   local measured = f.measures
   if measured then
-    return ("TML_SLOT(%s, %s%s.%s)"):format(nest.type, nest.path, names.path(measured), measured.kind == "list" and "count" or "size")
+    return ("TML_SLOT(%s, %s%s.%s)"):format(
+      nest.type,
+      nest.path,
+      names.path(measured),
+      measured.kind == "list" and "count" or "size"
+    )
   elseif f.home == "self" then
     return ("TML_WHOLE(%s)"):format(nest.type)
   end
@@ -46,13 +51,22 @@ local function condition_of(reflection, nest, terms)
   local format, outer = reflection.format, nest.when
   for _, term in ipairs(terms) do
     local values, of_params = steps.term_values(format, term), term.subject.home == "param"
-    values = (term.test == "has" or term.test == "lacks") and { table.concat(values, " | ") } or values
-    local text = ("{TML_%s, %s, %s, %d, (const uint64_t[]){%s}, %s}"):format(term.test:upper(), of_params,
-      of_params and param_slot(format, term.subject) or slot_of(nest, term.subject), #values, table.concat(values, ", "), outer or "NULL")
+    values = (term.test == "has" or term.test == "lacks") and { table.concat(values, " | ") }
+      or values
+    local text = ("{TML_%s, %s, %s, %d, (const uint64_t[]){%s}, %s}"):format(
+      term.test:upper(),
+      of_params,
+      of_params and param_slot(format, term.subject) or slot_of(nest, term.subject),
+      #values,
+      table.concat(values, ", "),
+      outer or "NULL"
+    )
     if not reflection.defined[text] then
       reflection.conditions = reflection.conditions + 1
       reflection.defined[text] = "when_" .. reflection.conditions
-      reflection.code:paragraph(("static const tml_condition %s = %s;"):format(reflection.defined[text], text))
+      reflection.code:paragraph(
+        ("static const tml_condition %s = %s;"):format(reflection.defined[text], text)
+      )
     end
     outer = "&" .. reflection.defined[text]
   end
@@ -69,7 +83,9 @@ local function names_of(reflection, enum)
     reflection.defined[table_name] = table_name
     reflection.code:add(("static const tml_named_value %s[] = {"):format(table_name))
     for _, name in ipairs(enum.names) do
-      reflection.code:add(('{"%s", %s},'):format(name, names.constant(reflection.format, enum.name, name)))
+      reflection.code:add(
+        ('{"%s", %s},'):format(name, names.constant(reflection.format, enum.name, name))
+      )
     end
     reflection.code:paragraph("{NULL, 0},\n};")
   end
@@ -99,7 +115,11 @@ local function show_of(f)
     return f.enum.is_flags and "HEX" or "NAME"
   end
   local scalar = f.scalar or f.unit and f.unit.scalar
-  return scalar and scalar.class == "unsigned" and (f.holds == "address" or f.holds == "memory" or f.name == "spare") and "HEX" or nil
+  return scalar
+      and scalar.class == "unsigned"
+      and (f.holds == "address" or f.holds == "memory" or f.name == "spare")
+      and "HEX"
+    or nil
 end
 
 ---@param reflection Reflection
@@ -109,7 +129,15 @@ end
 local function field_row(reflection, nest, f)
   local format, length, show = reflection.format, f.length or {}, show_of(f)
   local kind = f.measures and "length" or f.kind == "number" and f.scalar.class or f.kind
-  local parts = { ('"%s%s", TML_FIELD_%s, %s, %s'):format(nest.prefix, f.name, kind:upper(), slot_of(nest, f), Code.number(max_of(f))) }
+  local parts = {
+    ('"%s%s", TML_FIELD_%s, %s, %s'):format(
+      nest.prefix,
+      f.name,
+      kind:upper(),
+      slot_of(nest, f),
+      Code.number(max_of(f))
+    ),
+  }
   for _, pair in ipairs({
     { "optional", f.optional and "true" },
     { "exact", length.how == "fixed" and not f.nul and "true" },
@@ -123,15 +151,27 @@ local function field_row(reflection, nest, f)
   }) do
     parts[#parts + 1] = pair[2] and (".%s = %s"):format(pair[1], pair[2]) or nil
   end
-  return "{TML_FIELD(" .. parts[1] .. ")" .. (#parts > 1 and ", " or "") .. table.concat(parts, ", ", 2) .. "},"
+  return "{TML_FIELD("
+    .. parts[1]
+    .. ")"
+    .. (#parts > 1 and ", " or "")
+    .. table.concat(parts, ", ", 2)
+    .. "},"
 end
 
 ---@param nest Nest
 ---@param name string
 ---@return string
 local function span_row(nest, name)
-  return ('{TML_FIELD("%s%s", TML_FIELD_%s, TML_SLOT(%s, %s%s), UINT64_MAX)%s},'):format(nest.prefix, name, name:upper(), nest.type, nest.path, name,
-    nest.when and ", .when = " .. nest.when or "")
+  return ('{TML_FIELD("%s%s", TML_FIELD_%s, TML_SLOT(%s, %s%s), UINT64_MAX)%s},'):format(
+    nest.prefix,
+    name,
+    name:upper(),
+    nest.type,
+    nest.path,
+    name,
+    nest.when and ", .when = " .. nest.when or ""
+  )
 end
 
 -- Adds a row for each stored field, and for those of nested groups in line.
@@ -142,7 +182,12 @@ end
 local function add_rows(reflection, nest, variant, rows)
   for _, f in ipairs(variant.fields) do
     if f.kind == "group" then
-      local inner = { type = nest.type, path = nest.path .. names.path(f) .. ".", prefix = nest.prefix .. f.name .. ".", when = condition_of(reflection, nest, f.terms) }
+      local inner = {
+        type = nest.type,
+        path = nest.path .. names.path(f) .. ".",
+        prefix = nest.prefix .. f.name .. ".",
+        when = condition_of(reflection, nest, f.terms),
+      }
       add_rows(reflection, inner, f.unit.variants[1], rows)
     elseif f.home ~= "local" or (f.show and f.measures and not f.measures.nul) then
       table.insert(rows, field_row(reflection, nest, f))
@@ -163,11 +208,19 @@ local function layout_row(reflection, variant)
   local nest, rows = { type = names.unit_type(reflection.format, unit), path = "", prefix = "" }, {}
   add_rows(reflection, nest, variant, rows)
   rows[#rows + 1] = unit.public and span_row(nest, "verbatim") or nil
-  local fields, when = "fields_of_" .. names.snake(variant.name), condition_of(reflection, nest, variant.terms)
-  reflection.code:paragraph(("static const tml_field %s[] = {\n%s\n};"):format(fields, table.concat(rows, "\n")))
-  return ('{TML_LAYOUT("%s", %s)%s%s%s%s},'):format(variant.name, fields, when and ", .when = " .. when or "",
-    variant.defines and ", .defines = " .. Code.string(variant.defines.name) or "", variant.outer and ", .outer = true" or "",
-    variant.span and ", .span = " .. slot_of(nest, variant.span) or "")
+  local fields, when =
+    "fields_of_" .. names.snake(variant.name), condition_of(reflection, nest, variant.terms)
+  reflection.code:paragraph(
+    ("static const tml_field %s[] = {\n%s\n};"):format(fields, table.concat(rows, "\n"))
+  )
+  return ('{TML_LAYOUT("%s", %s)%s%s%s%s},'):format(
+    variant.name,
+    fields,
+    when and ", .when = " .. when or "",
+    variant.defines and ", .defines = " .. Code.string(variant.defines.name) or "",
+    variant.outer and ", .outer = true" or "",
+    variant.span and ", .span = " .. slot_of(nest, variant.span) or ""
+  )
 end
 
 ---@param reflection Reflection
@@ -178,14 +231,22 @@ local function emit_unit(reflection, unit)
     rows[i] = layout_row(reflection, variant)
   end
   local holes = {
-    id = names.snake(unit.name), name = names.public(format, unit.name), type = names.unit_type(format, unit),
-    label = unit.name, shape = unit.kind:upper(), rows = table.concat(rows, "\n"),
+    id = names.snake(unit.name),
+    name = names.public(format, unit.name),
+    type = names.unit_type(format, unit),
+    label = unit.name,
+    shape = unit.kind:upper(),
+    rows = table.concat(rows, "\n"),
   }
   local members = { unit.has_tail and ".tail = TML_SLOT(${type}, tail),\n" or nil }
   code:paragraph("static const tml_layout layouts_of_${id}[] = {\n${rows}\n};", holes)
   if unit.public then
-    table.insert(members, ".verbatim = TML_SLOT(${type}, verbatim),\n.decode = any_decode_${id},\n.encode = any_encode_${id},\n")
-    code:paragraph([[
+    table.insert(
+      members,
+      ".verbatim = TML_SLOT(${type}, verbatim),\n.decode = any_decode_${id},\n.encode = any_encode_${id},\n"
+    )
+    code:paragraph(
+      [[
       static tml_status any_decode_${id}(tml_reader *in, const void *params, void *record) {
         return ${name}_decode(in, params, record);
       }
@@ -193,21 +254,27 @@ local function emit_unit(reflection, unit)
       static tml_status any_encode_${id}(tml_writer *out, const void *params, const void *record) {
         return ${name}_encode(out, params, record);
       }
-    ]], holes)
+    ]],
+      holes
+    )
   end
   if unit.counted or unit.fills_rest then
     table.insert(members, ".next = any_next_${id},\n")
-    code:paragraph([[
+    code:paragraph(
+      [[
       static bool any_next_${id}(tml_list *list, const void *params, void *item) {
         ${name}_list typed = {list->count, list->items, list->wire};
         bool found = ${name}_next(&typed, params, item);
         *list = (tml_list){typed.count, typed.items, typed.wire};
         return found;
       }
-    ]], holes)
+    ]],
+      holes
+    )
   end
   holes.members = Code.fill(table.concat(members), holes)
-  code:paragraph([[
+  code:paragraph(
+    [[
     _Static_assert(sizeof(${type}) <= sizeof(tml_any), "a tml_any must hold it");
 
     const tml_type ${name}_type = {
@@ -217,7 +284,9 @@ local function emit_unit(reflection, unit)
       .layout_count = TML_COUNT(layouts_of_${id}),
       .layouts = layouts_of_${id},
       ${members}};
-  ]], holes)
+  ]],
+    holes
+  )
 end
 
 ---@param code Code
@@ -225,25 +294,53 @@ end
 local function emit_format(code, format)
   local header, lines = format.header, {}
   if #format.versions > 0 then
-    table.insert(lines, (".version_count = %d,\n.versions = (const uint32_t[]){%s},"):format(#format.versions, table.concat(format.versions, ", ")))
+    table.insert(
+      lines,
+      (".version_count = %d,\n.versions = (const uint32_t[]){%s},"):format(
+        #format.versions,
+        table.concat(format.versions, ", ")
+      )
+    )
   end
   for _, part in ipairs({ "prefix", "suffix" }) do
-    lines[#lines + 1] = header[part] ~= "" and (".header.%s = {(const uint8_t *)%s, %d},"):format(part, Code.string(header[part]), #header[part]) or nil
+    lines[#lines + 1] = header[part] ~= ""
+        and (".header.%s = {(const uint8_t *)%s, %d},"):format(
+          part,
+          Code.string(header[part]),
+          #header[part]
+        )
+      or nil
   end
   if header.size > 0 then
     local digits = header.digits == "decimal" and "DECIMAL" or header.digits:upper() .. "_ENDIAN"
-    table.insert(lines, (".header.version_size = %d,\n.header.version_digits = TML_%s,"):format(header.size, digits))
+    table.insert(
+      lines,
+      (".header.version_size = %d,\n.header.version_digits = TML_%s,"):format(header.size, digits)
+    )
   end
   if format.file then
     local has_spans = false
     for _, variant in ipairs(format.file.variants) do
       has_spans = has_spans or variant.span ~= nil
     end
-    table.insert(lines, (".file = &%s_type,%s"):format(names.public(format, format.file.name), has_spans and "\n.has_spans = true," or ""))
+    table.insert(
+      lines,
+      (".file = &%s_type,%s"):format(
+        names.public(format, format.file.name),
+        has_spans and "\n.has_spans = true," or ""
+      )
+    )
   end
   table.insert(lines, "};")
-  code:add("const tml_format ${symbol} = {\n.name = ${name},\n.label = ${label},\n${rest}",
-    { symbol = names.public(format, "format"), name = Code.string(format.name), label = Code.string(format.label), rest = table.concat(lines, "\n") })
+  code:add(
+    "const tml_format ${symbol} = {\n.name = ${name},\n.label = ${label},\n${rest}",
+    {
+      symbol = names.public(format, "format"),
+      name = Code.string(format.name),
+      label = Code.string(format.label),
+      rest = table.concat(lines, "\n"),
+    }
+  )
 end
 
 ---@param format Format

@@ -25,7 +25,8 @@ end
 function steps.term_values(format, term)
   local values = {}
   for i, value in ipairs(term.values) do
-    values[i] = term.names[i] and names.constant(format, term.subject.enum.name, term.names[i]) or Code.number(value)
+    values[i] = term.names[i] and names.constant(format, term.subject.enum.name, term.names[i])
+      or Code.number(value)
   end
   return values
 end
@@ -38,7 +39,10 @@ local function test(format, term, alone)
   local subject, values = steps.value(term.subject), steps.term_values(format, term)
   local text
   if term.test == "has" or term.test == "lacks" then
-    text = ("%s & %s"):format(subject, #values > 1 and "(" .. table.concat(values, " | ") .. ")" or values[1])
+    text = ("%s & %s"):format(
+      subject,
+      #values > 1 and "(" .. table.concat(values, " | ") .. ")" or values[1]
+    )
     return term.test == "lacks" and "!(" .. text .. ")" or alone and text or "(" .. text .. ")"
   elseif term.test == "atleast" or term.test == "below" then
     return ("%s %s %s"):format(subject, term.test == "below" and "<" or ">=", values[1])
@@ -65,7 +69,8 @@ function steps.condition(format, terms, nested)
   return table.concat(tests, " && ")
 end
 
-local OPPOSITE = { is = "isnt", isnt = "is", has = "lacks", lacks = "has", atleast = "below", below = "atleast" }
+local OPPOSITE =
+  { is = "isnt", isnt = "is", has = "lacks", lacks = "has", atleast = "below", below = "atleast" }
 
 -- The C expression for "not all of these terms".
 ---@param format Format
@@ -108,7 +113,9 @@ function steps.walk(format, list, emit, depth)
     while term and list[i + #run] and (list[i + #run].terms[depth + 1] or {}).key == term.key do
       table.insert(run, list[i + #run])
     end
-    local more = term and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1)) or { (emit(list[i])) }
+    local more = term
+        and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1))
+      or { (emit(list[i])) }
     table.move(more, 1, #more, #lines + 1, lines)
     i = i + #run
   end
@@ -166,7 +173,14 @@ function Functions:define(result, name, parameters, lines)
     kept[#kept + 1] = uses[i] and parameter or nil
   end
   self.uses[name] = uses
-  self.code:paragraph(("static %s %s(%s) {\n%s\n}"):format(result, name, #kept > 0 and table.concat(kept, ", ") or "void", body))
+  self.code:paragraph(
+    ("static %s %s(%s) {\n%s\n}"):format(
+      result,
+      name,
+      #kept > 0 and table.concat(kept, ", ") or "void",
+      body
+    )
+  )
 end
 
 -- A call, given an argument for every parameter that the function might have used.
@@ -199,10 +213,16 @@ function steps.availability(format, variant, reject)
   end
   local lines = {}
   if #of_version > 0 then
-    lines = steps.guard(steps.negation(format, of_version), { reject .. ', NULL, "version # has no such record", params->version);' })
+    lines = steps.guard(
+      steps.negation(format, of_version),
+      { reject .. ', NULL, "version # has no such record", params->version);' }
+    )
   end
   if #of_params > 0 and reject:find("writer") then
-    lines[#lines + 1] = steps.guard(steps.negation(format, of_params), { reject .. ', NULL, "the params allow no such record", 0);' })[1]
+    lines[#lines + 1] = steps.guard(
+      steps.negation(format, of_params),
+      { reject .. ', NULL, "the params allow no such record", 0);' }
+    )[1]
   end
   return lines
 end

@@ -27,7 +27,14 @@ local function emit_enum(code, format, enum)
   code:paragraph((is_small and "enum {\n%s\n};" or "%s"):format(table.concat(lines, "\n")))
 end
 
-local PHRASES = { is = "is", isnt = "is not", has = "has", lacks = "lacks", atleast = "is at least", below = "is below" }
+local PHRASES = {
+  is = "is",
+  isnt = "is not",
+  has = "has",
+  lacks = "lacks",
+  atleast = "is at least",
+  below = "is below",
+}
 
 -- "if kind is A or B", for a comment.
 ---@param terms Term[]
@@ -37,7 +44,9 @@ local function in_words(terms)
   for i, term in ipairs(terms) do
     local values = {}
     for j, value in ipairs(term.values) do
-      values[j] = term.names[j] or term.subject.scalar.class == "bool" and tostring(value ~= 0) or Code.number(value)
+      values[j] = term.names[j]
+        or term.subject.scalar.class == "bool" and tostring(value ~= 0)
+        or Code.number(value)
     end
     local measured = term.subject.measures
     local subject = measured and "the length of " .. measured.name or term.subject.name
@@ -68,9 +77,14 @@ end
 ---@param members Field[]
 local function emit_members(code, format, members)
   for _, f in ipairs(members) do
-    local declaration, notes = ("%s %s;"):format(names.field_type(format, f), names.member(f.name)), describe(format, f)
+    local declaration, notes =
+      ("%s %s;"):format(names.field_type(format, f), names.member(f.name)), describe(format, f)
     local joint = #declaration + #notes < 90 and "%s %s" or nil
-    code:add(notes == "" and declaration or joint and joint:format(declaration, Code.comment(notes)) or Code.comment(notes) .. "\n" .. declaration)
+    code:add(
+      notes == "" and declaration
+        or joint and joint:format(declaration, Code.comment(notes))
+        or Code.comment(notes) .. "\n" .. declaration
+    )
   end
 end
 
@@ -81,7 +95,9 @@ local function emit_spans(code, unit)
     code:add("tml_bytes tail; /* Bytes within its length that no field explains. */")
   end
   if unit.public then
-    code:add("tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */")
+    code:add(
+      "tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */"
+    )
   end
 end
 
@@ -98,8 +114,15 @@ local function emit_frame(code, format, frame)
   local holes = { type = names.unit_type(format, frame) }
   code:add("typedef enum ${type}_which {", holes)
   for _, variant in ipairs(frame.variants) do
-    local doc = variant.is_unknown and not frame.keeps_unknown and "No record: what a zeroed struct is." or assert(variant.doc)
-    code:add(Code.comment(#variant.terms > 0 and ("%s Only %s."):format(doc, in_words(variant.terms)) or doc))
+    local doc = variant.is_unknown
+        and not frame.keeps_unknown
+        and "No record: what a zeroed struct is."
+      or assert(variant.doc)
+    code:add(
+      Code.comment(
+        #variant.terms > 0 and ("%s Only %s."):format(doc, in_words(variant.terms)) or doc
+      )
+    )
     code:add(names.constant(format, variant.name) .. ",")
   end
   code:paragraph("} ${type}_which;", holes)
@@ -141,19 +164,27 @@ end
 ---@param format Format
 ---@param unit Unit
 local function emit_calls(code, format, unit)
-  local holes = { name = names.public(format, unit.name), type = names.unit_type(format, unit), params = names.public(format, "params") }
+  local holes = {
+    name = names.public(format, unit.name),
+    type = names.unit_type(format, unit),
+    params = names.public(format, "params"),
+  }
   if unit.public then
-    code:add([[
+    code:add(
+      [[
       /* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero. After a failure, see `in->fault`. */
       TML_MUST_USE tml_status ${name}_decode(tml_reader *in, const ${params} *params, ${type} *r);
 
       /* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is appended; see `out->fault`. */
       TML_MUST_USE tml_status ${name}_encode(tml_writer *out, const ${params} *params, const ${type} *r);
-    ]], holes)
+    ]],
+      holes
+    )
     code:add("")
   end
   if unit.counted or unit.fills_rest then
-    code:paragraph([[
+    code:paragraph(
+      [[
       /* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
       typedef struct ${name}_list {
         size_t count;
@@ -163,18 +194,23 @@ local function emit_calls(code, format, unit)
 
       /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
       bool ${name}_next(${name}_list *list, const ${params} *params, ${type} *item);
-    ]], holes)
+    ]],
+      holes
+    )
   end
   local scalar = unit.scalar
   if scalar and scalar.size and scalar.class ~= "float" then
     holes.load = ("tml_load_le(list->wire.data + %d * index, %d)"):format(scalar.size, scalar.size)
     holes.load = scalar.big and ("tml_swap(%s, %d)"):format(holes.load, scalar.size) or holes.load
-    code:paragraph([[
+    code:paragraph(
+      [[
       /* `index` must be below the count. */
       static inline ${type} ${name}_at(const ${name}_list *list, size_t index) {
         return list->items ? list->items[index] : (${type})${load};
       }
-    ]], holes)
+    ]],
+      holes
+    )
   end
   code:paragraph("extern const tml_type ${name}_type;", holes)
 end
@@ -183,8 +219,13 @@ end
 ---@return string
 local function emit_types(format)
   local code = Code.file(format, format.doc or "The format's types and calls.")
-  local holes = { guard = names.constant(format, "h"), params = names.public(format, "params"), format = names.public(format, "format") }
-  code:paragraph([[
+  local holes = {
+    guard = names.constant(format, "h"),
+    params = names.public(format, "params"),
+    format = names.public(format, "format"),
+  }
+  code:paragraph(
+    [[
     #ifndef ${guard}
     #define ${guard}
 
@@ -195,13 +236,16 @@ local function emit_types(format)
     #endif
 
     TML_BEGIN_PUBLIC
-  ]], holes)
+  ]],
+    holes
+  )
   for _, enum in ipairs(format.enums) do
     emit_enum(code, format, enum)
   end
 
   code:add("/* What a record's bytes do not say. */\ntypedef struct ${params} {", holes)
-  local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "." or "Always 0."
+  local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "."
+    or "Always 0."
   code:add("uint32_t version; " .. Code.comment(versions))
   emit_members(code, format, { table.unpack(format.params, 2) })
   code:paragraph("} ${params};", holes)

@@ -18,7 +18,11 @@ local function lower_value(report, subject, node)
   local enum = subject.enum
   if node.kind == "string" and enum then
     if not enum.values[node.value] then
-      return report:add(node.at, ('"%s" has no value "%s"'):format(enum.name, node.value), Report.suggest(node.value, enum.values))
+      return report:add(
+        node.at,
+        ('"%s" has no value "%s"'):format(enum.name, node.value),
+        Report.suggest(node.value, enum.values)
+      )
     end
     return enum.values[node.value], node.value
   elseif node.kind == "boolean" then
@@ -40,8 +44,15 @@ function condition.subject(scope, node)
   local name = shape.value(report, node, "name", "a reference to a field")
   local field = name and (scope.fields[name] or scope.spec.params[name])
   if name and not field and not scope.failed[name] then
-    report:add(node.at, ('no earlier field or param is called "%s"'):format(name), Report.suggest(name, shape.schema(scope.fields, scope.spec.params)))
-  elseif field and (field.kind ~= "number" or field.scalar.class == "signed" or field.scalar.class == "float") then
+    report:add(
+      node.at,
+      ('no earlier field or param is called "%s"'):format(name),
+      Report.suggest(name, shape.schema(scope.fields, scope.spec.params))
+    )
+  elseif
+    field
+    and (field.kind ~= "number" or field.scalar.class == "signed" or field.scalar.class == "float")
+  then
     return report:add(node.at, ('"%s" is not an unsigned number'):format(name))
   end
   return field
@@ -53,9 +64,19 @@ end
 local function lower_test(scope, node)
   local report = scope.spec.report
   if node.kind ~= "call" or TESTS[node.name] == nil then
-    return report:add(node.at, 'expected a test such as is("field", 1)', Report.suggest(node.name or "", TESTS))
+    return report:add(
+      node.at,
+      'expected a test such as is("field", 1)',
+      Report.suggest(node.name or "", TESTS)
+    )
   elseif #node.args < 2 or (#node.args > 2 and not TESTS[node.name]) then
-    return report:add(node.at, ("%s takes a field's name and %s"):format(node.name, TESTS[node.name] and "values" or "one value"))
+    return report:add(
+      node.at,
+      ("%s takes a field's name and %s"):format(
+        node.name,
+        TESTS[node.name] and "values" or "one value"
+      )
+    )
   end
   local subject = condition.subject(scope, node.args[1])
   if not subject then
@@ -88,7 +109,11 @@ function condition.add(scope, outer, tests)
         return nil
       end
     elseif not terms.include(all, subject.terms) then
-      scope.spec.report:add(node.at, ('"%s" may be absent here'):format(subject.name), "nest this inside the same `when` as that field")
+      scope.spec.report:add(
+        node.at,
+        ('"%s" may be absent here'):format(subject.name),
+        "nest this inside the same `when` as that field"
+      )
     elseif terms.exclusive(all, { term }) then
       scope.spec.report:add(node.at, "this test contradicts one around it")
     else
@@ -112,16 +137,28 @@ function condition.of_options(scope, outer, options, at)
   for _, pair in ipairs({ { "since", "atleast" }, { "before", "below" } }) do
     local version = options[pair[1]]
     if version and not spec.has_version[version] then
-      spec.report:add(at, ("%s = %d is not a version of the format"):format(pair[1], version), "add it to the format's `versions`")
+      spec.report:add(
+        at,
+        ("%s = %d is not a version of the format"):format(pair[1], version),
+        "add it to the format's `versions`"
+      )
     elseif version then
       all = terms.join(all, { terms.new(pair[2], spec.params.version, { version }) })
     end
   end
   if terms.exclusive(all, all) or options.before and options.before == spec.format.versions[1] then
-    spec.report:add(at, "no version has this", "`since` is the first version with it, and `before` the first without")
+    spec.report:add(
+      at,
+      "no version has this",
+      "`since` is the first version with it, and `before` the first without"
+    )
   end
   local when = options.when
-  return condition.add(scope, all, when and when.kind == "table" and shape.items(spec.report, when, "when") or { when })
+  return condition.add(
+    scope,
+    all,
+    when and when.kind == "table" and shape.items(spec.report, when, "when") or { when }
+  )
 end
 
 return condition

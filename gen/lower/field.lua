@@ -7,15 +7,27 @@ local terms = require("gen.terms")
 
 local field = {}
 
-local HOLDS = { "label", "user", "symbol", "path", "address", "command", "host", "clock", "memory", "payload" }
-local MEANING = { enum = "name", flags = "name", index = "name", holds = HOLDS, show = { "hex", "number" } }
+local HOLDS =
+  { "label", "user", "symbol", "path", "address", "command", "host", "clock", "memory", "payload" }
+local MEANING =
+  { enum = "name", flags = "name", index = "name", holds = HOLDS, show = { "hex", "number" } }
 local ANY = shape.schema(condition.OPTIONS, { doc = "line" })
-local INTEGER = shape.schema(MEANING, { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" })
+local INTEGER = shape.schema(
+  MEANING,
+  { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" }
+)
 
 local SCHEMAS = {
-  number = shape.schema(ANY, INTEGER, { width = "count", or_shortest = "boolean", spans = "boolean" }),
+  number = shape.schema(
+    ANY,
+    INTEGER,
+    { width = "count", or_shortest = "boolean", spans = "boolean" }
+  ),
   bits = shape.schema(ANY, INTEGER, { signed = "boolean" }),
-  bytes = shape.schema(ANY, { len = "node", nul = "boolean", align = "count", holds = HOLDS, show = { "line" } }),
+  bytes = shape.schema(
+    ANY,
+    { len = "node", nul = "boolean", align = "count", holds = HOLDS, show = { "line" } }
+  ),
   list = shape.schema(ANY, MEANING, { count = "node" }),
   group = shape.schema(ANY, { from_end = "boolean" }),
   param = { doc = "line", enum = "name", flags = "name" },
@@ -23,7 +35,8 @@ local SCHEMAS = {
 }
 
 -- The members that generated structs have of their own.
-local RESERVED = { which = true, tail = true, verbatim = true, spare = true, extensions = true, unknown = true }
+local RESERVED =
+  { which = true, tail = true, verbatim = true, spare = true, extensions = true, unknown = true }
 
 ---@class Type
 ---@field kind string
@@ -43,8 +56,13 @@ local function named_type(spec, node)
     return unit and { kind = "group", unit = unit, options = {} }
   end
   local known = shape.schema(spec.declared.type, spec.declared.group, spec.declared.frame)
-  local hint = scalars.named[node.value] and "a built-in type takes no quotes" or Report.suggest(node.value, known)
-  return spec.report:add(node.at, ('no type, group or frame is called "%s"'):format(node.value), hint)
+  local hint = scalars.named[node.value] and "a built-in type takes no quotes"
+    or Report.suggest(node.value, known)
+  return spec.report:add(
+    node.at,
+    ('no type, group or frame is called "%s"'):format(node.value),
+    hint
+  )
 end
 
 ---@param spec Spec
@@ -62,10 +80,21 @@ local function lower_type(spec, node)
     return spec.report:add(node.at, "expected a type", Report.suggest(node.name or "", known))
   end
   local item = lower_type(spec, node.args[1])
-  if item and (item.kind == "bytes" or item.kind == "list" or item.options.max or item.options.width) then
-    return spec.report:add(node.at, "an array holds plain numbers, groups or frames", "put the item in a group")
+  if
+    item and (item.kind == "bytes" or item.kind == "list" or item.options.max or item.options.width)
+  then
+    return spec.report:add(
+      node.at,
+      "an array holds plain numbers, groups or frames",
+      "put the item in a group"
+    )
   end
-  return item and { kind = "list", unit = item.unit or spec.scalar_unit(item.scalar, node.at), options = item.options }
+  return item
+    and {
+      kind = "list",
+      unit = item.unit or spec.scalar_unit(item.scalar, node.at),
+      options = item.options,
+    }
 end
 
 -- Lowers a `type` declaration: a number with options of its own.
@@ -77,9 +106,17 @@ function field.alias(spec, declaration)
   shape.no_more_items(spec.report, body, 1)
   local scalar = base and base.kind == "name" and scalars.named[base.name]
   if not scalar then
-    return spec.report:add(body.at, "a type starts with a built-in number type", 'for example: type "id" { uleb, max = 255 }')
+    return spec.report:add(
+      body.at,
+      "a type starts with a built-in number type",
+      'for example: type "id" { uleb, max = 255 }'
+    )
   end
-  return { kind = "number", scalar = scalar, options = shape.options(spec.report, body, SCHEMAS.alias, "a type") }
+  return {
+    kind = "number",
+    scalar = scalar,
+    options = shape.options(spec.report, body, SCHEMAS.alias, "a type"),
+  }
 end
 
 -- The type of `{ "name", offset, width }`.
@@ -92,10 +129,17 @@ local function bits_type(report, node, word)
   if offset.kind ~= "integer" or not width or width.kind ~= "integer" then
     return report:add(node.at, 'bits are written { "name", offset, width }')
   elseif offset.value < 0 or width.value < 1 or width.value > word.scalar.width - offset.value then
-    return report:add(node.at, ("these bits do not lie within the word's %d"):format(word.scalar.width))
+    return report:add(
+      node.at,
+      ("these bits do not lie within the word's %d"):format(word.scalar.width)
+    )
   end
   local signed = node.fields.signed and node.fields.signed.value == true
-  return { kind = "number", scalar = { name = "bits", width = width.value, class = signed and "signed" or "unsigned" }, options = {} }
+  return {
+    kind = "number",
+    scalar = { name = "bits", width = width.value, class = signed and "signed" or "unsigned" },
+    options = {},
+  }
 end
 
 -- Applies the options that say what a value means.
@@ -107,13 +151,26 @@ local function lower_meaning(spec, f, options)
   for _, pair in ipairs({ { "enum", "enum" }, { "flags", "flags" }, { "index", "table" } }) do
     local name, known = options[pair[1]], spec.declared[pair[2]]
     if name and not known[name] then
-      spec.report:add(f.at, ('no %s is called "%s"'):format(pair[2], name), Report.suggest(name, known))
+      spec.report:add(
+        f.at,
+        ('no %s is called "%s"'):format(pair[2], name),
+        Report.suggest(name, known)
+      )
     end
   end
   f.enum = spec.enums[options.enum or options.flags]
   local scalar = f.scalar or f.unit and f.unit.scalar
   if not scalar or scalar.class ~= "unsigned" then
-    for _, key in ipairs({ "enum", "flags", "index", "max", "is", "tag", "spans", f.kind ~= "bytes" and "show" or nil }) do
+    for _, key in ipairs({
+      "enum",
+      "flags",
+      "index",
+      "max",
+      "is",
+      "tag",
+      "spans",
+      f.kind ~= "bytes" and "show" or nil,
+    }) do
       if options[key] then
         spec.report:add(f.at, ('"%s" needs an unsigned integer'):format(key))
       end
@@ -133,13 +190,20 @@ local function lower_number(scope, f, options)
   end
   f.is_tag, f.constant, f.optional = options.tag, options.is, options.optional
   if options.tag and not scope.in_frame then
-    report:add(f.at, "only a frame has tags", 'to choose a record by more bits, give a field in its `head` the option "is"')
+    report:add(
+      f.at,
+      "only a frame has tags",
+      'to choose a record by more bits, give a field in its `head` the option "is"'
+    )
   elseif scope.in_frame then
     f.constant = scope.constants[f.name] or f.constant
   end
   for _, value in pairs({ options.max, f.constant }) do
     if math.ult(scalars.capacity(f), value) then
-      report:add(value == options.max and f.at or scope.variant.at, ('%d does not fit in "%s"'):format(value, f.name))
+      report:add(
+        value == options.max and f.at or scope.variant.at,
+        ('%d does not fit in "%s"'):format(value, f.name)
+      )
     end
   end
   f.max = options.max ~= scalars.capacity(f) and options.max or nil
@@ -164,15 +228,26 @@ local function lower_length(scope, f, node)
     end
     return param and { how = "popcount", field = param }
   elseif node.kind ~= "string" then
-    return report:add(node.at, "expected a length", 'give a field\'s name, a number, rest, or for an array popcount "param"')
+    return report:add(
+      node.at,
+      "expected a length",
+      'give a field\'s name, a number, rest, or for an array popcount "param"'
+    )
   end
   local length = field.claim_length(scope, node)
   if not length then
     return nil
   elseif length.region or (length.measures and (length.measures.nul or f.nul)) then
     return report:add(node.at, ('"%s" is already the length of something else'):format(length.name))
-  elseif not terms.include(f.terms, length.terms) or not (length.measures or terms.include(length.terms, f.terms)) then
-    return report:add(node.at, ('"%s" and its length "%s" are not present together'):format(f.name, length.name), "give both the same `when`, `since` and `before`")
+  elseif
+    not terms.include(f.terms, length.terms)
+    or not (length.measures or terms.include(length.terms, f.terms))
+  then
+    return report:add(
+      node.at,
+      ('"%s" and its length "%s" are not present together'):format(f.name, length.name),
+      "give both the same `when`, `since` and `before`"
+    )
   end
   length.measures, length.home = length.measures or f, "local"
   return { how = "field", field = length }
@@ -184,8 +259,22 @@ end
 ---@return Field?
 function field.claim_length(scope, node)
   local length = condition.subject(scope, node)
-  if length and (length.home == "param" or length.is_tag or length.constant or length.index or length == scope.variant.span or length == scope.variant.extensions) then
-    return scope.spec.report:add(node.at, ('"%s" cannot be a length'):format(length.name), "a length is a plain earlier field, which the encoder derives")
+  if
+    length
+    and (
+      length.home == "param"
+      or length.is_tag
+      or length.constant
+      or length.index
+      or length == scope.variant.span
+      or length == scope.variant.extensions
+    )
+  then
+    return scope.spec.report:add(
+      node.at,
+      ('"%s" cannot be a length'):format(length.name),
+      "a length is a plain earlier field, which the encoder derives"
+    )
   end
   return length
 end
@@ -200,7 +289,11 @@ local function lower_extent(scope, f, options)
     f.length = lower_length(scope, f, options[key])
     scope.is_broken = scope.is_broken or not f.length
   elseif not f.nul then
-    scope.spec.report:add(f.at, ('"%s" needs a "%s"'):format(f.name, key), f.kind == "bytes" and "or nul = true, if a NUL ends it" or nil)
+    scope.spec.report:add(
+      f.at,
+      ('"%s" needs a "%s"'):format(f.name, key),
+      f.kind == "bytes" and "or nul = true, if a NUL ends it" or nil
+    )
     scope.is_broken = true
   end
   local how = f.length and f.length.how
@@ -224,9 +317,16 @@ local function lower_name(report, node, taken)
   if name and name:find("%u") then
     return report:add(node.at, ('the field name "%s" is not in lower case'):format(name))
   elseif RESERVED[name] then
-    return report:add(node.at, ('"%s" is a member that generated structs have of their own'):format(name), "choose another name")
+    return report:add(
+      node.at,
+      ('"%s" is a member that generated structs have of their own'):format(name),
+      "choose another name"
+    )
   elseif taken[name] then
-    return report:add(node.at, ('there is already a field "%s", on line %d'):format(name, taken[name].at.line))
+    return report:add(
+      node.at,
+      ('there is already a field "%s", on line %d'):format(name, taken[name].at.line)
+    )
   end
   return name
 end
@@ -240,15 +340,23 @@ end
 function field.lower(scope, node, outer, word)
   local spec, report = scope.spec, scope.spec.report
   local name = lower_name(report, node, scope.fields)
-  local type = name and (word and bits_type(report, node, word) or not word and lower_type(spec, node.items[2]))
+  local type = name
+    and (word and bits_type(report, node, word) or not word and lower_type(spec, node.items[2]))
   if not name or not type then
     scope.failed[name or ""], scope.is_broken = true, true
     return nil
   elseif type.kind == "group" and type.unit.kind == "frame" then
-    return report:add(node.at, "a frame nests only in an array", ('write array "%s", count = 1'):format(type.unit.name))
+    return report:add(
+      node.at,
+      "a frame nests only in an array",
+      ('write array "%s", count = 1'):format(type.unit.name)
+    )
   end
   shape.no_more_items(report, node, word and 3 or 2)
-  local options = shape.schema(type.options, shape.options(report, node, SCHEMAS[word and "bits" or type.kind], "this field"))
+  local options = shape.schema(
+    type.options,
+    shape.options(report, node, SCHEMAS[word and "bits" or type.kind], "this field")
+  )
   local present = condition.of_options(scope, outer, options, node.at)
   if not present then
     scope.absent[name] = true
@@ -257,8 +365,16 @@ function field.lower(scope, node, outer, word)
 
   ---@type Field
   local f = {
-    name = name, at = node.at, kind = type.kind, home = "variant", variant = scope.variant, terms = present,
-    scalar = type.scalar, unit = type.unit, word = word, offset = word and node.items[2].value,
+    name = name,
+    at = node.at,
+    kind = type.kind,
+    home = "variant",
+    variant = scope.variant,
+    terms = present,
+    scalar = type.scalar,
+    unit = type.unit,
+    word = word,
+    offset = word and node.items[2].value,
   }
   lower_meaning(spec, f, options)
   if f.kind == "number" then
@@ -268,7 +384,9 @@ function field.lower(scope, node, outer, word)
   end
   if f.constant then
     f.home = "local"
-  elseif (scope.in_frame and not f.is_tag) or (options.common and scope.variant.unit.kind == "frame") then
+  elseif
+    (scope.in_frame and not f.is_tag) or (options.common and scope.variant.unit.kind == "frame")
+  then
     f.home = "frame"
   end
   return f, options
@@ -289,7 +407,8 @@ function field.param(spec, node)
   if not scalar then
     return spec.report:add(node.at, "a param is a bool, a u32 or a u64")
   end
-  local param = { name = name, at = node.at, kind = "number", home = "param", terms = {}, scalar = scalar }
+  local param =
+    { name = name, at = node.at, kind = "number", home = "param", terms = {}, scalar = scalar }
   lower_meaning(spec, param, shape.options(spec.report, node, SCHEMAS.param, "a param"))
   return param
 end

@@ -30,7 +30,16 @@ local MAX_NESTING = 16
 ---@field scalar_unit fun(scalar: Scalar, at: Place): Unit
 
 -- Each keyword, and the space in which its names must differ.
-local KEYWORDS = { format = "format", enum = "enum", flags = "enum", table = "table", type = "type", group = "type", frame = "type", record = "record" }
+local KEYWORDS = {
+  format = "format",
+  enum = "enum",
+  flags = "enum",
+  table = "table",
+  type = "type",
+  group = "type",
+  frame = "type",
+  record = "record",
+}
 
 ---@param spec Spec
 ---@param nodes Node[]
@@ -42,14 +51,25 @@ local function declare(spec, nodes)
   for _, node in ipairs(nodes) do
     local keyword, body = node.name, node.args[2]
     if not KEYWORDS[keyword] then
-      report:add(node.at, ('"%s" declares nothing'):format(keyword), Report.suggest(keyword, KEYWORDS))
+      report:add(
+        node.at,
+        ('"%s" declares nothing'):format(keyword),
+        Report.suggest(keyword, KEYWORDS)
+      )
     elseif #node.args ~= 2 or body.kind ~= "table" then
       report:add(node.at, ('a declaration is written %s "name" { ... }'):format(keyword))
     elseif shape.value(report, node.args[1], "name", ("the %s's name"):format(keyword)) then
       local declaration = { name = node.args[1].value, at = node.at, body = body }
       local key = KEYWORDS[keyword] .. " " .. declaration.name
       if taken[key] then
-        report:add(node.at, ('"%s" is already declared, at %s:%d'):format(declaration.name, taken[key].file, taken[key].line))
+        report:add(
+          node.at,
+          ('"%s" is already declared, at %s:%d'):format(
+            declaration.name,
+            taken[key].file,
+            taken[key].line
+          )
+        )
       else
         taken[key], spec.declared[keyword][declaration.name] = node.at, declaration
         table.insert(spec.listed[keyword], declaration)
@@ -64,14 +84,18 @@ end
 ---@param is_flags boolean
 local function lower_enum(spec, declaration, is_flags)
   local report, body = spec.report, declaration.body
-  local enum = { name = declaration.name, at = declaration.at, is_flags = is_flags, names = {}, values = {} }
+  local enum =
+    { name = declaration.name, at = declaration.at, is_flags = is_flags, names = {}, values = {} }
   shape.no_more_items(report, body, 0)
   for _, name in ipairs(body.keys) do
     local node = body.fields[name]
     local key = { kind = "string", value = name, at = node.at } --[[@as Node]]
     if name == "doc" then
       enum.doc = shape.value(report, node, "line", '"doc"')
-    elseif shape.value(report, key, "name", "a value's name") and shape.value(report, node, "integer", ('"%s"'):format(name)) then
+    elseif
+      shape.value(report, key, "name", "a value's name")
+      and shape.value(report, node, "integer", ('"%s"'):format(name))
+    then
       if is_flags and not math.ult(node.value, 64) then
         report:add(node.at, ('"%s" must be a bit number, 0 to 63'):format(name))
       end
@@ -102,7 +126,12 @@ end
 ---@param node Node
 local function lower_header(spec, node)
   local report, format = spec.report, spec.format
-  local options = shape.options(report, node, { prefix = "string", version = "node", suffix = "string" }, "a header")
+  local options = shape.options(
+    report,
+    node,
+    { prefix = "string", version = "node", suffix = "string" },
+    "a header"
+  )
   local header, version, capacity = format.header, options.version, 0
   shape.no_more_items(report, node, 0)
   header.prefix, header.suffix = options.prefix or "", options.suffix or ""
@@ -112,18 +141,33 @@ local function lower_header(spec, node)
   local scalar = version and version.kind == "name" and scalars.named[version.name]
   local digits = shape.is_call(version, "decimal") and #version.args == 1 and version.args[1].value
   if scalar and scalar.class == "unsigned" and scalar.width <= 32 then
-    header.size, header.digits, capacity = scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
+    header.size, header.digits, capacity =
+      scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
   elseif math.type(digits) == "integer" and digits >= 1 and digits <= 9 then
     header.size, header.digits, capacity = digits, "decimal", tonumber(("9"):rep(digits))
   elseif version then
-    return report:add(version.at, "a header's version is a u8, u16 or u32 of either byte order, or decimal(DIGITS)")
+    return report:add(
+      version.at,
+      "a header's version is a u8, u16 or u32 of either byte order, or decimal(DIGITS)"
+    )
   end
   if version and (format.versions[#format.versions] or math.huge) > capacity then
-    report:add(version.at, "the header has a version, so the format needs `versions` that fit in it")
+    report:add(
+      version.at,
+      "the header has a version, so the format needs `versions` that fit in it"
+    )
   end
 end
 
-local FORMAT = { doc = "line", language = "integer", versions = "table", label = "line", header = "table", params = "table", file = "name" }
+local FORMAT = {
+  doc = "line",
+  language = "integer",
+  versions = "table",
+  label = "line",
+  header = "table",
+  params = "table",
+  file = "name",
+}
 
 ---@param spec Spec
 ---@param declaration Declaration
@@ -133,22 +177,45 @@ local function lower_format(spec, declaration)
   local options = shape.options(report, declaration.body, FORMAT, "a format")
   shape.no_more_items(report, declaration.body, 0)
   if options.language ~= LANGUAGE then
-    report:add(format.at, options.language and ("the spec is in language %d, and this generator knows %d"):format(options.language, LANGUAGE)
-      or "the format does not say which spec language it is written in", not options.language and ("add language = %d"):format(LANGUAGE) or nil)
+    report:add(
+      format.at,
+      options.language
+          and ("the spec is in language %d, and this generator knows %d"):format(
+            options.language,
+            LANGUAGE
+          )
+        or "the format does not say which spec language it is written in",
+      not options.language and ("add language = %d"):format(LANGUAGE) or nil
+    )
   end
   if format.name:find("%u") then
     report:add(format.at, "a format's name is in lower case, since it is part of C names")
   end
   lower_versions(spec, options.versions)
-  format.doc, format.label = options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
-  if not format.label:find("^[!-~][ -~]*$") or #format.label > 48 or (#format.versions == 0 and format.label:find(" $")) then
-    report:add(format.at, "a label is 1 to 48 ASCII characters, and a dump's first line cannot end in a space")
+  format.doc, format.label =
+    options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
+  if
+    not format.label:find("^[!-~][ -~]*$")
+    or #format.label > 48
+    or (#format.versions == 0 and format.label:find(" $"))
+  then
+    report:add(
+      format.at,
+      "a label is 1 to 48 ASCII characters, and a dump's first line cannot end in a space"
+    )
   end
   if options.header then
     lower_header(spec, options.header)
   end
 
-  local version = { name = "version", at = format.at, kind = "number", home = "param", terms = {}, scalar = scalars.named.u32 }
+  local version = {
+    name = "version",
+    at = format.at,
+    kind = "number",
+    home = "param",
+    terms = {},
+    scalar = scalars.named.u32,
+  }
   format.params, spec.params = { version }, { version = version }
   for _, node in ipairs(shape.items(report, options.params, '"params"')) do
     local param = field.param(spec, node)
@@ -175,7 +242,11 @@ local function records_by_frame(spec)
     if sorted[name] then
       table.insert(sorted[name], record)
     else
-      spec.report:add(record.at, ('%s belongs to the frame "%s", which is not declared'):format(record.name, name), Report.suggest(name, frames))
+      spec.report:add(
+        record.at,
+        ('%s belongs to the frame "%s", which is not declared'):format(record.name, name),
+        Report.suggest(name, frames)
+      )
     end
   end
   return sorted
@@ -188,7 +259,10 @@ local function lower_units(spec)
     if done[name] == false then
       return spec.report:add(at, ('"%s" contains itself'):format(name))
     elseif depth >= MAX_NESTING then
-      return spec.report:add(at, ("groups and frames nest deeper than the limit of %d"):format(MAX_NESTING))
+      return spec.report:add(
+        at,
+        ("groups and frames nest deeper than the limit of %d"):format(MAX_NESTING)
+      )
     elseif not done[name] then
       local frame, group = spec.declared.frame[name], spec.declared.group[name]
       done[name], depth = false, depth + 1
@@ -216,7 +290,11 @@ local function lower_units(spec)
   end
   for _, group in ipairs(#spec.report.faults == 0 and spec.listed.group or {}) do
     if not group.is_used then
-      spec.report:add(group.at, ('nothing uses the group "%s"'):format(group.name), "standalone = true gives it decode and encode calls of its own")
+      spec.report:add(
+        group.at,
+        ('nothing uses the group "%s"'):format(group.name),
+        "standalone = true gives it decode and encode calls of its own"
+      )
     end
   end
 end
@@ -225,20 +303,39 @@ end
 ---@param declaration Declaration
 local function lower_table(spec, declaration)
   local report, at = spec.report, declaration.at
-  local options = shape.options(report, declaration.body, { doc = "line", defined_by = "name", key = "name", value = "name" }, "a table")
+  local options = shape.options(
+    report,
+    declaration.body,
+    { doc = "line", defined_by = "name", key = "name", value = "name" },
+    "a table"
+  )
   shape.no_more_items(report, declaration.body, 0)
   local record = spec.records[options.defined_by]
   if not record or record.defines then
-    return report:add(at, '"defined_by" must name a record that defines no other table', Report.suggest(options.defined_by or "", spec.records))
+    return report:add(
+      at,
+      '"defined_by" must name a record that defines no other table',
+      Report.suggest(options.defined_by or "", spec.records)
+    )
   end
   local stored = {}
   for _, f in ipairs(record.members) do
     stored[f.name] = f
   end
   local key, value = stored[options.key], stored[options.value]
-  if not key or key.kind ~= "number" or key.scalar.class ~= "unsigned" or (options.value and not value) then
-    return report:add(at, ('"key" must name an unsigned field of %s, and "value" another of its fields'):format(record.name),
-      Report.suggest(key and options.value or options.key or "", stored))
+  if
+    not key
+    or key.kind ~= "number"
+    or key.scalar.class ~= "unsigned"
+    or (options.value and not value)
+  then
+    return report:add(
+      at,
+      ('"key" must name an unsigned field of %s, and "value" another of its fields'):format(
+        record.name
+      ),
+      Report.suggest(key and options.value or options.key or "", stored)
+    )
   end
   record.defines = { name = declaration.name, at = at, record = record, key = key, value = value }
   table.insert(spec.format.tables, record.defines)
@@ -250,11 +347,22 @@ local function choose_file_frame(spec, name)
   local format = spec.format
   format.file = spec.declared.frame[name] and spec.unit(name, format.at)
   if not format.file then
-    spec.report:add(format.at, ('"file" names "%s", which is no frame'):format(name), Report.suggest(name, spec.declared.frame))
+    spec.report:add(
+      format.at,
+      ('"file" names "%s", which is no frame'):format(name),
+      Report.suggest(name, spec.declared.frame)
+    )
   elseif #format.params > 1 then
-    spec.report:add(format.at, 'a format with params has no plain "file", since nothing in one would set them')
+    spec.report:add(
+      format.at,
+      'a format with params has no plain "file", since nothing in one would set them'
+    )
   elseif #format.versions > 0 and format.header.size == 0 then
-    spec.report:add(format.at, "a file must say which version it is", 'add header = { prefix = "MAGIC", version = u8 }')
+    spec.report:add(
+      format.at,
+      "a file must say which version it is",
+      'add header = { prefix = "MAGIC", version = u8 }'
+    )
   end
 end
 
@@ -264,14 +372,27 @@ end
 ---@param report Report
 ---@return Format?
 local function lower(nodes, at, report)
-  local spec = { report = report, declared = {}, listed = {}, has_version = {}, enums = {}, records = {} } --[[@as Spec]]
+  local spec =
+    { report = report, declared = {}, listed = {}, has_version = {}, enums = {}, records = {} } --[[@as Spec]]
   declare(spec, nodes)
   local declaration, second = spec.listed.format[1], spec.listed.format[2]
   if not declaration or second then
-    return report:add(second and second.at or at, "a spec declares exactly one format", 'start with format "name" { language = 1 }')
+    return report:add(
+      second and second.at or at,
+      "a spec declares exactly one format",
+      'start with format "name" { language = 1 }'
+    )
   end
   spec.format = {
-    name = declaration.name, at = declaration.at, label = declaration.name, versions = {}, params = {}, enums = {}, tables = {}, units = {}, sources = {},
+    name = declaration.name,
+    at = declaration.at,
+    label = declaration.name,
+    versions = {},
+    params = {},
+    enums = {},
+    tables = {},
+    units = {},
+    sources = {},
     header = { prefix = "", suffix = "", size = 0, digits = "little" },
   }
   for _, keyword in ipairs({ "enum", "flags" }) do

@@ -34,10 +34,24 @@ local MAX_STEPS = 500
 ---@param variant Variant
 ---@return Scope
 function layout.scope(spec, variant)
-  local scope = { spec = spec, variant = variant, fields = {}, absent = {}, failed = {}, constants = {}, words = {}, using = {}, entries = 0 }
+  local scope = {
+    spec = spec,
+    variant = variant,
+    fields = {},
+    absent = {},
+    failed = {},
+    constants = {},
+    words = {},
+    using = {},
+    entries = 0,
+  }
   function scope.take_rest(at)
     if not scope.open and not scope.is_broken then
-      spec.report:add(at, "only a region has a rest", "put this inside a region, so that its end is known")
+      spec.report:add(
+        at,
+        "only a region has a rest",
+        "put this inside a region, so that its end is known"
+      )
     end
     scope.rest_at = at
   end
@@ -62,7 +76,17 @@ end
 ---@return Field
 function layout.add_member(scope, name, scalar, doc)
   local variant = scope.variant
-  local f = { name = name, at = variant.at, doc = doc, kind = "number", home = "variant", variant = variant, terms = {}, scalar = scalar, optional = true }
+  local f = {
+    name = name,
+    at = variant.at,
+    doc = doc,
+    kind = "number",
+    home = "variant",
+    variant = variant,
+    terms = {},
+    scalar = scalar,
+    optional = true,
+  }
   table.insert(variant.fields, f)
   return f
 end
@@ -72,8 +96,15 @@ end
 local function check_overlap(scope, f)
   local mask = scalars.mask(f.scalar.width) << f.offset
   for _, other in ipairs(f.word.bits) do
-    if mask & scalars.mask(other.scalar.width) << other.offset ~= 0 and not terms.exclusive(f.terms, other.terms) then
-      scope.spec.report:add(f.at, ('the bits of "%s" overlap those of "%s"'):format(f.name, other.name), "bits are given as offset, then width")
+    if
+      mask & scalars.mask(other.scalar.width) << other.offset ~= 0
+      and not terms.exclusive(f.terms, other.terms)
+    then
+      scope.spec.report:add(
+        f.at,
+        ('the bits of "%s" overlap those of "%s"'):format(f.name, other.name),
+        "bits are given as offset, then width"
+      )
     end
   end
 end
@@ -87,7 +118,10 @@ local function start_trailer(scope, f)
   if scope.variant.is_unknown then
     return false
   elseif not region or region.trailer or not terms.on_params(f.terms) then
-    scope.spec.report:add(f.at, "a from_end group is the last field of a region, and only params decide if it is present")
+    scope.spec.report:add(
+      f.at,
+      "a from_end group is the last field of a region, and only params decide if it is present"
+    )
     return false
   end
   region.trailer, f.unit.is_trailer, scope.rest_at = f, true, nil
@@ -112,7 +146,9 @@ function layout.field(scope, node, outer, word)
     check_overlap(scope, f)
     table.insert(word.bits, f)
   end
-  if options.spans and (variant.span or variant.unit.kind ~= "frame" or #f.terms > #variant.terms) then
+  if
+    options.spans and (variant.span or variant.unit.kind ~= "frame" or #f.terms > #variant.terms)
+  then
     report:add(f.at, '"spans" marks one field of a record, which is always present')
   elseif options.spans then
     variant.span, variant.outer = f, true
@@ -120,7 +156,12 @@ function layout.field(scope, node, outer, word)
   if options.or_shortest and (f.padded or 0) < 5 then
     report:add(f.at, '"or_shortest" goes with a "width" of 5 or more')
   elseif options.or_shortest then
-    f.either = layout.add_member(scope, f.name .. "_padded", scalars.named.u8, ("1 if %s is padded to %d bytes."):format(f.name, f.padded))
+    f.either = layout.add_member(
+      scope,
+      f.name .. "_padded",
+      scalars.named.u8,
+      ("1 if %s is padded to %d bytes."):format(f.name, f.padded)
+    )
     f.either.terms, f.either.home, f.either.max = f.terms, f.home, 1
   end
   scope.fields[f.name] = f
@@ -138,9 +179,18 @@ function CALLS.word(scope, node, outer)
   local scalar = #node.args == 2 and base.kind == "name" and scalars.named[base.name]
   if not scalar or scalar.class ~= "unsigned" or not scalar.size then
     scope.is_broken = true
-    return report:add(node.at, "a word is an unsigned integer of fixed size, and its bits", 'for example: word(u8) { { "low", 0, 4 } }')
+    return report:add(
+      node.at,
+      "a word is an unsigned integer of fixed size, and its bits",
+      'for example: word(u8) { { "low", 0, 4 } }'
+    )
   end
-  local word = { name = "word" .. (#scope.words > 0 and #scope.words + 1 or ""), scalar = scalar, terms = outer, bits = {} }
+  local word = {
+    name = "word" .. (#scope.words > 0 and #scope.words + 1 or ""),
+    scalar = scalar,
+    terms = outer,
+    bits = {},
+  }
   table.insert(scope.words, word)
   add_step(scope, "word", outer).word = word
   for _, bits in ipairs(shape.items(report, node.args[2], "a word")) do
@@ -159,9 +209,18 @@ end
 local function more_block(scope, at, outer)
   local variant = scope.variant
   if not scope.open or #outer > 0 or scope.rest_at then
-    scope.spec.report:add(at, "when(more) stands directly in a region, before any field that takes the rest")
+    scope.spec.report:add(
+      at,
+      "when(more) stands directly in a region, before any field that takes the rest"
+    )
   end
-  variant.extensions = variant.extensions or layout.add_member(scope, "extensions", scalars.named.u8, "How many of the optional blocks are present.")
+  variant.extensions = variant.extensions
+    or layout.add_member(
+      scope,
+      "extensions",
+      scalars.named.u8,
+      "How many of the optional blocks are present."
+    )
   local count = variant.extensions
   count.max = (count.max or 0) + 1
   add_step(scope, "more").number = count.max
@@ -172,19 +231,29 @@ end
 function CALLS.when(scope, node, outer)
   local tests = { table.unpack(node.args, 1, #node.args - 1) }
   if #tests == 0 then
-    return scope.spec.report:add(node.at, "`when` takes tests, and then entries", 'for example: when(is("kind", 1)) { { "x", u8 } }')
+    return scope.spec.report:add(
+      node.at,
+      "`when` takes tests, and then entries",
+      'for example: when(is("kind", 1)) { { "x", u8 } }'
+    )
   end
   local is_more = #tests == 1 and shape.is_word(tests[1], "more")
-  local present = is_more and more_block(scope, node.at, outer) or condition.add(scope, outer, tests)
+  local present = is_more and more_block(scope, node.at, outer)
+    or condition.add(scope, outer, tests)
   if present then
-    layout.entries(scope, shape.items(scope.spec.report, node.args[#node.args], "the block of a `when`"), present)
+    layout.entries(
+      scope,
+      shape.items(scope.spec.report, node.args[#node.args], "the block of a `when`"),
+      present
+    )
   end
 end
 
 -- use "group": the group's entries, as if they were written here.
 function CALLS.use(scope, node, outer)
   local report, groups = scope.spec.report, scope.spec.declared.group
-  local name = shape.value(report, #node.args == 1 and node.args[1] or node, "name", "what `use` takes")
+  local name =
+    shape.value(report, #node.args == 1 and node.args[1] or node, "name", "what `use` takes")
   if name and not groups[name] then
     report:add(node.at, ('no group is called "%s"'):format(name), Report.suggest(name, groups))
   elseif scope.using[name] then
@@ -212,12 +281,31 @@ local function lower_region_length(scope, region, len)
       return i > 1
     end
     local part = field.claim_length(scope, node)
-    if part and #part.terms > 0 and scope.variant.is_unknown and not scope.variant.unit.keeps_unknown then
+    if
+      part
+      and #part.terms > 0
+      and scope.variant.is_unknown
+      and not scope.variant.unit.keeps_unknown
+    then
       return i > 1
     elseif part and (part.measures or part.region or (i == 1 and #part.terms > 0)) then
-      report:add(node.at, ('"%s" cannot be this region\'s length'):format(part.name), "it must be in every such record, and measure nothing else")
-    elseif part and not part.scalar.size and not part.word and (not part.padded or part.either) and (#nodes > 1 or region.holds[part]) then
-      report:add(node.at, "a varint cannot count its own bytes, or be part of a length", 'put it before the region, or give it a "width"')
+      report:add(
+        node.at,
+        ('"%s" cannot be this region\'s length'):format(part.name),
+        "it must be in every such record, and measure nothing else"
+      )
+    elseif
+      part
+      and not part.scalar.size
+      and not part.word
+      and (not part.padded or part.either)
+      and (#nodes > 1 or region.holds[part])
+    then
+      report:add(
+        node.at,
+        "a varint cannot count its own bytes, or be part of a length",
+        'put it before the region, or give it a "width"'
+      )
     elseif part then
       part.region, part.home = region, "local"
       table.insert(region.parts, part)
@@ -247,12 +335,25 @@ end
 function CALLS.region(scope, node, outer)
   local report, variant = scope.spec.report, scope.variant
   local body = #node.args == 1 and shape.value(report, node.args[1], "table", "a region")
-  local options = body and shape.options(report, body, { len = "node", unit = "count" }, "a region") or {}
+  local options = body and shape.options(report, body, { len = "node", unit = "count" }, "a region")
+    or {}
   if not options.len then
     scope.is_broken = true
-    return report:add(node.at, 'a region needs its entries and a "len"', 'for example: region { { "size", u16 }, body, len = "size" }')
-  elseif scope.has_region or #outer > 0 or (variant.unit.kind == "frame" and not scope.in_frame) then
-    return report:add(node.at, "a frame or a group has one region at most, outside any `when`", "put this region in a group of its own, and give a field that type")
+    return report:add(
+      node.at,
+      'a region needs its entries and a "len"',
+      'for example: region { { "size", u16 }, body, len = "size" }'
+    )
+  elseif
+    scope.has_region
+    or #outer > 0
+    or (variant.unit.kind == "frame" and not scope.in_frame)
+  then
+    return report:add(
+      node.at,
+      "a frame or a group has one region at most, outside any `when`",
+      "put this region in a group of its own, and give a field that type"
+    )
   end
   local region = { at = node.at, parts = {}, unit = options.unit or 1, holds = {} }
   add_step(scope, "start")
@@ -272,7 +373,10 @@ function CALLS.region(scope, node, outer)
     end
     add_step(scope, "leave")
   elseif scope.rest_at or region.trailer or variant.extensions then
-    report:add(variant.at, ("%s has no length, so nothing in it can reach for its end"):format(variant.name))
+    report:add(
+      variant.at,
+      ("%s has no length, so nothing in it can reach for its end"):format(variant.name)
+    )
   else
     table.remove(variant.steps, start)
   end
@@ -288,7 +392,10 @@ function layout.entries(scope, nodes, outer)
     scope.entries = scope.entries + 1
     if scope.entries > MAX_STEPS then
       scope.is_broken = true
-      return report:add(scope.variant.at, ("%s has more than the limit of %d entries"):format(scope.variant.name, MAX_STEPS))
+      return report:add(
+        scope.variant.at,
+        ("%s has more than the limit of %d entries"):format(scope.variant.name, MAX_STEPS)
+      )
     elseif node.kind == "call" and CALLS[node.name] then
       CALLS[node.name](scope, node, outer)
     elseif node.kind == "call" then

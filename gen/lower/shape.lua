@@ -9,27 +9,62 @@ local MAX_NAME = 48
 -- to choose from, or "node" for a value that the caller reads itself.
 ---@type table<string, [string, fun(node: Node): any]>
 local KINDS = {
-  boolean = { "true or false", function(node) return node.kind == "boolean" end },
-  integer = { "an integer", function(node) return node.kind == "integer" end },
-  string = { "a string", function(node) return node.kind == "string" end },
-  table = { "a table", function(node) return node.kind == "table" end },
-  node = { "", function() return true end },
+  boolean = {
+    "true or false",
+    function(node)
+      return node.kind == "boolean"
+    end,
+  },
+  integer = {
+    "an integer",
+    function(node)
+      return node.kind == "integer"
+    end,
+  },
+  string = {
+    "a string",
+    function(node)
+      return node.kind == "string"
+    end,
+  },
+  table = {
+    "a table",
+    function(node)
+      return node.kind == "table"
+    end,
+  },
+  node = {
+    "",
+    function()
+      return true
+    end,
+  },
   count = {
     "an integer from 1 to 65536",
-    function(node) return node.kind == "integer" and node.value >= 1 and node.value <= 65536 end,
+    function(node)
+      return node.kind == "integer" and node.value >= 1 and node.value <= 65536
+    end,
   },
   line = {
     "one line of UTF-8 text",
     function(node)
-      return node.kind == "string" and utf8.len(node.value) and not node.value:find("%c")
-        and not node.value:find("\xe2\x80[\xa8-\xae]") and not node.value:find("\xe2\x81[\xa6-\xa9]")
+      return node.kind == "string"
+        and utf8.len(node.value)
+        and not node.value:find("%c")
+        and not node.value:find("\xe2\x80[\xa8-\xae]")
+        and not node.value:find("\xe2\x81[\xa6-\xa9]")
     end,
   },
   name = {
-    ("a name in quotes: a letter, then letters, digits and inner underscores, %d at most"):format(MAX_NAME),
+    ("a name in quotes: a letter, then letters, digits and inner underscores, %d at most"):format(
+      MAX_NAME
+    ),
     function(node)
-      return node.kind == "string" and #node.value <= MAX_NAME and node.value:find("^%a[%w_]*$")
-        and not node.value:find("_$") and not node.value:find("__")
+      return node.kind == "string"
+        and #node.value <= MAX_NAME
+        and node.value:find("^%a[%w_]*$")
+        and not node.value:find("_$")
+        and not node.value:find("__")
     end,
   },
 }
@@ -51,7 +86,11 @@ function shape.value(report, node, kind, what)
     if node.kind == "string" and choices[node.value] then
       return node.value
     end
-    return report:add(node.at, what .. " is not one of its choices, in quotes", Report.suggest(tostring(node.value or node.name), choices))
+    return report:add(
+      node.at,
+      what .. " is not one of its choices, in quotes",
+      Report.suggest(tostring(node.value or node.name), choices)
+    )
   elseif not KINDS[kind][2](node) then
     return report:add(node.at, ("%s must be %s"):format(what, KINDS[kind][1]))
   elseif kind == "node" or kind == "table" then
@@ -98,7 +137,11 @@ end
 ---@param count integer
 function shape.no_more_items(report, node, count)
   if node.items[count + 1] then
-    report:add(node.items[count + 1].at, "this entry has no meaning here", "an option is written as name = value")
+    report:add(
+      node.items[count + 1].at,
+      "this entry has no meaning here",
+      "an option is written as name = value"
+    )
   end
 end
 

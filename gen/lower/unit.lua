@@ -6,14 +6,26 @@ local shape = require("gen.lower.shape")
 
 local unit = {}
 
-local RECORD = shape.schema(condition.OPTIONS, { doc = "line", frame = "name", head = "table", after = "table", outer = "boolean" })
+local RECORD = shape.schema(
+  condition.OPTIONS,
+  { doc = "line", frame = "name", head = "table", after = "table", outer = "boolean" }
+)
 
 ---@param owner Unit
 ---@param name string
 ---@param at Place
 ---@return Variant
 local function add_variant(owner, name, at)
-  local variant = { name = name, at = at, unit = owner, steps = {}, fields = {}, members = {}, terms = {}, marks = {} }
+  local variant = {
+    name = name,
+    at = at,
+    unit = owner,
+    steps = {},
+    fields = {},
+    members = {},
+    terms = {},
+    marks = {},
+  }
   table.insert(owner.variants, variant)
   return variant
 end
@@ -33,8 +45,17 @@ end
 function unit.of_scalar(scalar, at)
   local item = new_unit("scalar", scalar.name, at)
   local variant = add_variant(item, scalar.name, at)
-  local value = { name = "item", at = at, kind = "number", home = "self", variant = variant, terms = {}, scalar = scalar }
-  item.scalar, variant.fields, variant.steps = scalar, { value }, { { op = "field", terms = {}, field = value } }
+  local value = {
+    name = "item",
+    at = at,
+    kind = "number",
+    home = "self",
+    variant = variant,
+    terms = {},
+    scalar = scalar,
+  }
+  item.scalar, variant.fields, variant.steps =
+    scalar, { value }, { { op = "field", terms = {}, field = value } }
   return item
 end
 
@@ -52,7 +73,11 @@ function unit.of_group(spec, declaration)
   layout.entries(scope, declaration.body.items, {})
   layout.finish(scope)
   if #scope.variant.members == 0 and not scope.is_broken then
-    spec.report:add(group.at, ('the group "%s" stores no field, so it cannot be a type'):format(group.name), "splice it in with `use`")
+    spec.report:add(
+      group.at,
+      ('the group "%s" stores no field, so it cannot be a type'):format(group.name),
+      "splice it in with `use`"
+    )
   end
   return group
 end
@@ -71,7 +96,11 @@ local function lower_in_frame(scope, frame, lower_record)
   layout.entries(scope, frame.body.items, {})
   if scope.lower_body and not scope.is_broken then
     scope.is_broken = true
-    scope.spec.report:add(frame.at, ('the frame "%s" has no `body`'):format(frame.name), "put `body` where each record's own fields go")
+    scope.spec.report:add(
+      frame.at,
+      ('the frame "%s" has no `body`'):format(frame.name),
+      "put `body` where each record's own fields go"
+    )
   end
   scope.in_frame = false
 end
@@ -89,7 +118,11 @@ local function find_probe(scope, body_step)
       probe[#probe + 1] = is_plain and step or nil
     end
     if f and f.is_tag and (not is_plain or #step.terms > 0 or i > body_step) then
-      scope.spec.report:add(f.at, ('the tag "%s" is not at a fixed place'):format(f.name), "only plain numbers and words may come before a tag")
+      scope.spec.report:add(
+        f.at,
+        ('the tag "%s" is not at a fixed place'):format(f.name),
+        "only plain numbers and words may come before a tag"
+      )
     elseif (f and f.is_tag) or (is_plain and step.op == "word" and step.word == scope.head) then
       needed = #probe
     end
@@ -105,15 +138,21 @@ local function lower_unknown(spec, frame, declaration)
   local camel = names.snake(frame.name):gsub("^%l", string.upper):gsub("_(%w)", string.upper)
   local variant = add_variant(frame, "Unknown" .. camel, frame.at)
   local scope, body_step = layout.scope(spec, variant), 0
-  variant.is_unknown, variant.doc = true, "A record that the spec does not know. Its body is the tail."
+  variant.is_unknown, variant.doc =
+    true, "A record that the spec does not know. Its body is the tail."
   lower_in_frame(scope, declaration, function()
     body_step = scope.open and #variant.steps or -#variant.steps
     if scope.head then
-      scope.head.spare = layout.add_member(scope, "spare", scope.head.scalar, "The header's other bits, in place.")
+      scope.head.spare =
+        layout.add_member(scope, "spare", scope.head.scalar, "The header's other bits, in place.")
     end
   end)
   if frame.keeps_unknown and not (variant.region and body_step > 0) and not scope.is_broken then
-    spec.report:add(frame.at, "a frame cannot keep unknown records unless it knows their length", "put `body` in a region")
+    spec.report:add(
+      frame.at,
+      "a frame cannot keep unknown records unless it knows their length",
+      "put `body` in a region"
+    )
   end
   layout.finish(scope)
   frame.probe = find_probe(scope, math.abs(body_step) + 2)
@@ -155,7 +194,11 @@ local function record_options(scope, declaration)
     scope.constants[f.name] = not RECORD[f.name] and options[f.name] or nil
     if f.is_tag and not scope.constants[f.name] then
       scope.is_broken = true
-      report:add(declaration.at, ('%s needs a value for the tag "%s"'):format(declaration.name, f.name), ("wire numbers are explicit: add %s = N"):format(f.name))
+      report:add(
+        declaration.at,
+        ('%s needs a value for the tag "%s"'):format(declaration.name, f.name),
+        ("wire numbers are explicit: add %s = N"):format(f.name)
+      )
     end
   end
   return options
@@ -169,14 +212,22 @@ local function lower_record(spec, frame, frame_declaration, declaration)
   local report, variant = spec.report, add_variant(frame, declaration.name, declaration.at)
   local scope = layout.scope(spec, variant)
   local options = record_options(scope, declaration)
-  variant.doc, variant.outer, variant.since, variant.before = options.doc, options.outer, options.since, options.before
+  variant.doc, variant.outer, variant.since, variant.before =
+    options.doc, options.outer, options.since, options.before
   variant.terms = condition.of_options(scope, {}, options, variant.at) or {}
   if not declaration.body.fields.doc then
-    report:add(variant.at, variant.name .. " has no doc", 'add doc = "One line on what it records."')
+    report:add(
+      variant.at,
+      variant.name .. " has no doc",
+      'add doc = "One line on what it records."'
+    )
   end
   lower_in_frame(scope, frame_declaration, function()
     if options.head and not scope.head then
-      report:add(options.head.at, "`head` takes the free bits of a word, but the frame has none before `body`")
+      report:add(
+        options.head.at,
+        "`head` takes the free bits of a word, but the frame has none before `body`"
+      )
     end
     for _, bits in ipairs(scope.head and shape.items(report, options.head, "`head`") or {}) do
       layout.field(scope, bits, {}, scope.head)
@@ -200,8 +251,14 @@ local function gather_members(spec, frame)
       if f.home == "frame" and not first then
         seen[f.name] = f
         table.insert(frame.members, f)
-      elseif f.home == "frame" and names.field_type(spec.format, f) ~= names.field_type(spec.format, first) then
-        spec.report:add(f.at, ('the common field "%s" has another type on line %d'):format(f.name, first.at.line))
+      elseif
+        f.home == "frame"
+        and names.field_type(spec.format, f) ~= names.field_type(spec.format, first)
+      then
+        spec.report:add(
+          f.at,
+          ('the common field "%s" has another type on line %d'):format(f.name, first.at.line)
+        )
       end
     end
   end
@@ -212,7 +269,12 @@ end
 ---@param records Declaration[]
 ---@return Unit
 function unit.of_frame(spec, declaration, records)
-  local options = shape.options(spec.report, declaration.body, { doc = "line", unknown = { "keep", "reject" } }, "a frame")
+  local options = shape.options(
+    spec.report,
+    declaration.body,
+    { doc = "line", unknown = { "keep", "reject" } },
+    "a frame"
+  )
   local frame = new_unit("frame", declaration.name, declaration.at)
   frame.doc, frame.public, frame.keeps_unknown = options.doc, true, options.unknown == "keep"
   lower_unknown(spec, frame, declaration)
