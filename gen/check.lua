@@ -11,9 +11,10 @@ local MAX_RECORDS = 2000
 -- Words that the runtime's own names start with, after "tml_".
 local RUNTIME_WORDS = {}
 for word in
-  ("any arena bytes fail field file header list map parser patch put read reader show sink source stacks strings tally token write writer"):gmatch(
-    "%a+"
-  )
+  ([[
+  any arena bytes fail field file header list map parser patch put read reader show sink source
+  stacks strings tally token trial write writer
+]]):gmatch("%a+")
 do
   RUNTIME_WORDS[word] = true
 end
@@ -209,6 +210,18 @@ local function check(format, report)
     end
     check_records_differ(unit, report)
     for _, variant in ipairs(unit.variants) do
+      local misfit = not variant.is_broken and sizes.misfit(variant)
+      if misfit then
+        report:add(
+          misfit.at or variant.at,
+          ('"%s" can leave %s short of a multiple of %d bytes'):format(
+            misfit.name,
+            variant.name,
+            variant.region.unit
+          ),
+          "a region's contents must fill whole units: align bytes, and pad numbers with a reserved field"
+        )
+      end
       for _, f in ipairs(variant.is_broken and {} or variant.fields) do
         check_field(f, report)
       end

@@ -42,4 +42,16 @@ function scalars.max(field)
   return field.max or scalars.capacity(field)
 end
 
+-- The greatest length that bytes or a list may have.
+---@param field Field
+---@return integer
+function scalars.max_length(field)
+  local length = field.length
+  if length and length.how == "field" then
+    local max, align = scalars.max(length.field), field.align or 1
+    return field.nul and max > 0 and math.max(max - max % align - 1, 0) or max
+  end
+  return length and length.value or -1
+end
+
 return scalars

@@ -46,6 +46,77 @@ function sizes.is_never_empty(variant)
   return false
 end
 
+---@type fun(steps: Step[], unit: integer, region: Region?): Field?
+local find_misfit
+
+-- A field's size if that is fixed; otherwise 0 if it is always a multiple of `unit`, or else nil.
+---@param f Field
+---@param unit integer
+---@return integer?
+local function size_modulo(f, unit)
+  if f.kind == "number" then
+    return f.word and 0 or f.scalar.size or not f.either and f.padded or nil
+  elseif f.kind == "bytes" and f.length and f.length.how == "fixed" then
+    return f.length.value + -f.length.value % (f.align or 1)
+  elseif f.kind == "bytes" then
+    return (f.align or 1) % unit == 0 and 0 or nil
+  end
+  local plain = f.length and f.length.how == "fixed" and f.unit.scalar and f.unit.scalar.size
+  if plain then
+    return plain * f.length.value
+  end
+  for _, variant in ipairs(f.unit.variants) do
+    if
+      not (variant.is_unknown and not f.unit.keeps_unknown)
+      and find_misfit(variant.steps, unit, variant.region)
+    then
+      return nil
+    end
+  end
+  return 0
+end
+
+-- The fixed sizes under each condition must add up to whole units. A region of whole units is one.
+function find_misfit(steps, unit, region)
+  local sums, last, order, is_inside = {}, {}, {}, false
+  for _, step in ipairs(steps) do
+    local f = step.field or step.word and step.word.bits[1]
+    if step.op == "start" or step.op == "leave" then
+      is_inside = step.op == "start" and region ~= nil and region.unit % unit == 0
+    elseif not is_inside and (step.op == "word" or step.field) then
+      local size = step.op == "word" and step.word.scalar.size or size_modulo(f, unit)
+      if not size then
+        return f
+      end
+      local key = ""
+      for _, term in ipairs(step.terms) do
+        key = key .. term.key .. ";"
+      end
+      table.insert(order, key)
+      sums[key], last[key] = (sums[key] or 0) + size, f or last[key] or { name = step.word.name }
+    end
+  end
+  for _, key in ipairs(order) do
+    if sums[key] % unit ~= 0 then
+      return last[key]
+    end
+  end
+  return nil
+end
+
+-- A field that can leave a variant's region short of a whole number of its units.
+---@param variant Variant
+---@return Field?
+function sizes.misfit(variant)
+  local inside, is_inside = {}, false
+  for _, step in ipairs(variant.steps) do
+    is_inside = step.op == "start" or is_inside and step.op ~= "leave"
+    inside[#inside + 1] = is_inside and step or nil
+  end
+  local unit = variant.region and variant.region.unit or 1
+  return unit > 1 and find_misfit(inside, unit) or nil
+end
+
 -- No less than the size of a unit's C struct.
 ---@param unit Unit
 ---@return integer

@@ -50,6 +50,8 @@ local function put_number(f, value, at)
   if scalar.size then
     call, size = (at and "patch_" or "write_") .. (scalar.big and "be" or "le"), scalar.size
   elseif f.either then
+    limit = limit
+      .. ('tml_writer_limit(out, "%s", %s, 1);\n'):format(f.either.name, steps.value(f.either))
     call, size = "insert_uleb", ("%s ? %d : 0"):format(steps.value(f.either), f.padded)
   elseif f.padded then
     call, size = at and "patch_uleb" or "write_padded_uleb", f.padded
@@ -262,16 +264,11 @@ local OPS = {
 ---@param unit Unit
 ---@param lines string[]
 local function define(functions, name, unit, lines)
-  functions:define(
-    "void",
-    name,
-    {
-      "tml_writer *out",
-      functions:params(),
-      "const " .. names.unit_type(functions.format, unit) .. " *r",
-    },
-    lines
-  )
+  functions:define("void", name, {
+    "tml_writer *out",
+    functions:params(),
+    "const " .. names.unit_type(functions.format, unit) .. " *r",
+  }, lines)
 end
 
 ---@param functions Functions

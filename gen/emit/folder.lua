@@ -11,6 +11,7 @@ local function emit_folder(format)
     { name = format.name .. ".h", text = require("gen.emit.types")(format) },
     { name = format.name .. ".c", text = require("gen.emit.codec")(format) },
     { name = format.name .. "_reflect.c", text = require("gen.emit.reflect")(format) },
+    { name = format.name .. "_test.c", text = require("gen.emit.tests")(format) },
   }
   if format.kinds then
     for _, output in ipairs(require("gen.kinds.emit")(format)) do

@@ -92,20 +92,6 @@ local function names_of(reflection, enum)
   return table_name
 end
 
--- The greatest value of a number, or the greatest length of bytes or a list.
----@param f Field
----@return integer
-local function max_of(f)
-  local length = f.length
-  if f.kind == "number" then
-    return scalars.max(f)
-  elseif length and length.how == "field" then
-    local max, align = scalars.max(length.field), f.align or 1
-    return f.nul and max > 0 and math.max(max - max % align - 1, 0) or max
-  end
-  return length and length.value or -1
-end
-
 ---@param f Field
 ---@return string?
 local function show_of(f)
@@ -135,7 +121,7 @@ local function field_row(reflection, nest, f)
       f.name,
       kind:upper(),
       slot_of(nest, f),
-      Code.number(max_of(f))
+      Code.number(f.kind == "number" and scalars.max(f) or scalars.max_length(f))
     ),
   }
   for _, pair in ipairs({
@@ -332,15 +318,12 @@ local function emit_format(code, format)
     )
   end
   table.insert(lines, "};")
-  code:add(
-    "const tml_format ${symbol} = {\n.name = ${name},\n.label = ${label},\n${rest}",
-    {
-      symbol = names.public(format, "format"),
-      name = Code.string(format.name),
-      label = Code.string(format.label),
-      rest = table.concat(lines, "\n"),
-    }
-  )
+  code:add("const tml_format ${symbol} = {\n.name = ${name},\n.label = ${label},\n${rest}", {
+    symbol = names.public(format, "format"),
+    name = Code.string(format.name),
+    label = Code.string(format.label),
+    rest = table.concat(lines, "\n"),
+  })
 end
 
 ---@param format Format

@@ -172,10 +172,10 @@ local function emit_calls(code, format, unit)
   if unit.public then
     code:add(
       [[
-      /* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero. After a failure, see `in->fault`. */
+      /* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
       TML_MUST_USE tml_status ${name}_decode(tml_reader *in, const ${params} *params, ${type} *r);
 
-      /* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is appended; see `out->fault`. */
+      /* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
       TML_MUST_USE tml_status ${name}_encode(tml_writer *out, const ${params} *params, const ${type} *r);
     ]],
       holes

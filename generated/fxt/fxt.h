@@ -169,13 +169,11 @@ typedef struct tml_fxt_arg {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_fxt_arg;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_fxt_arg_decode(tml_reader *in, const tml_fxt_params *params,
     tml_fxt_arg *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_fxt_arg_encode(tml_writer *out, const tml_fxt_params *params,
     const tml_fxt_arg *r);
 
@@ -479,13 +477,11 @@ typedef struct tml_fxt_record {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_fxt_record;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_fxt_record_decode(tml_reader *in, const tml_fxt_params *params,
     tml_fxt_record *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_fxt_record_encode(tml_writer *out, const tml_fxt_params *params,
     const tml_fxt_record *r);
 

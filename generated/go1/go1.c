@@ -1038,6 +1038,7 @@ static void encode_stack(tml_writer *out, const tml_go1_params *params, const tm
   encode_frame_list(out, params, "frames", r->stack.frames);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1145,6 +1146,7 @@ static void encode_go_create(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "stack", r->go_create.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1232,6 +1234,7 @@ static void encode_go_unblock(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "stack", r->go_unblock.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1319,6 +1322,7 @@ static void encode_go_sys_exit(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "ts", r->go_sys_exit.ts);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1447,6 +1451,7 @@ static void encode_go_start_label(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "label", r->go_start_label.label);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1494,6 +1499,7 @@ static void encode_user_task_create(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "stack", r->user_task_create.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1523,6 +1529,7 @@ static void encode_user_region(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "stack", r->user_region.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 
@@ -1540,6 +1547,7 @@ static void encode_user_log(tml_writer *out, const tml_go1_record *r) {
   tml_write_uleb(out, "stack", r->user_log.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
   uint64_t len = r->user_log.message.size;
   tml_write_uleb(out, "len", len);
@@ -1564,6 +1572,7 @@ static void encode_cpu_sample(tml_writer *out, const tml_go1_params *params,
   tml_write_uleb(out, "stack", r->cpu_sample.stack);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_writer_limit(out, "size_padded", r->size_padded, 1);
   tml_insert_uleb(out, "size", size_at, length, r->size_padded ? 10 : 0);
 }
 

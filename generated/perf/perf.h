@@ -207,13 +207,11 @@ typedef struct tml_perf_section {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_section;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_section_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_section *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_section_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_section *r);
 
@@ -250,13 +248,11 @@ typedef struct tml_perf_header {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_header;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_header_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_header *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_header_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_header *r);
 
@@ -292,13 +288,11 @@ typedef struct tml_perf_event_attr {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_attr;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_attr_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_attr *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_event_attr_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_event_attr *r);
 
@@ -695,13 +689,11 @@ typedef struct tml_perf_feature_section {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_feature_section;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_feature_section_decode(tml_reader *in,
     const tml_perf_params *params, tml_perf_feature_section *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_feature_section_encode(tml_writer *out,
     const tml_perf_params *params, const tml_perf_feature_section *r);
 
@@ -1488,13 +1480,11 @@ typedef struct tml_perf_record {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_record;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_record_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_record *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_record_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r);
 

@@ -1,0 +1,208 @@
+-- Emits a format's Check tests: a sample of each record, which runtime/testing/ then varies.
+local Code = require("gen.emit.code")
+local names = require("gen.names")
+local scalars = require("gen.scalars")
+local steps = require("gen.emit.steps")
+
+local PURPOSE = "Check tests. In each version, each sample goes through bytes and text and back: "
+  .. "as it is, with boundary values, and with each condition true and false. It is also cut at "
+  .. "every byte, given too little room, and offered to the versions that lack it."
+
+-- The state of making one sample.
+---@class Sampler
+---@field format Format
+---@field count integer Values made so far, so that each is new.
+---@field depth integer Lists around the field at hand.
+
+-- Lists within lists get one item, so that a sample's size follows the spec's.
+---@param sampler Sampler
+---@param f Field
+---@return integer
+local function sample_length(sampler, f)
+  local length = f.length or {}
+  if length.how == "fixed" then
+    return f.nul and math.min(#f.name, length.value) or length.value
+  end
+  local first = length.how == "field" and length.field.measures or f
+  local wanted = first.kind == "bytes" and math.min(#first.name, 12)
+    or sampler.depth == 0 and 2
+    or 1
+  local max = scalars.max_length(f)
+  return math.ult(max, wanted) and max or wanted
+end
+
+-- The first value of a frame's first tag that no record has.
+---@param tag Field
+---@return integer
+local function free_number(tag)
+  local taken = {}
+  for _, variant in ipairs(tag.variant.unit.variants) do
+    for _, mark in ipairs(variant.marks) do
+      taken[mark.field.constant] = taken[mark.field.constant] or mark.field.name == tag.name
+    end
+  end
+  local number = 1
+  while taken[number] do
+    number = number + 1
+  end
+  return math.ult(scalars.max(tag), number) and 0 or number
+end
+
+---@param sampler Sampler
+---@param f Field
+---@return string
+local function sample_number(sampler, f)
+  sampler.count = sampler.count + 1
+  local class, max, value = f.scalar.class, scalars.max(f), sampler.count
+  if f == f.variant.extensions then
+    value = max
+  elseif f.variant.is_unknown and (f.is_tag or f.name == "spare") then
+    value = f == f.variant.unit.tag and free_number(f) or 0
+  elseif math.ult(max, value) then
+    value = value % (max + 1)
+  elseif not math.ult(max, 0xffff) then
+    value = value * 257 % 0x8000
+  end
+  if class == "float" then
+    return ("%d.5%s"):format(value, f.scalar.width == 32 and "F" or "")
+  end
+  return (class == "signed" and value > 0 and "-" or "") .. value
+end
+
+---@param text string
+---@param size integer
+---@return string
+local function sample_bytes(text, size)
+  if size > 200 then
+    return ("{(const uint8_t[%d]){1, 2, 3}, %d}"):format(size, size)
+  end
+  return ("{(const uint8_t *)%s, %d}"):format(Code.string(text:rep(size, "."):sub(1, size)), size)
+end
+
+---@type fun(sampler: Sampler, variant: Variant): string
+local sample_record
+
+-- The variants that an item may be in every version and under all params.
+---@param unit Unit
+---@return Variant[]
+local function steady_variants(unit)
+  local variants = {}
+  for _, variant in ipairs(unit.variants) do
+    variants[#variants + 1] = not variant.is_unknown and #variant.terms == 0 and variant or nil
+  end
+  return variants
+end
+
+---@param sampler Sampler
+---@param f Field
+---@return string
+local function sample_list(sampler, f)
+  local variants, count, items = steady_variants(f.unit), sample_length(sampler, f), {}
+  if #variants == 0 then
+    return "{0, NULL, {NULL, 0}}"
+  end
+  sampler.depth = sampler.depth + 1
+  for i = 1, math.max(1, math.min(count, 4)) do
+    items[i] = sample_record(sampler, variants[sampler.count % #variants + 1])
+  end
+  sampler.depth = sampler.depth - 1
+  -- The harness repeats the items of a list whose fixed count is greater.
+  local type = names.unit_type(sampler.format, f.unit)
+  local list = f.unit.scalar and "{%d, (const %s[]){%s}, {NULL, 0}}"
+    or "{%d, (const %s[]){\n%s,\n}, {NULL, 0}}"
+  return list:format(
+    math.min(count, #items),
+    type,
+    table.concat(items, f.unit.scalar and ", " or ",\n")
+  )
+end
+
+---@param sampler Sampler
+---@param f Field
+---@return string
+local function sample_value(sampler, f)
+  if f.kind == "bytes" then
+    return sample_bytes(f.name, sample_length(sampler, f))
+  elseif f.kind == "group" then
+    return sample_record(sampler, f.unit.variants[1])
+  end
+  return (f.kind == "list" and sample_list or sample_number)(sampler, f)
+end
+
+-- Whether bytes after a variant's last field would come back as its tail.
+---@param variant Variant
+---@return boolean
+local function keeps_a_tail(variant)
+  for _, f in ipairs(variant.fields) do
+    if f.length and f.length.how == "rest" then
+      return false
+    end
+  end
+  return variant.region ~= nil and not variant.extensions and variant.region.unit <= 16
+end
+
+-- An initialiser with every stored field.
+function sample_record(sampler, variant)
+  if variant.unit.scalar then
+    return sample_number(sampler, variant.fields[1])
+  end
+  local is_record = variant.unit.kind == "frame"
+  local parts = { is_record and ".which = " .. names.constant(sampler.format, variant.name) or nil }
+  for _, f in ipairs(variant.fields) do
+    parts[#parts + 1] = f.home ~= "local"
+        and (".%s = %s"):format(names.path(f), sample_value(sampler, f))
+      or nil
+  end
+  parts[#parts + 1] = keeps_a_tail(variant)
+      and ".tail = " .. sample_bytes("tail", variant.region.unit)
+    or nil
+  local line = "{" .. table.concat(parts, ", ") .. "}"
+  return #line < 64 and not line:find("\n") and line
+    or "{\n" .. table.concat(parts, ",\n") .. ",\n}"
+end
+
+---@param format Format
+---@return string
+local function emit_tests(format)
+  local code = Code.file(format, PURPOSE)
+  code:paragraph(
+    '#include "${name}.h"\n\n#include "runtime/testing/harness.h"',
+    { name = format.name }
+  )
+  local rows = {}
+  for _, unit in ipairs(format.units) do
+    for _, variant in ipairs(unit.public and steps.coded_variants(unit) or {}) do
+      local holes = {
+        type = names.unit_type(format, unit),
+        name = "sample_" .. names.snake(variant.name),
+        value = sample_record({ format = format, count = 0, depth = 0 }, variant),
+        is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
+      }
+      code:paragraph("static const ${type} ${name} = ${value};", holes)
+      table.insert(rows, Code.fill("{&${type}_type, &${name}, ${is_open_ended}},", holes))
+    end
+  end
+  code:add(
+    [[
+    static const tml_sample samples[] = {
+      ${rows}
+    };
+
+    static void add_record_tests(Suite *suite) {
+      tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));
+    }
+
+    #ifndef TML_NO_MAIN
+    int main(void) {
+      Suite *suite = suite_create("${name}");
+      add_record_tests(suite);
+      return tml_run_suite(suite);
+    }
+    #endif
+  ]],
+    { rows = table.concat(rows, "\n"), format = names.public(format, "format"), name = format.name }
+  )
+  return code:text()
+end
+
+return emit_tests
