@@ -150,6 +150,160 @@ tml_status tml_perf_header_encode(tml_writer *out, const tml_perf_params *params
   return tml_blame(&out->fault, &tml_perf_header_type, r);
 }
 
+static void decode_event_name(tml_reader *in, tml_perf_event_name *r) {
+  r->config = tml_read_u64(in, "config");
+  r->name = tml_read_slot(in, "name", 64, 0);
+}
+
+static tml_perf_event_name_list decode_event_name_rest(tml_reader *in) {
+  const uint8_t *start = in->at;
+  tml_perf_event_name item;
+  size_t count = 0;
+  for (; tml_left(in); count++)
+    decode_event_name(in, &item);
+  return (tml_perf_event_name_list){count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_event_name_next(tml_perf_event_name_list *list, const tml_perf_params *params,
+    tml_perf_event_name *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_event_name(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_event_name(tml_writer *out, const tml_perf_event_name *r) {
+  tml_write_le(out, "config", r->config, 8);
+  tml_write_slot(out, "name", r->name, 64);
+}
+
+static void encode_event_name_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_event_name_list list) {
+  for (tml_perf_event_name item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_event_name_next(&list, params, &item))
+      encode_event_name(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_event_names(tml_reader *in, tml_perf_event_names *r) {
+  memset(r, 0, sizeof *r);
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->names = decode_event_name_rest(in);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+tml_status tml_perf_event_names_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_names *r) {
+  (void)params;
+  const uint8_t *start = in->at;
+  in->odd = false;
+  decode_event_names(in, r);
+  r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
+  return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_event_names_type, r);
+}
+
+static void encode_event_names(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_names *r) {
+  encode_event_name_list(out, params, "names", r->names);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+tml_status tml_perf_event_names_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_names *r) {
+  size_t start = out->size;
+  out->fault.status = TML_OK;
+  if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_event_names_type,
+      params, r))
+    encode_event_names(out, params, r);
+  if (TML_LIKELY(tml_writer_ok(out)))
+    return TML_OK;
+  out->size = start;
+  return tml_blame(&out->fault, &tml_perf_event_names_type, r);
+}
+
+static void decode_event_ids(tml_reader *in, tml_perf_event_ids *r) {
+  memset(r, 0, sizeof *r);
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->ids = decode_u64_rest(in, "ids");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+tml_status tml_perf_event_ids_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_ids *r) {
+  (void)params;
+  const uint8_t *start = in->at;
+  in->odd = false;
+  decode_event_ids(in, r);
+  r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
+  return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_event_ids_type, r);
+}
+
+static void encode_event_ids(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_ids *r) {
+  encode_u64_list(out, params, "ids", r->ids);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+tml_status tml_perf_event_ids_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_ids *r) {
+  size_t start = out->size;
+  out->fault.status = TML_OK;
+  if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_event_ids_type, params,
+      r))
+    encode_event_ids(out, params, r);
+  if (TML_LIKELY(tml_writer_ok(out)))
+    return TML_OK;
+  out->size = start;
+  return tml_blame(&out->fault, &tml_perf_event_ids_type, r);
+}
+
+static void decode_attr_start(tml_reader *in, tml_perf_attr_start *r) {
+  memset(r, 0, sizeof *r);
+  r->type = tml_read_u32(in, "type");
+  r->size = tml_read_u32(in, "size");
+}
+
+tml_status tml_perf_attr_start_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_attr_start *r) {
+  (void)params;
+  const uint8_t *start = in->at;
+  in->odd = false;
+  decode_attr_start(in, r);
+  r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
+  return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_attr_start_type, r);
+}
+
+static void encode_attr_start(tml_writer *out, const tml_perf_attr_start *r) {
+  tml_write_le(out, "type", r->type, 4);
+  tml_write_le(out, "size", r->size, 4);
+}
+
+tml_status tml_perf_attr_start_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_start *r) {
+  size_t start = out->size;
+  out->fault.status = TML_OK;
+  if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_attr_start_type, params,
+      r))
+    encode_attr_start(out, r);
+  if (TML_LIKELY(tml_writer_ok(out)))
+    return TML_OK;
+  out->size = start;
+  return tml_blame(&out->fault, &tml_perf_attr_start_type, r);
+}
+
 static void decode_event_attr(tml_reader *in, tml_perf_event_attr *r) {
   memset(r, 0, sizeof *r);
   const uint8_t *start = in->at;

@@ -258,6 +258,82 @@ TML_MUST_USE tml_status tml_perf_header_encode(tml_writer *out, const tml_perf_p
 
 extern const tml_type tml_perf_header_type;
 
+/* The name of the events with some config. */
+typedef struct tml_perf_event_name {
+  uint64_t config;
+  tml_bytes name;
+} tml_perf_event_name;
+
+/* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+typedef struct tml_perf_event_name_list {
+  size_t count;
+  const tml_perf_event_name *items;
+  tml_bytes wire;
+} tml_perf_event_name_list;
+
+/* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+bool tml_perf_event_name_next(tml_perf_event_name_list *list, const tml_perf_params *params,
+    tml_perf_event_name *item);
+
+extern const tml_type tml_perf_event_name_type;
+
+/* The event_types section, which only old files fill. */
+typedef struct tml_perf_event_names {
+  tml_perf_event_name_list names;
+  tml_bytes tail; /* Bytes within its length that no field explains. */
+  tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
+} tml_perf_event_names;
+
+/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
+ * After a failure, see `in->fault`. */
+TML_MUST_USE tml_status tml_perf_event_names_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_names *r);
+
+/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
+ * appended; see `out->fault`. */
+TML_MUST_USE tml_status tml_perf_event_names_encode(tml_writer *out,
+    const tml_perf_params *params, const tml_perf_event_names *r);
+
+extern const tml_type tml_perf_event_names_type;
+
+/* The section of an event's ids. */
+typedef struct tml_perf_event_ids {
+  tml_perf_u64_list ids;
+  tml_bytes tail; /* Bytes within its length that no field explains. */
+  tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
+} tml_perf_event_ids;
+
+/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
+ * After a failure, see `in->fault`. */
+TML_MUST_USE tml_status tml_perf_event_ids_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_ids *r);
+
+/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
+ * appended; see `out->fault`. */
+TML_MUST_USE tml_status tml_perf_event_ids_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_ids *r);
+
+extern const tml_type tml_perf_event_ids_type;
+
+/* How an attr starts. In a file's entry, the size can be 0 or wrong. */
+typedef struct tml_perf_attr_start {
+  uint32_t type;
+  uint32_t size;
+  tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
+} tml_perf_attr_start;
+
+/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
+ * After a failure, see `in->fault`. */
+TML_MUST_USE tml_status tml_perf_attr_start_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_attr_start *r);
+
+/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
+ * appended; see `out->fault`. */
+TML_MUST_USE tml_status tml_perf_attr_start_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_start *r);
+
+extern const tml_type tml_perf_attr_start_type;
+
 /* How an event was opened: the kernel's perf_event_attr. */
 typedef struct tml_perf_event_attr {
   uint32_t type; /* TML_PERF_EVENT_SOURCE_*. */

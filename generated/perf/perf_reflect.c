@@ -125,6 +125,134 @@ const tml_type tml_perf_header_type = {
   .encode = any_encode_header,
 };
 
+static const tml_field fields_of_event_name[] = {
+  {TML_FIELD("config", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_name, config), UINT64_MAX),
+      .show = TML_SHOW_HEX},
+  {TML_FIELD("name", TML_FIELD_BYTES, TML_SLOT(tml_perf_event_name, name), 64),
+      .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_event_name[] = {
+  {TML_LAYOUT("event_name", fields_of_event_name)},
+};
+
+static bool any_next_event_name(tml_list *list, const void *params, void *item) {
+  tml_perf_event_name_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_event_name_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_event_name) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_event_name_type = {
+  .name = "event_name",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_event_name),
+  .layout_count = TML_COUNT(layouts_of_event_name),
+  .layouts = layouts_of_event_name,
+  .next = any_next_event_name,
+};
+
+static const tml_field fields_of_event_names[] = {
+  {TML_FIELD("names", TML_FIELD_LIST, TML_SLOT(tml_perf_event_names, names), UINT64_MAX),
+      .item = &tml_perf_event_name_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_event_names, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_event_names, verbatim), UINT64_MAX)},
+};
+
+static const tml_layout layouts_of_event_names[] = {
+  {TML_LAYOUT("event_names", fields_of_event_names)},
+};
+
+static tml_status any_decode_event_names(tml_reader *in, const void *params, void *record) {
+  return tml_perf_event_names_decode(in, params, record);
+}
+
+static tml_status any_encode_event_names(tml_writer *out, const void *params, const void *record) {
+  return tml_perf_event_names_encode(out, params, record);
+}
+
+_Static_assert(sizeof(tml_perf_event_names) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_event_names_type = {
+  .name = "event_names",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_event_names),
+  .layout_count = TML_COUNT(layouts_of_event_names),
+  .layouts = layouts_of_event_names,
+  .tail = TML_SLOT(tml_perf_event_names, tail),
+  .verbatim = TML_SLOT(tml_perf_event_names, verbatim),
+  .decode = any_decode_event_names,
+  .encode = any_encode_event_names,
+};
+
+static const tml_field fields_of_event_ids[] = {
+  {TML_FIELD("ids", TML_FIELD_LIST, TML_SLOT(tml_perf_event_ids, ids), UINT64_MAX),
+      .item = &tml_perf_u64_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_event_ids, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_event_ids, verbatim), UINT64_MAX)},
+};
+
+static const tml_layout layouts_of_event_ids[] = {
+  {TML_LAYOUT("event_ids", fields_of_event_ids)},
+};
+
+static tml_status any_decode_event_ids(tml_reader *in, const void *params, void *record) {
+  return tml_perf_event_ids_decode(in, params, record);
+}
+
+static tml_status any_encode_event_ids(tml_writer *out, const void *params, const void *record) {
+  return tml_perf_event_ids_encode(out, params, record);
+}
+
+_Static_assert(sizeof(tml_perf_event_ids) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_event_ids_type = {
+  .name = "event_ids",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_event_ids),
+  .layout_count = TML_COUNT(layouts_of_event_ids),
+  .layouts = layouts_of_event_ids,
+  .tail = TML_SLOT(tml_perf_event_ids, tail),
+  .verbatim = TML_SLOT(tml_perf_event_ids, verbatim),
+  .decode = any_decode_event_ids,
+  .encode = any_encode_event_ids,
+};
+
+static const tml_field fields_of_attr_start[] = {
+  {TML_FIELD("type", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_attr_start, type),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_attr_start, size),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_attr_start, verbatim), UINT64_MAX)},
+};
+
+static const tml_layout layouts_of_attr_start[] = {
+  {TML_LAYOUT("attr_start", fields_of_attr_start)},
+};
+
+static tml_status any_decode_attr_start(tml_reader *in, const void *params, void *record) {
+  return tml_perf_attr_start_decode(in, params, record);
+}
+
+static tml_status any_encode_attr_start(tml_writer *out, const void *params, const void *record) {
+  return tml_perf_attr_start_encode(out, params, record);
+}
+
+_Static_assert(sizeof(tml_perf_attr_start) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_attr_start_type = {
+  .name = "attr_start",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_attr_start),
+  .layout_count = TML_COUNT(layouts_of_attr_start),
+  .layouts = layouts_of_attr_start,
+  .verbatim = TML_SLOT(tml_perf_attr_start, verbatim),
+  .decode = any_decode_attr_start,
+  .encode = any_encode_attr_start,
+};
+
 static const tml_named_value names_of_event_source[] = {
   {"HARDWARE", TML_PERF_EVENT_SOURCE_HARDWARE},
   {"SOFTWARE", TML_PERF_EVENT_SOURCE_SOFTWARE},

@@ -23,6 +23,17 @@ group "header" {
   },
 }
 
+group "event_name" { doc = "The name of the events with some config.",
+  { "config", u64, show = "hex" }, { "name", bytes, len = 64, nul = true, holds = "label" } }
+group "event_names" { doc = "The event_types section, which only old files fill.",
+  standalone = true,
+  region { { "names", array "event_name", count = rest }, len = rest } }
+group "event_ids" { doc = "The section of an event's ids.", standalone = true,
+  region { { "ids", array(u64), count = rest }, len = rest } }
+group "attr_start" { doc = "How an attr starts. In a file's entry, the size can be 0 or wrong.",
+  standalone = true,
+  { "type", u32 }, { "size", u32 } }
+
 enum "event_source" { HARDWARE = 0, SOFTWARE = 1, TRACEPOINT = 2, HW_CACHE = 3, RAW = 4, BREAKPOINT = 5 }
 
 flags "attr_flag" {
