@@ -1,0 +1,133 @@
+/* From a job's options to importers, and from those into a consumer. */
+#include "toolkit/cli/import.h"
+
+#include <stdlib.h>
+
+#pragma weak tml_merge_open
+
+typedef struct plan {
+  tml_import_options options;
+  int64_t from, until; /* Counted from the first event. */
+  int64_t *offsets;
+  size_t offset_count;
+  tml_importer **importers;
+  tml_importer *merged;
+} plan;
+
+tml_status cli_profile(cli_job *job, tml_profile *profile) {
+  static const char *const profiles[] = {"cpu", "sched", "sync", "net", "syscall", NULL};
+  unsigned index = TML_PROFILE_CPU;
+  tml_status status = cli_choice(job, CLI_PROFILE, profiles, &index);
+  *profile = (tml_profile)index;
+  return status;
+}
+
+static tml_status read_import_options(cli_job *job, tml_import_options *options) {
+  static const char *const views[] = {"proc", "thread", "goroutine", NULL};
+  const char *const *value = job->options->value;
+  unsigned view = TML_VIEW_PROC;
+  tml_status status = cli_choice(job, CLI_VIEW, views, &view);
+  *options = (tml_import_options){.losses = &job->losses,
+                                  .keep_open = value[CLI_KEEP_OPEN] != NULL,
+                                  .assumed_version = job->assumed_version,
+                                  .view = (tml_view)view,
+                                  .symfs = value[CLI_SYMFS],
+                                  .kallsyms = value[CLI_KALLSYMS]};
+  if (status == TML_OK)
+    status = cli_profile(job, &options->profile);
+  if (status == TML_OK)
+    status = cli_number(job, CLI_GOROUTINE, &options->goroutine);
+  if (status == TML_OK)
+    status = cli_number(job, CLI_TASK, &options->task);
+  return status;
+}
+
+/* An option that would be ignored is a mistake worth pointing out. */
+static tml_status check_go_options(cli_job *job, const tml_import_options *options) {
+  for (size_t i = 0; i < job->input_count; i++)
+    if (CLI_KIND(job->inputs[i].kind) & CLI_GO)
+      return TML_OK;
+  static const cli_option for_go[] = {CLI_VIEW, CLI_GOROUTINE, CLI_TASK};
+  for (size_t i = 0; i < TML_COUNT(for_go); i++)
+    if (job->options->value[for_go[i]])
+      return cli_misuse(job, "--%s applies to Go traces only", cli_option_name(for_go[i]));
+  return options->profile == TML_PROFILE_CPU ? TML_OK
+                                             : cli_misuse(job, "only a Go trace has a %s profile",
+                                                          job->options->value[CLI_PROFILE]);
+}
+
+static tml_status read_times(cli_job *job, plan *self) {
+  tml_status status = cli_duration(job, CLI_FROM, &self->from);
+  if (status == TML_OK)
+    status = cli_duration(job, CLI_UNTIL, &self->until);
+  if (status == TML_OK && self->from > self->until)
+    return cli_misuse(job, "--from is later than --until");
+  for (size_t i = 0; status == TML_OK && i < job->options->given_count; i++) {
+    const cli_given *given = &job->options->given[i];
+    if (given->option != CLI_OFFSET)
+      continue;
+    if (self->offset_count + 1 >= job->input_count)
+      return cli_misuse(job, "give at most one --offset for each file after the first");
+    if (!cli_parse_duration(given->value, &self->offsets[self->offset_count++]))
+      return cli_misuse(job, "--offset takes a time such as 20ms or -1.5s, not \"%s\"",
+                        given->value);
+  }
+  return status;
+}
+
+/* Adds with saturation, so that a bound that was not given stays out of reach. */
+static int64_t bound_at(int64_t origin, int64_t distance) {
+  int64_t sum;
+  if (distance == TML_EARLIEST || distance == TML_LATEST)
+    return distance;
+  if (__builtin_add_overflow(origin, distance, &sum))
+    return distance < 0 ? TML_EARLIEST : TML_LATEST;
+  return sum;
+}
+
+static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
+                      tml_consumer *consumer) {
+  tml_status status = TML_OK;
+  for (size_t i = 0; status == TML_OK && i < count; i++) {
+    job->input = &inputs[i];
+    status = tml_importer_open(inputs[i].input, &self->options, &self->importers[i], &job->error);
+  }
+  if (status != TML_OK)
+    return status;
+  if (count > 1)
+    status = tml_merge_open(self->importers, count, self->offsets, self->offset_count, &job->losses,
+                            &self->merged, &job->error);
+  tml_importer *importer = count > 1 ? self->merged : self->importers[0];
+  if (status == TML_OK)
+    status = tml_stream_run(importer, consumer, bound_at(importer->timeline.start, self->from),
+                            bound_at(importer->timeline.start, self->until), &job->error);
+  if (importer)
+    job->input = &inputs[importer->input];
+  return status;
+}
+
+tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer) {
+  plan self = {.from = TML_EARLIEST,
+               .until = TML_LATEST,
+               .offsets = calloc(job->input_count, sizeof(int64_t)),
+               .importers = calloc(count, sizeof(tml_importer *))};
+  if (!self.offsets || !self.importers) {
+    free(self.offsets);
+    free(self.importers);
+    return tml_fail_no_memory(&job->error);
+  }
+  tml_status status = read_import_options(job, &self.options);
+  if (status == TML_OK)
+    status = check_go_options(job, &self.options);
+  if (status == TML_OK)
+    status = read_times(job, &self);
+  if (status == TML_OK)
+    status = run(job, &self, inputs, count, consumer);
+
+  tml_importer_close(self.merged);
+  for (size_t i = 0; i < count; i++)
+    tml_importer_close(self.importers[i]);
+  free(self.importers);
+  free(self.offsets);
+  return status;
+}

@@ -1,0 +1,65 @@
+/* Runs a stream through a window of time. */
+#include "toolkit/model/stream.h"
+
+typedef struct window {
+  tml_consumer consumer;
+  tml_consumer *next;
+  int64_t start, end;
+} window;
+
+static int64_t clamp(int64_t time, int64_t start, int64_t end) {
+  return time < start ? start : time > end ? end : time;
+}
+
+static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tml_error *error) {
+  const window *self = (const window *)consumer;
+  int64_t end = event->start + event->duration;
+  if ((event->start >= self->start && end <= self->end) || event->kind == TML_EVENT_PROCESS_NAME ||
+      event->kind == TML_EVENT_THREAD_NAME)
+    return self->next->take(self->next, event, error);
+  if (event->kind != TML_EVENT_STATE || end <= self->start || event->start >= self->end)
+    return TML_OK;
+  tml_event clipped = *event;
+  clipped.start = clamp(event->start, self->start, self->end);
+  clipped.duration = clamp(end, self->start, self->end) - clipped.start;
+  return self->next->take(self->next, &clipped, error);
+}
+
+tml_status tml_stream_run(tml_importer *importer, tml_consumer *consumer, int64_t start,
+                          int64_t end, tml_error *error) {
+  window filter = {
+      {consumer->wants, consumer->symbols, take_inside, NULL, NULL}, consumer, start, end};
+  tml_consumer *first = start == TML_EARLIEST && end == TML_LATEST ? consumer : &filter.consumer;
+  tml_status status;
+  do
+    status = importer->step(importer, first, error);
+  while (status == TML_OK);
+  if (status != TML_END && status != TML_TRUNCATED)
+    return status;
+
+  tml_timeline timeline = importer->timeline;
+  timeline.start = clamp(timeline.start, start, end);
+  timeline.end = clamp(timeline.end, start, end);
+  tml_error failure;
+  tml_status finished = consumer->finish ? consumer->finish(consumer, &timeline, &failure) : TML_OK;
+  if (finished != TML_OK) {
+    *error = failure;
+    return finished;
+  }
+  return status == TML_END ? TML_OK : status;
+}
+
+void tml_importer_close(tml_importer *importer) {
+  if (importer)
+    importer->close(importer);
+}
+
+void tml_consumer_close(tml_consumer *consumer) {
+  if (consumer && consumer->close)
+    consumer->close(consumer);
+}
+
+void tml_symbols_free(tml_symbols *symbols) {
+  tml_strings_free(&symbols->strings);
+  tml_stacks_free(&symbols->stacks);
+}
