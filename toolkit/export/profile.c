@@ -1,0 +1,200 @@
+/* pprof's profile.proto. Fields may come in any order, so a location and a function are written
+ * when a sample first needs them, and the string table last. */
+#include "toolkit/export/profile.h"
+
+#include "toolkit/export/protobuf.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum {
+  PROFILE_SAMPLE_TYPE = 1,
+  PROFILE_SAMPLE = 2,
+  PROFILE_MAPPING = 3,
+  PROFILE_LOCATION = 4,
+  PROFILE_FUNCTION = 5,
+  PROFILE_STRING = 6,
+  PROFILE_TIME = 9,
+  PROFILE_DURATION = 10,
+  PROFILE_PERIOD_TYPE = 11,
+  PROFILE_PERIOD = 12
+};
+enum { MEASURE_TYPE = 1, MEASURE_UNIT = 2 };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
+enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
+enum { MAPPING_ID = 1, MAPPING_HAS_FUNCTIONS = 7 };
+enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_ADDRESS = 3, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
+enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME = 3, FUNCTION_FILE = 4 };
+
+/* Every location lies in this mapping, which tells pprof not to look for symbols of its own. */
+enum { ONLY_MAPPING = 1 };
+enum { GZIP_WINDOW = MAX_WBITS + 16, GZIP_MEMORY = 8, GZIP_CHUNK = 32 << 10 };
+
+/* Interns `bytes`. A failure sticks in `sink`, and gives 0. */
+static uint32_t intern(tml_strings *table, tml_bytes bytes, tml_sink *sink) {
+  uint32_t id = 0;
+  if (tml_strings_intern(table, bytes, &id) != TML_OK)
+    sink->failure = ENOMEM;
+  return id;
+}
+
+void tml_profile_label(tml_profile *profile, tml_bytes name, tml_bytes text) {
+  tml_sink *key = &profile->key;
+  size_t label = tml_proto_open(key, SAMPLE_LABEL);
+  tml_proto_unsigned(key, LABEL_KEY, intern(&profile->texts, name, key));
+  tml_proto_unsigned(key, LABEL_TEXT, intern(&profile->texts, text, key));
+  tml_proto_close(key, label);
+}
+
+static uint64_t capped_sum(uint64_t sum, uint64_t more) {
+  return more > INT64_MAX - sum ? INT64_MAX : sum + more;
+}
+
+tml_status tml_profile_add(tml_profile *profile, uint32_t stack, tml_profile_row row,
+                           tml_error *error) {
+  uint32_t known = profile->keys.count;
+  if (!TML_RESERVE(profile->rows, profile->row_capacity, (size_t)known + 1))
+    return tml_fail_no_memory(error);
+  tml_put(&profile->key, tml_bytes_of(&stack, sizeof stack));
+  uint32_t id = intern(&profile->keys, tml_sink_bytes(&profile->key), &profile->key);
+  profile->key.size = 0;
+  if (profile->key.failure)
+    return tml_fail_no_memory(error);
+  tml_profile_row old = id > known ? (tml_profile_row){0} : profile->rows[id - 1];
+  profile->rows[id - 1] =
+      (tml_profile_row){capped_sum(old.count, row.count), capped_sum(old.weight, row.weight)};
+  return TML_OK;
+}
+
+void tml_profile_free(tml_profile *profile) {
+  tml_strings_free(&profile->texts);
+  tml_strings_free(&profile->keys);
+  tml_sink_free(&profile->key);
+  free(profile->rows);
+  *profile = (tml_profile){0};
+}
+
+typedef struct encoder {
+  tml_profile *profile;
+  const tml_stacks *stacks;
+  const tml_strings *strings;
+  tml_strings locations, functions; /* Keyed by frame, and by name and file. */
+  tml_sink body, path;              /* The whole message; the locations of one sample. */
+} encoder;
+
+static void put_text(encoder *e, unsigned field, tml_bytes text) {
+  tml_proto_unsigned(&e->body, field, intern(&e->profile->texts, text, &e->body));
+}
+
+static void put_measure(encoder *e, unsigned field, tml_profile_measure measure) {
+  size_t start = tml_proto_open(&e->body, field);
+  put_text(e, MEASURE_TYPE, tml_text(measure.type));
+  put_text(e, MEASURE_UNIT, tml_text(measure.unit));
+  tml_proto_close(&e->body, start);
+}
+
+static uint32_t function_of(encoder *e, const tml_frame *frame) {
+  uint32_t key[] = {frame->function, frame->file}, known = e->functions.count;
+  uint32_t id = intern(&e->functions, tml_bytes_of(key, sizeof key), &e->body);
+  if (id <= known)
+    return id;
+  size_t start = tml_proto_open(&e->body, PROFILE_FUNCTION);
+  tml_proto_unsigned(&e->body, FUNCTION_ID, id);
+  put_text(e, FUNCTION_NAME, tml_strings_get(e->strings, frame->function));
+  put_text(e, FUNCTION_SYSTEM_NAME, tml_strings_get(e->strings, frame->function));
+  put_text(e, FUNCTION_FILE, tml_strings_get(e->strings, frame->file));
+  tml_proto_close(&e->body, start);
+  return id;
+}
+
+static uint32_t location_of(encoder *e, const tml_frame *frame) {
+  uint32_t known = e->locations.count;
+  uint32_t id = intern(&e->locations, tml_bytes_of(frame, sizeof *frame), &e->body);
+  if (id <= known)
+    return id;
+  uint32_t function = frame->function || frame->file ? function_of(e, frame) : 0;
+  size_t start = tml_proto_open(&e->body, PROFILE_LOCATION);
+  tml_proto_unsigned(&e->body, LOCATION_ID, id);
+  tml_proto_unsigned(&e->body, LOCATION_MAPPING, ONLY_MAPPING);
+  tml_proto_unsigned(&e->body, LOCATION_ADDRESS, frame->pc);
+  if (function) {
+    size_t line = tml_proto_open(&e->body, LOCATION_LINE);
+    tml_proto_unsigned(&e->body, LINE_FUNCTION, function);
+    tml_proto_unsigned(&e->body, LINE_NUMBER, frame->line);
+    tml_proto_close(&e->body, line);
+  }
+  tml_proto_close(&e->body, start);
+  return id;
+}
+
+static void put_sample(encoder *e, tml_bytes key, tml_profile_row row) {
+  uint32_t stack_id;
+  tml_bytes labels = tml_bytes_of(key.data, key.size - sizeof stack_id);
+  memcpy(&stack_id, key.data + labels.size, sizeof stack_id);
+  tml_stack stack = tml_stacks_get(e->stacks, stack_id);
+  e->path.size = 0;
+  for (size_t i = 0; i < stack.count; i++)
+    tml_proto_element(&e->path, location_of(e, &stack.frames[i]));
+
+  size_t start = tml_proto_open(&e->body, PROFILE_SAMPLE);
+  tml_proto_bytes(&e->body, SAMPLE_LOCATIONS, tml_sink_bytes(&e->path));
+  size_t values = tml_proto_open(&e->body, SAMPLE_VALUES);
+  tml_proto_element(&e->body, row.count);
+  tml_proto_element(&e->body, row.weight);
+  tml_proto_close(&e->body, values);
+  tml_put(&e->body, labels);
+  tml_proto_close(&e->body, start);
+}
+
+static void put_profile(encoder *e) {
+  const tml_profile *profile = e->profile;
+  put_measure(e, PROFILE_SAMPLE_TYPE, profile->count);
+  put_measure(e, PROFILE_SAMPLE_TYPE, profile->weight);
+  put_measure(e, PROFILE_PERIOD_TYPE, profile->period_measure);
+  tml_proto_unsigned(&e->body, PROFILE_PERIOD, profile->period);
+  tml_proto_signed(&e->body, PROFILE_TIME, profile->wall_time);
+  tml_proto_signed(&e->body, PROFILE_DURATION, profile->duration);
+  size_t mapping = tml_proto_open(&e->body, PROFILE_MAPPING);
+  tml_proto_unsigned(&e->body, MAPPING_ID, ONLY_MAPPING);
+  tml_proto_unsigned(&e->body, MAPPING_HAS_FUNCTIONS, true);
+  tml_proto_close(&e->body, mapping);
+  for (uint32_t i = 0; i < profile->keys.count; i++)
+    put_sample(e, tml_strings_get(&profile->keys, i + 1), profile->rows[i]);
+  for (uint64_t id = 0; id <= profile->texts.count; id++)
+    tml_proto_string(&e->body, PROFILE_STRING, tml_strings_get(&profile->texts, id));
+}
+
+static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) {
+  z_stream stream = {.next_in = bytes.data};
+  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    return tml_fail_no_memory(error);
+  for (int result = Z_OK; result == Z_OK && (stream.next_out = tml_sink_room(out, GZIP_CHUNK));) {
+    size_t left = bytes.size - (size_t)(stream.next_in - bytes.data);
+    stream.avail_in = left < UINT_MAX ? (unsigned)left : UINT_MAX;
+    stream.avail_out = GZIP_CHUNK;
+    result = deflate(&stream, stream.avail_in == left ? Z_FINISH : Z_NO_FLUSH);
+    out->size += GZIP_CHUNK - stream.avail_out;
+  }
+  deflateEnd(&stream);
+  return tml_sink_check(out, error);
+}
+
+tml_status tml_profile_write(tml_profile *profile, const tml_stacks *stacks,
+                             const tml_strings *strings, tml_sink *out, tml_error *error) {
+  encoder e = {.profile = profile, .stacks = stacks, .strings = strings};
+  put_profile(&e);
+  tml_status status = e.body.failure || e.path.failure
+                          ? tml_fail_no_memory(error)
+                          : put_gzipped(out, tml_sink_bytes(&e.body), error);
+  tml_strings_free(&e.locations);
+  tml_strings_free(&e.functions);
+  tml_sink_free(&e.body);
+  tml_sink_free(&e.path);
+  return status;
+}
