@@ -1,0 +1,70 @@
+/* A sorted array, searched by halves. */
+#include "toolkit/perf/symbols/table.h"
+
+#include <stdlib.h>
+
+bool tml_symtab_add(tml_symtab *table, tml_symbol symbol) {
+  if (!symbol.name.size)
+    return true;
+  if (!TML_RESERVE(table->items, table->capacity, table->count + 1) ||
+      !tml_arena_copy(&table->names, &symbol.name))
+    return false;
+  table->items[table->count++] = symbol;
+  return true;
+}
+
+static int by_start_then_rank(const void *left, const void *right) {
+  const tml_symbol *a = left, *b = right;
+  if (a->start != b->start)
+    return a->start < b->start ? -1 : 1;
+  if (a->rank != b->rank)
+    return a->rank < b->rank ? -1 : 1;
+  return strcmp((const char *)b->name.data, (const char *)a->name.data);
+}
+
+static bool is_sorted(const tml_symtab *table) {
+  for (size_t i = 1; i < table->count; i++)
+    if (by_start_then_rank(&table->items[i - 1], &table->items[i]) > 0)
+      return false;
+  return true;
+}
+
+static bool holds(const tml_symbol *symbol, uint64_t address) {
+  return address - symbol->start < symbol->size;
+}
+
+void tml_symtab_settle(tml_symtab *table) {
+  if (!is_sorted(table))
+    qsort(table->items, table->count, sizeof *table->items, by_start_then_rank);
+  size_t kept = 0;
+  for (size_t i = 0; i < table->count; i++) {
+    tml_symbol symbol = table->items[i];
+    uint64_t gap = i + 1 < table->count ? table->items[i + 1].start - symbol.start : UINT64_MAX;
+    bool is_label_in_function =
+        !symbol.size && kept && holds(&table->items[kept - 1], symbol.start);
+    if (gap == 0 || is_label_in_function)
+      continue;
+    if (!symbol.size)
+      symbol.size = gap < TML_SYMBOL_MAX_REACH ? gap : TML_SYMBOL_MAX_REACH;
+    table->items[kept++] = symbol;
+  }
+  table->count = table->settled = kept;
+}
+
+const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
+  size_t low = 0, high = table->settled;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (table->items[middle].start <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low && holds(&table->items[low - 1], address) ? &table->items[low - 1] : NULL;
+}
+
+void tml_symtab_free(tml_symtab *table) {
+  free(table->items);
+  tml_arena_free(&table->names);
+  *table = (tml_symtab){0};
+}

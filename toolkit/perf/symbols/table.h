@@ -1,0 +1,35 @@
+/* Internal: the symbols of one binary, by address. */
+#ifndef TML_PERF_SYMBOLS_TABLE_H
+#define TML_PERF_SYMBOLS_TABLE_H
+
+#include "runtime/memory.h"
+
+/* A symbol of no stated size reaches to the next one, but no further than this. */
+#define TML_SYMBOL_MAX_REACH ((uint64_t)1 << 20)
+
+typedef struct tml_symbol {
+  uint64_t start, size;
+  uint64_t rank; /* Of the symbols that start at one address, the highest is kept. */
+  tml_bytes name;
+} tml_symbol;
+
+/* Zeroed, it is empty. */
+typedef struct tml_symtab {
+  tml_symbol *items;
+  size_t count, capacity;
+  size_t settled; /* How many, from the first, can be found. */
+  tml_arena names;
+} tml_symtab;
+
+/* Copies the name, which then stays where it is until the table is freed. False without memory. */
+TML_MUST_USE bool tml_symtab_add(tml_symtab *table, tml_symbol symbol);
+
+/* Makes all that was added findable: sorts, chooses among aliases, and gives each symbol a size. */
+void tml_symtab_settle(tml_symtab *table);
+
+/* The settled symbol that holds `address`, or NULL. */
+const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address);
+
+void tml_symtab_free(tml_symtab *table);
+
+#endif
