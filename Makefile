@@ -12,8 +12,10 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS := -lz -lzstd -lelf -lm
 
 CLI_SOURCES := $(sort $(wildcard toolkit/cli/*.c toolkit/cli/*/*.c))
-CORE_SOURCES := $(sort $(wildcard runtime/*.c runtime/tool/*.c) \
-  $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c)))
+GENERATED_SOURCES := $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c))
+EXAMPLE_SOURCES := $(filter $(patsubst spec/examples/%,generated/%/%,$(wildcard spec/examples/*)),$(GENERATED_SOURCES))
+CORE_SOURCES := $(sort $(filter-out $(EXAMPLE_SOURCES) runtime/tool/tool.c, \
+  $(wildcard runtime/*.c runtime/tool/*.c) $(GENERATED_SOURCES)))
 LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(wildcard toolkit/*/*.c toolkit/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 

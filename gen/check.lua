@@ -12,8 +12,8 @@ local MAX_RECORDS = 2000
 local RUNTIME_WORDS = {}
 for word in
   ([[
-  any arena bytes fail field file header list map parser patch put read reader show sink source
-  stacks strings tally token trial write writer
+  any arena bytes dictionary fail field file flush header list map parser patch put read reader show
+  sink source stacks strings tally token tool tracer trial write writer
 ]]):gmatch("%a+")
 do
   RUNTIME_WORDS[word] = true

@@ -15,12 +15,12 @@ TEST_ENVIRONMENT = PATH="$(abspath $(BUILD)):$$PATH" BUILD="$(abspath $(BUILD))"
 .SECONDEXPANSION:
 
 $(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
-  $$(call objects,$$(wildcard tests/$$*/*.c) tests/support/support.c) $(BUILD)/libtracemill.a
+  $$(call objects,$$(wildcard tests/$$*/*.c) tests/support/support.c $(EXAMPLE_SOURCES)) $(BUILD)/libtracemill.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) $(CHECK_LIBS) $(TEST_LIBS_$*) -o $@
 
 $(GENERATED_SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
-  $$(call objects,$$(wildcard generated/*/$$*.c runtime/testing/*.c)) $(BUILD)/libtracemill.a
+  $$(call objects,$$(wildcard generated/*/$$*.c runtime/testing/*.c) $(EXAMPLE_SOURCES)) $(BUILD)/libtracemill.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(CHECK_LIBS) -o $@
 

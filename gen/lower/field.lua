@@ -21,7 +21,7 @@ local SCHEMAS = {
   number = shape.schema(
     ANY,
     INTEGER,
-    { width = "count", or_shortest = "boolean", spans = "boolean" }
+    { width = "count", or_shortest = "boolean", spans = "boolean", delta = "name" }
   ),
   bits = shape.schema(ANY, INTEGER, { signed = "boolean" }),
   bytes = shape.schema(
@@ -189,6 +189,7 @@ local function lower_number(scope, f, options)
     f.padded = options.width
   end
   f.is_tag, f.constant, f.optional = options.tag, options.is, options.optional
+  f.delta = options.delta
   if options.tag and not scope.in_frame then
     report:add(
       f.at,
