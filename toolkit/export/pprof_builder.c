@@ -1,6 +1,6 @@
 /* pprof's profile.proto. Fields may come in any order, so a location and a function are written
  * when a sample first needs them, and the string table last. */
-#include "toolkit/export/profile.h"
+#include "toolkit/export/pprof_builder.h"
 
 #include "toolkit/export/protobuf.h"
 
@@ -21,7 +21,7 @@ enum {
   PROFILE_TIME = 9,
   PROFILE_DURATION = 10,
   PROFILE_PERIOD_TYPE = 11,
-  PROFILE_PERIOD = 12
+  PROFILE_DEFAULT_SAMPLE_TYPE = 14
 };
 enum { MEASURE_TYPE = 1, MEASURE_UNIT = 2 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
@@ -35,6 +35,10 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME = 3, FUNCTION_FI
 enum { ONLY_MAPPING = 1 };
 enum { GZIP_WINDOW = MAX_WBITS + 16, GZIP_MEMORY = 8, GZIP_CHUNK = 32 << 10 };
 
+typedef struct key_tail {
+  uint32_t stack, measure;
+} key_tail;
+
 /* Interns `bytes`. A failure sticks in `sink`, and gives 0. */
 static uint32_t intern(tml_strings *table, tml_bytes bytes, tml_sink *sink) {
   uint32_t id = 0;
@@ -43,7 +47,20 @@ static uint32_t intern(tml_strings *table, tml_bytes bytes, tml_sink *sink) {
   return id;
 }
 
-void tml_profile_label(tml_profile *profile, tml_bytes name, tml_bytes text) {
+bool tml_pprof_measure_of(tml_pprof *profile, tml_bytes type, tml_bytes unit, uint32_t *measure) {
+  tml_pprof_measure wanted = {intern(&profile->texts, type, &profile->key),
+                              intern(&profile->texts, unit, &profile->key)};
+  for (*measure = 0; *measure < profile->measure_count; ++*measure)
+    if (profile->measures[*measure].type == wanted.type &&
+        profile->measures[*measure].unit == wanted.unit)
+      return true;
+  if (profile->measure_count == TML_PPROF_MAX_MEASURES)
+    return false;
+  profile->measures[profile->measure_count++] = wanted;
+  return true;
+}
+
+void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text) {
   tml_sink *key = &profile->key;
   size_t label = tml_proto_open(key, SAMPLE_LABEL);
   tml_proto_unsigned(key, LABEL_KEY, intern(&profile->texts, name, key));
@@ -51,38 +68,35 @@ void tml_profile_label(tml_profile *profile, tml_bytes name, tml_bytes text) {
   tml_proto_close(key, label);
 }
 
-static uint64_t capped_sum(uint64_t sum, uint64_t more) {
-  return more > INT64_MAX - sum ? INT64_MAX : sum + more;
-}
-
-tml_status tml_profile_add(tml_profile *profile, uint32_t stack, tml_profile_row row,
-                           tml_error *error) {
+tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack, uint64_t weight,
+                         tml_error *error) {
   uint32_t known = profile->keys.count;
   if (!TML_RESERVE(profile->rows, profile->row_capacity, (size_t)known + 1))
     return tml_fail_no_memory(error);
-  tml_put(&profile->key, tml_bytes_of(&stack, sizeof stack));
+  tml_put(&profile->key, tml_bytes_of(&(key_tail){stack, measure}, sizeof(key_tail)));
   uint32_t id = intern(&profile->keys, tml_sink_bytes(&profile->key), &profile->key);
   profile->key.size = 0;
   if (profile->key.failure)
     return tml_fail_no_memory(error);
-  tml_profile_row old = id > known ? (tml_profile_row){0} : profile->rows[id - 1];
-  profile->rows[id - 1] =
-      (tml_profile_row){capped_sum(old.count, row.count), capped_sum(old.weight, row.weight)};
+  tml_pprof_sums *row = &profile->rows[id - 1];
+  if (id > known)
+    *row = (tml_pprof_sums){0};
+  row->count++;
+  row->weight = weight > INT64_MAX - row->weight ? INT64_MAX : row->weight + weight;
   return TML_OK;
 }
 
-void tml_profile_free(tml_profile *profile) {
+void tml_pprof_free(tml_pprof *profile) {
   tml_strings_free(&profile->texts);
   tml_strings_free(&profile->keys);
   tml_sink_free(&profile->key);
   free(profile->rows);
-  *profile = (tml_profile){0};
+  *profile = (tml_pprof){0};
 }
 
 typedef struct encoder {
-  tml_profile *profile;
-  const tml_stacks *stacks;
-  const tml_strings *strings;
+  tml_pprof *profile;
+  const tml_symbols *symbols;
   tml_strings locations, functions; /* Keyed by frame, and by name and file. */
   tml_sink body, path;              /* The whole message; the locations of one sample. */
 } encoder;
@@ -91,10 +105,10 @@ static void put_text(encoder *e, unsigned field, tml_bytes text) {
   tml_proto_unsigned(&e->body, field, intern(&e->profile->texts, text, &e->body));
 }
 
-static void put_measure(encoder *e, unsigned field, tml_profile_measure measure) {
+static void put_measure(encoder *e, unsigned field, tml_pprof_measure measure) {
   size_t start = tml_proto_open(&e->body, field);
-  put_text(e, MEASURE_TYPE, tml_text(measure.type));
-  put_text(e, MEASURE_UNIT, tml_text(measure.unit));
+  tml_proto_unsigned(&e->body, MEASURE_TYPE, measure.type);
+  tml_proto_unsigned(&e->body, MEASURE_UNIT, measure.unit);
   tml_proto_close(&e->body, start);
 }
 
@@ -105,9 +119,9 @@ static uint32_t function_of(encoder *e, const tml_frame *frame) {
     return id;
   size_t start = tml_proto_open(&e->body, PROFILE_FUNCTION);
   tml_proto_unsigned(&e->body, FUNCTION_ID, id);
-  put_text(e, FUNCTION_NAME, tml_strings_get(e->strings, frame->function));
-  put_text(e, FUNCTION_SYSTEM_NAME, tml_strings_get(e->strings, frame->function));
-  put_text(e, FUNCTION_FILE, tml_strings_get(e->strings, frame->file));
+  put_text(e, FUNCTION_NAME, tml_strings_get(&e->symbols->strings, frame->function));
+  put_text(e, FUNCTION_SYSTEM_NAME, tml_strings_get(&e->symbols->strings, frame->function));
+  put_text(e, FUNCTION_FILE, tml_strings_get(&e->symbols->strings, frame->file));
   tml_proto_close(&e->body, start);
   return id;
 }
@@ -132,11 +146,11 @@ static uint32_t location_of(encoder *e, const tml_frame *frame) {
   return id;
 }
 
-static void put_sample(encoder *e, tml_bytes key, tml_profile_row row) {
-  uint32_t stack_id;
-  tml_bytes labels = tml_bytes_of(key.data, key.size - sizeof stack_id);
-  memcpy(&stack_id, key.data + labels.size, sizeof stack_id);
-  tml_stack stack = tml_stacks_get(e->stacks, stack_id);
+static void put_sample(encoder *e, tml_bytes key, tml_pprof_sums row) {
+  key_tail tail;
+  tml_bytes labels = tml_bytes_of(key.data, key.size - sizeof tail);
+  memcpy(&tail, key.data + labels.size, sizeof tail);
+  tml_stack stack = tml_stacks_get(&e->symbols->stacks, tail.stack);
   e->path.size = 0;
   for (size_t i = 0; i < stack.count; i++)
     tml_proto_element(&e->path, location_of(e, &stack.frames[i]));
@@ -145,28 +159,40 @@ static void put_sample(encoder *e, tml_bytes key, tml_profile_row row) {
   tml_proto_bytes(&e->body, SAMPLE_LOCATIONS, tml_sink_bytes(&e->path));
   size_t values = tml_proto_open(&e->body, SAMPLE_VALUES);
   tml_proto_element(&e->body, row.count);
-  tml_proto_element(&e->body, row.weight);
+  for (uint32_t i = 0; i < e->profile->measure_count; i++)
+    tml_proto_element(&e->body, i == tail.measure ? row.weight : 0);
   tml_proto_close(&e->body, values);
   tml_put(&e->body, labels);
   tml_proto_close(&e->body, start);
 }
 
-static void put_profile(encoder *e) {
-  const tml_profile *profile = e->profile;
-  put_measure(e, PROFILE_SAMPLE_TYPE, profile->count);
-  put_measure(e, PROFILE_SAMPLE_TYPE, profile->weight);
-  put_measure(e, PROFILE_PERIOD_TYPE, profile->period_measure);
-  tml_proto_unsigned(&e->body, PROFILE_PERIOD, profile->period);
-  tml_proto_signed(&e->body, PROFILE_TIME, profile->wall_time);
-  tml_proto_signed(&e->body, PROFILE_DURATION, profile->duration);
+static void put_measures(encoder *e, const char *count_name) {
+  tml_pprof *profile = e->profile;
+  tml_pprof_measure count = {intern(&profile->texts, tml_text(count_name), &e->body),
+                             intern(&profile->texts, TML_TEXT("count"), &e->body)};
+  put_measure(e, PROFILE_SAMPLE_TYPE, count);
+  for (uint32_t i = 0; i < profile->measure_count; i++)
+    put_measure(e, PROFILE_SAMPLE_TYPE, profile->measures[i]);
+  tml_pprof_measure shown = profile->measure_count ? profile->measures[0] : count;
+  put_measure(e, PROFILE_PERIOD_TYPE, shown);
+  tml_proto_unsigned(&e->body, PROFILE_DEFAULT_SAMPLE_TYPE, shown.type);
+}
+
+static void put_times(encoder *e, const tml_timeline *timeline) {
+  uint64_t start = (uint64_t)timeline->start;
+  if (timeline->knows_wall)
+    tml_proto_unsigned(&e->body, PROFILE_TIME, start + (uint64_t)timeline->to_wall);
+  tml_proto_unsigned(&e->body, PROFILE_DURATION, (uint64_t)timeline->end - start);
+}
+
+static void put_samples(encoder *e) {
+  const tml_pprof *profile = e->profile;
   size_t mapping = tml_proto_open(&e->body, PROFILE_MAPPING);
   tml_proto_unsigned(&e->body, MAPPING_ID, ONLY_MAPPING);
   tml_proto_unsigned(&e->body, MAPPING_HAS_FUNCTIONS, true);
   tml_proto_close(&e->body, mapping);
   for (uint32_t i = 0; i < profile->keys.count; i++)
     put_sample(e, tml_strings_get(&profile->keys, i + 1), profile->rows[i]);
-  for (uint64_t id = 0; id <= profile->texts.count; id++)
-    tml_proto_string(&e->body, PROFILE_STRING, tml_strings_get(&profile->texts, id));
 }
 
 static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) {
@@ -185,11 +211,15 @@ static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) 
   return tml_sink_check(out, error);
 }
 
-tml_status tml_profile_write(tml_profile *profile, const tml_stacks *stacks,
-                             const tml_strings *strings, tml_sink *out, tml_error *error) {
-  encoder e = {.profile = profile, .stacks = stacks, .strings = strings};
-  put_profile(&e);
-  tml_status status = e.body.failure || e.path.failure
+tml_status tml_pprof_write(tml_pprof *profile, const char *count_name, const tml_symbols *symbols,
+                           const tml_timeline *timeline, tml_sink *out, tml_error *error) {
+  encoder e = {.profile = profile, .symbols = symbols};
+  put_measures(&e, count_name);
+  put_times(&e, timeline);
+  put_samples(&e);
+  for (uint64_t id = 0; id <= profile->texts.count; id++)
+    tml_proto_string(&e.body, PROFILE_STRING, tml_strings_get(&profile->texts, id));
+  tml_status status = e.body.failure || e.path.failure || profile->key.failure
                           ? tml_fail_no_memory(error)
                           : put_gzipped(out, tml_sink_bytes(&e.body), error);
   tml_strings_free(&e.locations);
