@@ -16,6 +16,33 @@ enum {
   TML_GO1_REGION_MODE_END = 1,
 };
 
+/* Why the world stops, before Go 1.21. */
+enum {
+  TML_GO1_EARLY_STOP_MARK_TERMINATION = 0,
+  TML_GO1_EARLY_STOP_SWEEP_TERMINATION = 1,
+};
+
+/* Why the world stops, in Go 1.21. */
+enum {
+  TML_GO1_STOP_UNKNOWN = 0,
+  TML_GO1_STOP_MARK_TERMINATION = 1,
+  TML_GO1_STOP_SWEEP_TERMINATION = 2,
+  TML_GO1_STOP_HEAP_DUMP = 3,
+  TML_GO1_STOP_GOROUTINE_PROFILE = 4,
+  TML_GO1_STOP_GOROUTINE_PROFILE_CLEANUP = 5,
+  TML_GO1_STOP_ALL_STACKS = 6,
+  TML_GO1_STOP_READ_MEM_STATS = 7,
+  TML_GO1_STOP_ALL_THREADS_SYSCALL = 8,
+  TML_GO1_STOP_GOMAXPROCS = 9,
+  TML_GO1_STOP_START_TRACE = 10,
+  TML_GO1_STOP_STOP_TRACE = 11,
+  TML_GO1_STOP_COUNT_PAGES_IN_USE = 12,
+  TML_GO1_STOP_READ_METRICS_SLOW = 13,
+  TML_GO1_STOP_READ_MEM_STATS_SLOW = 14,
+  TML_GO1_STOP_PAGE_CACHE_PAGES_LEAKED = 15,
+  TML_GO1_STOP_RESET_DEBUG_LOG = 16,
+};
+
 /* What a record's bytes do not say. */
 typedef struct tml_go1_params {
   uint32_t version; /* One of 11, 19, 21. */
@@ -61,7 +88,7 @@ typedef enum tml_go1_record_which {
   TML_GO1_GC_START,
   /* The collection ends. */
   TML_GO1_GC_DONE,
-  /* The world stops. What each kind means depends on the version. */
+  /* The world stops. The kind is a stop, or before Go 1.21 an early_stop. */
   TML_GO1_STW_START,
   /* The world starts again. */
   TML_GO1_STW_DONE,
@@ -179,7 +206,7 @@ typedef struct tml_go1_gc_start {
   uint64_t stack; /* An id in the table of stacks. */
 } tml_go1_gc_start;
 
-/* The world stops. What each kind means depends on the version. */
+/* The world stops. The kind is a stop, or before Go 1.21 an early_stop. */
 typedef struct tml_go1_stw_start {
   uint64_t kind;
 } tml_go1_stw_start;

@@ -284,13 +284,11 @@ typedef struct tml_perf_event_names {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_names;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_names_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_names *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_event_names_encode(tml_writer *out,
     const tml_perf_params *params, const tml_perf_event_names *r);
 
@@ -303,13 +301,11 @@ typedef struct tml_perf_event_ids {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_ids;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_ids_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_ids *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_event_ids_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_event_ids *r);
 
@@ -322,13 +318,11 @@ typedef struct tml_perf_attr_start {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_attr_start;
 
-/* Fills `r` from the next bytes, which its strings and lists then borrow. Absent fields are zero.
- * After a failure, see `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
 TML_MUST_USE tml_status tml_perf_attr_start_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_attr_start *r);
 
-/* Appends `r`, deriving its lengths and ignoring absent fields. After a failure nothing is
- * appended; see `out->fault`. */
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
 TML_MUST_USE tml_status tml_perf_attr_start_encode(tml_writer *out, const tml_perf_params *params,
     const tml_perf_attr_start *r);
 

@@ -19,6 +19,18 @@ static const tml_perf_header sample_header = {
   .features = {4, (const uint64_t[]){2570, 2827, 3084, 3341}, {NULL, 0}},
 };
 
+static const tml_perf_event_names sample_event_names = {
+  .names = {2, (const tml_perf_event_name[]){
+      {.config = 257, .name = {(const uint8_t *)"name", 4}},
+      {.config = 514, .name = {(const uint8_t *)"name", 4}},
+    }, {NULL, 0}},
+};
+
+static const tml_perf_event_ids sample_event_ids = {.ids = {2, (const uint64_t[]){257, 514},
+    {NULL, 0}}};
+
+static const tml_perf_attr_start sample_attr_start = {.type = 257, .size = 514};
+
 static const tml_perf_event_attr sample_event_attr = {
   .type = 257,
   .config = 514,
@@ -1118,6 +1130,9 @@ static const tml_perf_record sample_bpf_metadata = {
 static const tml_sample samples[] = {
   {&tml_perf_section_type, &sample_section, false},
   {&tml_perf_header_type, &sample_header, false},
+  {&tml_perf_event_names_type, &sample_event_names, true},
+  {&tml_perf_event_ids_type, &sample_event_ids, true},
+  {&tml_perf_attr_start_type, &sample_attr_start, false},
   {&tml_perf_event_attr_type, &sample_event_attr, false},
   {&tml_perf_feature_section_type, &sample_unknown_feature_section, true},
   {&tml_perf_feature_section_type, &sample_feature_tracing_data, true},

@@ -27,6 +27,15 @@ type "user_text" { uleb, index = "strings", holds = "user" }
 
 enum "region_mode" { Begin = 0, End = 1 }
 
+enum "early_stop" { doc = "Why the world stops, before Go 1.21.", MarkTermination = 0, SweepTermination = 1 }
+enum "stop" {
+  doc = "Why the world stops, in Go 1.21.",
+  Unknown = 0, MarkTermination = 1, SweepTermination = 2, HeapDump = 3, GoroutineProfile = 4,
+  GoroutineProfileCleanup = 5, AllStacks = 6, ReadMemStats = 7, AllThreadsSyscall = 8,
+  Gomaxprocs = 9, StartTrace = 10, StopTrace = 11, CountPagesInUse = 12, ReadMetricsSlow = 13,
+  ReadMemStatsSlow = 14, PageCachePagesLeaked = 15, ResetDebugLog = 16,
+}
+
 group "timed" {
   { "dt", uleb, common = true, doc = "Ticks since the batch's last timed record, or its start." },
 }

@@ -26,7 +26,7 @@ record "GCDone" { type = 8, argc = 0,
   doc = "The collection ends.",
   use "timed" }
 record "STWStart" { type = 9, argc = 1,
-  doc = "The world stops. What each kind means depends on the version.",
+  doc = "The world stops. The kind is a stop, or before Go 1.21 an early_stop.",
   use "timed", { "kind", uleb } }
 record "STWDone" { type = 10, argc = 0,
   doc = "The world starts again.",
