@@ -1,0 +1,193 @@
+-- Whether a format that asks for a tracer can have one.
+local names = require("gen.names")
+local plan = require("gen.tracer.plan")
+
+-- The runtime's TML_TRACER_MAX_TABLES.
+local MAX_TABLES = 8
+
+---@param f Field
+---@return boolean
+local function has_stored_terms(f)
+  for _, term in ipairs(f.terms) do
+    if
+      term.subject.home == "local"
+      or term.subject.index
+      or term.subject.delta
+      or term.subject == f.variant.extensions
+    then
+      return false
+    end
+  end
+  return true
+end
+
+-- Ids are found for a record's own fields, and for the items of a table's list; nowhere deeper.
+---@param self Plan
+---@param f Field
+---@param has_inner_ids boolean?
+---@param report Report
+local function check_field(self, f, has_inner_ids, report)
+  local variant = assert(f.variant)
+  local is_own, is_item = variant.unit == self.frame and not variant.defines, false
+  for _, traced in pairs(self.tables) do
+    is_item = is_item or traced.list ~= nil and traced.list.unit == variant.unit
+  end
+  local traced = self.tables[f.index]
+  if
+    traced
+    and not (variant.defines and variant.defines.key == f)
+    and (f.kind ~= "number" or f.home == "local" or not (is_own or is_item and not traced.list))
+  then
+    report:add(
+      f.at,
+      ('a tracer cannot find ids for "%s"'):format(f.name),
+      "an id is a field of a record, or a string's id in the item of a table's list; `use` splices a group into a record"
+    )
+  elseif
+    f.delta
+    and (
+      not is_own
+      or f.home == "local"
+      or f.index
+      or f.max
+      or f.padded
+      or f.scalar.width < 64
+      or f.scalar.class == "float"
+    )
+  then
+    report:add(
+      f.at,
+      ('"%s" cannot be a delta'):format(f.name),
+      "a delta is a record's own uleb, zigzag or 64-bit integer, with no limit"
+    )
+  elseif (traced or f.delta) and not has_stored_terms(f) then
+    report:add(f.at, ('"%s" depends on something that its emit call is not given'):format(f.name))
+  elseif is_own and has_inner_ids then
+    report:add(
+      f.at,
+      ('a tracer cannot find the ids within "%s"'):format(f.name),
+      "make it an id in a table"
+    )
+  end
+end
+
+---@param self Plan
+---@param traced TracedTable
+---@param report Report
+local function check_table(self, traced, report)
+  local source, value = traced.source, traced.source.value
+  local is_plain = value
+    and (
+      value.kind == "bytes"
+      or value.kind == "list"
+        and value.unit.kind ~= "frame"
+        and not value.unit.has_tail
+        and not value.unit.public
+    )
+  for _, f in ipairs(traced.list and plan.stored(traced.list.unit.variants[1]) or {}) do
+    is_plain = is_plain and f.kind == "number"
+  end
+  if not is_plain then
+    report:add(
+      source.at,
+      ('a tracer needs the "value" of "%s" to be bytes, or an array of numbers or of groups of numbers'):format(
+        source.name
+      )
+    )
+  elseif source.record.unit ~= self.frame or #plan.stored(source.record) > 2 then
+    report:add(
+      source.record.at,
+      ("a tracer writes %s by itself, so it must be a record of the file, with only a key and a value"):format(
+        source.record.name
+      )
+    )
+  end
+end
+
+-- The tracer's C names must differ from the codec's, and a call's parameters from each other.
+---@param self Plan
+---@param report Report
+local function check_names(self, report)
+  local own = { tracer = true, reader = true, resolved = true }
+  for name in pairs(self.tables) do
+    own[names.snake(name) .. "_item"] = true
+  end
+  for _, unit in ipairs(self.format.units) do
+    for _, named in ipairs({ unit, table.unpack(unit.variants) }) do
+      local name = names.snake(named.name)
+      if
+        own[name]
+        or name:find("^emit_")
+        or name:find("^resolved_")
+        or name:find("^tracer_")
+        or name:find("^reader_")
+      then
+        report:add(
+          named.at,
+          ("the tracer keeps the C name %s for itself"):format(names.public(self.format, name)),
+          "choose another name"
+        )
+      end
+    end
+  end
+  local totals = {}
+  for _, total in ipairs(self.totals) do
+    totals[names.member(total)] = true
+  end
+  for _, variant in ipairs(self.records) do
+    local seen = {}
+    for _, declaration in ipairs(plan.parameters(self, variant)) do
+      local name = declaration:match("[%w_]+$")
+      if seen[name] then
+        report:add(
+          variant.at,
+          ('the emit call of %s would have two parameters called "%s"'):format(variant.name, name)
+        )
+      end
+      seen[name] = true
+    end
+    if totals[names.variant_member(variant)] or totals.which then
+      report:add(
+        variant.at,
+        ("the total of a delta cannot be called %s"):format(
+          totals.which and "which" or names.variant_member(variant)
+        )
+      )
+    end
+  end
+end
+
+---@param format Format
+---@param report Report
+local function check(format, report)
+  if not format.tracer then
+    return
+  elseif not format.file then
+    return report:add(
+      format.at,
+      "a tracer writes a file of records",
+      'add file = "record", naming the frame'
+    )
+  elseif #format.tables > MAX_TABLES then
+    return report:add(format.at, ("a tracer has at most %d tables"):format(MAX_TABLES))
+  end
+  local self = plan.of(format)
+  for _, traced in ipairs(plan.used_tables(self)) do
+    check_table(self, traced, report)
+  end
+  local holds_ids = {}
+  for _, unit in ipairs(format.units) do
+    for _, variant in ipairs(unit.variants) do
+      if variant.span then
+        report:add(variant.at, "a tracer does not write batches, so no field may have spans = true")
+      end
+      for _, f in ipairs(variant.is_unknown and {} or variant.fields) do
+        holds_ids[unit] = holds_ids[unit] or f.index ~= nil or holds_ids[f.unit]
+        check_field(self, f, holds_ids[f.unit], report)
+      end
+    end
+  end
+  check_names(self, report)
+end
+
+return check
