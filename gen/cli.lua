@@ -1,76 +1,194 @@
 -- The generator's command line.
 local Report = require("gen.report")
+local amalgamate = require("gen.vendor.amalgamate")
 local emit_folder = require("gen.emit.folder")
+local files = require("gen.files")
 local load_spec = require("gen.load")
 local output = require("gen.output")
+local prefix = require("gen.vendor.prefix")
 
 local cli = {}
 
 local USAGE = [[
-usage: tracemill-gen SPEC -o DIR [--check]
+usage: tracemill-gen SPEC -o DIR [--prefix NAME] [--amalgamate] [--check]
+       tracemill-gen diff OLD NEW
 
-Generates a C codec, its reflection and its tests from a spec's folder or file.
+Generates a C codec, its tests, a tool and a reference from a spec: a folder or a file.
+`diff` lists what changed between two specs, and says whether old data would be misread.
 
-  -o DIR     where the files go
-  --check    write nothing, and exit 1 if DIR is stale
+  -o, --output DIR   where the files go
+      --prefix NAME  start C names with NAME instead of tml
+      --amalgamate   write one NAME.h and one NAME.c, with the runtime inside
+      --check        write nothing, and exit 1 if DIR is stale
+      --version      show the version
+  -h, --help         show this help
+
+Exit codes: 0 done, 1 a faulty spec, stale files, misread data or an I/O error, 2 wrong usage.
 ]]
 
+-- Each option, and whether it takes a value.
+local OPTIONS =
+  { output = true, prefix = true, amalgamate = false, check = false, version = false, help = false }
+local LETTERS = { ["-o"] = "--output", ["-h"] = "--help" }
+
+---@alias Options table<string|integer, any> Operands by position, and options by name.
+
 ---@param message string
----@param status integer
 ---@return integer
-local function fail(message, status)
-  io.stderr:write("tracemill-gen: ", Report.printable(message), "\n", status == 2 and USAGE or "")
-  return status
+local function fail(message)
+  io.stderr:write("tracemill-gen: ", Report.printable(message), "\n")
+  return 1
+end
+
+---@param message string
+---@return integer
+local function misuse(message)
+  fail(message .. "; see `tracemill-gen --help`")
+  return 2
+end
+
+---@param text string
+---@return integer
+local function show(text)
+  local written, why = io.stdout:write(text)
+  if written then
+    written, why = io.stdout:flush()
+  end
+  return written and 0 or fail("cannot write: " .. why)
 end
 
 ---@param args string[]
----@return table<string|integer, any>?, string?
+---@return Options?, string?
 local function parse_arguments(args)
-  local options, i = {}, 1
-  while args[i] do
-    local word = args[i]
-    if word == "-o" then
-      options.folder, i = args[i + 1], i + 1
-    elseif word == "--check" or word == "--help" then
-      options[word:sub(3)] = true
-    elseif word:find("^%-") then
-      return nil, "unknown option " .. word
-    else
+  local options = {}
+  while args[1] do
+    local word = table.remove(args, 1)
+    local name, equals, value = (LETTERS[word] or word):match("^%-%-([^=]*)(=?)(.*)")
+    if word == "--" then
+      return table.move(args, 1, #args, #options + 1, options)
+    elseif not word:find("^%-.") then
       table.insert(options, word)
+    elseif OPTIONS[name] then
+      options[name] = equals == "" and not (args[1] or "-"):find("^%-") and table.remove(args, 1)
+        or value
+      if options[name] == "" then
+        return nil, "a value must follow " .. word
+      end
+    elseif OPTIONS[name] == false and equals == "" then
+      options[name] = true
+    else
+      return nil, "there is no option " .. word
     end
-    i = i + 1
   end
   return options
 end
 
--- Returns the exit status.
----@param _ string The folder that holds gen/ and runtime/.
----@param args string[]
----@return integer
-function cli.main(_, args)
-  local options, why = parse_arguments(args)
-  if options and options.help then
-    io.stdout:write(USAGE)
-    return 0
-  elseif not options or #options ~= 1 or not options.folder then
-    return fail(why or "give one spec, and -o DIR", 2)
-  end
+-- Shows a spec's faults, if it has any, and then gives nil.
+---@param path string
+---@return Format?
+local function load_or_complain(path)
   local report = Report.new()
-  local format = load_spec(options[1], report)
+  local format = load_spec(path, report)
+  if format then
+    require("gen.tracer.check")(format, report)
+  end
+  io.stderr:write(report:text())
+  return #report.faults == 0 and format or nil
+end
+
+---@param folder string
+---@param outputs OutputFile[]
+---@return integer
+local function check_folder(folder, outputs)
+  local problems = output.check(folder, outputs)
+  for _, problem in ipairs(problems) do
+    fail(problem)
+  end
+  return #problems > 0 and fail("run the same command without --check to mend that") or 0
+end
+
+---@param root string
+---@param options Options
+---@return integer
+local function generate(root, options)
+  local refusal = options.prefix and prefix.refusal(options.prefix)
+  if refusal or #options ~= 1 or not options.output then
+    return misuse(refusal or "give one spec, and -o DIR")
+  end
+  local format = load_or_complain(options[1])
   if not format then
-    io.stderr:write(report:text())
     return 1
   end
   local outputs = emit_folder(format)
-  if not options.check then
-    local failure = output.write(options.folder, outputs)
-    return failure and fail(failure, 1) or 0
+  if options.amalgamate then
+    outputs = amalgamate(root, format, outputs, options.prefix or format.name)
   end
-  local problems = output.check(options.folder, outputs)
-  for _, problem in ipairs(problems) do
-    fail(problem, 1)
+  -- A plain folder builds against the shared runtime, whose names must stay.
+  local clash = options.prefix
+    and prefix.apply(outputs, options.prefix, options.amalgamate and "" or format.name .. "_")
+  if clash then
+    return fail(
+      ('the prefix "%s" gives the name %s, which the code already uses: choose another'):format(
+        options.prefix,
+        clash
+      )
+    )
+  elseif options.check then
+    return check_folder(options.output, outputs)
   end
-  return #problems > 0 and fail("run the same command without --check to mend that", 1) or 0
+  local failure = output.write(options.output, outputs)
+  return failure and fail(failure) or 0
+end
+
+---@param options Options
+---@return integer
+local function compare(options)
+  if #options ~= 3 or options.output or options.prefix or options.amalgamate or options.check then
+    return misuse("diff takes two specs, OLD and NEW, and no option")
+  end
+  local old, new = load_or_complain(options[2]), load_or_complain(options[3])
+  if not old or not new then
+    return 1
+  end
+  local changes = require("gen.diff.formats")(old, new)
+  return math.max(show(changes:text()), changes:misreads() and 1 or 0)
+end
+
+---@param root string
+---@param args string[]
+---@return integer
+local function run(root, args)
+  local options, why = parse_arguments(args)
+  if not options then
+    return misuse(assert(why))
+  elseif options.help then
+    return show(USAGE)
+  elseif options.version then
+    local version = (files.read(root .. "/runtime/base.h") or ""):match('TML_VERSION "(.-)"')
+    return version and show("tracemill-gen " .. version .. "\n")
+      or fail("there is no runtime in " .. root)
+  end
+  return options[1] == "diff" and compare(options) or generate(root, options)
+end
+
+-- Returns the exit status. Whatever goes wrong ends in one line, never in a traceback.
+---@param root string The folder that holds gen/ and runtime/.
+---@param args string[]
+---@return integer
+function cli.main(root, args)
+  local finished, result = pcall(run, root, args)
+  if finished then
+    return result
+  end
+  local message = tostring(result):match("[^\n]*")
+  if message:find("interrupted!$") then
+    return 130
+  end
+  return fail(
+    message:find("%.lua:%d+:")
+        and "a bug in the generator; please report it with the spec: " .. message
+      or message
+  )
 end
 
 return cli

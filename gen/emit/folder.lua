@@ -1,4 +1,5 @@
 -- Everything that is generated for a format, as a folder that builds against the runtime.
+local concat = require("gen.emit.steps").concat
 
 ---@class OutputFile
 ---@field name string
@@ -12,13 +13,19 @@ local function emit_folder(format)
     { name = format.name .. ".c", text = require("gen.emit.codec")(format) },
     { name = format.name .. "_reflect.c", text = require("gen.emit.reflect")(format) },
     { name = format.name .. "_test.c", text = require("gen.emit.tests")(format) },
+    { name = format.name .. ".md", text = require("gen.emit.reference")(format) },
   }
-  if format.kinds then
-    for _, output in ipairs(require("gen.kinds.emit")(format)) do
-      table.insert(outputs, output)
-    end
+  if format.file then
+    table.insert(
+      outputs,
+      { name = format.name .. "_tool.c", text = require("gen.emit.tool")(format) }
+    )
   end
-  return outputs
+  return concat(
+    outputs,
+    format.tracer and require("gen.tracer.emit")(format) or {},
+    format.kinds and require("gen.kinds.emit")(format) or {}
+  )
 end
 
 return emit_folder
