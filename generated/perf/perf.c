@@ -596,6 +596,104 @@ static void encode_event_desc_list(tml_writer *out, const tml_perf_params *param
   }
 }
 
+static void decode_cpu_list(tml_reader *in, tml_perf_cpu_list *r) {
+  uint64_t len = tml_read_u32(in, "len");
+  r->text = tml_read_slot(in, "text", len, 64);
+}
+
+static tml_perf_cpu_list_list decode_cpu_list_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_cpu_list item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_cpu_list(in, &item);
+  return (tml_perf_cpu_list_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_cpu_list_next(tml_perf_cpu_list_list *list, const tml_perf_params *params,
+    tml_perf_cpu_list *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_cpu_list(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_cpu_list(tml_writer *out, const tml_perf_cpu_list *r) {
+  uint64_t len = tml_padded_size(r->text, 64);
+  tml_write_le(out, "len", len, 4);
+  tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
+}
+
+static void encode_cpu_list_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_cpu_list_list list) {
+  for (tml_perf_cpu_list item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_cpu_list_next(&list, params, &item))
+      encode_cpu_list(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_numa_node(tml_reader *in, tml_perf_numa_node *r) {
+  r->node = tml_read_u32(in, "node");
+  r->total_kilobytes = tml_read_u64(in, "total_kilobytes");
+  r->free_kilobytes = tml_read_u64(in, "free_kilobytes");
+  uint64_t len = tml_read_u32(in, "len");
+  r->text = tml_read_slot(in, "text", len, 64);
+}
+
+static tml_perf_numa_node_list decode_numa_node_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_numa_node item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_numa_node(in, &item);
+  return (tml_perf_numa_node_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_numa_node_next(tml_perf_numa_node_list *list, const tml_perf_params *params,
+    tml_perf_numa_node *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_numa_node(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_numa_node(tml_writer *out, const tml_perf_numa_node *r) {
+  tml_write_le(out, "node", r->node, 4);
+  tml_write_le(out, "total_kilobytes", r->total_kilobytes, 8);
+  tml_write_le(out, "free_kilobytes", r->free_kilobytes, 8);
+  uint64_t len = tml_padded_size(r->text, 64);
+  tml_write_le(out, "len", len, 4);
+  tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
+}
+
+static void encode_numa_node_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_numa_node_list list) {
+  for (tml_perf_numa_node item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_numa_node_next(&list, params, &item))
+      encode_numa_node(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
 static void decode_pmu(tml_reader *in, tml_perf_pmu *r) {
   r->type = tml_read_u32(in, "type");
   uint64_t len = tml_read_u32(in, "len");
@@ -688,6 +786,314 @@ static void encode_event_group_list(tml_writer *out, const tml_perf_params *para
   for (tml_perf_event_group item; list.count && tml_writer_ok(out);) {
     if (tml_perf_event_group_next(&list, params, &item))
       encode_event_group(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_label_text(tml_reader *in, tml_perf_label_text *r) {
+  uint64_t len = tml_read_u32(in, "len");
+  r->text = tml_read_slot(in, "text", len, 64);
+}
+
+static void encode_label_text(tml_writer *out, const tml_perf_label_text *r) {
+  uint64_t len = tml_padded_size(r->text, 64);
+  tml_write_le(out, "len", len, 4);
+  tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
+}
+
+static void decode_cache(tml_reader *in, tml_perf_cache *r) {
+  r->level = tml_read_u32(in, "level");
+  r->line_size = tml_read_u32(in, "line_size");
+  r->sets = tml_read_u32(in, "sets");
+  r->ways = tml_read_u32(in, "ways");
+  decode_label_text(in, &r->kind);
+  decode_label_text(in, &r->size);
+  decode_label_text(in, &r->cpus);
+}
+
+static tml_perf_cache_list decode_cache_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_cache item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_cache(in, &item);
+  return (tml_perf_cache_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_cache_next(tml_perf_cache_list *list, const tml_perf_params *params,
+    tml_perf_cache *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_cache(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_cache(tml_writer *out, const tml_perf_cache *r) {
+  tml_write_le(out, "level", r->level, 4);
+  tml_write_le(out, "line_size", r->line_size, 4);
+  tml_write_le(out, "sets", r->sets, 4);
+  tml_write_le(out, "ways", r->ways, 4);
+  encode_label_text(out, &r->kind);
+  encode_label_text(out, &r->size);
+  encode_label_text(out, &r->cpus);
+}
+
+static void encode_cache_list(tml_writer *out, const tml_perf_params *params, const char *field,
+    tml_perf_cache_list list) {
+  for (tml_perf_cache item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_cache_next(&list, params, &item))
+      encode_cache(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_bpf_program(tml_reader *in, tml_perf_bpf_program *r) {
+  uint64_t info_len = tml_read_u32(in, "info_len");
+  uint64_t data_len = tml_read_u32(in, "data_len");
+  r->arrays = tml_read_u64(in, "arrays");
+  r->info = tml_read_bytes(in, "info", info_len);
+  r->data = tml_read_bytes(in, "data", data_len);
+}
+
+static tml_perf_bpf_program_list decode_bpf_program_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_bpf_program item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_bpf_program(in, &item);
+  return (tml_perf_bpf_program_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_bpf_program_next(tml_perf_bpf_program_list *list, const tml_perf_params *params,
+    tml_perf_bpf_program *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_bpf_program(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_bpf_program(tml_writer *out, const tml_perf_bpf_program *r) {
+  uint64_t info_len = r->info.size;
+  tml_write_le(out, "info_len", info_len, 4);
+  uint64_t data_len = r->data.size;
+  tml_write_le(out, "data_len", data_len, 4);
+  tml_write_le(out, "arrays", r->arrays, 8);
+  tml_write_bytes(out, "info", r->info);
+  tml_write_bytes(out, "data", r->data);
+}
+
+static void encode_bpf_program_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_bpf_program_list list) {
+  for (tml_perf_bpf_program item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_bpf_program_next(&list, params, &item))
+      encode_bpf_program(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_btf(tml_reader *in, tml_perf_btf *r) {
+  r->id = tml_read_u32(in, "id");
+  uint64_t len = tml_read_u32(in, "len");
+  r->data = tml_read_bytes(in, "data", len);
+}
+
+static tml_perf_btf_list decode_btf_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_btf item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_btf(in, &item);
+  return (tml_perf_btf_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_btf_next(tml_perf_btf_list *list, const tml_perf_params *params, tml_perf_btf *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_btf(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_btf(tml_writer *out, const tml_perf_btf *r) {
+  tml_write_le(out, "id", r->id, 4);
+  uint64_t len = r->data.size;
+  tml_write_le(out, "len", len, 4);
+  tml_write_bytes(out, "data", r->data);
+}
+
+static void encode_btf_list(tml_writer *out, const tml_perf_params *params, const char *field,
+    tml_perf_btf_list list) {
+  for (tml_perf_btf item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_btf_next(&list, params, &item))
+      encode_btf(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_capability(tml_reader *in, tml_perf_capability *r) {
+  decode_label_text(in, &r->name);
+  decode_label_text(in, &r->value);
+}
+
+static tml_perf_capability_list decode_capability_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_capability item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_capability(in, &item);
+  return (tml_perf_capability_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_capability_next(tml_perf_capability_list *list, const tml_perf_params *params,
+    tml_perf_capability *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_capability(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_capability(tml_writer *out, const tml_perf_capability *r) {
+  encode_label_text(out, &r->name);
+  encode_label_text(out, &r->value);
+}
+
+static void encode_capability_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_capability_list list) {
+  for (tml_perf_capability item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_capability_next(&list, params, &item))
+      encode_capability(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_hybrid_pmu(tml_reader *in, tml_perf_hybrid_pmu *r) {
+  decode_label_text(in, &r->name);
+  decode_label_text(in, &r->cpus);
+}
+
+static tml_perf_hybrid_pmu_list decode_hybrid_pmu_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_hybrid_pmu item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_hybrid_pmu(in, &item);
+  return (tml_perf_hybrid_pmu_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_hybrid_pmu_next(tml_perf_hybrid_pmu_list *list, const tml_perf_params *params,
+    tml_perf_hybrid_pmu *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_hybrid_pmu(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_hybrid_pmu(tml_writer *out, const tml_perf_hybrid_pmu *r) {
+  encode_label_text(out, &r->name);
+  encode_label_text(out, &r->cpus);
+}
+
+static void encode_hybrid_pmu_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_hybrid_pmu_list list) {
+  for (tml_perf_hybrid_pmu item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_hybrid_pmu_next(&list, params, &item))
+      encode_hybrid_pmu(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_pmu_caps(tml_reader *in, tml_perf_pmu_caps *r) {
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->caps = decode_capability_list(in, nr);
+  uint64_t len = tml_read_u32(in, "len");
+  r->text = tml_read_slot(in, "text", len, 64);
+}
+
+static tml_perf_pmu_caps_list decode_pmu_caps_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_pmu_caps item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_pmu_caps(in, &item);
+  return (tml_perf_pmu_caps_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_pmu_caps_next(tml_perf_pmu_caps_list *list, const tml_perf_params *params,
+    tml_perf_pmu_caps *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_pmu_caps(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_pmu_caps(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_pmu_caps *r) {
+  uint64_t nr = r->caps.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_capability_list(out, params, "caps", r->caps);
+  uint64_t len = tml_padded_size(r->text, 64);
+  tml_write_le(out, "len", len, 4);
+  tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
+}
+
+static void encode_pmu_caps_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_pmu_caps_list list) {
+  for (tml_perf_pmu_caps item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_pmu_caps_next(&list, params, &item))
+      encode_pmu_caps(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
@@ -1034,6 +1440,27 @@ static void decode_feature_event_desc(tml_reader *in, tml_perf_feature_section *
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_cpu_topology(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_CPU_TOPOLOGY;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t socket_count = tml_read_u32(in, "socket_count");
+  r->feature_cpu_topology.sockets = decode_cpu_list_list(in, socket_count);
+  uint64_t core_count = tml_read_u32(in, "core_count");
+  r->feature_cpu_topology.cores = decode_cpu_list_list(in, core_count);
+  r->feature_cpu_topology.ids = tml_read_bytes(in, "ids", tml_left(in));
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_numa_topology(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_NUMA_TOPOLOGY;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_numa_topology.nodes = decode_numa_node_list(in, nr);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_branch_stack(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_BRANCH_STACK;
   const uint8_t *start = in->at;
@@ -1074,6 +1501,16 @@ static void decode_feature_stat(tml_reader *in, tml_perf_feature_section *r) {
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_cache(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_CACHE;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_cache.layout = tml_read_u32(in, "layout");
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_cache.caches = decode_cache_list(in, nr);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_sample_time(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_SAMPLE_TIME;
   const uint8_t *start = in->at;
@@ -1083,11 +1520,48 @@ static void decode_feature_sample_time(tml_reader *in, tml_perf_feature_section 
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_mem_topology(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_MEM_TOPOLOGY;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_mem_topology.layout = tml_read_u64(in, "layout");
+  r->feature_mem_topology.block_size = tml_read_u64(in, "block_size");
+  r->feature_mem_topology.node_count = tml_read_u64(in, "node_count");
+  r->feature_mem_topology.words = decode_u64_rest(in, "words");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_clockid(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CLOCKID;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
   r->feature_clockid.nanoseconds = tml_read_u64(in, "nanoseconds");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_dir_format(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_DIR_FORMAT;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_dir_format.layout = tml_read_u64(in, "layout");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_bpf_prog_info(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_BPF_PROG_INFO;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_bpf_prog_info.programs = decode_bpf_program_list(in, nr);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_bpf_btf(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_BPF_BTF;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_bpf_btf.entries = decode_btf_list(in, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1103,6 +1577,15 @@ static void decode_feature_compressed(tml_reader *in, tml_perf_feature_section *
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_cpu_pmu_caps(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_CPU_PMU_CAPS;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_cpu_pmu_caps.caps = decode_capability_list(in, nr);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_clock_data(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CLOCK_DATA;
   const uint8_t *start = in->at;
@@ -1111,6 +1594,24 @@ static void decode_feature_clock_data(tml_reader *in, tml_perf_feature_section *
   r->feature_clock_data.clockid = tml_read_u32(in, "clockid");
   r->feature_clock_data.wall_ns = tml_read_u64(in, "wall_ns");
   r->feature_clock_data.clock_ns = tml_read_u64(in, "clock_ns");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_hybrid_topology(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_HYBRID_TOPOLOGY;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_hybrid_topology.pmus = decode_hybrid_pmu_list(in, nr);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_pmu_caps(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_PMU_CAPS;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->feature_pmu_caps.pmus = decode_pmu_caps_list(in, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1130,11 +1631,43 @@ static void decode_feature_meta_info(tml_reader *in, tml_perf_feature_section *r
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_debug_unwind(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_DEBUG_UNWIND;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_debug_unwind.data = tml_read_bytes(in, "data", tml_left(in));
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_debug_unwind_file(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_DEBUG_UNWIND_FILE;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_debug_unwind_file.data = tml_read_bytes(in, "data", tml_left(in));
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_file2(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_FILE2;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
   r->feature_file2.files = decode_file2_entry_rest(in);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_etm_branch_list(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_ETM_BRANCH_LIST;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_etm_branch_list.data = tml_read_bytes(in, "data", tml_left(in));
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_init_map(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_INIT_MAP;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_init_map.data = tml_read_bytes(in, "data", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1188,6 +1721,14 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     decode_feature_event_desc(in, r);
     return;
   }
+  if (params->feature == TML_PERF_FEATURE_ID_CPU_TOPOLOGY) {
+    decode_feature_cpu_topology(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_NUMA_TOPOLOGY) {
+    decode_feature_numa_topology(in, r);
+    return;
+  }
   if (params->feature == TML_PERF_FEATURE_ID_BRANCH_STACK) {
     decode_feature_branch_stack(in, r);
     return;
@@ -1208,20 +1749,52 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     decode_feature_stat(in, r);
     return;
   }
+  if (params->feature == TML_PERF_FEATURE_ID_CACHE) {
+    decode_feature_cache(in, r);
+    return;
+  }
   if (params->feature == TML_PERF_FEATURE_ID_SAMPLE_TIME) {
     decode_feature_sample_time(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_MEM_TOPOLOGY) {
+    decode_feature_mem_topology(in, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CLOCKID) {
     decode_feature_clockid(in, r);
     return;
   }
+  if (params->feature == TML_PERF_FEATURE_ID_DIR_FORMAT) {
+    decode_feature_dir_format(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_BPF_PROG_INFO) {
+    decode_feature_bpf_prog_info(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_BPF_BTF) {
+    decode_feature_bpf_btf(in, r);
+    return;
+  }
   if (params->feature == TML_PERF_FEATURE_ID_COMPRESSED) {
     decode_feature_compressed(in, r);
     return;
   }
+  if (params->feature == TML_PERF_FEATURE_ID_CPU_PMU_CAPS) {
+    decode_feature_cpu_pmu_caps(in, r);
+    return;
+  }
   if (params->feature == TML_PERF_FEATURE_ID_CLOCK_DATA) {
     decode_feature_clock_data(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY) {
+    decode_feature_hybrid_topology(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_PMU_CAPS) {
+    decode_feature_pmu_caps(in, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_FILE) {
@@ -1232,8 +1805,24 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     decode_feature_meta_info(in, r);
     return;
   }
+  if (params->feature == TML_PERF_FEATURE_ID_DEBUG_UNWIND) {
+    decode_feature_debug_unwind(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_DEBUG_UNWIND_FILE) {
+    decode_feature_debug_unwind_file(in, r);
+    return;
+  }
   if (params->feature == TML_PERF_FEATURE_ID_FILE2) {
     decode_feature_file2(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_ETM_BRANCH_LIST) {
+    decode_feature_etm_branch_list(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_INIT_MAP) {
+    decode_feature_init_map(in, r);
     return;
   }
   decode_unknown_feature_section(in, r);
@@ -1370,6 +1959,30 @@ static void encode_feature_event_desc(tml_writer *out, const tml_perf_params *pa
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_cpu_topology(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_CPU_TOPOLOGY)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t socket_count = r->feature_cpu_topology.sockets.count;
+  tml_write_le(out, "socket_count", socket_count, 4);
+  encode_cpu_list_list(out, params, "sockets", r->feature_cpu_topology.sockets);
+  uint64_t core_count = r->feature_cpu_topology.cores.count;
+  tml_write_le(out, "core_count", core_count, 4);
+  encode_cpu_list_list(out, params, "cores", r->feature_cpu_topology.cores);
+  tml_write_bytes(out, "ids", r->feature_cpu_topology.ids);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_numa_topology(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_NUMA_TOPOLOGY)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_numa_topology.nodes.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_numa_node_list(out, params, "nodes", r->feature_numa_topology.nodes);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_branch_stack(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_BRANCH_STACK)
@@ -1412,6 +2025,17 @@ static void encode_feature_stat(tml_writer *out, const tml_perf_params *params,
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_cache(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_CACHE)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "layout", r->feature_cache.layout, 4);
+  uint64_t nr = r->feature_cache.caches.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_cache_list(out, params, "caches", r->feature_cache.caches);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_sample_time(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_SAMPLE_TIME)
@@ -1421,11 +2045,50 @@ static void encode_feature_sample_time(tml_writer *out, const tml_perf_params *p
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_mem_topology(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_MEM_TOPOLOGY)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "layout", r->feature_mem_topology.layout, 8);
+  tml_write_le(out, "block_size", r->feature_mem_topology.block_size, 8);
+  tml_write_le(out, "node_count", r->feature_mem_topology.node_count, 8);
+  encode_u64_list(out, params, "words", r->feature_mem_topology.words);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_clockid(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CLOCKID)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   tml_write_le(out, "nanoseconds", r->feature_clockid.nanoseconds, 8);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_dir_format(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_DIR_FORMAT)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "layout", r->feature_dir_format.layout, 8);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_bpf_prog_info(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_BPF_PROG_INFO)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_bpf_prog_info.programs.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_bpf_program_list(out, params, "programs", r->feature_bpf_prog_info.programs);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_bpf_btf(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_BPF_BTF)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_bpf_btf.entries.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_btf_list(out, params, "entries", r->feature_bpf_btf.entries);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -1441,6 +2104,16 @@ static void encode_feature_compressed(tml_writer *out, const tml_perf_params *pa
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_cpu_pmu_caps(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_CPU_PMU_CAPS)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_cpu_pmu_caps.caps.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_capability_list(out, params, "caps", r->feature_cpu_pmu_caps.caps);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_clock_data(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CLOCK_DATA)
@@ -1449,6 +2122,26 @@ static void encode_feature_clock_data(tml_writer *out, const tml_perf_params *pa
   tml_write_le(out, "clockid", r->feature_clock_data.clockid, 4);
   tml_write_le(out, "wall_ns", r->feature_clock_data.wall_ns, 8);
   tml_write_le(out, "clock_ns", r->feature_clock_data.clock_ns, 8);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_hybrid_topology(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_hybrid_topology.pmus.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_hybrid_pmu_list(out, params, "pmus", r->feature_hybrid_topology.pmus);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_pmu_caps(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_PMU_CAPS)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  uint64_t nr = r->feature_pmu_caps.pmus.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_pmu_caps_list(out, params, "pmus", r->feature_pmu_caps.pmus);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -1468,11 +2161,43 @@ static void encode_feature_meta_info(tml_writer *out, const tml_perf_params *par
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_debug_unwind(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_DEBUG_UNWIND)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_bytes(out, "data", r->feature_debug_unwind.data);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_debug_unwind_file(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_DEBUG_UNWIND_FILE)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_bytes(out, "data", r->feature_debug_unwind_file.data);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_file2(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_FILE2)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   encode_file2_entry_list(out, params, "files", r->feature_file2.files);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_etm_branch_list(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_ETM_BRANCH_LIST)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_bytes(out, "data", r->feature_etm_branch_list.data);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_init_map(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_INIT_MAP)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_bytes(out, "data", r->feature_init_map.data);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -1518,6 +2243,12 @@ static void encode_feature_section(tml_writer *out, const tml_perf_params *param
   case TML_PERF_FEATURE_EVENT_DESC:
     encode_feature_event_desc(out, params, r);
     return;
+  case TML_PERF_FEATURE_CPU_TOPOLOGY:
+    encode_feature_cpu_topology(out, params, r);
+    return;
+  case TML_PERF_FEATURE_NUMA_TOPOLOGY:
+    encode_feature_numa_topology(out, params, r);
+    return;
   case TML_PERF_FEATURE_BRANCH_STACK:
     encode_feature_branch_stack(out, params, r);
     return;
@@ -1533,17 +2264,41 @@ static void encode_feature_section(tml_writer *out, const tml_perf_params *param
   case TML_PERF_FEATURE_STAT:
     encode_feature_stat(out, params, r);
     return;
+  case TML_PERF_FEATURE_CACHE:
+    encode_feature_cache(out, params, r);
+    return;
   case TML_PERF_FEATURE_SAMPLE_TIME:
     encode_feature_sample_time(out, params, r);
+    return;
+  case TML_PERF_FEATURE_MEM_TOPOLOGY:
+    encode_feature_mem_topology(out, params, r);
     return;
   case TML_PERF_FEATURE_CLOCKID:
     encode_feature_clockid(out, params, r);
     return;
+  case TML_PERF_FEATURE_DIR_FORMAT:
+    encode_feature_dir_format(out, params, r);
+    return;
+  case TML_PERF_FEATURE_BPF_PROG_INFO:
+    encode_feature_bpf_prog_info(out, params, r);
+    return;
+  case TML_PERF_FEATURE_BPF_BTF:
+    encode_feature_bpf_btf(out, params, r);
+    return;
   case TML_PERF_FEATURE_COMPRESSED:
     encode_feature_compressed(out, params, r);
     return;
+  case TML_PERF_FEATURE_CPU_PMU_CAPS:
+    encode_feature_cpu_pmu_caps(out, params, r);
+    return;
   case TML_PERF_FEATURE_CLOCK_DATA:
     encode_feature_clock_data(out, params, r);
+    return;
+  case TML_PERF_FEATURE_HYBRID_TOPOLOGY:
+    encode_feature_hybrid_topology(out, params, r);
+    return;
+  case TML_PERF_FEATURE_PMU_CAPS:
+    encode_feature_pmu_caps(out, params, r);
     return;
   case TML_PERF_FEATURE_FILE:
     encode_feature_file(out, params, r);
@@ -1551,8 +2306,20 @@ static void encode_feature_section(tml_writer *out, const tml_perf_params *param
   case TML_PERF_FEATURE_META_INFO:
     encode_feature_meta_info(out, params, r);
     return;
+  case TML_PERF_FEATURE_DEBUG_UNWIND:
+    encode_feature_debug_unwind(out, params, r);
+    return;
+  case TML_PERF_FEATURE_DEBUG_UNWIND_FILE:
+    encode_feature_debug_unwind_file(out, params, r);
+    return;
   case TML_PERF_FEATURE_FILE2:
     encode_feature_file2(out, params, r);
+    return;
+  case TML_PERF_FEATURE_ETM_BRANCH_LIST:
+    encode_feature_etm_branch_list(out, params, r);
+    return;
+  case TML_PERF_FEATURE_INIT_MAP:
+    encode_feature_init_map(out, params, r);
     return;
   default:
     tml_writer_reject(out, "which", "# is no record", r->which);
@@ -1964,6 +2731,10 @@ static void decode_u16(tml_reader *in, uint16_t *r) {
 
 static size_t size_of_u16(void) {
   return 2U;
+}
+
+static tml_perf_u16_list decode_u16_list(tml_reader *in, const char *field, uint64_t count) {
+  return (tml_perf_u16_list){(size_t)count, NULL, tml_read_items(in, field, count, size_of_u16())};
 }
 
 static tml_perf_u16_list decode_u16_rest(tml_reader *in, const char *field) {
@@ -2635,6 +3406,7 @@ static void decode_kernel_symbol(tml_reader *in, tml_perf_record *r) {
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
   uint64_t len = tml_read_u32(in, "len");
   r->kernel_symbol.kallsyms = tml_read_bytes(in, "kallsyms", len);
+  tml_read_padding(in, "kallsyms", r->kernel_symbol.kallsyms.size, 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -2746,8 +3518,11 @@ static void decode_unwinding_result(tml_reader *in, tml_perf_record *r) {
   r->unwinding_result.stack_end = tml_read_u64(in, "stack_end");
   if (tml_left(in))
     r->unwinding_result.extensions = 1;
-  if (r->unwinding_result.extensions >= 1)
+  if (r->unwinding_result.extensions >= 1) {
+    r->unwinding_result.abi = tml_read_u64(in, "abi");
+    r->unwinding_result.reg_mask = tml_read_u64(in, "reg_mask");
     r->unwinding_result.state = tml_read_bytes(in, "state", tml_left(in));
+  }
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -2762,6 +3537,7 @@ static void decode_simpleperf_tracing_data(tml_reader *in, tml_perf_record *r) {
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
   uint64_t len = tml_read_u32(in, "len");
   r->simpleperf_tracing_data.data = tml_read_bytes(in, "data", len);
+  tml_read_padding(in, "data", r->simpleperf_tracing_data.data.size, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -2833,6 +3609,7 @@ static void decode_inline_tracing_data(tml_reader *in, tml_perf_record *r) {
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   uint64_t len = tml_read_u32(in, "len");
   r->inline_tracing_data.data = tml_read_bytes(in, "data", len);
+  tml_read_padding(in, "data", r->inline_tracing_data.data.size, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -2946,7 +3723,9 @@ static void decode_thread_map(tml_reader *in, tml_perf_record *r) {
 }
 
 static void decode_cpu_map(tml_reader *in, tml_perf_record *r) {
+  uint64_t nr = 0;
   r->which = TML_PERF_CPU_MAP;
+  memset(&r->cpu_map, 0, sizeof r->cpu_map);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
   tml_read_u32(in, "type"); /* = 74 */
@@ -2954,7 +3733,21 @@ static void decode_cpu_map(tml_reader *in, tml_perf_record *r) {
   uint64_t size = tml_read_u16(in, "size");
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->cpu_map.kind = tml_read_u16(in, "kind");
-  r->cpu_map.cpus = decode_u16_rest(in, "cpus");
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_LIST) {
+    nr = tml_read_u16(in, "nr");
+    r->cpu_map.cpus = decode_u16_list(in, "cpus", nr);
+  }
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_MASK) {
+    r->cpu_map.word_count = tml_read_u16(in, "word_count");
+    r->cpu_map.word_size = tml_read_u16(in, "word_size");
+  }
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_RANGE) {
+    r->cpu_map.any_cpu = tml_read_u8(in, "any_cpu");
+    r->cpu_map.reserved = tml_read_u8(in, "reserved");
+    r->cpu_map.first = tml_read_u16(in, "first");
+    r->cpu_map.last = tml_read_u16(in, "last");
+  }
+  r->cpu_map.rest = decode_u16_rest(in, "rest");
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -3777,6 +4570,7 @@ static void encode_kernel_symbol(tml_writer *out, const tml_perf_record *r) {
   uint64_t len = r->kernel_symbol.kallsyms.size;
   tml_write_le(out, "len", len, 4);
   tml_write_bytes(out, "kallsyms", r->kernel_symbol.kallsyms);
+  tml_write_zeros(out, "kallsyms", tml_padding(r->kernel_symbol.kallsyms.size, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
   tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
@@ -3890,8 +4684,11 @@ static void encode_unwinding_result(tml_writer *out, const tml_perf_record *r) {
   tml_write_le(out, "error_addr", r->unwinding_result.error_addr, 8);
   tml_write_le(out, "stack_start", r->unwinding_result.stack_start, 8);
   tml_write_le(out, "stack_end", r->unwinding_result.stack_end, 8);
-  if (r->unwinding_result.extensions >= 1)
+  if (r->unwinding_result.extensions >= 1) {
+    tml_write_le(out, "abi", r->unwinding_result.abi, 8);
+    tml_write_le(out, "reg_mask", r->unwinding_result.reg_mask, 8);
     tml_write_bytes(out, "state", r->unwinding_result.state);
+  }
   tml_writer_limit(out, "extensions", r->unwinding_result.extensions, 1);
   if (r->unwinding_result.extensions < 1)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
@@ -3910,6 +4707,7 @@ static void encode_simpleperf_tracing_data(tml_writer *out, const tml_perf_recor
   uint64_t len = r->simpleperf_tracing_data.data.size;
   tml_write_le(out, "len", len, 4);
   tml_write_bytes(out, "data", r->simpleperf_tracing_data.data);
+  tml_write_zeros(out, "data", tml_padding(r->simpleperf_tracing_data.data.size, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
   tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
@@ -3987,6 +4785,7 @@ static void encode_inline_tracing_data(tml_writer *out, const tml_perf_params *p
   uint64_t len = r->inline_tracing_data.data.size;
   tml_write_le(out, "len", len, 4);
   tml_write_bytes(out, "data", r->inline_tracing_data.data);
+  tml_write_zeros(out, "data", tml_padding(r->inline_tracing_data.data.size, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
   tml_patch_le(out, "size", size_at, length, 2);
@@ -4102,12 +4901,28 @@ static void encode_thread_map(tml_writer *out, const tml_perf_params *params,
 
 static void encode_cpu_map(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
+  uint64_t nr = 0;
   size_t start = out->size;
   tml_write_le(out, "type", 74, 4);
   tml_write_le(out, "misc", r->misc, 2);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_le(out, "kind", r->cpu_map.kind, 2);
-  encode_u16_list(out, params, "cpus", r->cpu_map.cpus);
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_LIST) {
+    nr = r->cpu_map.cpus.count;
+    tml_write_le(out, "nr", nr, 2);
+    encode_u16_list(out, params, "cpus", r->cpu_map.cpus);
+  }
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_MASK) {
+    tml_write_le(out, "word_count", r->cpu_map.word_count, 2);
+    tml_write_le(out, "word_size", r->cpu_map.word_size, 2);
+  }
+  if (r->cpu_map.kind == TML_PERF_CPU_SET_RANGE) {
+    tml_write_le(out, "any_cpu", r->cpu_map.any_cpu, 1);
+    tml_write_le(out, "reserved", r->cpu_map.reserved, 1);
+    tml_write_le(out, "first", r->cpu_map.first, 2);
+    tml_write_le(out, "last", r->cpu_map.last, 2);
+  }
+  encode_u16_list(out, params, "rest", r->cpu_map.rest);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
   tml_patch_le(out, "size", size_at, length, 2);

@@ -391,7 +391,7 @@ static const tml_field fields_of_event_attr[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_attr, extensions), 8),
       .optional = true},
   {TML_FIELD("config2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_attr, config2), UINT64_MAX),
-      .show = TML_SHOW_HEX, .when = &when_3},
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_3},
   {TML_FIELD("branch_sample_type", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_event_attr, branch_sample_type), UINT64_MAX), .show = TML_SHOW_HEX,
       .names = names_of_branch_sample_type, .when = &when_4},
@@ -416,7 +416,7 @@ static const tml_field fields_of_event_attr[] = {
   {TML_FIELD("aux_action", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_attr, aux_action),
       UINT64_C(0xffffffff)), .when = &when_8},
   {TML_FIELD("sig_data", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_attr, sig_data), UINT64_MAX),
-      .when = &when_9},
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_9},
   {TML_FIELD("config3", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_attr, config3), UINT64_MAX),
       .show = TML_SHOW_HEX, .when = &when_10},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_event_attr, tail), UINT64_MAX)},
@@ -580,7 +580,7 @@ static const tml_field fields_of_event_desc[] = {
   {TML_FIELD("attr.extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_event_desc, attr.extensions), 8), .optional = true},
   {TML_FIELD("attr.config2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_desc, attr.config2),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_11},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_11},
   {TML_FIELD("attr.branch_sample_type", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_event_desc, attr.branch_sample_type), UINT64_MAX), .show = TML_SHOW_HEX,
       .names = names_of_branch_sample_type, .when = &when_12},
@@ -606,7 +606,7 @@ static const tml_field fields_of_event_desc[] = {
   {TML_FIELD("attr.aux_action", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_event_desc, attr.aux_action), UINT64_C(0xffffffff)), .when = &when_16},
   {TML_FIELD("attr.sig_data", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_desc, attr.sig_data),
-      UINT64_MAX), .when = &when_17},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_17},
   {TML_FIELD("attr.config3", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_event_desc, attr.config3),
       UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_18},
   {TML_FIELD("attr.tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_event_desc, attr.tail), UINT64_MAX)},
@@ -636,6 +636,65 @@ const tml_type tml_perf_event_desc_type = {
   .layout_count = TML_COUNT(layouts_of_event_desc),
   .layouts = layouts_of_event_desc,
   .next = any_next_event_desc,
+};
+
+static const tml_field fields_of_cpu_list[] = {
+  {TML_FIELD("text", TML_FIELD_BYTES, TML_SLOT(tml_perf_cpu_list, text), UINT64_C(0xffffffbf)),
+      .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_cpu_list[] = {
+  {TML_LAYOUT("cpu_list", fields_of_cpu_list)},
+};
+
+static bool any_next_cpu_list(tml_list *list, const void *params, void *item) {
+  tml_perf_cpu_list_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_cpu_list_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_cpu_list) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_cpu_list_type = {
+  .name = "cpu_list",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_cpu_list),
+  .layout_count = TML_COUNT(layouts_of_cpu_list),
+  .layouts = layouts_of_cpu_list,
+  .next = any_next_cpu_list,
+};
+
+static const tml_field fields_of_numa_node[] = {
+  {TML_FIELD("node", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_numa_node, node), UINT64_C(0xffffffff))},
+  {TML_FIELD("total_kilobytes", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_numa_node, total_kilobytes),
+      UINT64_MAX)},
+  {TML_FIELD("free_kilobytes", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_numa_node, free_kilobytes),
+      UINT64_MAX)},
+  {TML_FIELD("text", TML_FIELD_BYTES, TML_SLOT(tml_perf_numa_node, text), UINT64_C(0xffffffbf)),
+      .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_numa_node[] = {
+  {TML_LAYOUT("numa_node", fields_of_numa_node)},
+};
+
+static bool any_next_numa_node(tml_list *list, const void *params, void *item) {
+  tml_perf_numa_node_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_numa_node_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_numa_node) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_numa_node_type = {
+  .name = "numa_node",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_numa_node),
+  .layout_count = TML_COUNT(layouts_of_numa_node),
+  .layouts = layouts_of_numa_node,
+  .next = any_next_numa_node,
 };
 
 static const tml_field fields_of_pmu[] = {
@@ -695,6 +754,207 @@ const tml_type tml_perf_event_group_type = {
   .layout_count = TML_COUNT(layouts_of_event_group),
   .layouts = layouts_of_event_group,
   .next = any_next_event_group,
+};
+
+static const tml_field fields_of_label_text[] = {
+  {TML_FIELD("text", TML_FIELD_BYTES, TML_SLOT(tml_perf_label_text, text), UINT64_C(0xffffffbf)),
+      .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_label_text[] = {
+  {TML_LAYOUT("label_text", fields_of_label_text)},
+};
+
+_Static_assert(sizeof(tml_perf_label_text) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_label_text_type = {
+  .name = "label_text",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_label_text),
+  .layout_count = TML_COUNT(layouts_of_label_text),
+  .layouts = layouts_of_label_text,
+};
+
+static const tml_field fields_of_cache[] = {
+  {TML_FIELD("level", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_cache, level), UINT64_C(0xffffffff))},
+  {TML_FIELD("line_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_cache, line_size),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("sets", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_cache, sets), UINT64_C(0xffffffff))},
+  {TML_FIELD("ways", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_cache, ways), UINT64_C(0xffffffff))},
+  {TML_FIELD("kind.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_cache, kind.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("size.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_cache, size.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("cpus.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_cache, cpus.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_cache[] = {
+  {TML_LAYOUT("cache", fields_of_cache)},
+};
+
+static bool any_next_cache(tml_list *list, const void *params, void *item) {
+  tml_perf_cache_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_cache_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_cache) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_cache_type = {
+  .name = "cache",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_cache),
+  .layout_count = TML_COUNT(layouts_of_cache),
+  .layouts = layouts_of_cache,
+  .next = any_next_cache,
+};
+
+static const tml_field fields_of_bpf_program[] = {
+  {TML_FIELD("arrays", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_bpf_program, arrays), UINT64_MAX),
+      .show = TML_SHOW_HEX},
+  {TML_FIELD("info", TML_FIELD_BYTES, TML_SLOT(tml_perf_bpf_program, info), UINT64_C(0xffffffff)),
+      .holds = TML_HOLDS_PAYLOAD},
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_bpf_program, data), UINT64_C(0xffffffff)),
+      .holds = TML_HOLDS_PAYLOAD},
+};
+
+static const tml_layout layouts_of_bpf_program[] = {
+  {TML_LAYOUT("bpf_program", fields_of_bpf_program)},
+};
+
+static bool any_next_bpf_program(tml_list *list, const void *params, void *item) {
+  tml_perf_bpf_program_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_bpf_program_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_bpf_program) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_bpf_program_type = {
+  .name = "bpf_program",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_bpf_program),
+  .layout_count = TML_COUNT(layouts_of_bpf_program),
+  .layouts = layouts_of_bpf_program,
+  .next = any_next_bpf_program,
+};
+
+static const tml_field fields_of_btf[] = {
+  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_btf, id), UINT64_C(0xffffffff))},
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_btf, data), UINT64_C(0xffffffff)),
+      .holds = TML_HOLDS_PAYLOAD},
+};
+
+static const tml_layout layouts_of_btf[] = {
+  {TML_LAYOUT("btf", fields_of_btf)},
+};
+
+static bool any_next_btf(tml_list *list, const void *params, void *item) {
+  tml_perf_btf_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_btf_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_btf) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_btf_type = {
+  .name = "btf",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_btf),
+  .layout_count = TML_COUNT(layouts_of_btf),
+  .layouts = layouts_of_btf,
+  .next = any_next_btf,
+};
+
+static const tml_field fields_of_capability[] = {
+  {TML_FIELD("name.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_capability, name.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("value.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_capability, value.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_capability[] = {
+  {TML_LAYOUT("capability", fields_of_capability)},
+};
+
+static bool any_next_capability(tml_list *list, const void *params, void *item) {
+  tml_perf_capability_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_capability_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_capability) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_capability_type = {
+  .name = "capability",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_capability),
+  .layout_count = TML_COUNT(layouts_of_capability),
+  .layouts = layouts_of_capability,
+  .next = any_next_capability,
+};
+
+static const tml_field fields_of_hybrid_pmu[] = {
+  {TML_FIELD("name.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_hybrid_pmu, name.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("cpus.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_hybrid_pmu, cpus.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_hybrid_pmu[] = {
+  {TML_LAYOUT("hybrid_pmu", fields_of_hybrid_pmu)},
+};
+
+static bool any_next_hybrid_pmu(tml_list *list, const void *params, void *item) {
+  tml_perf_hybrid_pmu_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_hybrid_pmu_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_hybrid_pmu) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_hybrid_pmu_type = {
+  .name = "hybrid_pmu",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_hybrid_pmu),
+  .layout_count = TML_COUNT(layouts_of_hybrid_pmu),
+  .layouts = layouts_of_hybrid_pmu,
+  .next = any_next_hybrid_pmu,
+};
+
+static const tml_field fields_of_pmu_caps[] = {
+  {TML_FIELD("caps", TML_FIELD_LIST, TML_SLOT(tml_perf_pmu_caps, caps), UINT64_C(0xffffffff)),
+      .item = &tml_perf_capability_type},
+  {TML_FIELD("text", TML_FIELD_BYTES, TML_SLOT(tml_perf_pmu_caps, text), UINT64_C(0xffffffbf)),
+      .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_pmu_caps[] = {
+  {TML_LAYOUT("pmu_caps", fields_of_pmu_caps)},
+};
+
+static bool any_next_pmu_caps(tml_list *list, const void *params, void *item) {
+  tml_perf_pmu_caps_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_pmu_caps_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_pmu_caps) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_pmu_caps_type = {
+  .name = "pmu_caps",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_pmu_caps),
+  .layout_count = TML_COUNT(layouts_of_pmu_caps),
+  .layouts = layouts_of_pmu_caps,
+  .next = any_next_pmu_caps,
 };
 
 static const tml_field fields_of_file_symbol[] = {
@@ -819,7 +1079,7 @@ const tml_type tml_perf_meta_entry_type = {
 
 static const tml_field fields_of_file2_entry[] = {
   {TML_FIELD("message", TML_FIELD_BYTES, TML_SLOT(tml_perf_file2_entry, message),
-      UINT64_C(0xffffffff)), .holds = TML_HOLDS_SYMBOL},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_PAYLOAD},
 };
 
 static const tml_layout layouts_of_file2_entry[] = {
@@ -988,6 +1248,32 @@ static const tml_field fields_of_feature_event_desc[] = {
 };
 
 static const tml_condition when_34 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_CPU_TOPOLOGY}, NULL};
+
+static const tml_field fields_of_feature_cpu_topology[] = {
+  {TML_FIELD("sockets", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_cpu_topology.sockets), UINT64_C(0xffffffff)), .item = &tml_perf_cpu_list_type},
+  {TML_FIELD("cores", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_cpu_topology.cores), UINT64_C(0xffffffff)), .item = &tml_perf_cpu_list_type},
+  {TML_FIELD("ids", TML_FIELD_BYTES, TML_SLOT(tml_perf_feature_section, feature_cpu_topology.ids),
+      UINT64_MAX), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_35 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_NUMA_TOPOLOGY}, NULL};
+
+static const tml_field fields_of_feature_numa_topology[] = {
+  {TML_FIELD("nodes", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_numa_topology.nodes), UINT64_C(0xffffffff)), .item = &tml_perf_numa_node_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_36 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_BRANCH_STACK}, NULL};
 
 static const tml_field fields_of_feature_branch_stack[] = {
@@ -996,7 +1282,7 @@ static const tml_field fields_of_feature_branch_stack[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_35 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_37 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_PMU_MAPPINGS}, NULL};
 
 static const tml_field fields_of_feature_pmu_mappings[] = {
@@ -1007,7 +1293,7 @@ static const tml_field fields_of_feature_pmu_mappings[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_36 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_38 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_GROUP_DESC}, NULL};
 
 static const tml_field fields_of_feature_group_desc[] = {
@@ -1018,7 +1304,7 @@ static const tml_field fields_of_feature_group_desc[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_37 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_39 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_AUXTRACE}, NULL};
 
 static const tml_field fields_of_feature_auxtrace[] = {
@@ -1029,7 +1315,7 @@ static const tml_field fields_of_feature_auxtrace[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_38 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_40 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_STAT}, NULL};
 
 static const tml_field fields_of_feature_stat[] = {
@@ -1038,7 +1324,20 @@ static const tml_field fields_of_feature_stat[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_39 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_41 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_CACHE}, NULL};
+
+static const tml_field fields_of_feature_cache[] = {
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_cache.layout), UINT64_C(0xffffffff))},
+  {TML_FIELD("caches", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section, feature_cache.caches),
+      UINT64_C(0xffffffff)), .item = &tml_perf_cache_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_42 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_SAMPLE_TIME}, NULL};
 
 static const tml_field fields_of_feature_sample_time[] = {
@@ -1051,7 +1350,24 @@ static const tml_field fields_of_feature_sample_time[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_40 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_43 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_MEM_TOPOLOGY}, NULL};
+
+static const tml_field fields_of_feature_mem_topology[] = {
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_mem_topology.layout), UINT64_MAX)},
+  {TML_FIELD("block_size", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_mem_topology.block_size), UINT64_MAX)},
+  {TML_FIELD("node_count", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_mem_topology.node_count), UINT64_MAX)},
+  {TML_FIELD("words", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_mem_topology.words), UINT64_MAX), .show = TML_SHOW_HEX, .item = &tml_perf_u64_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_44 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_CLOCKID}, NULL};
 
 static const tml_field fields_of_feature_clockid[] = {
@@ -1062,7 +1378,41 @@ static const tml_field fields_of_feature_clockid[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_41 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_45 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_DIR_FORMAT}, NULL};
+
+static const tml_field fields_of_feature_dir_format[] = {
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_dir_format.layout), UINT64_MAX)},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_46 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_BPF_PROG_INFO}, NULL};
+
+static const tml_field fields_of_feature_bpf_prog_info[] = {
+  {TML_FIELD("programs", TML_FIELD_LIST,
+      TML_SLOT(tml_perf_feature_section, feature_bpf_prog_info.programs), UINT64_C(0xffffffff)),
+      .item = &tml_perf_bpf_program_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_47 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_BPF_BTF}, NULL};
+
+static const tml_field fields_of_feature_bpf_btf[] = {
+  {TML_FIELD("entries", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_bpf_btf.entries), UINT64_C(0xffffffff)), .item = &tml_perf_btf_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_48 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_COMPRESSED}, NULL};
 
 static const tml_field fields_of_feature_compressed[] = {
@@ -1081,7 +1431,18 @@ static const tml_field fields_of_feature_compressed[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_42 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_49 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_CPU_PMU_CAPS}, NULL};
+
+static const tml_field fields_of_feature_cpu_pmu_caps[] = {
+  {TML_FIELD("caps", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_cpu_pmu_caps.caps), UINT64_C(0xffffffff)), .item = &tml_perf_capability_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_50 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_CLOCK_DATA}, NULL};
 
 static const tml_field fields_of_feature_clock_data[] = {
@@ -1099,7 +1460,29 @@ static const tml_field fields_of_feature_clock_data[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_43 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_51 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY}, NULL};
+
+static const tml_field fields_of_feature_hybrid_topology[] = {
+  {TML_FIELD("pmus", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section,
+      feature_hybrid_topology.pmus), UINT64_C(0xffffffff)), .item = &tml_perf_hybrid_pmu_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_52 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_PMU_CAPS}, NULL};
+
+static const tml_field fields_of_feature_pmu_caps[] = {
+  {TML_FIELD("pmus", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section, feature_pmu_caps.pmus),
+      UINT64_C(0xffffffff)), .item = &tml_perf_pmu_caps_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_53 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_FILE}, NULL};
 
 static const tml_field fields_of_feature_file[] = {
@@ -1110,7 +1493,7 @@ static const tml_field fields_of_feature_file[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_44 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_54 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_META_INFO}, NULL};
 
 static const tml_field fields_of_feature_meta_info[] = {
@@ -1121,12 +1504,56 @@ static const tml_field fields_of_feature_meta_info[] = {
       UINT64_MAX)},
 };
 
-static const tml_condition when_45 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+static const tml_condition when_55 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_DEBUG_UNWIND}, NULL};
+
+static const tml_field fields_of_feature_debug_unwind[] = {
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_feature_section,
+      feature_debug_unwind.data), UINT64_MAX), .holds = TML_HOLDS_PAYLOAD},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_56 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_DEBUG_UNWIND_FILE}, NULL};
+
+static const tml_field fields_of_feature_debug_unwind_file[] = {
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_feature_section,
+      feature_debug_unwind_file.data), UINT64_MAX), .holds = TML_HOLDS_PAYLOAD},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_57 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
     (const uint64_t[]){TML_PERF_FEATURE_ID_FILE2}, NULL};
 
 static const tml_field fields_of_feature_file2[] = {
   {TML_FIELD("files", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section, feature_file2.files),
       UINT64_MAX), .item = &tml_perf_file2_entry_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_58 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_ETM_BRANCH_LIST}, NULL};
+
+static const tml_field fields_of_feature_etm_branch_list[] = {
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_feature_section,
+      feature_etm_branch_list.data), UINT64_MAX), .holds = TML_HOLDS_PAYLOAD},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_59 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_INIT_MAP}, NULL};
+
+static const tml_field fields_of_feature_init_map[] = {
+  {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_feature_section, feature_init_map.data),
+      UINT64_MAX), .holds = TML_HOLDS_PAYLOAD},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
       UINT64_MAX)},
@@ -1146,18 +1573,32 @@ static const tml_layout layouts_of_feature_section[] = {
   {TML_LAYOUT("FEATURE_TOTAL_MEMORY", fields_of_feature_total_memory), .when = &when_31},
   {TML_LAYOUT("FEATURE_COMMAND_LINE", fields_of_feature_command_line), .when = &when_32},
   {TML_LAYOUT("FEATURE_EVENT_DESC", fields_of_feature_event_desc), .when = &when_33},
-  {TML_LAYOUT("FEATURE_BRANCH_STACK", fields_of_feature_branch_stack), .when = &when_34},
-  {TML_LAYOUT("FEATURE_PMU_MAPPINGS", fields_of_feature_pmu_mappings), .when = &when_35},
-  {TML_LAYOUT("FEATURE_GROUP_DESC", fields_of_feature_group_desc), .when = &when_36},
-  {TML_LAYOUT("FEATURE_AUXTRACE", fields_of_feature_auxtrace), .when = &when_37},
-  {TML_LAYOUT("FEATURE_STAT", fields_of_feature_stat), .when = &when_38},
-  {TML_LAYOUT("FEATURE_SAMPLE_TIME", fields_of_feature_sample_time), .when = &when_39},
-  {TML_LAYOUT("FEATURE_CLOCKID", fields_of_feature_clockid), .when = &when_40},
-  {TML_LAYOUT("FEATURE_COMPRESSED", fields_of_feature_compressed), .when = &when_41},
-  {TML_LAYOUT("FEATURE_CLOCK_DATA", fields_of_feature_clock_data), .when = &when_42},
-  {TML_LAYOUT("FEATURE_FILE", fields_of_feature_file), .when = &when_43},
-  {TML_LAYOUT("FEATURE_META_INFO", fields_of_feature_meta_info), .when = &when_44},
-  {TML_LAYOUT("FEATURE_FILE2", fields_of_feature_file2), .when = &when_45},
+  {TML_LAYOUT("FEATURE_CPU_TOPOLOGY", fields_of_feature_cpu_topology), .when = &when_34},
+  {TML_LAYOUT("FEATURE_NUMA_TOPOLOGY", fields_of_feature_numa_topology), .when = &when_35},
+  {TML_LAYOUT("FEATURE_BRANCH_STACK", fields_of_feature_branch_stack), .when = &when_36},
+  {TML_LAYOUT("FEATURE_PMU_MAPPINGS", fields_of_feature_pmu_mappings), .when = &when_37},
+  {TML_LAYOUT("FEATURE_GROUP_DESC", fields_of_feature_group_desc), .when = &when_38},
+  {TML_LAYOUT("FEATURE_AUXTRACE", fields_of_feature_auxtrace), .when = &when_39},
+  {TML_LAYOUT("FEATURE_STAT", fields_of_feature_stat), .when = &when_40},
+  {TML_LAYOUT("FEATURE_CACHE", fields_of_feature_cache), .when = &when_41},
+  {TML_LAYOUT("FEATURE_SAMPLE_TIME", fields_of_feature_sample_time), .when = &when_42},
+  {TML_LAYOUT("FEATURE_MEM_TOPOLOGY", fields_of_feature_mem_topology), .when = &when_43},
+  {TML_LAYOUT("FEATURE_CLOCKID", fields_of_feature_clockid), .when = &when_44},
+  {TML_LAYOUT("FEATURE_DIR_FORMAT", fields_of_feature_dir_format), .when = &when_45},
+  {TML_LAYOUT("FEATURE_BPF_PROG_INFO", fields_of_feature_bpf_prog_info), .when = &when_46},
+  {TML_LAYOUT("FEATURE_BPF_BTF", fields_of_feature_bpf_btf), .when = &when_47},
+  {TML_LAYOUT("FEATURE_COMPRESSED", fields_of_feature_compressed), .when = &when_48},
+  {TML_LAYOUT("FEATURE_CPU_PMU_CAPS", fields_of_feature_cpu_pmu_caps), .when = &when_49},
+  {TML_LAYOUT("FEATURE_CLOCK_DATA", fields_of_feature_clock_data), .when = &when_50},
+  {TML_LAYOUT("FEATURE_HYBRID_TOPOLOGY", fields_of_feature_hybrid_topology), .when = &when_51},
+  {TML_LAYOUT("FEATURE_PMU_CAPS", fields_of_feature_pmu_caps), .when = &when_52},
+  {TML_LAYOUT("FEATURE_FILE", fields_of_feature_file), .when = &when_53},
+  {TML_LAYOUT("FEATURE_META_INFO", fields_of_feature_meta_info), .when = &when_54},
+  {TML_LAYOUT("FEATURE_DEBUG_UNWIND", fields_of_feature_debug_unwind), .when = &when_55},
+  {TML_LAYOUT("FEATURE_DEBUG_UNWIND_FILE", fields_of_feature_debug_unwind_file), .when = &when_56},
+  {TML_LAYOUT("FEATURE_FILE2", fields_of_feature_file2), .when = &when_57},
+  {TML_LAYOUT("FEATURE_ETM_BRANCH_LIST", fields_of_feature_etm_branch_list), .when = &when_58},
+  {TML_LAYOUT("FEATURE_INIT_MAP", fields_of_feature_init_map), .when = &when_59},
 };
 
 static tml_status any_decode_feature_section(tml_reader *in, const void *params, void *record) {
@@ -1183,41 +1624,41 @@ const tml_type tml_perf_feature_section_type = {
   .encode = any_encode_feature_section,
 };
 
-static const tml_condition when_46 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_60 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, NULL};
 
-static const tml_condition when_47 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_61 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, NULL};
 
-static const tml_condition when_48 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_62 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, NULL};
 
-static const tml_condition when_49 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_63 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, NULL};
 
-static const tml_condition when_50 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_64 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, NULL};
 
-static const tml_condition when_51 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_65 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, NULL};
 
 static const tml_field fields_of_sample_id[] = {
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, pid), UINT64_C(0xffffffff)),
-      .when = &when_46},
+      .when = &when_60},
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, tid), UINT64_C(0xffffffff)),
-      .when = &when_46},
+      .when = &when_60},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, time), UINT64_MAX),
-      .when = &when_47},
+      .when = &when_61},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, id), UINT64_MAX),
-      .when = &when_48},
+      .when = &when_62},
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, stream_id),
-      UINT64_MAX), .when = &when_49},
+      UINT64_MAX), .when = &when_63},
   {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, cpu), UINT64_C(0xffffffff)),
-      .when = &when_50},
+      .when = &when_64},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, reserved),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_50},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_64},
   {TML_FIELD("identifier", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, identifier),
-      UINT64_MAX), .when = &when_51},
+      UINT64_MAX), .when = &when_65},
 };
 
 static const tml_layout layouts_of_sample_id[] = {
@@ -1234,18 +1675,18 @@ const tml_type tml_perf_sample_id_type = {
   .layouts = layouts_of_sample_id,
 };
 
-static const tml_condition when_52 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_66 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, NULL};
 
-static const tml_condition when_53 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_67 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, NULL};
 
 static const tml_field fields_of_counter[] = {
   {TML_FIELD("value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, value), UINT64_MAX)},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, id), UINT64_MAX),
-      .when = &when_52},
+      .when = &when_66},
   {TML_FIELD("lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, lost), UINT64_MAX),
-      .when = &when_53},
+      .when = &when_67},
 };
 
 static const tml_layout layouts_of_counter[] = {
@@ -1270,37 +1711,37 @@ const tml_type tml_perf_counter_type = {
   .next = any_next_counter,
 };
 
-static const tml_condition when_54 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_68 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, NULL};
 
-static const tml_condition when_55 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_69 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, NULL};
 
-static const tml_condition when_56 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_70 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, NULL};
 
-static const tml_condition when_57 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_54};
+static const tml_condition when_71 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_68};
 
-static const tml_condition when_58 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_54};
+static const tml_condition when_72 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_68};
 
-static const tml_condition when_59 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_73 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, NULL};
 
 static const tml_field fields_of_reading[] = {
   {TML_FIELD("value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, value), UINT64_MAX),
-      .when = &when_54},
+      .when = &when_68},
   {TML_FIELD("time_enabled", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_enabled),
-      UINT64_MAX), .when = &when_55},
+      UINT64_MAX), .when = &when_69},
   {TML_FIELD("time_running", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_running),
-      UINT64_MAX), .when = &when_56},
+      UINT64_MAX), .when = &when_70},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, id), UINT64_MAX),
-      .when = &when_57},
+      .when = &when_71},
   {TML_FIELD("lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, lost), UINT64_MAX),
-      .when = &when_58},
+      .when = &when_72},
   {TML_FIELD("counters", TML_FIELD_LIST, TML_SLOT(tml_perf_reading, counters), UINT64_MAX),
-      .item = &tml_perf_counter_type, .when = &when_59},
+      .item = &tml_perf_counter_type, .when = &when_73},
 };
 
 static const tml_layout layouts_of_reading[] = {
@@ -1543,38 +1984,38 @@ const tml_type tml_perf_bpf_note_type = {
   .next = any_next_bpf_note,
 };
 
-static const tml_condition when_60 = {TML_BELOW, false, TML_SLOT(tml_perf_record, unknown.type),
+static const tml_condition when_74 = {TML_BELOW, false, TML_SLOT(tml_perf_record, unknown.type),
     1, (const uint64_t[]){32768}, NULL};
 
 static const tml_field fields_of_unknown_record[] = {
   {TML_FIELD("type", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unknown.type),
       UINT64_C(0xffffffff))},
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
-      .show = TML_SHOW_HEX, .names = names_of_misc, .when = &when_60},
+      .show = TML_SHOW_HEX, .names = names_of_misc, .when = &when_74},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_61 = {TML_IS, true, TML_SLOT(tml_perf_params, sample_id_all), 1,
+static const tml_condition when_75 = {TML_IS, true, TML_SLOT(tml_perf_params, sample_id_all), 1,
     (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_62 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, &when_61};
+static const tml_condition when_76 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, &when_75};
 
-static const tml_condition when_63 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, &when_61};
+static const tml_condition when_77 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, &when_75};
 
-static const tml_condition when_64 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, &when_61};
+static const tml_condition when_78 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, &when_75};
 
-static const tml_condition when_65 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, &when_61};
+static const tml_condition when_79 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, &when_75};
 
-static const tml_condition when_66 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, &when_61};
+static const tml_condition when_80 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, &when_75};
 
-static const tml_condition when_67 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, &when_61};
+static const tml_condition when_81 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, &when_75};
 
 static const tml_field fields_of_mmap[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
@@ -1590,22 +2031,22 @@ static const tml_field fields_of_mmap[] = {
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1616,22 +2057,22 @@ static const tml_field fields_of_lost[] = {
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost.id), UINT64_MAX)},
   {TML_FIELD("count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost.count), UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1644,22 +2085,22 @@ static const tml_field fields_of_comm[] = {
   {TML_FIELD("name", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, comm.name), UINT64_MAX),
       .holds = TML_HOLDS_COMMAND},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1675,22 +2116,22 @@ static const tml_field fields_of_exit[] = {
       UINT64_C(0xffffffff))},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, exit.time), UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1703,22 +2144,22 @@ static const tml_field fields_of_throttle[] = {
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, throttle.stream_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1731,22 +2172,22 @@ static const tml_field fields_of_unthrottle[] = {
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unthrottle.stream_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1762,22 +2203,22 @@ static const tml_field fields_of_fork[] = {
       UINT64_C(0xffffffff))},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, fork.time), UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -1788,214 +2229,222 @@ static const tml_field fields_of_read[] = {
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.pid), UINT64_C(0xffffffff))},
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.tid), UINT64_C(0xffffffff))},
   {TML_FIELD("read.value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.value),
-      UINT64_MAX), .when = &when_54},
+      UINT64_MAX), .when = &when_68},
   {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, read.read.time_enabled), UINT64_MAX), .when = &when_55},
+      TML_SLOT(tml_perf_record, read.read.time_enabled), UINT64_MAX), .when = &when_69},
   {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, read.read.time_running), UINT64_MAX), .when = &when_56},
+      TML_SLOT(tml_perf_record, read.read.time_running), UINT64_MAX), .when = &when_70},
   {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.id), UINT64_MAX),
-      .when = &when_57},
+      .when = &when_71},
   {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.lost),
-      UINT64_MAX), .when = &when_58},
+      UINT64_MAX), .when = &when_72},
   {TML_FIELD("read.counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, read.read.counters),
-      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_59},
+      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_73},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_68 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_82 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IP}, NULL};
 
-static const tml_condition when_69 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_83 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ADDR}, NULL};
 
-static const tml_condition when_70 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_84 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PERIOD}, NULL};
 
-static const tml_condition when_71 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_85 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_READ}, NULL};
 
-static const tml_condition when_72 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_71};
+static const tml_condition when_86 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_85};
 
-static const tml_condition when_73 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, &when_71};
+static const tml_condition when_87 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, &when_85};
 
-static const tml_condition when_74 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, &when_71};
+static const tml_condition when_88 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, &when_85};
 
-static const tml_condition when_75 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_72};
+static const tml_condition when_89 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_86};
 
-static const tml_condition when_76 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_72};
+static const tml_condition when_90 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_86};
 
-static const tml_condition when_77 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_71};
-
-static const tml_condition when_78 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CALLCHAIN}, NULL};
-
-static const tml_condition when_79 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_RAW}, NULL};
-
-static const tml_condition when_80 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_BRANCH_STACK}, NULL};
-
-static const tml_condition when_81 = {TML_HAS, true,
-    TML_SLOT(tml_perf_params, branch_sample_type), 1,
-    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX}, &when_80};
-
-static const tml_condition when_82 = {TML_HAS, true,
-    TML_SLOT(tml_perf_params, branch_sample_type), 1,
-    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS}, &when_80};
-
-static const tml_condition when_83 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_USER}, NULL};
-
-static const tml_condition when_84 = {TML_ISNT, false, TML_SLOT(tml_perf_record, sample.user_abi),
-    1, (const uint64_t[]){0}, &when_83};
-
-static const tml_condition when_85 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STACK_USER}, NULL};
-
-static const tml_condition when_86 = {TML_ISNT, false,
-    TML_SLOT(tml_perf_record, sample.stack.size), 1, (const uint64_t[]){0}, &when_85};
-
-static const tml_condition when_87 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT}, NULL};
-
-static const tml_condition when_88 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_SRC}, NULL};
-
-static const tml_condition when_89 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TRANSACTION}, NULL};
-
-static const tml_condition when_90 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_INTR}, NULL};
-
-static const tml_condition when_91 = {TML_ISNT, false, TML_SLOT(tml_perf_record, sample.intr_abi),
-    1, (const uint64_t[]){0}, &when_90};
+static const tml_condition when_91 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_85};
 
 static const tml_condition when_92 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PHYS_ADDR}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CALLCHAIN}, NULL};
 
 static const tml_condition when_93 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CGROUP}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_RAW}, NULL};
 
 static const tml_condition when_94 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_BRANCH_STACK}, NULL};
+
+static const tml_condition when_95 = {TML_HAS, true,
+    TML_SLOT(tml_perf_params, branch_sample_type), 1,
+    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX}, &when_94};
+
+static const tml_condition when_96 = {TML_HAS, true,
+    TML_SLOT(tml_perf_params, branch_sample_type), 1,
+    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS}, &when_94};
+
+static const tml_condition when_97 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_USER}, NULL};
+
+static const tml_condition when_98 = {TML_ISNT, false, TML_SLOT(tml_perf_record, sample.user_abi),
+    1, (const uint64_t[]){0}, &when_97};
+
+static const tml_condition when_99 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STACK_USER}, NULL};
+
+static const tml_condition when_100 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, sample.stack.size), 1, (const uint64_t[]){0}, &when_99};
+
+static const tml_condition when_101 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT}, NULL};
+
+static const tml_condition when_102 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_SRC}, NULL};
+
+static const tml_condition when_103 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TRANSACTION}, NULL};
+
+static const tml_condition when_104 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_INTR}, NULL};
+
+static const tml_condition when_105 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, sample.intr_abi), 1, (const uint64_t[]){0}, &when_104};
+
+static const tml_condition when_106 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PHYS_ADDR}, NULL};
+
+static const tml_condition when_107 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CGROUP}, NULL};
+
+static const tml_condition when_108 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_PAGE_SIZE}, NULL};
 
-static const tml_condition when_95 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_109 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CODE_PAGE_SIZE}, NULL};
 
-static const tml_condition when_96 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_110 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_AUX}, NULL};
 
 static const tml_field fields_of_sample[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
   {TML_FIELD("identifier", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.identifier),
-      UINT64_MAX), .when = &when_51},
+      UINT64_MAX), .when = &when_65},
   {TML_FIELD("ip", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.ip), UINT64_MAX),
-      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_68},
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_82},
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.pid),
-      UINT64_C(0xffffffff)), .when = &when_46},
+      UINT64_C(0xffffffff)), .when = &when_60},
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.tid),
-      UINT64_C(0xffffffff)), .when = &when_46},
+      UINT64_C(0xffffffff)), .when = &when_60},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.time), UINT64_MAX),
-      .when = &when_47},
+      .when = &when_61},
   {TML_FIELD("addr", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.addr), UINT64_MAX),
-      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_69},
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_83},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.id), UINT64_MAX),
-      .when = &when_48},
+      .when = &when_62},
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.stream_id),
-      UINT64_MAX), .when = &when_49},
+      UINT64_MAX), .when = &when_63},
   {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.cpu),
-      UINT64_C(0xffffffff)), .when = &when_50},
+      UINT64_C(0xffffffff)), .when = &when_64},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.reserved),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_50},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_64},
   {TML_FIELD("period", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.period), UINT64_MAX),
-      .when = &when_70},
+      .when = &when_84},
   {TML_FIELD("read.value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.value),
-      UINT64_MAX), .when = &when_72},
+      UINT64_MAX), .when = &when_86},
   {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.read.time_enabled), UINT64_MAX), .when = &when_73},
+      TML_SLOT(tml_perf_record, sample.read.time_enabled), UINT64_MAX), .when = &when_87},
   {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.read.time_running), UINT64_MAX), .when = &when_74},
+      TML_SLOT(tml_perf_record, sample.read.time_running), UINT64_MAX), .when = &when_88},
   {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.id),
-      UINT64_MAX), .when = &when_75},
+      UINT64_MAX), .when = &when_89},
   {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.lost),
-      UINT64_MAX), .when = &when_76},
+      UINT64_MAX), .when = &when_90},
   {TML_FIELD("read.counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.read.counters),
-      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_77},
+      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_91},
   {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.ips), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
-      .when = &when_78},
+      .when = &when_92},
   {TML_FIELD("raw", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.raw), UINT64_C(0xffffffff)),
-      .holds = TML_HOLDS_PAYLOAD, .when = &when_79},
+      .holds = TML_HOLDS_PAYLOAD, .when = &when_93},
   {TML_FIELD("hw_index", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.hw_index),
-      UINT64_MAX), .when = &when_81},
+      UINT64_MAX), .when = &when_95},
   {TML_FIELD("branches", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.branches), UINT64_MAX),
-      .item = &tml_perf_branch_type, .when = &when_80},
+      .item = &tml_perf_branch_type, .when = &when_94},
   {TML_FIELD("branch_counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.branch_counters),
-      UINT64_MAX), .item = &tml_perf_u64_type, .when = &when_82},
+      UINT64_MAX), .item = &tml_perf_u64_type, .when = &when_96},
   {TML_FIELD("user_abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.user_abi),
-      UINT64_MAX), .when = &when_83},
+      UINT64_MAX), .when = &when_97},
   {TML_FIELD("user_regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.user_regs),
       UINT64_MAX), .popcount = TML_SLOT(tml_perf_params, sample_regs_user), .show = TML_SHOW_HEX,
-      .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type, .when = &when_84},
+      .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type, .when = &when_98},
   {TML_FIELD("stack", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.stack), UINT64_MAX),
-      .holds = TML_HOLDS_MEMORY, .when = &when_85},
+      .holds = TML_HOLDS_MEMORY, .when = &when_99},
   {TML_FIELD("stack_used", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.stack_used),
-      UINT64_MAX), .when = &when_86},
+      UINT64_MAX), .when = &when_100},
   {TML_FIELD("weight", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.weight), UINT64_MAX),
-      .when = &when_87},
+      .when = &when_101},
   {TML_FIELD("data_src", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.data_src),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_88},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_102},
   {TML_FIELD("transaction", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.transaction),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_89},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_103},
   {TML_FIELD("intr_abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.intr_abi),
-      UINT64_MAX), .when = &when_90},
+      UINT64_MAX), .when = &when_104},
   {TML_FIELD("intr_regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.intr_regs),
       UINT64_MAX), .popcount = TML_SLOT(tml_perf_params, sample_regs_intr), .show = TML_SHOW_HEX,
-      .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type, .when = &when_91},
+      .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type, .when = &when_105},
   {TML_FIELD("phys_addr", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.phys_addr),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_92},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_106},
   {TML_FIELD("cgroup", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.cgroup), UINT64_MAX),
-      .when = &when_93},
+      .when = &when_107},
   {TML_FIELD("data_page_size", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.data_page_size), UINT64_MAX), .when = &when_94},
+      TML_SLOT(tml_perf_record, sample.data_page_size), UINT64_MAX), .when = &when_108},
   {TML_FIELD("code_page_size", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.code_page_size), UINT64_MAX), .when = &when_95},
+      TML_SLOT(tml_perf_record, sample.code_page_size), UINT64_MAX), .when = &when_109},
   {TML_FIELD("aux", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.aux), UINT64_MAX),
-      .holds = TML_HOLDS_PAYLOAD, .when = &when_96},
+      .holds = TML_HOLDS_PAYLOAD, .when = &when_110},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_97 = {TML_LACKS, false, TML_SLOT(tml_perf_record, misc), 1,
+static const tml_condition when_111 = {TML_LACKS, false, TML_SLOT(tml_perf_record, misc), 1,
     (const uint64_t[]){TML_PERF_MISC_MMAP_BUILD_ID}, NULL};
 
-static const tml_condition when_98 = {TML_HAS, false, TML_SLOT(tml_perf_record, misc), 1,
+static const tml_condition when_112 = {TML_HAS, false, TML_SLOT(tml_perf_record, misc), 1,
     (const uint64_t[]){TML_PERF_MISC_MMAP_BUILD_ID}, NULL};
+
+static const tml_named_value names_of_prot[] = {
+  {"READ", TML_PERF_PROT_READ},
+  {"WRITE", TML_PERF_PROT_WRITE},
+  {"EXEC", TML_PERF_PROT_EXEC},
+  {"JIT_SYMFILE", TML_PERF_PROT_JIT_SYMFILE},
+  {NULL, 0},
+};
 
 static const tml_field fields_of_mmap2[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
@@ -2011,45 +2460,45 @@ static const tml_field fields_of_mmap2[] = {
   {TML_FIELD("pgoff", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.pgoff), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("dev_major", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.dev_major),
-      UINT64_C(0xffffffff)), .when = &when_97},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_111},
   {TML_FIELD("dev_minor", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.dev_minor),
-      UINT64_C(0xffffffff)), .when = &when_97},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_111},
   {TML_FIELD("inode", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.inode), UINT64_MAX),
-      .holds = TML_HOLDS_HOST, .when = &when_97},
+      .holds = TML_HOLDS_HOST, .when = &when_111},
   {TML_FIELD("inode_generation", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, mmap2.inode_generation), UINT64_MAX), .holds = TML_HOLDS_HOST,
-      .when = &when_97},
+      .when = &when_111},
   {TML_FIELD("build_id_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.build_id_size),
-      255), .when = &when_98},
+      255), .when = &when_112},
   {TML_FIELD("reserved1", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.reserved1), 255),
-      .optional = true, .when = &when_98},
+      .optional = true, .when = &when_112},
   {TML_FIELD("reserved2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.reserved2), 65535),
-      .optional = true, .when = &when_98},
+      .optional = true, .when = &when_112},
   {TML_FIELD("build_id", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap2.build_id), 20),
-      .exact = true, .holds = TML_HOLDS_SYMBOL, .when = &when_98},
+      .exact = true, .holds = TML_HOLDS_SYMBOL, .when = &when_112},
   {TML_FIELD("prot", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.prot),
-      UINT64_C(0xffffffff))},
+      UINT64_C(0xffffffff)), .show = TML_SHOW_HEX, .names = names_of_prot},
   {TML_FIELD("flags", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.flags),
       UINT64_C(0xffffffff)), .show = TML_SHOW_HEX},
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap2.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2062,22 +2511,22 @@ static const tml_field fields_of_aux[] = {
   {TML_FIELD("flags", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, aux.flags), UINT64_MAX),
       .show = TML_SHOW_HEX},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2090,22 +2539,22 @@ static const tml_field fields_of_itrace_start[] = {
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, itrace_start.tid),
       UINT64_C(0xffffffff))},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2116,22 +2565,22 @@ static const tml_field fields_of_lost_samples[] = {
   {TML_FIELD("count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost_samples.count),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2140,22 +2589,22 @@ static const tml_field fields_of_switch[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2168,22 +2617,22 @@ static const tml_field fields_of_switch_cpu_wide[] = {
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, switch_cpu_wide.tid),
       UINT64_C(0xffffffff))},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2198,22 +2647,22 @@ static const tml_field fields_of_namespaces[] = {
   {TML_FIELD("links", TML_FIELD_LIST, TML_SLOT(tml_perf_record, namespaces.links), UINT64_MAX),
       .item = &tml_perf_namespace_link_type},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2230,22 +2679,22 @@ static const tml_field fields_of_ksymbol[] = {
   {TML_FIELD("name", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, ksymbol.name), UINT64_MAX),
       .holds = TML_HOLDS_SYMBOL},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2260,22 +2709,22 @@ static const tml_field fields_of_bpf_event[] = {
   {TML_FIELD("tag", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, bpf_event.tag), 8), .exact = true,
       .holds = TML_HOLDS_SYMBOL},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2287,22 +2736,22 @@ static const tml_field fields_of_cgroup[] = {
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, cgroup.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2317,22 +2766,22 @@ static const tml_field fields_of_text_poke[] = {
   {TML_FIELD("new_code", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, text_poke.new_code), 65535),
       .holds = TML_HOLDS_MEMORY},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2343,22 +2792,22 @@ static const tml_field fields_of_aux_output_hw_id[] = {
   {TML_FIELD("hw_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, aux_output_hw_id.hw_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2367,33 +2816,33 @@ static const tml_field fields_of_callchain_deferred[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
   {TML_FIELD("cookie", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, callchain_deferred.cookie),
-      UINT64_MAX)},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, callchain_deferred.ips),
       UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_62},
+      UINT64_C(0xffffffff)), .when = &when_76},
   {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .when = &when_63},
+      UINT64_MAX), .when = &when_77},
   {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_64},
+      UINT64_MAX), .when = &when_78},
   {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_65},
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
   {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
-      UINT64_C(0xffffffff)), .when = &when_66},
+      UINT64_C(0xffffffff)), .when = &when_80},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .when = &when_66},
+      .when = &when_80},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_67},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
 static const tml_field fields_of_kernel_symbol[] = {
   {TML_FIELD("kallsyms", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, kernel_symbol.kallsyms),
-      UINT64_C(0xffffffff)), .holds = TML_HOLDS_SYMBOL},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_PAYLOAD},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2454,7 +2903,7 @@ static const tml_field fields_of_callchain[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_99 = {TML_ATLEAST, false,
+static const tml_condition when_113 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, unwinding_result.extensions), 1, (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_unwinding_result[] = {
@@ -2475,8 +2924,12 @@ static const tml_field fields_of_unwinding_result[] = {
       .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, unwinding_result.extensions), 1), .optional = true},
+  {TML_FIELD("abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.abi),
+      UINT64_MAX), .when = &when_113},
+  {TML_FIELD("reg_mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.reg_mask),
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_113},
   {TML_FIELD("state", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, unwinding_result.state),
-      UINT64_MAX), .holds = TML_HOLDS_MEMORY, .when = &when_99},
+      UINT64_MAX), .holds = TML_HOLDS_MEMORY, .when = &when_113},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2495,28 +2948,28 @@ static const tml_field fields_of_debug[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_100 = {TML_ATLEAST, false,
+static const tml_condition when_114 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_101 = {TML_ATLEAST, false,
+static const tml_condition when_115 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){2}, NULL};
 
-static const tml_condition when_102 = {TML_ATLEAST, false,
+static const tml_condition when_116 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){3}, NULL};
 
-static const tml_condition when_103 = {TML_ATLEAST, false,
+static const tml_condition when_117 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){4}, NULL};
 
-static const tml_condition when_104 = {TML_ATLEAST, false,
+static const tml_condition when_118 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){5}, NULL};
 
-static const tml_condition when_105 = {TML_ATLEAST, false,
+static const tml_condition when_119 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){6}, NULL};
 
-static const tml_condition when_106 = {TML_ATLEAST, false,
+static const tml_condition when_120 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){7}, NULL};
 
-static const tml_condition when_107 = {TML_ATLEAST, false,
+static const tml_condition when_121 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){8}, NULL};
 
 static const tml_field fields_of_attr[] = {
@@ -2545,36 +2998,36 @@ static const tml_field fields_of_attr[] = {
   {TML_FIELD("attr.extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.extensions), 8), .optional = true},
   {TML_FIELD("attr.config2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config2),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_100},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_114},
   {TML_FIELD("attr.branch_sample_type", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.branch_sample_type), UINT64_MAX), .show = TML_SHOW_HEX,
-      .names = names_of_branch_sample_type, .when = &when_101},
+      .names = names_of_branch_sample_type, .when = &when_115},
   {TML_FIELD("attr.sample_regs_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_user), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_102},
+      .when = &when_116},
   {TML_FIELD("attr.sample_stack_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_stack_user), UINT64_C(0xffffffff)),
-      .when = &when_102},
+      .when = &when_116},
   {TML_FIELD("attr.clockid", TML_FIELD_SIGNED, TML_SLOT(tml_perf_record, attr.attr.clockid),
-      0x7fffffff), .when = &when_102},
+      0x7fffffff), .when = &when_116},
   {TML_FIELD("attr.sample_regs_intr", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_intr), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_103},
+      .when = &when_117},
   {TML_FIELD("attr.aux_watermark", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_104},
+      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_118},
   {TML_FIELD("attr.sample_max_stack", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_104},
+      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_118},
   {TML_FIELD("attr.reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.reserved),
-      65535), .optional = true, .when = &when_104},
+      65535), .optional = true, .when = &when_118},
   {TML_FIELD("attr.aux_sample_size", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.aux_sample_size), UINT64_C(0xffffffff)),
-      .when = &when_105},
+      .when = &when_119},
   {TML_FIELD("attr.aux_action", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_105},
+      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_119},
   {TML_FIELD("attr.sig_data", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.sig_data),
-      UINT64_MAX), .when = &when_106},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_120},
   {TML_FIELD("attr.config3", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config3),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_107},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_121},
   {TML_FIELD("attr.tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, attr.attr.tail), UINT64_MAX)},
   {TML_FIELD("ids", TML_FIELD_LIST, TML_SLOT(tml_perf_record, attr.ids), UINT64_MAX),
       .item = &tml_perf_u64_type},
@@ -2592,10 +3045,10 @@ static const tml_field fields_of_event_type[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_108 = {TML_ATLEAST, false,
+static const tml_condition when_122 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, tracing_data.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_109 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_123 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_tracing_data[] = {
@@ -2604,14 +3057,14 @@ static const tml_field fields_of_tracing_data[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.extensions),
       1), .optional = true},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.reserved),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_108},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_122},
   {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, tracing_data.data),
       UINT64_C(0xffffffff)), .holds = TML_HOLDS_PAYLOAD},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_110 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_124 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_inline_tracing_data[] = {
@@ -2691,7 +3144,7 @@ static const tml_field fields_of_auxtrace[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_111 = {TML_ISNT, false,
+static const tml_condition when_125 = {TML_ISNT, false,
     TML_SLOT(tml_perf_record, auxtrace_error.layout), 1, (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_auxtrace_error[] = {
@@ -2712,7 +3165,7 @@ static const tml_field fields_of_auxtrace_error[] = {
   {TML_FIELD("ip", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.ip), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.time),
-      UINT64_MAX), .when = &when_111},
+      UINT64_MAX), .when = &when_125},
   {TML_FIELD("message", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, auxtrace_error.message),
       UINT64_MAX)},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
@@ -2728,12 +3181,43 @@ static const tml_field fields_of_thread_map[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
+static const tml_named_value names_of_cpu_set[] = {
+  {"LIST", TML_PERF_CPU_SET_LIST},
+  {"MASK", TML_PERF_CPU_SET_MASK},
+  {"RANGE", TML_PERF_CPU_SET_RANGE},
+  {NULL, 0},
+};
+
+static const tml_condition when_126 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+    (const uint64_t[]){TML_PERF_CPU_SET_LIST}, NULL};
+
+static const tml_condition when_127 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+    (const uint64_t[]){TML_PERF_CPU_SET_MASK}, NULL};
+
+static const tml_condition when_128 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+    (const uint64_t[]){TML_PERF_CPU_SET_RANGE}, NULL};
+
 static const tml_field fields_of_cpu_map[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
-  {TML_FIELD("kind", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.kind), 65535)},
-  {TML_FIELD("cpus", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.cpus), UINT64_MAX),
-      .item = &tml_perf_u16_type},
+  {TML_FIELD("kind", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.kind), 65535),
+      .show = TML_SHOW_NAME, .names = names_of_cpu_set},
+  {TML_FIELD("cpus", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.cpus), 65535),
+      .item = &tml_perf_u16_type, .when = &when_126},
+  {TML_FIELD("word_count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_count),
+      65535), .when = &when_127},
+  {TML_FIELD("word_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_size),
+      65535), .when = &when_127},
+  {TML_FIELD("any_cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.any_cpu), 255),
+      .when = &when_128},
+  {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.reserved), 255),
+      .optional = true, .when = &when_128},
+  {TML_FIELD("first", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.first), 65535),
+      .when = &when_128},
+  {TML_FIELD("last", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.last), 65535),
+      .when = &when_128},
+  {TML_FIELD("rest", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.rest), UINT64_MAX),
+      .show = TML_SHOW_HEX, .item = &tml_perf_u16_type},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2792,7 +3276,7 @@ static const tml_field fields_of_event_update[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_112 = {TML_ATLEAST, false,
+static const tml_condition when_129 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, time_conv.extensions), 1, (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_time_conv[] = {
@@ -2804,17 +3288,17 @@ static const tml_field fields_of_time_conv[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.extensions),
       1), .optional = true},
   {TML_FIELD("cycles", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.cycles),
-      UINT64_MAX), .when = &when_112},
+      UINT64_MAX), .when = &when_129},
   {TML_FIELD("mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.mask), UINT64_MAX),
-      .show = TML_SHOW_HEX, .when = &when_112},
+      .show = TML_SHOW_HEX, .when = &when_129},
   {TML_FIELD("has_zero", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.has_zero), 255),
-      .when = &when_112},
+      .when = &when_129},
   {TML_FIELD("is_short", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.is_short), 255),
-      .when = &when_112},
+      .when = &when_129},
   {TML_FIELD("reserved1", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved1),
-      65535), .optional = true, .when = &when_112},
+      65535), .optional = true, .when = &when_129},
   {TML_FIELD("reserved2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved2),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_112},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_129},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2941,8 +3425,8 @@ static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("DEBUG", fields_of_debug)},
   {TML_LAYOUT("ATTR", fields_of_attr)},
   {TML_LAYOUT("EVENT_TYPE", fields_of_event_type)},
-  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_109},
-  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_110},
+  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_123},
+  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_124},
   {TML_LAYOUT("BUILD_ID", fields_of_build_id)},
   {TML_LAYOUT("FINISHED_ROUND", fields_of_finished_round)},
   {TML_LAYOUT("ID_INDEX", fields_of_id_index)},

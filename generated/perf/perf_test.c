@@ -217,6 +217,38 @@ static const tml_perf_feature_section sample_feature_event_desc = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_perf_feature_section sample_feature_cpu_topology = {
+  .which = TML_PERF_FEATURE_CPU_TOPOLOGY,
+  .feature_cpu_topology.sockets = {2, (const tml_perf_cpu_list[]){
+      {.text = {(const uint8_t *)"text", 4}},
+      {.text = {(const uint8_t *)"text", 4}},
+    }, {NULL, 0}},
+  .feature_cpu_topology.cores = {2, (const tml_perf_cpu_list[]){
+      {.text = {(const uint8_t *)"text", 4}},
+      {.text = {(const uint8_t *)"text", 4}},
+    }, {NULL, 0}},
+  .feature_cpu_topology.ids = {(const uint8_t *)"ids", 3},
+};
+
+static const tml_perf_feature_section sample_feature_numa_topology = {
+  .which = TML_PERF_FEATURE_NUMA_TOPOLOGY,
+  .feature_numa_topology.nodes = {2, (const tml_perf_numa_node[]){
+      {
+        .node = 257,
+        .total_kilobytes = 514,
+        .free_kilobytes = 771,
+        .text = {(const uint8_t *)"text", 4},
+      },
+      {
+        .node = 1028,
+        .total_kilobytes = 1285,
+        .free_kilobytes = 1542,
+        .text = {(const uint8_t *)"text", 4},
+      },
+    }, {NULL, 0}},
+  .tail = {(const uint8_t *)"t", 1},
+};
+
 static const tml_perf_feature_section sample_feature_branch_stack = {
   .which = TML_PERF_FEATURE_BRANCH_STACK,
   .tail = {(const uint8_t *)"t", 1},
@@ -258,6 +290,32 @@ static const tml_perf_feature_section sample_feature_stat = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_perf_feature_section sample_feature_cache = {
+  .which = TML_PERF_FEATURE_CACHE,
+  .feature_cache.layout = 257,
+  .feature_cache.caches = {2, (const tml_perf_cache[]){
+      {
+        .level = 514,
+        .line_size = 771,
+        .sets = 1028,
+        .ways = 1285,
+        .kind = {.text = {(const uint8_t *)"text", 4}},
+        .size = {.text = {(const uint8_t *)"text", 4}},
+        .cpus = {.text = {(const uint8_t *)"text", 4}},
+      },
+      {
+        .level = 1542,
+        .line_size = 1799,
+        .sets = 2056,
+        .ways = 2313,
+        .kind = {.text = {(const uint8_t *)"text", 4}},
+        .size = {.text = {(const uint8_t *)"text", 4}},
+        .cpus = {.text = {(const uint8_t *)"text", 4}},
+      },
+    }, {NULL, 0}},
+  .tail = {(const uint8_t *)"t", 1},
+};
+
 static const tml_perf_feature_section sample_feature_sample_time = {
   .which = TML_PERF_FEATURE_SAMPLE_TIME,
   .feature_sample_time.first = 257,
@@ -265,9 +323,49 @@ static const tml_perf_feature_section sample_feature_sample_time = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_perf_feature_section sample_feature_mem_topology = {
+  .which = TML_PERF_FEATURE_MEM_TOPOLOGY,
+  .feature_mem_topology.layout = 257,
+  .feature_mem_topology.block_size = 514,
+  .feature_mem_topology.node_count = 771,
+  .feature_mem_topology.words = {2, (const uint64_t[]){1028, 1285}, {NULL, 0}},
+};
+
 static const tml_perf_feature_section sample_feature_clockid = {
   .which = TML_PERF_FEATURE_CLOCKID,
   .feature_clockid.nanoseconds = 257,
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_dir_format = {
+  .which = TML_PERF_FEATURE_DIR_FORMAT,
+  .feature_dir_format.layout = 257,
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_bpf_prog_info = {
+  .which = TML_PERF_FEATURE_BPF_PROG_INFO,
+  .feature_bpf_prog_info.programs = {2, (const tml_perf_bpf_program[]){
+      {
+        .arrays = 257,
+        .info = {(const uint8_t *)"info", 4},
+        .data = {(const uint8_t *)"data", 4},
+      },
+      {
+        .arrays = 514,
+        .info = {(const uint8_t *)"info", 4},
+        .data = {(const uint8_t *)"data", 4},
+      },
+    }, {NULL, 0}},
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_bpf_btf = {
+  .which = TML_PERF_FEATURE_BPF_BTF,
+  .feature_bpf_btf.entries = {2, (const tml_perf_btf[]){
+      {.id = 257, .data = {(const uint8_t *)"data", 4}},
+      {.id = 514, .data = {(const uint8_t *)"data", 4}},
+    }, {NULL, 0}},
   .tail = {(const uint8_t *)"t", 1},
 };
 
@@ -281,12 +379,67 @@ static const tml_perf_feature_section sample_feature_compressed = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_perf_feature_section sample_feature_cpu_pmu_caps = {
+  .which = TML_PERF_FEATURE_CPU_PMU_CAPS,
+  .feature_cpu_pmu_caps.caps = {2, (const tml_perf_capability[]){
+      {
+        .name = {.text = {(const uint8_t *)"text", 4}},
+        .value = {.text = {(const uint8_t *)"text", 4}},
+      },
+      {
+        .name = {.text = {(const uint8_t *)"text", 4}},
+        .value = {.text = {(const uint8_t *)"text", 4}},
+      },
+    }, {NULL, 0}},
+  .tail = {(const uint8_t *)"t", 1},
+};
+
 static const tml_perf_feature_section sample_feature_clock_data = {
   .which = TML_PERF_FEATURE_CLOCK_DATA,
   .feature_clock_data.layout = 257,
   .feature_clock_data.clockid = 514,
   .feature_clock_data.wall_ns = 771,
   .feature_clock_data.clock_ns = 1028,
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_hybrid_topology = {
+  .which = TML_PERF_FEATURE_HYBRID_TOPOLOGY,
+  .feature_hybrid_topology.pmus = {2, (const tml_perf_hybrid_pmu[]){
+      {
+        .name = {.text = {(const uint8_t *)"text", 4}},
+        .cpus = {.text = {(const uint8_t *)"text", 4}},
+      },
+      {
+        .name = {.text = {(const uint8_t *)"text", 4}},
+        .cpus = {.text = {(const uint8_t *)"text", 4}},
+      },
+    }, {NULL, 0}},
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_pmu_caps = {
+  .which = TML_PERF_FEATURE_PMU_CAPS,
+  .feature_pmu_caps.pmus = {2, (const tml_perf_pmu_caps[]){
+      {
+        .caps = {1, (const tml_perf_capability[]){
+            {
+              .name = {.text = {(const uint8_t *)"text", 4}},
+              .value = {.text = {(const uint8_t *)"text", 4}},
+            },
+          }, {NULL, 0}},
+        .text = {(const uint8_t *)"text", 4},
+      },
+      {
+        .caps = {1, (const tml_perf_capability[]){
+            {
+              .name = {.text = {(const uint8_t *)"text", 4}},
+              .value = {.text = {(const uint8_t *)"text", 4}},
+            },
+          }, {NULL, 0}},
+        .text = {(const uint8_t *)"text", 4},
+      },
+    }, {NULL, 0}},
   .tail = {(const uint8_t *)"t", 1},
 };
 
@@ -340,12 +493,32 @@ static const tml_perf_feature_section sample_feature_meta_info = {
     }, {NULL, 0}},
 };
 
+static const tml_perf_feature_section sample_feature_debug_unwind = {
+  .which = TML_PERF_FEATURE_DEBUG_UNWIND,
+  .feature_debug_unwind.data = {(const uint8_t *)"data", 4},
+};
+
+static const tml_perf_feature_section sample_feature_debug_unwind_file = {
+  .which = TML_PERF_FEATURE_DEBUG_UNWIND_FILE,
+  .feature_debug_unwind_file.data = {(const uint8_t *)"data", 4},
+};
+
 static const tml_perf_feature_section sample_feature_file2 = {
   .which = TML_PERF_FEATURE_FILE2,
   .feature_file2.files = {2, (const tml_perf_file2_entry[]){
       {.message = {(const uint8_t *)"message", 7}},
       {.message = {(const uint8_t *)"message", 7}},
     }, {NULL, 0}},
+};
+
+static const tml_perf_feature_section sample_feature_etm_branch_list = {
+  .which = TML_PERF_FEATURE_ETM_BRANCH_LIST,
+  .feature_etm_branch_list.data = {(const uint8_t *)"data", 4},
+};
+
+static const tml_perf_feature_section sample_feature_init_map = {
+  .which = TML_PERF_FEATURE_INIT_MAP,
+  .feature_init_map.data = {(const uint8_t *)"data", 4},
 };
 
 static const tml_perf_record sample_unknown_record = {
@@ -884,6 +1057,8 @@ static const tml_perf_record sample_unwinding_result = {
   .unwinding_result.stack_start = 1285,
   .unwinding_result.stack_end = 1542,
   .unwinding_result.extensions = 1,
+  .unwinding_result.abi = 2056,
+  .unwinding_result.reg_mask = 2313,
   .unwinding_result.state = {(const uint8_t *)"state", 5},
 };
 
@@ -1029,6 +1204,13 @@ static const tml_perf_record sample_cpu_map = {
   .misc = 257,
   .cpu_map.kind = 514,
   .cpu_map.cpus = {2, (const uint16_t[]){771, 1028}, {NULL, 0}},
+  .cpu_map.word_count = 1285,
+  .cpu_map.word_size = 1542,
+  .cpu_map.any_cpu = 7,
+  .cpu_map.reserved = 8,
+  .cpu_map.first = 2313,
+  .cpu_map.last = 2570,
+  .cpu_map.rest = {2, (const uint16_t[]){2827, 3084}, {NULL, 0}},
 };
 
 static const tml_perf_record sample_stat_config = {
@@ -1147,18 +1329,32 @@ static const tml_sample samples[] = {
   {&tml_perf_feature_section_type, &sample_feature_total_memory, true},
   {&tml_perf_feature_section_type, &sample_feature_command_line, true},
   {&tml_perf_feature_section_type, &sample_feature_event_desc, true},
+  {&tml_perf_feature_section_type, &sample_feature_cpu_topology, true},
+  {&tml_perf_feature_section_type, &sample_feature_numa_topology, true},
   {&tml_perf_feature_section_type, &sample_feature_branch_stack, true},
   {&tml_perf_feature_section_type, &sample_feature_pmu_mappings, true},
   {&tml_perf_feature_section_type, &sample_feature_group_desc, true},
   {&tml_perf_feature_section_type, &sample_feature_auxtrace, true},
   {&tml_perf_feature_section_type, &sample_feature_stat, true},
+  {&tml_perf_feature_section_type, &sample_feature_cache, true},
   {&tml_perf_feature_section_type, &sample_feature_sample_time, true},
+  {&tml_perf_feature_section_type, &sample_feature_mem_topology, true},
   {&tml_perf_feature_section_type, &sample_feature_clockid, true},
+  {&tml_perf_feature_section_type, &sample_feature_dir_format, true},
+  {&tml_perf_feature_section_type, &sample_feature_bpf_prog_info, true},
+  {&tml_perf_feature_section_type, &sample_feature_bpf_btf, true},
   {&tml_perf_feature_section_type, &sample_feature_compressed, true},
+  {&tml_perf_feature_section_type, &sample_feature_cpu_pmu_caps, true},
   {&tml_perf_feature_section_type, &sample_feature_clock_data, true},
+  {&tml_perf_feature_section_type, &sample_feature_hybrid_topology, true},
+  {&tml_perf_feature_section_type, &sample_feature_pmu_caps, true},
   {&tml_perf_feature_section_type, &sample_feature_file, true},
   {&tml_perf_feature_section_type, &sample_feature_meta_info, true},
+  {&tml_perf_feature_section_type, &sample_feature_debug_unwind, true},
+  {&tml_perf_feature_section_type, &sample_feature_debug_unwind_file, true},
   {&tml_perf_feature_section_type, &sample_feature_file2, true},
+  {&tml_perf_feature_section_type, &sample_feature_etm_branch_list, true},
+  {&tml_perf_feature_section_type, &sample_feature_init_map, true},
   {&tml_perf_record_type, &sample_unknown_record, false},
   {&tml_perf_record_type, &sample_mmap, false},
   {&tml_perf_record_type, &sample_lost, false},

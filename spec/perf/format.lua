@@ -2,7 +2,7 @@
 -- The container (sections, compression, split records) needs more than one record, so it is C.
 format "perf" {
   language = 1,
-  doc = "perf.data, of Linux perf and Android's simpleperf. Most params come from the record's attr.",
+  doc = "perf.data, of Linux perf and Android's simpleperf. Most params come from an event's attr.",
   params = {
     { "sample_type", u64, flags = "sample_type" },
     { "read_format", u64, flags = "read_format" },

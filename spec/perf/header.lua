@@ -6,7 +6,8 @@ enum "magic" {
   V1_SWAPPED = 0x5045524646494c45, V2_SWAPPED = 0x50455246494c4532,
 }
 
-group "section" { doc = "A range of the file.", standalone = true, { "offset", u64 }, { "size", u64 } }
+group "section" { doc = "A range of the file.", standalone = true,
+  { "offset", u64 }, { "size", u64 } }
 
 group "header" {
   doc = "A file's header. The pipe form has no extension, and the oldest files no feature bitmap.",
@@ -34,7 +35,21 @@ group "attr_start" { doc = "How an attr starts. In a file's entry, the size can 
   standalone = true,
   { "type", u32 }, { "size", u32 } }
 
-enum "event_source" { HARDWARE = 0, SOFTWARE = 1, TRACEPOINT = 2, HW_CACHE = 3, RAW = 4, BREAKPOINT = 5 }
+enum "event_source" {
+  HARDWARE = 0, SOFTWARE = 1, TRACEPOINT = 2, HW_CACHE = 3, RAW = 4, BREAKPOINT = 5,
+}
+enum "hardware_event" {
+  doc = "The config of a HARDWARE attr.",
+  CYCLES = 0, INSTRUCTIONS = 1, CACHE_REFERENCES = 2, CACHE_MISSES = 3, BRANCHES = 4,
+  BRANCH_MISSES = 5, BUS_CYCLES = 6, STALLED_CYCLES_FRONTEND = 7, STALLED_CYCLES_BACKEND = 8,
+  REF_CYCLES = 9,
+}
+enum "software_event" {
+  doc = "The config of a SOFTWARE attr.",
+  CPU_CLOCK = 0, TASK_CLOCK = 1, PAGE_FAULTS = 2, CONTEXT_SWITCHES = 3, CPU_MIGRATIONS = 4,
+  MINOR_FAULTS = 5, MAJOR_FAULTS = 6, ALIGNMENT_FAULTS = 7, EMULATION_FAULTS = 8, DUMMY = 9,
+  BPF_OUTPUT = 10, CGROUP_SWITCHES = 11,
+}
 
 flags "attr_flag" {
   DISABLED = 0, INHERIT = 1, PINNED = 2, EXCLUSIVE = 3, EXCLUDE_USER = 4, EXCLUDE_KERNEL = 5,
@@ -56,15 +71,17 @@ group "event_attr" {
     { "sample_type", u64, flags = "sample_type" }, { "read_format", u64, flags = "read_format" },
     { "flags", u64, flags = "attr_flag" },
     { "wakeup", u32 }, { "bp_type", u32 }, { "config1", "address" },
-    when(more) { { "config2", u64, show = "hex" } },
+    when(more) { { "config2", "address" } },
     when(more) { { "branch_sample_type", u64, flags = "branch_sample_type" } },
     when(more) {
       { "sample_regs_user", u64, show = "hex" }, { "sample_stack_user", u32 }, { "clockid", i32 },
     },
     when(more) { { "sample_regs_intr", u64, show = "hex" } },
-    when(more) { { "aux_watermark", u32 }, { "sample_max_stack", u16 }, { "reserved", u16, optional = true } },
+    when(more) {
+      { "aux_watermark", u32 }, { "sample_max_stack", u16 }, { "reserved", u16, optional = true },
+    },
     when(more) { { "aux_sample_size", u32 }, { "aux_action", u32 } },
-    when(more) { { "sig_data", u64 } },
+    when(more) { { "sig_data", "address" } },
     when(more) { { "config3", u64, show = "hex" } },
     len = "size",
   },

@@ -1,6 +1,13 @@
 -- The records that the kernel writes. perf makes up some of them too, for what already ran.
 
-group "mapping" { use "task", { "addr", "address" }, { "len", u64, show = "hex" }, { "pgoff", "address" } }
+flags "prot" {
+  doc = "With simpleperf's JIT_SYMFILE, the file's symbols have their addresses in memory.",
+  READ = 0, WRITE = 1, EXEC = 2, JIT_SYMFILE = 14,
+}
+
+group "mapping" {
+  use "task", { "addr", "address" }, { "len", u64, show = "hex" }, { "pgoff", "address" },
+}
 group "mapped_path" { { "path", bytes, len = rest, nul = true, align = 8, holds = "path" } }
 group "family" { { "pid", u32 }, { "ppid", u32 }, { "tid", u32 }, { "ptid", u32 }, { "time", u64 } }
 group "throttling" { { "time", u64 }, { "id", u64 }, { "stream_id", u64 } }
@@ -22,8 +29,10 @@ group "reading" {
   when(lacks("read_format", "GROUP")) { use "counter_id" },
   { "counters", array "counter", count = "nr", when = has("read_format", "GROUP") },
 }
-group "branch" { doc = "A taken branch.", { "from", "address" }, { "to", "address" }, { "flags", u64, show = "hex" } }
-group "namespace_link" { doc = "One namespace of a task.", { "dev", u64 }, { "inode", u64, holds = "host" } }
+group "branch" { doc = "A taken branch.",
+  { "from", "address" }, { "to", "address" }, { "flags", u64, show = "hex" } }
+group "namespace_link" { doc = "One namespace of a task.",
+  { "dev", u64 }, { "inode", u64, holds = "host" } }
 
 record "MMAP" { type = 1, doc = "A file is mapped.", use "mapping", use "mapped_path" }
 record "LOST" { type = 2, doc = "The ring buffer lost records.", { "id", u64 }, { "count", u64 } }
@@ -48,7 +57,8 @@ record "SAMPLE" { type = 9, doc = "A sample, with the fields that its attr's sam
   { "period", u64, when = has("sample_type", "PERIOD") },
   { "read", "reading", when = has("sample_type", "READ") },
   when(has("sample_type", "CALLCHAIN")) {
-    { "nr", u64 }, { "ips", array "address", count = "nr", doc = "Innermost first, with context markers." },
+    { "nr", u64 },
+    { "ips", array "address", count = "nr", doc = "Innermost first, with context markers." },
   },
   when(has("sample_type", "RAW")) {
     { "raw_size", u32 }, { "raw", bytes, len = "raw_size", holds = "payload" },
@@ -57,11 +67,13 @@ record "SAMPLE" { type = 9, doc = "A sample, with the fields that its attr's sam
     { "branch_count", u64 },
     { "hw_index", u64, when = has("branch_sample_type", "HW_INDEX") },
     { "branches", array "branch", count = "branch_count" },
-    { "branch_counters", array(u64), count = "branch_count", when = has("branch_sample_type", "COUNTERS") },
+    { "branch_counters", array(u64), count = "branch_count",
+      when = has("branch_sample_type", "COUNTERS") },
   },
   when(has("sample_type", "REGS_USER")) {
     { "user_abi", u64 },
-    { "user_regs", array(u64), count = popcount "sample_regs_user", holds = "memory", when = isnt("user_abi", 0) },
+    { "user_regs", array(u64), count = popcount "sample_regs_user", holds = "memory",
+      when = isnt("user_abi", 0) },
   },
   when(has("sample_type", "STACK_USER")) {
     { "stack_size", u64 }, { "stack", bytes, len = "stack_size", holds = "memory" },
@@ -72,7 +84,8 @@ record "SAMPLE" { type = 9, doc = "A sample, with the fields that its attr's sam
   { "transaction", u64, show = "hex", when = has("sample_type", "TRANSACTION") },
   when(has("sample_type", "REGS_INTR")) {
     { "intr_abi", u64 },
-    { "intr_regs", array(u64), count = popcount "sample_regs_intr", holds = "memory", when = isnt("intr_abi", 0) },
+    { "intr_regs", array(u64), count = popcount "sample_regs_intr", holds = "memory",
+      when = isnt("intr_abi", 0) },
   },
   { "phys_addr", "address", when = has("sample_type", "PHYS_ADDR") },
   { "cgroup", u64, when = has("sample_type", "CGROUP") },
@@ -85,20 +98,22 @@ record "SAMPLE" { type = 9, doc = "A sample, with the fields that its attr's sam
 record "MMAP2" { type = 10, doc = "A file is mapped, with its inode or its build id.",
   use "mapping",
   when(lacks("misc", "MMAP_BUILD_ID")) {
-    { "dev_major", u32 }, { "dev_minor", u32 }, { "inode", u64, holds = "host" },
-    { "inode_generation", u64, holds = "host" },
+    { "dev_major", u32, holds = "host" }, { "dev_minor", u32, holds = "host" },
+    { "inode", u64, holds = "host" }, { "inode_generation", u64, holds = "host" },
   },
   when(has("misc", "MMAP_BUILD_ID")) {
-    { "build_id_size", u8 }, { "reserved1", u8, optional = true }, { "reserved2", u16, optional = true },
+    { "build_id_size", u8 }, { "reserved1", u8, optional = true },
+    { "reserved2", u16, optional = true },
     { "build_id", bytes, len = 20, holds = "symbol" },
   },
-  { "prot", u32 }, { "flags", u32, show = "hex" }, use "mapped_path" }
+  { "prot", u32, flags = "prot" }, { "flags", u32, show = "hex" }, use "mapped_path" }
 record "AUX" { type = 11, doc = "New data lies in the AUX area.",
   { "offset", u64 }, { "length", u64 }, { "flags", u64, show = "hex" } }
 record "ITRACE_START" { type = 12, doc = "Instruction tracing starts for a thread.", use "task" }
 record "LOST_SAMPLES" { type = 13, doc = "Samples were lost.", { "count", u64 } }
 record "SWITCH" { type = 14, doc = "The thread is switched in, or with SWITCH_OUT out." }
-record "SWITCH_CPU_WIDE" { type = 15, doc = "A switch, with the thread on its other side.", use "task" }
+record "SWITCH_CPU_WIDE" { type = 15, doc = "A switch, with the thread on its other side.",
+  use "task" }
 record "NAMESPACES" { type = 16, doc = "A thread's namespaces.",
   use "task", { "nr", u64 }, { "links", array "namespace_link", count = "nr" } }
 record "KSYMBOL" { type = 17, doc = "A kernel symbol appears or goes.",
@@ -107,10 +122,12 @@ record "KSYMBOL" { type = 17, doc = "A kernel symbol appears or goes.",
 record "BPF_EVENT" { type = 18, doc = "A BPF program is loaded or unloaded.",
   { "kind", u16 }, { "flags", u16 }, { "id", u32 }, { "tag", bytes, len = 8, holds = "symbol" } }
 record "CGROUP" { type = 19, doc = "A cgroup is created.", { "id", u64 }, use "mapped_path" }
-record "TEXT_POKE" { type = 20, doc = "The kernel changes its own code. Padding is left in the tail.",
+record "TEXT_POKE" { type = 20,
+  doc = "The kernel changes its own code. Padding is left in the tail.",
   { "addr", "address" }, { "old_len", u16 }, { "new_len", u16 },
   { "old_code", bytes, len = "old_len", holds = "memory" },
   { "new_code", bytes, len = "new_len", holds = "memory" } }
-record "AUX_OUTPUT_HW_ID" { type = 21, doc = "The hardware's id for an event's AUX data.", { "hw_id", u64 } }
+record "AUX_OUTPUT_HW_ID" { type = 21, doc = "The hardware's id for an event's AUX data.",
+  { "hw_id", u64 } }
 record "CALLCHAIN_DEFERRED" { type = 22, doc = "The user part of earlier samples' call chains.",
-  { "cookie", u64 }, { "nr", u64 }, { "ips", array "address", count = "nr" } }
+  { "cookie", "address" }, { "nr", u64 }, { "ips", array "address", count = "nr" } }
