@@ -165,6 +165,7 @@ local function check_c_names(format, report)
       "_next",
       "_at",
       "_decode",
+      "_decode_many",
       "_encode",
     }) do
       claim(names.public(format, unit.name) .. suffix, unit.at)

@@ -84,7 +84,7 @@ function find_misfit(steps, unit, region)
     if step.op == "start" or step.op == "leave" then
       is_inside = step.op == "start" and region ~= nil and region.unit % unit == 0
     elseif not is_inside and (step.op == "word" or step.field) then
-      local size = step.op == "word" and step.word.scalar.size or size_modulo(f, unit)
+      local size = step.op == "word" and step.word.scalar.size or size_modulo(step.field, unit)
       if not size then
         return f
       end

@@ -15,6 +15,8 @@
 #define TML_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TML_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TML_COLD __attribute__((cold, noinline))
+#define TML_HOT_INLINE inline __attribute__((always_inline))
+#define TML_FLATTEN __attribute__((flatten))
 #define TML_MUST_USE __attribute__((warn_unused_result))
 #define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TML_PRAGMA(text) _Pragma(#text)
@@ -22,6 +24,8 @@
 #define TML_LIKELY(condition) (condition)
 #define TML_UNLIKELY(condition) (condition)
 #define TML_COLD
+#define TML_HOT_INLINE inline
+#define TML_FLATTEN
 #define TML_MUST_USE
 #define TML_PRINTF(text, first)
 #define TML_PRAGMA(text)
@@ -80,6 +84,7 @@ static inline tml_bytes tml_text(const char *string) {
 }
 
 static inline bool tml_bytes_equal(tml_bytes a, tml_bytes b) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): bytes with a size have data. */
   return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 

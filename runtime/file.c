@@ -84,4 +84,25 @@ tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
                     file->span_end - tml_source_offset(source));
   return status == TML_INVALID || status == TML_TRUNCATED ? explain_failure(file, error) : status;
 }
+
+/* Records that lie wholly in the window, and in the current span, need no check of their own. */
+tml_status tml_file_next_many(tml_file *file, void *records, size_t *sizes, size_t capacity,
+                              size_t *count, tml_error *error) {
+  tml_bytes run = tml_source_window(file->source);
+  uint64_t offset = tml_source_offset(file->source),
+           span_left = file->span_end > offset ? file->span_end - offset : 0;
+  if (file->format->has_spans && span_left < run.size)
+    run.size = (size_t)span_left;
+  tml_reader in = tml_reader_of(run);
+  *count = file->format->file->decode_many(&in, &file->params, records, sizes, capacity);
+  if (*count) {
+    file->wire = tml_bytes_since(&in, run.data);
+    file->source->at = in.at;
+    return TML_OK;
+  }
+  tml_status status = tml_file_next(file, records, error);
+  *count = status == TML_OK;
+  sizes[0] = file->wire.size;
+  return status;
+}
 #endif

@@ -26,6 +26,11 @@ TML_MUST_USE tml_status tml_file_open(tml_file *file, const tml_format *format, 
  * The record borrows from the source until the next call. */
 TML_MUST_USE tml_status tml_file_next(tml_file *file, void *record, tml_error *error);
 
+/* The fast way: decodes one record or more into an array, and gives the size of each on the wire.
+ * They borrow from the source until the next call. `file->wire` is the bytes of them all. */
+TML_MUST_USE tml_status tml_file_next_many(tml_file *file, void *records, size_t *sizes,
+                                           size_t capacity, size_t *count, tml_error *error);
+
 /* Writes the line "Trace LABEL", and then a statement for each record that is left. */
 TML_MUST_USE tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error);
 

@@ -52,7 +52,7 @@ static inline void tml_reader_expect(tml_reader *in, const char *field, uint64_t
     tml_reader_reject(in, field, "it must be #", constant);
 }
 
-static inline uint64_t tml_read_le(tml_reader *in, const char *field, unsigned size) {
+static TML_HOT_INLINE uint64_t tml_read_le(tml_reader *in, const char *field, unsigned size) {
   if (TML_UNLIKELY(tml_left(in) < size)) {
     tml_reader_starve(in, field, size);
     return 0;
@@ -61,19 +61,19 @@ static inline uint64_t tml_read_le(tml_reader *in, const char *field, unsigned s
   return tml_load_le(in->at - size, size);
 }
 
-static inline uint8_t tml_read_u8(tml_reader *in, const char *field) {
+static TML_HOT_INLINE uint8_t tml_read_u8(tml_reader *in, const char *field) {
   return (uint8_t)tml_read_le(in, field, 1);
 }
 
-static inline uint16_t tml_read_u16(tml_reader *in, const char *field) {
+static TML_HOT_INLINE uint16_t tml_read_u16(tml_reader *in, const char *field) {
   return (uint16_t)tml_read_le(in, field, 2);
 }
 
-static inline uint32_t tml_read_u32(tml_reader *in, const char *field) {
+static TML_HOT_INLINE uint32_t tml_read_u32(tml_reader *in, const char *field) {
   return (uint32_t)tml_read_le(in, field, 4);
 }
 
-static inline uint64_t tml_read_u64(tml_reader *in, const char *field) {
+static TML_HOT_INLINE uint64_t tml_read_u64(tml_reader *in, const char *field) {
   return tml_read_le(in, field, 8);
 }
 
@@ -95,16 +95,26 @@ uint64_t tml_read_padded_uleb(tml_reader *in, const char *field, unsigned width)
 /* LEB128 that writers either pad to `width` bytes or do not pad. `*padded` says which. */
 uint64_t tml_read_either_uleb(tml_reader *in, const char *field, unsigned width, uint8_t *padded);
 
-static inline uint64_t tml_read_uleb(tml_reader *in, const char *field) {
+/* Whether a byte is the last of a varint in its shortest spelling, the first byte aside. */
+static inline bool tml_ends_uleb(uint8_t byte) {
+  return (int8_t)byte > 0;
+}
+
+/* Branches beat bit tricks here: a predicted length lets the next field's load start at once. */
+static TML_HOT_INLINE uint64_t tml_read_uleb(tml_reader *in, const char *field) {
   const uint8_t *at = in->at;
-  if (TML_LIKELY(in->end - at >= 2)) {
+  if (TML_LIKELY(in->end - at >= 3)) {
     if (TML_LIKELY(at[0] < 0x80)) {
       in->at = at + 1;
       return at[0];
     }
-    if (at[1] < 0x80 && at[1] != 0) {
+    if (TML_LIKELY(tml_ends_uleb(at[1]))) {
       in->at = at + 2;
       return (at[0] & 0x7fU) | (uint64_t)at[1] << 7;
+    }
+    if (TML_LIKELY(at[1] != 0 && tml_ends_uleb(at[2]))) {
+      in->at = at + 3;
+      return (at[0] & 0x7fU) | (at[1] & 0x7fU) << 7 | (uint64_t)at[2] << 14;
     }
   }
   return tml_read_padded_uleb(in, field, 0);

@@ -119,6 +119,9 @@ typedef struct tml_type {
   /* These two are NULL for a type that is only ever part of another. */
   tml_status (*decode)(tml_reader *in, const void *params, void *record);
   tml_status (*encode)(tml_writer *out, const void *params, const void *record);
+  /* For the frame that fills a file. See the generated `_decode_many`. */
+  size_t (*decode_many)(tml_reader *in, const void *params, void *records, size_t *sizes,
+                        size_t capacity);
   /* Takes the first item off a list. NULL for a type that is in no list. */
   bool (*next)(tml_list *list, const void *params, void *item);
 } tml_type;
@@ -204,8 +207,10 @@ tml_status tml_header_encode(const tml_format *format, tml_writer *out, uint32_t
 /* The rest of this header serves generated code. */
 
 /* The members that every field and every layout sets. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a slot is a list in braces. */
 #define TML_FIELD(text, its_kind, its_slot, its_max)                                               \
   .name = (text), .kind = (its_kind), .slot = its_slot, .max = (its_max)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TML_LAYOUT(text, rows) .name = (text), .field_count = TML_COUNT(rows), .fields = (rows)
 
 /* Copies a record's odd spelling, unless the record was edited since it was decoded. */

@@ -345,8 +345,7 @@ local function emit_dispatch(functions, frame)
   for _, step in ipairs(frame.probe) do
     local f = step.field or step.word.bits[1] or step.word
     local name = step.word and step.word.name or names.variable(f.name)
-    local read =
-      read_bits(step.word and step.word.scalar or f.scalar, f.name, step.field and f.padded)
+    local read = read_bits(assert((step.word or f).scalar), f.name, step.field and f.padded)
     table.insert(
       lines,
       used:find("[ (]" .. name .. "[ ,)]") and ("uint64_t %s = %s;"):format(name, read)
@@ -477,6 +476,44 @@ local function emit_lists(functions, unit)
   )
 end
 
+-- One loop with every record's decoder inside it, which spares each record its calls.
+---@param functions Functions
+---@param frame Unit
+local function emit_many(functions, frame)
+  local format, stops = functions.format, { "in->odd", "!tml_reader_ok(in)" }
+  for _, variant in ipairs(frame.variants) do
+    stops[#stops + 1] = variant.outer and "r->which == " .. names.constant(format, variant.name)
+      or nil
+  end
+  local call = functions:call(function_name(frame), "in", "params", "r")
+  functions.code:paragraph(
+    [[
+    TML_FLATTEN size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
+      ${prologue}const uint8_t *end = in->end;
+      size_t count = 0;
+      for (in->odd = false; count < max && tml_reader_ok(in); r++) {
+        const uint8_t *start = in->at;
+        ${call};
+        if (TML_UNLIKELY(${stops})) {
+          *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+          break;
+        }
+        r->verbatim = tml_bytes_of(NULL, 0);
+        sizes[count++] = (size_t)(in->at - start);
+      }
+      return count;
+    }
+  ]],
+    {
+      name = names.public(format, frame.name),
+      params = functions:params(),
+      call = call,
+      stops = table.concat(stops, " || "),
+      prologue = call:find("params") and "" or "(void)params;\n",
+    }
+  )
+end
+
 -- Emits all that decodes one unit.
 ---@param functions Functions
 ---@param unit Unit
@@ -493,6 +530,9 @@ function decode.unit(functions, unit)
   end
   if is_listed then
     emit_lists(functions, unit)
+  end
+  if unit == format.file then
+    emit_many(functions, unit)
   end
   if unit.public then
     local call = functions:call(function_name(unit), "in", "params", "r")

@@ -244,6 +244,17 @@ local function emit_unit(reflection, unit)
       holes
     )
   end
+  if unit == format.file then
+    table.insert(members, ".decode_many = any_many_${id},\n")
+    code:paragraph(
+      [[
+      static size_t any_many_${id}(tml_reader *in, const void *params, void *records, size_t *sizes, size_t max) {
+        return ${name}_decode_many(in, params, records, sizes, max);
+      }
+    ]],
+      holes
+    )
+  end
   if unit.counted or unit.fills_rest then
     table.insert(members, ".next = any_next_${id},\n")
     code:paragraph(

@@ -21,7 +21,7 @@ local PURPOSE = "Check tests. In each version, each sample goes through bytes an
 local function sample_length(sampler, f)
   local length = f.length or {}
   if length.how == "fixed" then
-    return f.nul and math.min(#f.name, length.value) or length.value
+    return math.min(f.nul and #f.name or math.maxinteger, length.value)
   end
   local first = length.how == "field" and length.field.measures or f
   local wanted = first.kind == "bytes" and math.min(#first.name, 12)

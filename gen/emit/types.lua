@@ -182,6 +182,16 @@ local function emit_calls(code, format, unit)
     )
     code:add("")
   end
+  if unit == format.file then
+    code:paragraph(
+      [[
+      /* The fast way. Returns how many records it decoded, and gives the bytes that each took. */
+      /* It stops, with no fault, before one that is outer, oddly spelt, cut or invalid. */
+      size_t ${name}_decode_many(tml_reader *in, const ${params} *params, ${type} *r, size_t *sizes, size_t max);
+    ]],
+      holes
+    )
+  end
   if unit.counted or unit.fills_rest then
     code:paragraph(
       [[

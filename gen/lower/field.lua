@@ -76,7 +76,7 @@ local function lower_type(spec, node)
   elseif node.kind == "name" and scalars.named[node.name] then
     return { kind = "number", scalar = scalars.named[node.name], options = {} }
   elseif not shape.is_call(node, "array") or #node.args ~= 1 then
-    local known = shape.schema(scalars.named, { bytes = true, array = true })
+    local known = shape.schema(scalars.named, { bytes = "", array = "" })
     return spec.report:add(node.at, "expected a type", Report.suggest(node.name or "", known))
   end
   local item = lower_type(spec, node.args[1])

@@ -214,15 +214,14 @@ local function more_block(scope, at, outer)
       "when(more) stands directly in a region, before any field that takes the rest"
     )
   end
-  variant.extensions = variant.extensions
+  local count = variant.extensions
     or layout.add_member(
       scope,
       "extensions",
       scalars.named.u8,
       "How many of the optional blocks are present."
     )
-  local count = variant.extensions
-  count.max = (count.max or 0) + 1
+  variant.extensions, count.max = count, (count.max or 0) + 1
   add_step(scope, "more").number = count.max
   return { terms.new("atleast", count, { count.max }) }
 end
@@ -417,7 +416,7 @@ local function close_word(steps, word)
   local last, holds_length = 0, false
   for i, step in ipairs(steps) do
     local is_bits = step.field and step.field.word == word
-    holds_length = holds_length or is_bits and step.field.region ~= nil
+    holds_length = holds_length or (is_bits == true and step.field.region ~= nil)
     if step.word == word or is_bits or (holds_length and step.op == "leave") then
       last = i
     end

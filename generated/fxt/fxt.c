@@ -1354,6 +1354,24 @@ static void decode_record(tml_reader *in, tml_fxt_record *r) {
   decode_unknown_record(in, r);
 }
 
+TML_FLATTEN size_t tml_fxt_record_decode_many(tml_reader *in, const tml_fxt_params *params,
+    tml_fxt_record *r, size_t *sizes, size_t max) {
+  (void)params;
+  const uint8_t *end = in->end;
+  size_t count = 0;
+  for (in->odd = false; count < max && tml_reader_ok(in); r++) {
+    const uint8_t *start = in->at;
+    decode_record(in, r);
+    if (TML_UNLIKELY(in->odd || !tml_reader_ok(in))) {
+      *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+      break;
+    }
+    r->verbatim = tml_bytes_of(NULL, 0);
+    sizes[count++] = (size_t)(in->at - start);
+  }
+  return count;
+}
+
 tml_status tml_fxt_record_decode(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   (void)params;
   const uint8_t *start = in->at;

@@ -997,6 +997,23 @@ static void decode_record(tml_reader *in, const tml_go1_params *params, tml_go1_
       tml_bits(word, 0, 6));
 }
 
+TML_FLATTEN size_t tml_go1_record_decode_many(tml_reader *in, const tml_go1_params *params,
+    tml_go1_record *r, size_t *sizes, size_t max) {
+  const uint8_t *end = in->end;
+  size_t count = 0;
+  for (in->odd = false; count < max && tml_reader_ok(in); r++) {
+    const uint8_t *start = in->at;
+    decode_record(in, params, r);
+    if (TML_UNLIKELY(in->odd || !tml_reader_ok(in))) {
+      *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+      break;
+    }
+    r->verbatim = tml_bytes_of(NULL, 0);
+    sizes[count++] = (size_t)(in->at - start);
+  }
+  return count;
+}
+
 tml_status tml_go1_record_decode(tml_reader *in, const tml_go1_params *params, tml_go1_record *r) {
   const uint8_t *start = in->at;
   in->odd = false;

@@ -473,6 +473,11 @@ TML_MUST_USE tml_status tml_go1_record_decode(tml_reader *in, const tml_go1_para
 TML_MUST_USE tml_status tml_go1_record_encode(tml_writer *out, const tml_go1_params *params,
     const tml_go1_record *r);
 
+/* The fast way. Returns how many records it decoded, and gives the bytes that each took. */
+/* It stops, with no fault, before one that is outer, oddly spelt, cut or invalid. */
+size_t tml_go1_record_decode_many(tml_reader *in, const tml_go1_params *params, tml_go1_record *r,
+    size_t *sizes, size_t max);
+
 extern const tml_type tml_go1_record_type;
 
 extern const tml_format tml_go1_format;

@@ -612,6 +612,11 @@ static tml_status any_encode_record(tml_writer *out, const void *params, const v
   return tml_go2_record_encode(out, params, record);
 }
 
+static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
+    size_t max) {
+  return tml_go2_record_decode_many(in, params, records, sizes, max);
+}
+
 _Static_assert(sizeof(tml_go2_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_go2_record_type = {
@@ -623,6 +628,7 @@ const tml_type tml_go2_record_type = {
   .verbatim = TML_SLOT(tml_go2_record, verbatim),
   .decode = any_decode_record,
   .encode = any_encode_record,
+  .decode_many = any_many_record,
 };
 
 const tml_format tml_go2_format = {

@@ -148,9 +148,30 @@ static tml_bytes start_fullest_trial(tml_trial *trial, int index) {
   return wire;
 }
 
+/* Of two copies and a cut third, the fast way takes the two, unless they are outer. */
+static void expect_same_in_bulk(const tml_trial *trial, tml_bytes wire) {
+  uint8_t *copies = tml_arena_alloc(&test_arena, 3, wire.size);
+  for (size_t i = 0; i < 3; i++)
+    memcpy(copies + i * wire.size, wire.data, wire.size);
+  tml_any records[3];
+  size_t sizes[3];
+  tml_reader in = tml_reader_of(tml_bytes_of(copies, 3 * wire.size - 1));
+  size_t count = trial->type->decode_many(&in, &trial->params, records, sizes, 3);
+  EXPECT(count == (trial->layout->outer ? 0 : 2) && tml_reader_ok(&in) &&
+             in.at == copies + count * wire.size,
+         trial, "decode_many takes %zu records", count);
+  for (size_t i = 0; i < count; i++)
+    EXPECT(sizes[i] == wire.size &&
+               tml_equal(trial->type, &trial->params, (uint8_t *)records + i * trial->type->size,
+                         &trial->record),
+           trial, "decode_many gets record %zu wrong", i);
+}
+
 START_TEST(round_trips_with_a_different_value_in_every_field) {
   tml_trial trial;
-  start_fullest_trial(&trial, _i); /* Which asserts that it comes back the same. */
+  tml_bytes wire = start_fullest_trial(&trial, _i); /* Which asserts that it comes back the same. */
+  if (wire.data && trial.type->decode_many)
+    expect_same_in_bulk(&trial, wire);
 }
 END_TEST
 

@@ -42,12 +42,23 @@ static tml_status start_tally(tml_tally *tally, const tml_file *file, tml_error 
   return tml_tally_add_type(tally, file->format->file, error);
 }
 
+/* The type is a copy, so that the compiler knows that counting leaves it alone. */
+static void count_many(tml_tally *tally, tml_type type, const uint8_t *records, const size_t *sizes,
+                       size_t count) {
+  for (size_t i = 0; i < count; i++)
+    tml_tally_count(tally, 0, &type, records + i * type.size, sizes[i]);
+}
+
 tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error) {
   const tml_type *type = file->format->file;
-  tml_any record;
+  tml_any room[4]; /* Small enough to stay in the first cache. */
+  size_t sizes[128], count, capacity = sizeof room / type->size;
+  if (capacity > TML_COUNT(sizes))
+    capacity = TML_COUNT(sizes);
   tml_status status = start_tally(tally, file, error);
-  while (status == TML_OK && (status = tml_file_next(file, &record, error)) == TML_OK)
-    tml_tally_count(tally, 0, type, &record, file->wire.size);
+  while (status == TML_OK &&
+         (status = tml_file_next_many(file, room, sizes, capacity, &count, error)) == TML_OK)
+    count_many(tally, *type, (const uint8_t *)room, sizes, count);
   return status == TML_END ? TML_OK : status;
 }
 

@@ -6,7 +6,8 @@ local load_spec = require("gen.load")
 
 local FORMAT = 'format "t" { language = 1, versions = { 1, 2 }, params = { { "p", u64 } } }\n'
 local FRAME = 'frame "record" { { "type", u8, tag = true }, body }\n'
-local SIZED = 'frame "record" { region { { "type", u8, tag = true }, { "size", u8 }, body, len = "size" } }\n'
+local SIZED =
+  'frame "record" { region { { "type", u8, tag = true }, { "size", u8 }, body, len = "size" } }\n'
 local RECORD = 'record "Good" { type = 9, doc = "x" }\n'
 
 local cases = {}
@@ -23,7 +24,9 @@ local function each(template, lines)
 end
 
 -- Syntax, and declarations.
-each(FORMAT .. FRAME .. RECORD .. "@", [==[
+each(
+  FORMAT .. FRAME .. RECORD .. "@",
+  [==[
 record "A" { type = 1 + 1 } --! no arithmetic
 record "A" { type = --! but the file ends
 record "A --! no closing quote
@@ -66,10 +69,13 @@ record "A" { type = 1, doc = "x", since = 2, before = 2 } --! no version has thi
 record "A" { type = 1, doc = "x", head = { { "a", 0, 1 } } } --! the frame has none
 record "GOOD" { type = 1, doc = "x" } --! this gives the C name
 record "Params" { type = 1, doc = "x" } --! this gives the C name
-]==])
+]==]
+)
 
 -- The format.
-each("@\n" .. FRAME .. RECORD, [[
+each(
+  "@\n" .. FRAME .. RECORD,
+  [[
 format "t" {} --! add language = 1
 format "t" { language = 2 } --! in language 2, and this generator knows 1
 format "T" { language = 1 } --! lower case
@@ -82,11 +88,14 @@ format "t" { language = 1, params = { { "p", u8 } } } --! a param is a bool, a u
 format "t" { language = 1, file = "recor" } --! did you mean "record"?
 format "t" { language = 1, file = "record", params = { { "p", u64 } } } --! has no plain "file"
 format "t" { language = 1, file = "record", versions = { 1 } } --! must say which version
-]])
+]]
+)
 each("@", 'format "t" { language = 1 } --! nothing to generate')
 
 -- Frames.
-each(FORMAT .. "@\n" .. RECORD, [[
+each(
+  FORMAT .. "@\n" .. RECORD,
+  [[
 frame "record" { { "type", u8, tag = true } } --! has no `body`
 frame "record" { { "type", u8, tag = true }, body, unknown = "keep" } --! unless it knows their length
 frame "record" { { "type", u8, tag = true }, body, unknown = "skip" } --! choose from keep, reject
@@ -95,22 +104,35 @@ frame "record" { { "type", u8, tag = true }, region { body }, body } --! a regio
 frame "record" { { "type", u8, tag = true }, region { { "n", uleb }, body, len = "n" } } --! cannot count its own bytes
 frame "record" { { "type", u8, tag = true }, region { body, len = "type" } } --! "type" cannot be a length
 frame "record" { { "type", u8, tag = true }, { "n", u8 }, region { body, len = { "n" } } } --! names two fields
-frame "record" { { "type", u8, tag = true }, { "n", u8, since = 2 }, region { body, len = "n" } } --! cannot be this region's length
-]])
-each('format "t" { language = 1, file = "record" }\n@\n' .. RECORD, [[
+frame "record" { { "type", u8, tag = true }, { "n", u8, since = 2 }, region { body, len = "n" } } --! cannot be this
+]]
+)
+each(
+  'format "t" { language = 1, file = "record" }\n@\n' .. RECORD,
+  [[
 frame "record" { { "type", u8, tag = true }, region { body, len = rest } } --! must each have a known size
-]])
-each('format "t" { language = 1, file = "record" }\n' .. FRAME .. "@", [[
+]]
+)
+each(
+  'format "t" { language = 1, file = "record" }\n' .. FRAME .. "@",
+  [[
 record "A" { type = 1, doc = "x", outer = true } --! no record has a field with spans
-]])
-each(FORMAT .. 'frame "record" { { "type", u8, tag = true }, { "n", u8 }, region { body, len = "n", unit = 4 } }\n@', [[
+]]
+)
+each(
+  FORMAT
+    .. 'frame "record" { { "type", u8, tag = true }, { "n", u8 }, region { body, len = "n", unit = 4 } }\n@',
+  [[
 record "A" { type = 1, doc = "x", { "a", u16 } } --! short of a multiple of 4 bytes
 record "A" { type = 1, doc = "x", { "a", bytes, len = rest }, n = 0 } --! has no length
-]])
+]]
+)
 
 -- Fields.
 local KNOWN = 'enum "e" { Yes = 1 }\ngroup "g" { standalone = true, { "a", uleb, since = 2 } }\n'
-each(FORMAT .. FRAME .. KNOWN .. 'record "A" { type = 1, doc = "x",\n@\n}', [[
+each(
+  FORMAT .. FRAME .. KNOWN .. 'record "A" { type = 1, doc = "x",\n@\n}',
+  [[
 "a" --! expected a field
 { "A", u8 } --! not in lower case
 { "tail", u8 } --! a member that generated structs have
@@ -160,19 +182,31 @@ word(u8) { { "a", 0, 5 }, { "b", 4, 1 } } --! overlap
 use "gg" --! no group is called "gg"
 wen(is("p", 1)) {} --! did you mean "when"?
 region { { "n", u8 }, len = "n" } --! one region at most
-]])
-each(FORMAT .. SIZED .. KNOWN .. 'record "A" { type = 1, doc = "x",\n@\n}', [[
+]]
+)
+each(
+  FORMAT .. SIZED .. KNOWN .. 'record "A" { type = 1, doc = "x",\n@\n}',
+  [[
 { "a", bytes, len = rest }, { "b", u8 } --! follows a field that runs to the end
 { "a", "g", from_end = true } --! only fixed-size numbers
-]])
-each(FORMAT .. FRAME .. 'frame "arg" { region { body, len = rest } }\nrecord "B" { frame = "arg", doc = "x", { "b", u8 } }\n'
-  .. 'record "A" { type = 1, doc = "x",\n@\n}', [[
+]]
+)
+each(
+  FORMAT
+    .. FRAME
+    .. 'frame "arg" { region { body, len = rest } }\nrecord "B" { frame = "arg", doc = "x", { "b", u8 } }\n'
+    .. 'record "A" { type = 1, doc = "x",\n@\n}',
+  [[
 { "a", "arg" } --! a frame nests only in an array
 { "a", array "arg", count = 1 } --! so it cannot nest
-]])
-each(FORMAT .. FRAME .. 'record "A" { type = 1, doc = "x", { "dt", u8, common = true } }\n@', [[
+]]
+)
+each(
+  FORMAT .. FRAME .. 'record "A" { type = 1, doc = "x", { "dt", u8, common = true } }\n@',
+  [[
 record "B" { type = 2, doc = "x", { "dt", u16, common = true } } --! has another type
-]])
+]]
+)
 
 -- Limits.
 local function repeated(pattern, count)
@@ -182,11 +216,19 @@ local function repeated(pattern, count)
   end
   return table.concat(parts, " ")
 end
-each(FORMAT .. "@", table.concat({
-  'group "g" { standalone = true, ' .. repeated('{ "a%d", u8 },', 501) .. " } --! limit of 500 entries",
-  'group "g" { standalone = true, ' .. repeated('{ "a%d", u8 },', 300) .. " } --! limit of 2048 bytes",
-  repeated('group "g%d" { standalone = true, { "a", "g%d" } }', 20) .. ' group "g21" { { "a", u8 } } --! nest deeper',
-}, "\n"))
+each(
+  FORMAT .. "@",
+  table.concat({
+    'group "g" { standalone = true, '
+      .. repeated('{ "a%d", u8 },', 501)
+      .. " } --! limit of 500 entries",
+    'group "g" { standalone = true, '
+      .. repeated('{ "a%d", u8 },', 300)
+      .. " } --! limit of 2048 bytes",
+    repeated('group "g%d" { standalone = true, { "a", "g%d" } }', 20)
+      .. ' group "g21" { { "a", u8 } } --! nest deeper',
+  }, "\n")
+)
 
 -- One run reports every fault.
 table.insert(cases, FORMAT .. FRAME .. [[

@@ -7,7 +7,9 @@ local files = require("gen.files")
 local load_spec = require("gen.load")
 
 math.randomseed(assert(math.tointeger(tonumber(arg[1]))))
-local specs, values = {}, { "0", "-1", "64", "65536", "0x7fffffffffffffff", "true", "false", "{}", '""', "rest", "body" }
+local specs, values =
+  {},
+  { "0", "-1", "64", "65536", "0x7fffffffffffffff", "true", "false", "{}", '""', "rest", "body" }
 for i = 3, #arg do
   local text, tokens = assert(files.read(arg[i])):gsub("%-%-[^\n]*", ""), {}
   for before, token in text:gmatch('([^%w_"]*)("?[%w_]+"?)') do
@@ -49,7 +51,10 @@ for _ = 1, count do
   local ok, why = xpcall(function()
     local report = Report.new()
     local format = load_spec(path, report)
-    assert(format and emit_folder(format) or report:text():sub(1, #path + 1) == path .. ":", "no place is named")
+    assert(
+      format and emit_folder(format) or report:text():sub(1, #path + 1) == path .. ":",
+      "no place is named"
+    )
   end, debug.traceback)
   if not ok then
     failed = failed + 1
