@@ -22,6 +22,7 @@
 ---@field enums Enum[] Flags too.
 ---@field tables Table[]
 ---@field units Unit[] Each after those that it uses.
+---@field kinds Kinds? Its events, if it declares any: see gen/kinds/ir.lua.
 ---@field sources string[] The spec's file names, with their folder's.
 
 ---@class Header

@@ -98,13 +98,44 @@ typedef struct tml_entries {
   size_t string_count, stack_count;
 } tml_entries;
 
-/* A field of a lowered record that wants a table's id. One of the two pointers is set, and points
- * into the event. Intern what it names, and store the id with tml_set. */
+/* A member of a lowered event that wants a table's id. One of the two pointers is set, and points
+ * into the event. Intern what it names, and store the id with tml_set(&lowered, slot, id). */
 typedef struct tml_reference {
   tml_slot slot;
   const tml_string *string;
   const tml_calls *stack;
 } tml_reference;
+
+/* These compare what is said, and not ids. */
+bool tml_calls_equal(tml_calls a, tml_calls b);
+bool tml_value_equal(tml_value a, tml_value b);
+bool tml_attributes_equal(const tml_attribute *a, const tml_attribute *b);
+
+/* The rest of this header serves generated code. */
+
+/* Fills `fault`, and returns false. */
+TML_COLD bool tml_refuse(tml_fault *fault, const char *record, const char *field, const char *cause,
+                         uint64_t value);
+
+/* A missing entry sets `fault`, and gives the empty one. */
+static inline tml_string tml_entries_string(const tml_entries *entries, uint64_t id,
+                                            const char *field, tml_fault *fault) {
+  if (TML_LIKELY(id < entries->string_count && entries->strings[id].id == id))
+    return entries->strings[id];
+  tml_refuse(fault, NULL, field, "string # is not in the table", id);
+  return entries->strings[0];
+}
+
+static inline tml_calls tml_entries_stack(const tml_entries *entries, uint64_t id,
+                                          const char *field, tml_fault *fault) {
+  if (TML_LIKELY(id < entries->stack_count && entries->stacks[id].id == id))
+    return entries->stacks[id];
+  tml_refuse(fault, NULL, field, "stack # is not in the table", id);
+  return entries->stacks[0];
+}
+
+/* Whether the attributes have exactly these names, which NULL ends. */
+bool tml_attributes_named(const tml_attribute *attributes, const char *const *names);
 
 TML_END_PUBLIC
 #endif

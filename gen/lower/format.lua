@@ -1,6 +1,7 @@
 -- Lowers a spec's declarations to its format. Declarations may come in any order, in any file.
 local Report = require("gen.report")
 local field = require("gen.lower.field")
+local lower_kinds = require("gen.kinds.lower")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local unit = require("gen.lower.unit")
@@ -39,6 +40,11 @@ local KEYWORDS = {
   group = "type",
   frame = "type",
   record = "record",
+  events = "events",
+  choice = "choice",
+  detail = "detail",
+  kind = "kind",
+  map = "map",
 }
 
 ---@param spec Spec
@@ -61,7 +67,8 @@ local function declare(spec, nodes)
     elseif shape.value(report, node.args[1], "name", ("the %s's name"):format(keyword)) then
       local declaration = { name = node.args[1].value, at = node.at, body = body }
       local key = KEYWORDS[keyword] .. " " .. declaration.name
-      if taken[key] then
+      -- A map is named for its record, which may have several.
+      if taken[key] and keyword ~= "map" then
         report:add(
           node.at,
           ('"%s" is already declared, at %s:%d'):format(
@@ -411,6 +418,7 @@ local function lower(nodes, at, report)
   if options.file then
     choose_file_frame(spec, options.file)
   end
+  spec.format.kinds = lower_kinds(spec)
   return spec.format
 end
 

@@ -21,6 +21,7 @@ type "place" { uleb, holds = "address", show = "number" } -- A compressed heap a
 
 enum "gstatus" { Runnable = 1, Running = 2, Syscall = 3, Waiting = 4 }
 enum "pstatus" { Running = 1, Idle = 2, Syscall = 3, SyscallAbandoned = 4 }
+enum "experiment" { AllocFree = 1 }
 type "goroutine_status" { uleb, enum = "gstatus", show = "number" }
 type "proc_status" { uleb, enum = "pstatus", show = "number" }
 

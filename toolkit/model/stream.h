@@ -4,8 +4,9 @@
  * the builder of a model, or your own. Nothing in between holds the trace.
  *
  * Events come roughly in the order of time, and a consumer may rely on these rules only:
- * 1. A span comes once, whole: at any point between its start and its end.
+ * 1. A span comes once, whole: at any point from its start on.
  * 2. The durations of one thread and lane nest or follow each other. They never overlap in part.
+ *    Of two that start together, the outer comes first.
  * 3. A flow step comes before the duration that it is bound to. That is the next one to come, on
  *    its thread, that does not end before the step, nor start after it unless TML_BINDS_NEXT.
  * 4. A name may come at any point, and the last one holds. A thread need not have one. */
@@ -44,7 +45,8 @@ typedef enum tml_event_flag {
   TML_OPEN_END = 8,    /* The span had not ended when the trace did, and was clipped. */
   TML_BINDS_NEXT = 16, /* A flow step points at the next duration to start. */
   TML_UNBOUND = 32,    /* A flow step has no duration. */
-  TML_ATTRIBUTED = 64  /* A merge found the goroutine that a sample interrupted. */
+  TML_ATTRIBUTED = 64, /* A merge found the goroutine that a sample interrupted. */
+  TML_LAST_WORD = 128  /* A thread's name, after which nothing more comes on that thread. */
 } tml_event_flag;
 
 /* What an instant applies to. TML_SCOPE_ASYNC is a moment in the async span of the same `id`. */
