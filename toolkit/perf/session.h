@@ -1,0 +1,101 @@
+/* The records of a perf recording in the order of time, each with its thread, its event's name, and
+ * the functions that its addresses lay in at that moment.
+ *
+ *   tml_perf_entry entry;
+ *   while ((status = tml_perf_session_next(session, &entry, &error)) == TML_OK) {
+ *     tml_perf_chain chain = tml_perf_chain_of(&entry);
+ *     for (tml_perf_address at; tml_perf_chain_next(&chain, &at);)
+ *       status = tml_perf_session_locate(session, at, &frame, &error);
+ *   }
+ *
+ * Memory follows two rounds of records, plus the threads, mappings and symbols. A recording without
+ * rounds, as simpleperf's are, is held whole. */
+#ifndef TML_PERF_SESSION_H
+#define TML_PERF_SESSION_H
+
+#include "toolkit/io/losses.h"
+#include "toolkit/perf/reader.h"
+
+TML_BEGIN_PUBLIC
+
+/* Each may be NULL. What they point at is borrowed until the session is closed. */
+typedef struct tml_perf_session_options {
+  const char *symfs;    /* The folder that stands for / when binaries are looked for. */
+  const char *kallsyms; /* The file of the kernel's symbols. */
+  tml_losses *losses;   /* Lost samples, stack dumps, binaries without symbols and the like. */
+} tml_perf_session_options;
+
+/* An id that the recording does not give. */
+#define TML_PERF_NO_ID UINT32_MAX
+
+/* Names are empty when they are not known, and live until the session is closed. */
+typedef struct tml_perf_thread {
+  uint32_t pid, tid;
+  tml_bytes name, process_name;
+} tml_perf_thread;
+
+typedef struct tml_perf_entry {
+  tml_perf_item item;
+  uint64_t time;          /* 0 if the record has none. */
+  uint32_t cpu;           /* Or TML_PERF_NO_ID. */
+  tml_perf_thread thread; /* Of a sample, a switch, a COMM or a FORK, once that has taken effect. */
+  /* The rest is for samples. */
+  tml_bytes event_name; /* Lives until the session is closed. */
+  uint64_t period;      /* How many events the sample stands for. */
+  uint64_t epoch;       /* Not 0. In samples of one epoch, an address has one meaning. */
+  bool chain_lacks_ip;  /* The sample's own address goes before those of its call chain. */
+} tml_perf_entry;
+
+typedef struct tml_perf_address {
+  uint64_t value;
+  unsigned mode; /* A TML_PERF_CPU_MODE_*. */
+} tml_perf_address;
+
+/* Where an address lies. Its text lives until the session is closed. */
+typedef struct tml_perf_frame {
+  tml_bytes binary;   /* Empty if nothing is mapped there. */
+  tml_bytes function; /* Empty if there is no symbol. */
+  uint64_t binary_offset, function_offset;
+} tml_perf_frame;
+
+typedef struct tml_perf_session tml_perf_session;
+
+/* Borrows a reader that has given no record yet. Close `*session` whatever the status is. */
+TML_MUST_USE tml_status tml_perf_session_open(tml_perf_reader *reader,
+                                              const tml_perf_session_options *options,
+                                              tml_perf_session **session, tml_error *error);
+void tml_perf_session_close(tml_perf_session *session);
+
+/* Gives the next record, which borrows from the session until the next call, or TML_END. One that
+ * has no time comes as soon as it is read. TML_TRUNCATED comes after every whole record. */
+TML_MUST_USE tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entry,
+                                              tml_error *error);
+
+/* Looks up an address of the last sample. A binary's symbols are read when it is first hit. */
+TML_MUST_USE tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
+                                                tml_perf_frame *frame, tml_error *error);
+
+/* What is known of any thread so far. */
+tml_perf_thread tml_perf_session_thread(const tml_perf_session *session, uint32_t tid);
+
+/* The name of any event, which lives until the session is closed. */
+TML_MUST_USE tml_status tml_perf_session_event_name(tml_perf_session *session,
+                                                    const tml_perf_event *event, tml_bytes *name,
+                                                    tml_error *error);
+
+/* Walks the addresses of a sample, innermost first. Its members are private. */
+typedef struct tml_perf_chain {
+  const tml_perf_sample *sample;
+  size_t next;
+  unsigned mode;
+  bool starts_with_ip;
+} tml_perf_chain;
+
+/* Borrows the entry. A sample with no call chain has its own address, and other records none. */
+tml_perf_chain tml_perf_chain_of(const tml_perf_entry *entry);
+
+/* False when no address is left. */
+bool tml_perf_chain_next(tml_perf_chain *chain, tml_perf_address *address);
+
+TML_END_PUBLIC
+#endif

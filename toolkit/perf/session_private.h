@@ -1,0 +1,16 @@
+/* Internal: what the toolkit itself asks of a session. */
+#ifndef TML_PERF_SESSION_PRIVATE_H
+#define TML_PERF_SESSION_PRIVATE_H
+
+#include "runtime/sink.h"
+#include "toolkit/perf/session.h"
+#include "toolkit/perf/tracepoints.h"
+
+/* The format of an event's raw data, or NULL. */
+const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *session,
+                                                  const tml_perf_event *event);
+
+/* Writes what stands for a function that has no symbol: "libc.so.6+0x27d8a", or "[unknown]". */
+void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame);
+
+#endif

@@ -1,0 +1,211 @@
+/* An address is looked up among the symbols that the recording carries, and then among those of
+ * this machine, which are read when they are first needed. */
+#include "toolkit/perf/symbols/binaries.h"
+
+#include "toolkit/perf/scan.h"
+#include "toolkit/perf/symbols/kernel.h"
+#include "toolkit/perf/symbols/lists.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+tml_status tml_binaries_start(tml_binaries *binaries, tml_error *error) {
+  const char *symfs = binaries->options.symfs;
+  struct stat facts;
+  binaries->kernel = (tml_binary){TML_TEXT(TML_KERNEL_PATH), .carried_origin = TML_FROM_ZERO};
+  if (symfs && (stat(symfs, &facts) != 0 || !S_ISDIR(facts.st_mode)))
+    return tml_fail(error, TML_IO, 0, "cannot look for binaries under %s, which is not a folder",
+                    symfs);
+  return binaries->options.kallsyms ? tml_kernel_read_given(binaries, error) : TML_OK;
+}
+
+static tml_binary *binary_of(const tml_binaries *binaries, uint32_t key) {
+  return (tml_binary *)(uintptr_t)tml_map_get(&binaries->by_key, key);
+}
+
+static void free_symbols(tml_binary *binary) {
+  if (binary) {
+    tml_symtab_free(&binary->carried);
+    tml_symtab_free(&binary->local);
+  }
+}
+
+void tml_binaries_free(tml_binaries *binaries) {
+  for (uint32_t i = 0; i <= binaries->keys.count; i++)
+    free_symbols(binary_of(binaries, i));
+  free_symbols(&binaries->kernel);
+  tml_strings_free(&binaries->keys);
+  tml_map_free(&binaries->by_key);
+  tml_map_free(&binaries->by_dso_id);
+  tml_arena_free(&binaries->arena);
+}
+
+/* The path is the key, less its first `prefix` bytes. */
+static tml_binary *need_binary(tml_binaries *binaries, tml_bytes key, size_t prefix) {
+  uint32_t id;
+  if (tml_strings_intern(&binaries->keys, key, &id) != TML_OK)
+    return NULL;
+  tml_binary *binary = binary_of(binaries, id);
+  if (binary || !(binary = tml_arena_alloc(&binaries->arena, 1, sizeof *binary)))
+    return binary;
+  *binary = (tml_binary){.path = tml_strings_get(&binaries->keys, id)};
+  tml_scan_skip(&binary->path, prefix);
+  return tml_map_put(&binaries->by_key, id, (uintptr_t)binary) == TML_OK ? binary : NULL;
+}
+
+tml_binary *tml_binaries_named(tml_binaries *binaries, tml_bytes path) {
+  return tml_starts_with(path, TML_TEXT(TML_KERNEL_PATH)) ? &binaries->kernel
+                                                          : need_binary(binaries, path, 0);
+}
+
+/* One path can hold several builds in the course of a recording. */
+static tml_binary *need_build(tml_binaries *binaries, tml_bytes path, tml_build_id id) {
+  uint8_t key[1 + sizeof id + PATH_MAX] = {0};
+  size_t size = path.size < PATH_MAX ? path.size : PATH_MAX;
+  memcpy(key + 1, &id, sizeof id);
+  memcpy(key + 1 + sizeof id, path.data, size);
+  return need_binary(binaries, tml_bytes_of(key, 1 + sizeof id + size), 1 + sizeof id);
+}
+
+static bool is_anonymous(tml_bytes path) {
+  static const char *const starts[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
+                                       "/memfd:", "[anon:",    "[heap]",         "[stack"};
+  for (size_t i = 0; i < TML_COUNT(starts); i++)
+    if (tml_starts_with(path, tml_text(starts[i])))
+      return true;
+  return false;
+}
+
+/* Code in memory of no file was compiled there, and its compiler may have listed it. */
+static tml_binary *need_jit_map(tml_binaries *binaries, uint32_t pid) {
+  char path[32];
+  snprintf(path, sizeof path, "/tmp/perf-%" PRIu32 ".map", pid);
+  tml_binary *binary = tml_binaries_named(binaries, tml_text(path));
+  if (binary)
+    binary->is_jit_map = true;
+  return binary;
+}
+
+tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mmap,
+                                tml_bytes build_id, bool in_kernel) {
+  tml_build_id id = tml_build_id_of(build_id);
+  tml_bytes anchor = mmap->path;
+  tml_binary *binary;
+  if (in_kernel && tml_scan_prefix(&anchor, TML_TEXT(TML_KERNEL_PATH))) {
+    binary = tml_arena_copy(&binaries->arena, &anchor) ? &binaries->kernel : NULL;
+    binaries->anchor = anchor;
+    binaries->anchor_address = mmap->pgoff;
+    binaries->kernel_end = mmap->addr + mmap->len;
+  } else if (build_id.size) {
+    binary = need_build(binaries, mmap->path, id);
+  } else {
+    binary = need_binary(binaries, mmap->path, 0);
+    if (binary && !binary->carried.count && is_anonymous(mmap->path))
+      binary = need_jit_map(binaries, mmap->pid);
+  }
+  if (binary && build_id.size)
+    binary->build_id = id;
+  return binary;
+}
+
+/* Most programs write no such list, so it is no loss if there is none. */
+static tml_status seek_jit_map(tml_binaries *binaries, tml_binary *binary, const char *root,
+                               tml_error *error) {
+  char path[PATH_MAX];
+  struct stat facts;
+  snprintf(path, sizeof path, "%s%s", root, (const char *)binary->path.data);
+  if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    return TML_OK;
+  tml_status status =
+      tml_symtab_read_file(&binary->local, path, TML_JIT_MAP, binaries->options.losses, error);
+  if (status == TML_OK || status == TML_NO_MEMORY)
+    return status;
+  tml_losses_add(binaries->options.losses, "perf-PID.map files that could not be read", 1);
+  return TML_OK;
+}
+
+static tml_status seek_symbols(tml_binaries *binaries, tml_binary *binary, tml_error *error) {
+  const char *symfs = binaries->options.symfs, *root = symfs ? symfs : "";
+  if (binary->is_jit_map)
+    return seek_jit_map(binaries, binary, root, error);
+  /* What carries its symbols was recorded on another machine. */
+  if (!tml_starts_with(binary->path, TML_TEXT("/")) || (binary->carried.count && !symfs))
+    return TML_OK;
+  tml_elf_outcome outcome =
+      tml_symtab_read_elf(&binary->local, root, (const char *)binary->path.data, &binary->build_id);
+  tml_losses_add(binaries->options.losses, "binaries not found for their symbols; see --symfs",
+                 outcome == TML_ELF_MISSING && !binary->carried.count);
+  tml_losses_add(binaries->options.losses,
+                 "binaries not used for symbols, as their build id is not the recorded one",
+                 outcome == TML_ELF_OTHER_BUILD);
+  return outcome == TML_ELF_NO_MEMORY ? tml_fail_no_memory(error) : TML_OK;
+}
+
+static bool name_frame(const tml_symtab *table, uint64_t address, tml_perf_frame *frame) {
+  const tml_symbol *symbol = tml_symtab_find(table, address);
+  if (symbol) {
+    frame->function = symbol->name;
+    frame->function_offset = address - symbol->start;
+  }
+  return symbol;
+}
+
+static bool name_from_carried(tml_binary *binary, const tml_mapping *mapping, uint64_t address,
+                              tml_perf_frame *frame) {
+  if (!binary->was_hit)
+    tml_symtab_settle(&binary->carried);
+  binary->was_hit = true;
+  if (mapping && !mapping->is_compiled_here && binary->carried_origin != TML_FROM_ZERO)
+    address += binary->carried_bias - (binary->carried_origin == TML_FROM_MAPPING
+                                           ? mapping->origin
+                                           : mapping->start - mapping->offset);
+  return name_frame(&binary->carried, address, frame);
+}
+
+/* kallsyms lists modules and BPF programs too, but they move apart from the kernel at each boot. */
+static tml_status locate_in_kernel(tml_binaries *binaries, const tml_mapping *mapping,
+                                   uint64_t address, tml_perf_frame *frame, tml_error *error) {
+  tml_binary *kernel = &binaries->kernel;
+  bool in_module = mapping && mapping->binary != kernel;
+  if (mapping)
+    frame->binary_offset = address - mapping->origin;
+  if (in_module && name_from_carried(mapping->binary, mapping, address, frame))
+    return TML_OK;
+  if (binaries->options.kallsyms || !name_from_carried(kernel, NULL, address, frame)) {
+    tml_status status = kernel->was_sought ? TML_OK : tml_kernel_seek(binaries, error);
+    if (status != TML_OK)
+      return status;
+    if (!in_module || !binaries->kernel_shift)
+      name_frame(&kernel->local, address + binaries->kernel_shift, frame);
+  }
+  if (!mapping && frame->function.size)
+    frame->binary = kernel->path;
+  return TML_OK;
+}
+
+tml_status tml_binaries_locate(tml_binaries *binaries, const tml_mapping *mapping,
+                               tml_perf_address address, tml_perf_frame *frame, tml_error *error) {
+  *frame = (tml_perf_frame){.binary = mapping ? mapping->binary->path : TML_TEXT(""),
+                            .function = TML_TEXT(""),
+                            .binary_offset = address.value};
+  if (address.mode == TML_PERF_CPU_MODE_KERNEL)
+    return locate_in_kernel(binaries, mapping, address.value, frame, error);
+  if (!mapping)
+    return TML_OK;
+
+  tml_binary *binary = mapping->binary;
+  if (!binary->is_jit_map)
+    frame->binary_offset += mapping->offset - mapping->start;
+  if (name_from_carried(binary, mapping, address.value, frame))
+    return TML_OK;
+  if (!binary->was_sought) {
+    binary->was_sought = true;
+    tml_status status = seek_symbols(binaries, binary, error);
+    if (status != TML_OK)
+      return status;
+    tml_symtab_settle(&binary->local);
+  }
+  name_frame(&binary->local, frame->binary_offset, frame);
+  return TML_OK;
+}

@@ -1,0 +1,55 @@
+/* Internal: the files that a recording maps, and the ways to their symbols. */
+#ifndef TML_PERF_SYMBOLS_BINARIES_H
+#define TML_PERF_SYMBOLS_BINARIES_H
+
+#include "runtime/tables.h"
+#include "toolkit/perf/session.h"
+#include "toolkit/perf/spaces.h"
+#include "toolkit/perf/symbols/elf.h"
+
+/* What the addresses of a table of symbols count from, before its bias is added. */
+typedef enum tml_origin { TML_FROM_FILE, TML_FROM_MAPPING, TML_FROM_ZERO } tml_origin;
+
+typedef struct tml_binary {
+  tml_bytes path; /* With a NUL after it. */
+  tml_build_id build_id;
+  tml_symtab carried; /* The symbols that the recording holds. */
+  tml_origin carried_origin;
+  uint64_t carried_bias;
+  tml_symtab local; /* Those found on this machine. */
+  bool is_jit_map, was_hit, was_sought;
+} tml_binary;
+
+/* Zeroed but for `options`, it is empty. */
+typedef struct tml_binaries {
+  tml_perf_session_options options;
+  tml_strings keys;
+  tml_map by_key, by_dso_id; /* To binaries in the arena. */
+  tml_arena arena;
+  /* The kernel that was recorded. */
+  tml_binary kernel;
+  tml_bytes release;
+  tml_bytes anchor; /* The name of a symbol, whose address is `anchor_address`. */
+  uint64_t anchor_address, kernel_end;
+  uint64_t kernel_shift; /* Add it to a recorded address to get that of the local symbols. */
+} tml_binaries;
+
+#define TML_KERNEL_PATH "[kernel.kallsyms]"
+
+/* Checks the options, and reads the kernel's symbols if they name a file. */
+TML_MUST_USE tml_status tml_binaries_start(tml_binaries *binaries, tml_error *error);
+void tml_binaries_free(tml_binaries *binaries);
+
+/* Finds or adds a binary, which stays where it is. NULL without memory. */
+tml_binary *tml_binaries_named(tml_binaries *binaries, tml_bytes path);
+
+/* The same for what a mapping holds. `build_id` is empty if the record has none. */
+tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mmap,
+                                tml_bytes build_id, bool in_kernel);
+
+/* `mapping` is NULL if none holds the address. */
+TML_MUST_USE tml_status tml_binaries_locate(tml_binaries *binaries, const tml_mapping *mapping,
+                                            tml_perf_address address, tml_perf_frame *frame,
+                                            tml_error *error);
+
+#endif
