@@ -81,6 +81,10 @@ local function check_field(f, report)
       report:add(f.at, ('"%s" depends on its own length'):format(f.name))
     end
   end
+  local mask = f.length and f.length.how == "popcount" and f.length.field
+  if mask and (mask.home == "local" or not terms.include(f.terms, mask.terms)) then
+    report:add(f.at, "popcount takes a param, or a stored field that is present with the array")
+  end
   if f.either and not f.region and not f.variant.is_unknown then
     report:add(f.at, '"or_shortest" is for the length of a region')
   elseif f.kind == "list" then

@@ -20,14 +20,15 @@ $(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
 	$(LINK) $^ $(LIBS) $(CHECK_LIBS) $(TEST_LIBS_$*) -o $@
 
 $(GENERATED_SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
-  $$(call objects,$$(wildcard generated/*/$$*.c runtime/testing/*.c) $(EXAMPLE_SOURCES)) $(BUILD)/libtracemill.a
+  $$(call objects,$$(wildcard generated/*/$$*.c runtime/testing/*.c) $(EXAMPLE_SOURCES) $(CORE_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ $(CHECK_LIBS) -o $@
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/runtime/testing/%.o: CPPFLAGS += $(CHECK_CFLAGS)
 
-$(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%): test-%: $(BUILD)/tests/% $(if $(CLI_SOURCES),$(BUILD)/tracemill)
-	@$(TEST_ENVIRONMENT) $<
+$(SUITES:%=test-%): $(if $(CLI_SOURCES),$(BUILD)/tracemill)
+$(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%): test-%: $(BUILD)/tests/%
+	@$(TEST_ENVIRONMENT) $(BUILD)/tests/$*
 
 $(SCRIPTS:%=test-%): test-%: all
 	@$(TEST_ENVIRONMENT) bash tests/$*/test.sh

@@ -87,7 +87,8 @@ typedef struct tml_field {
   uint64_t max;  /* The greatest value or length that encodes. The least signed one is -max - 1. */
   bool optional; /* The text form leaves this number out when it is 0. */
   bool exact;    /* The length is always `max`. */
-  tml_slot popcount; /* If it has a size: the length is the number of bits set in this param. */
+  tml_slot popcount; /* If it has a size: the length is the number of bits set in this member. */
+  bool popcount_of_params; /* Otherwise that member is the record's. */
   tml_show show;
   tml_holds holds;
   const char *table; /* The table that this number is an id in, or NULL. */

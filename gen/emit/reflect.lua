@@ -114,6 +114,7 @@ end
 ---@return string
 local function field_row(reflection, nest, f)
   local format, length, show = reflection.format, f.length or {}, show_of(f)
+  local mask = length.how == "popcount" and length.field
   local kind = f.measures and "length" or f.kind == "number" and f.scalar.class or f.kind
   local parts = {
     ('"%s%s", TML_FIELD_%s, %s, %s'):format(
@@ -127,7 +128,11 @@ local function field_row(reflection, nest, f)
   for _, pair in ipairs({
     { "optional", f.optional and "true" },
     { "exact", length.how == "fixed" and not f.nul and "true" },
-    { "popcount", length.how == "popcount" and param_slot(format, length.field) },
+    {
+      "popcount",
+      mask and (mask.home == "param" and param_slot(format, mask) or slot_of(nest, mask)),
+    },
+    { "popcount_of_params", mask and mask.home == "param" and "true" },
     { "show", show and "TML_SHOW_" .. show },
     { "holds", f.holds and "TML_HOLDS_" .. f.holds:upper() },
     { "table", f.index and Code.string(f.index) },

@@ -223,16 +223,13 @@ local function lower_length(scope, f, node)
     scope.take_rest(node.at)
     return { how = "rest" }
   elseif shape.is_call(node, "popcount") and #node.args == 1 and f.kind == "list" then
-    local param = condition.subject(scope, node.args[1])
-    if param and param.home ~= "param" then
-      return report:add(node.at, "popcount takes a param")
-    end
-    return param and { how = "popcount", field = param }
+    local mask = condition.subject(scope, node.args[1])
+    return mask and { how = "popcount", field = mask }
   elseif node.kind ~= "string" then
     return report:add(
       node.at,
       "expected a length",
-      'give a field\'s name, a number, rest, or for an array popcount "param"'
+      'give a field\'s name, a number, rest, or for an array popcount "mask"'
     )
   end
   local length = field.claim_length(scope, node)

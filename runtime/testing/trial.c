@@ -105,7 +105,8 @@ bool tml_trial_start(tml_trial *trial, const tml_type *type, const void *record,
   memcpy(&trial->record, record, type->size);
   for (size_t i = 0; i < trial->layout->field_count; i++) {
     const tml_field *field = &trial->layout->fields[i];
-    tml_set(&trial->params, field->popcount, 0x15);
+    if (field->popcount_of_params)
+      tml_set(&trial->params, field->popcount, 0x15);
     if (field->exact && field->kind == TML_FIELD_LIST)
       tml_trial_resize(trial, field, field->max);
   }
@@ -139,7 +140,8 @@ static void conform_record(tml_trial *trial, const tml_type *type, void *record)
     if (field->kind == TML_FIELD_LIST) {
       uint64_t count = length_of_field(field, record);
       if (field->popcount.size)
-        count = tml_popcount(tml_get(&trial->params, field->popcount));
+        count = tml_popcount(
+            tml_get(field->popcount_of_params ? &trial->params : record, field->popcount));
       else if (field->exact && record != &trial->record)
         count = field->max;
       resize_field(trial->arena, field, record, count);

@@ -165,7 +165,7 @@ each(
 { "a", bytes, len = 4, nul = true, align = 2 } --! "align" has no meaning
 { "a", array(bytes), count = 1 } --! an array holds plain numbers
 { "a", array "g", count = 1 } --! may take no bytes
-{ "n", u8 }, { "a", array(u8), count = popcount "n" } --! popcount takes a param
+{ "n", u8, since = 2 }, { "a", array(u8), count = popcount "n" } --! popcount takes a param
 { "a", "g", from_end = true } --! the last field of a region
 { "a", u8, when = equals("p", 1) } --! expected a test
 { "a", u8, when = below("p", 1, 2) } --! one value

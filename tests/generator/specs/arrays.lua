@@ -7,6 +7,8 @@ record "Numbers" { type = 1, doc = "x", { "n", u8, show = "number" }, { "a", arr
 record "Pairs" { type = 2, doc = "x", { "n", u64 }, { "pairs", array "pair", count = "n" } }
 record "Two" { type = 3, doc = "x", { "a", array "point", count = 1 }, { "b", array "point", count = 1 } }
 record "Masked" { type = 4, doc = "x", { "a", array(u8), count = popcount "mask" } }
+record "OwnMask" { type = 5, doc = "x", { "m", u8 }, { "a", array(u8), count = popcount "m" } }
+--> OwnMask m=129 a=[1,2] | 05 81 0102
 --> Numbers n=2 a=[1,300] b=[0xa,0xb] c=[7] | 01 02 01ac02 0a0b 07
 --= Numbers n=99 a=[ 1 ] b=[2,] c=[3] | 01 01 01 02 03
 --> Pairs\n\tk=1 v=[-1]\n\tk=2 | 02 0200000000000000 0101ffff 0200
