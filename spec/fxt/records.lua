@@ -43,8 +43,9 @@ record "Event" { type = 4,
   { "ticks", u64 },
   use "inline_thread", use "inline_category", use "inline_name", use "arguments",
   { "end_ticks", u64, when = is("phase", "Complete") },
-  { "id", u64, when = is("phase", "Counter", "AsyncBegin", "AsyncInstant", "AsyncEnd",
-    "FlowBegin", "FlowStep", "FlowEnd") },
+  { "id", u64, holds = "address", show = "number", -- Programs often use a pointer.
+    when = is("phase", "Counter", "AsyncBegin", "AsyncInstant", "AsyncEnd",
+      "FlowBegin", "FlowStep", "FlowEnd") },
   when(more) { { "scope", u64, enum = "scope", when = is("phase", "Instant") } } }
 
 record "Blob" { type = 5,

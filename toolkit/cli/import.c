@@ -1,6 +1,8 @@
 /* From a job's options to importers, and from those into a consumer. */
 #include "toolkit/cli/import.h"
 
+#include "toolkit/model/times.h"
+
 #include <stdlib.h>
 
 #pragma weak tml_merge_open
@@ -75,16 +77,6 @@ static tml_status read_times(cli_job *job, plan *self) {
   return status;
 }
 
-/* Adds with saturation, so that a bound that was not given stays out of reach. */
-static int64_t bound_at(int64_t origin, int64_t distance) {
-  int64_t sum;
-  if (distance == TML_EARLIEST || distance == TML_LATEST)
-    return distance;
-  if (__builtin_add_overflow(origin, distance, &sum))
-    return distance < 0 ? TML_EARLIEST : TML_LATEST;
-  return sum;
-}
-
 static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                       tml_consumer *consumer) {
   tml_status status = TML_OK;
@@ -99,8 +91,8 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                             &self->merged, &job->error);
   tml_importer *importer = count > 1 ? self->merged : self->importers[0];
   if (status == TML_OK)
-    status = tml_stream_run(importer, consumer, bound_at(importer->timeline.start, self->from),
-                            bound_at(importer->timeline.start, self->until), &job->error);
+    status = tml_stream_run(importer, consumer, tml_bound_at(importer->timeline.start, self->from),
+                            tml_bound_at(importer->timeline.start, self->until), &job->error);
   if (importer)
     job->input = &inputs[importer->input];
   return status;

@@ -1,15 +1,13 @@
 /* Runs a stream through a window of time. */
 #include "toolkit/model/stream.h"
 
+#include "toolkit/model/times.h"
+
 typedef struct window {
   tml_consumer consumer;
   tml_consumer *next;
   int64_t start, end;
 } window;
-
-static int64_t clamp(int64_t time, int64_t start, int64_t end) {
-  return time < start ? start : time > end ? end : time;
-}
 
 static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tml_error *error) {
   const window *self = (const window *)consumer;
@@ -20,8 +18,8 @@ static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tm
   if (event->kind != TML_EVENT_STATE || end <= self->start || event->start >= self->end)
     return TML_OK;
   tml_event clipped = *event;
-  clipped.start = clamp(event->start, self->start, self->end);
-  clipped.duration = clamp(end, self->start, self->end) - clipped.start;
+  clipped.start = tml_time_within(event->start, self->start, self->end);
+  clipped.duration = tml_time_within(end, self->start, self->end) - clipped.start;
   return self->next->take(self->next, &clipped, error);
 }
 
@@ -37,9 +35,7 @@ tml_status tml_stream_run(tml_importer *importer, tml_consumer *consumer, int64_
   if (status != TML_END && status != TML_TRUNCATED)
     return status;
 
-  tml_timeline timeline = importer->timeline;
-  timeline.start = clamp(timeline.start, start, end);
-  timeline.end = clamp(timeline.end, start, end);
+  tml_timeline timeline = tml_timeline_within(importer->timeline, start, end);
   tml_error failure;
   tml_status finished = consumer->finish ? consumer->finish(consumer, &timeline, &failure) : TML_OK;
   if (finished != TML_OK) {

@@ -134,6 +134,7 @@ typedef struct tml_event {
   uint32_t cpu;              /* Samples, switches and wakings. A sample may have TML_NO_CPU. */
   tml_scope scope;           /* Instants. */
   tml_flow_phase phase;      /* Flows. */
+  int64_t delay; /* With TML_BINDS_NEXT: how much later its duration starts. */
   uint64_t weight;           /* Samples: how much of the unit this one stands for. */
   tml_scheduling scheduling;
 } tml_event;

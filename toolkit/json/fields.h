@@ -1,0 +1,60 @@
+/* Internal: typed access to the fields of the entry that a reader is at.
+ * The first failure sticks, so read all that you need and then look at `status` once. */
+#ifndef TML_JSON_FIELDS_H
+#define TML_JSON_FIELDS_H
+
+#include "toolkit/json/frames.h"
+#include "toolkit/json/reader.h"
+#include "toolkit/json/values.h"
+
+/* Zeroed but for the reader's source and `error`, it is ready. */
+typedef struct tml_json_parser {
+  tml_json_reader reader;
+  tml_json_frames frames;
+  tml_status status;
+  tml_error *error;
+  /* The rest is private. */
+  tml_strings names; /* Those that stand in for a pid or a tid. */
+  tml_arena arena;   /* For one entry. */
+  tml_sink scratch;
+  tml_arg *args;
+  size_t arg_capacity;
+} tml_json_parser;
+
+/* Reads the next item, and ends the life of all that was made of the last. */
+TML_MUST_USE tml_status tml_json_parser_next(tml_json_parser *parser);
+void tml_json_parser_free(tml_json_parser *parser);
+
+/* One object of an entry. */
+typedef struct tml_json_object {
+  tml_json_parser *parser;
+  const tml_json_fields *fields;
+} tml_json_object;
+
+static inline bool tml_json_has(tml_json_object object, tml_json_field field) {
+  return tml_json_get(object.fields, field) != NULL;
+}
+
+/* Fails the parser, by saying what a field that is present must be. */
+TML_COLD void tml_json_refuse(tml_json_object object, tml_json_field field, const char *wanted);
+
+/* Each gives `absent`, or else nothing, false or 0, for a field that is absent. */
+tml_bytes tml_json_get_text(tml_json_object object, tml_json_field field);
+bool tml_json_get_flag(tml_json_object object, tml_json_field field);
+int64_t tml_json_get_time(tml_json_object object, tml_json_field field);
+int64_t tml_json_get_number(tml_json_object object, tml_json_field field, int64_t least,
+                            int64_t most, int64_t absent);
+uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field);
+tml_json_object tml_json_get_object(tml_json_object object, tml_json_field field,
+                                    tml_json_fields *room);
+
+/* An integer, a string that holds one, or a hash of any other string. */
+uint64_t tml_json_get_id(tml_json_object object, tml_json_field field);
+
+/* A pid or a tid. A string that holds no integer gets a made-up one, and is put in `name`. */
+uint64_t tml_json_get_owner(tml_json_object object, tml_json_field field, tml_bytes *name);
+
+/* Sets the event's arguments. Those of a counter are numbers if they can be. */
+void tml_json_get_args(tml_json_object object, tml_event *event);
+
+#endif

@@ -1,0 +1,44 @@
+/* Internal: the tree of `stackFrames`, which a file may define before or after it uses it. */
+#ifndef TML_JSON_FRAMES_H
+#define TML_JSON_FRAMES_H
+
+#include "toolkit/io/losses.h"
+#include "toolkit/json/lexer.h"
+#include "toolkit/model/stream.h"
+
+/* A tree is much smaller than its stacks. All distinct stacks together may have this many frames,
+ * and TML_JSON_FRAMES_PER_BYTE more for each byte of the file. */
+#define TML_JSON_FRAME_ALLOWANCE (UINT64_C(4) << 20)
+#define TML_JSON_FRAMES_PER_BYTE 2
+
+typedef struct tml_json_frame {
+  uint32_t parent, name, category;
+  uint32_t stack; /* Once it is made. */
+  bool is_defined, is_used;
+} tml_json_frame;
+
+/* Zeroed, it is empty. Frames are numbered from 1, and 0 is none. */
+typedef struct tml_json_frames {
+  tml_strings keys;
+  tml_json_frame *frames; /* By number. */
+  size_t capacity;
+  tml_frame *stack;
+  size_t stack_capacity;
+  uint64_t frames_made;
+} tml_json_frames;
+
+/* The number of the frame that a key names. 7 and "7" are the same. False if there is no memory. */
+TML_MUST_USE bool tml_json_frames_find(tml_json_frames *tree, const tml_json_token *key,
+                                       uint32_t *number);
+
+/* Turns a frame's number into the id of its stack. Names are ids in `symbols` already. */
+TML_MUST_USE tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size,
+                                                tml_symbols *symbols, uint32_t *number,
+                                                tml_losses *losses, tml_error *error);
+
+/* Marks a frame and its callers as used. */
+void tml_json_frames_use(tml_json_frames *tree, uint32_t number);
+
+void tml_json_frames_free(tml_json_frames *tree);
+
+#endif

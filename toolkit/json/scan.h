@@ -1,0 +1,51 @@
+/* Internal: the grammar of JSON, over text that is all in memory and has a NUL after it. */
+#ifndef TML_JSON_SCAN_H
+#define TML_JSON_SCAN_H
+
+#include "toolkit/json/lexer.h"
+
+/* How deep arrays and objects may lie within one event or other item. */
+#define TML_JSON_MAX_DEPTH 500
+
+/* A call that returns false has set `problem`, and left `at` where that is. */
+typedef struct tml_json_scan {
+  const uint8_t *at;
+  const char *problem;
+} tml_json_scan;
+
+/* An object, by its known keys. A null counts as absent. */
+typedef struct tml_json_fields {
+  uint32_t present;
+  size_t unknown_count;
+  tml_json_token values[TML_JSON_UNKNOWN_FIELD];
+} tml_json_fields;
+
+static inline const tml_json_token *tml_json_get(const tml_json_fields *fields,
+                                                 tml_json_field field) {
+  return fields->present >> field & 1 ? &fields->values[field] : NULL;
+}
+
+static inline bool tml_json_is_string(const tml_json_token *token) {
+  return token->kind <= TML_JSON_ESCAPED;
+}
+
+/* Takes the next token if it is of this kind. */
+bool tml_json_accept(tml_json_scan *scan, tml_json_kind kind);
+
+/* Fails at the next token. */
+bool tml_json_reject(tml_json_scan *scan, const char *problem);
+
+/* A string and the colon after it. */
+TML_MUST_USE bool tml_json_scan_key(tml_json_scan *scan, tml_json_token *key);
+
+/* Checks one whole value. The text of an array or an object is then all of it. */
+TML_MUST_USE bool tml_json_scan_value(tml_json_scan *scan, tml_json_token *value);
+
+/* The rest of an object whose bracket is taken. */
+TML_MUST_USE bool tml_json_scan_fields(tml_json_scan *scan, tml_json_fields *fields);
+
+/* These two read an object that has been checked. Start the scan just after its bracket. */
+bool tml_json_next_member(tml_json_scan *scan, tml_json_token *key, tml_json_token *value);
+void tml_json_fields_of(const tml_json_token *object, tml_json_fields *fields);
+
+#endif

@@ -1,0 +1,194 @@
+/* Strings, numbers and nested values. */
+#include "toolkit/json/values.h"
+
+#include "runtime/quote.h"
+#include "toolkit/io/escape.h"
+
+#include <stdlib.h>
+
+/* Above 15 for what is no digit. */
+static unsigned digit_of(uint8_t letter) {
+  unsigned decimal = letter - (unsigned)'0', lower = (letter | 32U) - 'a';
+  return decimal < 10 ? decimal : lower < 6 ? lower + 10 : 16;
+}
+
+static uint32_t read_hex4(const uint8_t *at) {
+  return digit_of(at[0]) << 12 | digit_of(at[1]) << 8 | digit_of(at[2]) << 4 | digit_of(at[3]);
+}
+
+/* Reads the digits of a \u escape, and those of its other half. Half a pair becomes U+FFFD. */
+static uint32_t read_character(const uint8_t **at) {
+  uint32_t high = read_hex4(*at);
+  *at += 4;
+  if (high >> 11 != 0xd800 >> 11)
+    return high;
+  uint32_t low = (*at)[0] == '\\' && (*at)[1] == 'u' ? read_hex4(*at + 2) : 0;
+  if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
+    return 0xfffd;
+  *at += 6;
+  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+bool tml_json_text(const tml_json_token *token, tml_arena *arena, tml_bytes *text) {
+  static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
+  *text = tml_json_body(token);
+  if (TML_LIKELY(token->kind != TML_JSON_ESCAPED))
+    return true;
+  uint8_t *start = tml_arena_alloc(arena, text->size, 1), *to = start;
+  if (!start)
+    return false;
+  for (const uint8_t *at = text->data, *end = at + text->size; at < end;) {
+    if (*at != '\\') {
+      *to++ = *at++;
+      continue;
+    }
+    uint8_t letter = at[1];
+    const char *known = strchr(letters, letter);
+    at += 2;
+    if (letter == 'u')
+      to += tml_utf8_encode(to, read_character(&at));
+    else
+      *to++ = known ? (uint8_t)meanings[known - letters] : letter;
+  }
+  *text = tml_bytes_of(start, (size_t)(to - start));
+  return true;
+}
+
+static const uint8_t *skip_digits(const uint8_t *at, const uint8_t *end) {
+  while (at < end && *at >= '0' && *at <= '9')
+    at++;
+  return at;
+}
+
+/* Reads all that is left as "e-12", if anything is. Exponents stop growing where all overflow. */
+static bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *exponent) {
+  if (at == end)
+    return true;
+  if ((*at++ | 32) != 'e' || at == end)
+    return false;
+  int sign = *at == '-' ? -1 : 1;
+  at += *at == '-' || *at == '+';
+  if (at == end || skip_digits(at, end) != end)
+    return false;
+  for (; at < end && *exponent < INT32_MAX; at++)
+    *exponent = *exponent * 10 + (*at - '0');
+  *exponent *= sign;
+  return true;
+}
+
+bool tml_json_scaled(tml_bytes text, int scale, int64_t *value) {
+  const uint8_t *end = text.data + text.size;
+  bool is_negative = text.size && *text.data == '-';
+  const uint8_t *at = text.data + is_negative, *point = skip_digits(at, end);
+  const uint8_t *last = point < end && *point == '.' ? skip_digits(point + 1, end) : point;
+  int64_t exponent = 0;
+  if (point == at || !read_exponent(last, end, &exponent))
+    return false;
+
+  /* `places` digits come before the result's point, and the next one rounds it. */
+  uint64_t total = 0;
+  int64_t places = (point - at) + exponent + scale;
+  for (; places > 0 && (at < last || total); places--) {
+    at += at == point && at < last;
+    if (total > INT64_MAX / 10)
+      return false;
+    total = total * 10 + (at < last ? *at++ - (unsigned)'0' : 0);
+  }
+  at += at == point && at < last;
+  total += places == 0 && at < last && *at >= '5';
+  if (total > INT64_MAX)
+    return false;
+  *value = is_negative ? -(int64_t)total : (int64_t)total;
+  return true;
+}
+
+bool tml_json_integer(tml_bytes text, uint64_t *value) {
+  bool is_negative = text.size && *text.data == '-';
+  size_t i = is_negative;
+  unsigned base = 10;
+  if (text.size > i + 2 && text.data[i] == '0') {
+    int letter = text.data[i + 1] | 32;
+    base = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
+    i += base == 10 ? 0 : 2;
+  }
+  uint64_t total = 0;
+  if (i == text.size)
+    return false;
+  for (; i < text.size; i++) {
+    unsigned digit = digit_of(text.data[i]);
+    if (digit >= base || __builtin_mul_overflow(total, base, &total) ||
+        __builtin_add_overflow(total, digit, &total))
+      return false;
+  }
+  *value = is_negative ? 0 - total : total;
+  return !is_negative || total <= UINT64_C(1) << 63;
+}
+
+/* Copies a checked value without its white space, and with its strings made valid. */
+static bool put_compact(tml_sink *out, tml_bytes value, tml_arena *arena) {
+  for (const uint8_t *at = value.data; at < value.data + value.size;) {
+    tml_json_token token;
+    tml_bytes text;
+    at = tml_json_lex(at, &token);
+    if (token.kind > TML_JSON_ESCAPED && token.kind != TML_JSON_NOT_FINITE)
+      tml_put(out, token.text);
+    else if (tml_json_text(&token, arena, &text))
+      tml_put_json_string(out, text);
+    else
+      return false;
+  }
+  return !out->failure;
+}
+
+/* The token has a byte after it that no number can hold, so strtod stops at its end. */
+static void read_number(const tml_json_token *token, tml_arg *arg) {
+  if (token->kind == TML_JSON_INTEGER && tml_json_integer(token->text, &arg->as.number)) {
+    arg->type = *token->text.data != '-' && arg->as.integer < 0 ? TML_ARG_UINT : TML_ARG_INT;
+  } else {
+    arg->type = TML_ARG_DOUBLE;
+    arg->as.real = strtod((const char *)token->text.data, NULL);
+  }
+}
+
+static bool is_number(const tml_json_token *token) {
+  return token->kind >= TML_JSON_INTEGER && token->kind <= TML_JSON_NOT_FINITE;
+}
+
+bool tml_json_arg(const tml_json_token *token, bool wants_number, tml_arena *arena,
+                  tml_sink *scratch, tml_arg *arg) {
+  tml_json_token inner;
+  if (wants_number && token->kind == TML_JSON_PLAIN) {
+    const uint8_t *end = tml_json_lex(token->text.data + 1, &inner);
+    if (is_number(&inner) && end + 1 == token->text.data + token->text.size)
+      token = &inner;
+  }
+  if (token->kind <= TML_JSON_ESCAPED) {
+    arg->type = TML_ARG_STRING;
+    return tml_json_text(token, arena, &arg->as.text);
+  }
+  if (is_number(token)) {
+    read_number(token, arg);
+  } else if (token->kind <= TML_JSON_NULL) {
+    arg->type = token->kind == TML_JSON_NULL ? TML_ARG_NULL : TML_ARG_BOOL;
+    arg->as.number = token->kind == TML_JSON_TRUE;
+  } else {
+    scratch->size = 0;
+    if (!put_compact(scratch, token->text, arena))
+      return false;
+    arg->type = TML_ARG_JSON;
+    arg->as.text = tml_sink_bytes(scratch);
+    return tml_arena_copy(arena, &arg->as.text);
+  }
+  return true;
+}
+
+void tml_json_put_time(tml_sink *out, int64_t nanoseconds) {
+  uint64_t size = nanoseconds < 0 ? 0 - (uint64_t)nanoseconds : (uint64_t)nanoseconds;
+  if (nanoseconds < 0)
+    tml_put_char(out, '-');
+  tml_put_unsigned(out, size / 1000);
+  char fraction[] = {'.', (char)('0' + size / 100 % 10), (char)('0' + size / 10 % 10),
+                     (char)('0' + size % 10)};
+  if (size % 1000)
+    tml_put(out, tml_bytes_of(fraction, sizeof fraction));
+}
