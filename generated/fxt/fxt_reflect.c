@@ -388,7 +388,7 @@ static const tml_field fields_of_event[] = {
   {TML_FIELD("end_ticks", TML_FIELD_UNSIGNED, TML_SLOT(tml_fxt_record, event.end_ticks),
       UINT64_MAX), .when = &when_10},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_fxt_record, event.id), UINT64_MAX),
-      .when = &when_11},
+      .holds = TML_HOLDS_ADDRESS, .when = &when_11},
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_fxt_record, event.extensions), 1),
       .optional = true},
   {TML_FIELD("scope", TML_FIELD_UNSIGNED, TML_SLOT(tml_fxt_record, event.scope), UINT64_MAX),
