@@ -15,7 +15,8 @@ TEST_ENVIRONMENT = PATH="$(abspath $(BUILD)):$$PATH" BUILD="$(abspath $(BUILD))"
 .SECONDEXPANSION:
 
 $(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
-  $$(call objects,$$(wildcard tests/$$*/*.c) tests/support/support.c $(EXAMPLE_SOURCES)) $(BUILD)/libtracemill.a
+  $$(call objects,$$(wildcard tests/$$*/*.c) tests/support/support.c $(EXAMPLE_SOURCES)) \
+  $$(TEST_OBJECTS_$$*) $(BUILD)/libtracemill.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) $(CHECK_LIBS) $(TEST_LIBS_$*) -o $@
 

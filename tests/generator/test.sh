@@ -61,8 +61,8 @@ swapped_fields_are_caught_by_a_fixture() {
   cp -r spec/go2 "$work/swapped"
   sed -i 's/{ "p", uleb }, { "p_seq", uleb }/{ "p_seq", uleb }, { "p", uleb }/' "$work/swapped/records.lua"
   for spec in spec/go2 "$work/swapped"; do
-    gen/tracemill-gen "$spec" -o "$work/tool" --prefix go --amalgamate &&
-      "${cc[@]}" "$work/tool/go.c" "$work/tool/go_tool.c" -o "$work/tool/go" &&
+    gen/tracemill-gen "$spec" -o "$work/tool" --prefix acme --amalgamate &&
+      "${cc[@]}" "$work/tool/acme.c" "$work/tool/acme_tool.c" -o "$work/tool/go" &&
       "$work/tool/go" roundtrip $trace || return
     "$work/tool/go" dump $trace | tail -n +2 | cmp -s - <(gzip -dc "${trace%.trace}.wire.gz")
     [ $? = "$([ "$spec" = spec/go2 ] && echo 0 || echo 1)" ] || return

@@ -1,0 +1,26 @@
+# `make fuzz` runs each target for FUZZ_SECONDS under ASan and UBSan; `make fuzz-go` runs one.
+# A finding lands in $(BUILD)/fuzz/findings. Once mended, keep it in tests/fuzz/inputs/TARGET/.
+
+FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt go perf fxt json text events
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+
+.PHONY: fuzz fuzzer
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzer $(BUILD)/tracemill
+	tests/fuzz/driver/run $(abspath $(BUILD)/fuzz/libfuzzer $(BUILD)/tracemill $(BUILD)/fuzz) $* $(FUZZ_SECONDS)
+
+fuzzer:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \
+	  CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all' $(BUILD)/fuzz/libfuzzer
+
+COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)))
+
+$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c) \
+  $(COMMAND_OBJECTS) $(BUILD)/libtracemill.a
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+# These tests run commands in their own process.
+TEST_OBJECTS_fuzz := $(COMMAND_OBJECTS)
