@@ -130,7 +130,7 @@ end
 ---@param s Scanner
 ---@param node Node
 local function parse_table(s, node)
-  node.kind = "table"
+  node.kind, node.items, node.keys, node.fields = "table", {}, {}, {}
   parse_entries(s, "}", function()
     local key = s.text:match("^([%a_][%w_]*)%s*=[^=]", s.position)
     if not key then
@@ -148,7 +148,7 @@ end
 ---@param s Scanner
 ---@param node Node
 local function parse_name(s, node)
-  node.name = assert(take(s, "^[%w_]+"))
+  node.kind, node.name, node.args = "name", assert(take(s, "^[%w_]+")), {}
   if CODE_WORDS[node.name] then
     fail(
       s,
@@ -174,9 +174,8 @@ end
 
 function parse_value(s)
   local first = peek(s)
-  local at = { file = s.file, line = s.line }
-  ---@type Node
-  local node = { kind = "name", at = at, name = "", args = {}, items = {}, keys = {}, fields = {} }
+  ---@type table A node has only the members of its kind.
+  local node = { at = { file = s.file, line = s.line } }
   s.depth = s.depth + 1
   if s.depth > MAX_DEPTH then
     fail(s, ("tables and calls nest deeper than the limit of %d"):format(MAX_DEPTH))
