@@ -8,14 +8,12 @@
 #include <inttypes.h>
 
 static tml_status blame(const tml_perf_item *item, const char *field, tml_error *error) {
-  error->offset = item->offset;
-  error->record = tml_layout_of(&tml_perf_record_type, &item->record)->name;
   error->field = field;
-  return error->status;
+  return tml_perf_blame(item, error);
 }
 
 /* simpleperf gives a sample with an unknown id to the first event, and perf drops it. */
-static tml_status check_record(const tml_perf_reader *reader, const tml_perf_item *item,
+tml_status tml_perf_check_item(const tml_perf_reader *reader, const tml_perf_item *item,
                                tml_losses *oddities, tml_error *error) {
   const tml_perf_record *record = &item->record;
   bool is_sample = record->which == TML_PERF_SAMPLE;
@@ -45,6 +43,8 @@ static tml_status check_features(const tml_perf_reader *reader, const tml_perf_a
       continue;
     if (section.which == TML_PERF_UNKNOWN_FEATURE_SECTION && section.tail.size)
       tml_losses_add(oddities, "feature sections have no known layout", 1);
+    if (section.which == TML_PERF_FEATURE_DIR_FORMAT)
+      tml_losses_add(oddities, "recording is a folder, whose other files were not read", 1);
     if (section.which == TML_PERF_FEATURE_AUXTRACE && !tml_perf_reader_is_pipe(reader) &&
         !tml_perf_aux_index_matches(index, &section)) {
       tml_fail(error, TML_INVALID, reader->container.data_end,
@@ -63,7 +63,7 @@ tml_status tml_perf_check(tml_perf_reader *reader, uint64_t *records, tml_losses
   tml_status status;
   *records = 0;
   while ((status = tml_perf_reader_next(reader, &item, error)) == TML_OK) {
-    status = check_record(reader, &item, oddities, error);
+    status = tml_perf_check_item(reader, &item, oddities, error);
     if (status == TML_OK && !tml_perf_reader_is_pipe(reader))
       status = tml_perf_aux_index_note(&index, &item.record, item.offset, item.wire.size, error);
     if (status != TML_OK)

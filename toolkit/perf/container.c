@@ -167,7 +167,8 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
     bool is_data_cut = table.offset > container->size;
     fail_cut(container, is_data_cut ? "the data section" : "the table of feature sections",
              is_data_cut ? table.offset : container->full_size, &container->late_fault);
-    data->size = data->offset < container->size ? container->size - data->offset : 0;
+    if (is_data_cut)
+      data->size = data->offset < container->size ? container->size - data->offset : 0;
     return TML_OK;
   }
 

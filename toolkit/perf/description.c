@@ -119,13 +119,15 @@ tml_status tml_perf_description_add_event(tml_perf_description *description,
 
 static tml_status learn_ids(tml_perf_description *description, tml_perf_event_id_entry_list entries,
                             tml_error *error) {
+  tml_perf_event_id_entry entry;
+  for (tml_perf_event_id_entry_list all = entries;
+       tml_perf_event_id_entry_next(&all, plain_params, &entry);)
+    if (entry.attr >= description->event_count)
+      return tml_fail(error, TML_INVALID, 0, "it names event %" PRIu64 ", but there are %zu",
+                      entry.attr, description->event_count);
   tml_status status = TML_OK;
-  for (tml_perf_event_id_entry entry;
-       status == TML_OK && tml_perf_event_id_entry_next(&entries, plain_params, &entry);)
-    status = entry.attr < description->event_count
-                 ? add_id(description, entry.id, (size_t)entry.attr, error)
-                 : tml_fail(error, TML_INVALID, 0, "it names event %" PRIu64 ", but there are %zu",
-                            entry.attr, description->event_count);
+  while (status == TML_OK && tml_perf_event_id_entry_next(&entries, plain_params, &entry))
+    status = add_id(description, entry.id, (size_t)entry.attr, error);
   return status;
 }
 

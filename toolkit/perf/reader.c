@@ -32,7 +32,7 @@ void tml_perf_reader_close(tml_perf_reader *reader) {
   free(reader);
 }
 
-static tml_status blame(const tml_perf_item *item, tml_error *error) {
+tml_status tml_perf_blame(const tml_perf_item *item, tml_error *error) {
   error->offset = item->offset;
   error->record = tml_layout_of(&tml_perf_record_type, &item->record)->name;
   return error->status;
@@ -138,9 +138,9 @@ static tml_status next_stored(tml_perf_reader *reader, tml_perf_item *item, tml_
   tml_perf_container *container = &reader->container;
   uint64_t offset = tml_source_offset(container->source);
   reader->origin = TML_PERF_STORED;
+  reader->offset = offset;
   if (TML_UNLIKELY(offset >= container->data_end))
     return reach_end(reader, error);
-  reader->offset = offset;
   tml_status status = tml_source_decode(container->source, &tml_perf_item_type,
                                         &container->description, item, &item->wire, error);
   if (TML_UNLIKELY(status != TML_OK))
@@ -210,7 +210,7 @@ tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item, tm
   item->offset = reader->offset;
   if (status != TML_OK || TML_LIKELY(item->record.which == TML_PERF_SAMPLE && !reader->pieces.size))
     return status;
-  return absorb(reader, &item->record, error) == TML_OK ? TML_OK : blame(item, error);
+  return absorb(reader, &item->record, error) == TML_OK ? TML_OK : tml_perf_blame(item, error);
 }
 
 tml_status tml_perf_reader_next(tml_perf_reader *reader, tml_perf_item *item, tml_error *error) {

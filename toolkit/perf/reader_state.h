@@ -3,6 +3,7 @@
 #define TML_PERF_READER_STATE_H
 
 #include "runtime/sink.h"
+#include "toolkit/io/losses.h"
 #include "toolkit/perf/container.h"
 #include "toolkit/perf/inflate.h"
 
@@ -35,5 +36,13 @@ bool tml_perf_is_simpleperfs(const tml_perf_record *record);
 /* Like tml_perf_reader_next, but also gives each wrapper, before the records that it completes. */
 TML_MUST_USE tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item,
                                              tml_error *error);
+
+/* Places an error at a record, and returns its status. */
+tml_status tml_perf_blame(const tml_perf_item *item, tml_error *error);
+
+/* What `tml_perf_check` asks of each record that the reader gives. */
+TML_MUST_USE tml_status tml_perf_check_item(const tml_perf_reader *reader,
+                                            const tml_perf_item *item, tml_losses *oddities,
+                                            tml_error *error);
 
 #endif
