@@ -22,6 +22,7 @@
 ---@field enums Enum[] Flags too.
 ---@field tables Table[]
 ---@field units Unit[] Each after those that it uses.
+---@field tracer boolean? It gets emit calls and a resolving reader.
 ---@field kinds Kinds? Its events, if it declares any: see gen/kinds/ir.lua.
 ---@field sources string[] The spec's file names, with their folder's.
 
@@ -149,6 +150,7 @@
 ---@field max integer?
 ---@field enum Enum?
 ---@field index string?
+---@field delta string? The running value, such as a time, whose change this field holds.
 ---@field holds string?
 ---@field show string?
 

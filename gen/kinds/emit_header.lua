@@ -124,7 +124,8 @@ local function emit_duties(code, format, kinds)
     for i, m in ipairs(kinds.context) do
       code:add(("%s = %d,"):format(c.constant(kinds, "needs_" .. m.name), 1 << (i - 1)))
     end
-    code:paragraph("};\nextern const uint8_t ${needs}[];", c.holes(format))
+    local needs = c.public(kinds, "needs")
+    code:paragraph(("};\nextern const uint8_t %s[%d];"):format(needs, #kinds.frame.variants))
   end
   local lines = { ("#define %s(X)"):format(c.constant(kinds, "stateful_records")) }
   for _, record in ipairs({ table.unpack(kinds.frame.variants, 2) }) do

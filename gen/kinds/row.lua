@@ -116,7 +116,7 @@ local function lower_options(scope, row, options)
     report:add(row.at, "an alias yields to every other row already")
   end
   local rivals = options.alias_of or options.yields_to
-  for _, node in ipairs(rivals and (rivals.items or { rivals }) or {}) do
+  for _, node in ipairs(rivals and (rivals.kind == "table" and rivals.items or { rivals }) or {}) do
     row.yields_to[#row.yields_to + 1] = shape.value(report, node, "name", "a record's name")
   end
 end

@@ -174,6 +174,7 @@ local FORMAT = {
   header = "table",
   params = "table",
   file = "name",
+  tracer = "boolean",
 }
 
 ---@param spec Spec
@@ -199,6 +200,7 @@ local function lower_format(spec, declaration)
     report:add(format.at, "a format's name is in lower case, since it is part of C names")
   end
   lower_versions(spec, options.versions)
+  format.tracer = options.tracer
   format.doc, format.label =
     options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
   if

@@ -220,7 +220,7 @@ enum {
   TML_GO_NEEDS_PROC = 2,
   TML_GO_NEEDS_GOROUTINE = 4,
 };
-extern const uint8_t tml_go_needs[];
+extern const uint8_t tml_go_needs[62];
 
 /* X(constant, name) for each record that has no stateless row. Make your table of handlers from
  * this, and a new record will not compile until it has one. */

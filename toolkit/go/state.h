@@ -70,7 +70,7 @@ typedef struct tml_go_outcome {
   tml_go2_record implied[2];
   /* Why not, if not. Each `#` of the cause stands for one of the values. */
   const char *cause;
-  uint64_t values[3];
+  uint64_t values[2];
 } tml_go_outcome;
 
 typedef enum tml_go_verdict {
