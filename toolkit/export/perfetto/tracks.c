@@ -1,0 +1,247 @@
+/* Processes hold threads, counters and async spans. Uuids count up from 1. */
+#include "toolkit/export/perfetto/tracks.h"
+
+#include <stdlib.h>
+
+/* Past these, async tracks are forgotten. Later spans then get new ones, and nothing is lost. */
+enum { MAX_ASYNC_NAMES = 1 << 14, MAX_LANES = 1 << 10 };
+
+/* Stand-ins count up from here, far above any system's pids, and wrap round at INT32_MAX. */
+enum { FIRST_STAND_IN = 1 << 30 };
+
+/* What comes before the name in the key of a named track. */
+typedef struct key_head {
+  uint64_t parent, number, name_size;
+} key_head;
+
+tml_tracks tml_tracks_of(tml_packets *packets) {
+  return (tml_tracks){packets, .processes = TML_KEYED(tml_process_track)};
+}
+
+static uint64_t stand_in_for(tml_tracks *tracks, uint64_t number) {
+  uint64_t stand_in = tml_map_get(&tracks->stand_ins, number);
+  if (!stand_in) {
+    stand_in = FIRST_STAND_IN + tracks->stand_in_count++ % FIRST_STAND_IN;
+    tml_packets_check(tracks->packets, tml_map_put(&tracks->stand_ins, number, stand_in) == TML_OK);
+  }
+  return stand_in;
+}
+
+uint64_t tml_tracks_number(tml_tracks *tracks, uint64_t number) {
+  return number < FIRST_STAND_IN ? number : stand_in_for(tracks, number);
+}
+
+/* To Perfetto, thread 0 is the idle thread of process 0. */
+uint64_t tml_tracks_tid(tml_tracks *tracks, const tml_event *event) {
+  return event->pid && !event->tid ? stand_in_for(tracks, 0)
+                                   : tml_tracks_number(tracks, event->tid);
+}
+
+static size_t begin_descriptor(tml_tracks *tracks, uint64_t *uuid) {
+  if (!*uuid)
+    *uuid = ++tracks->last_uuid;
+  tml_packet_begin(tracks->packets);
+  size_t descriptor = tml_proto_open(&tracks->packets->body, PACKET_TRACK);
+  tml_proto_unsigned(&tracks->packets->body, TRACK_UUID, *uuid);
+  return descriptor;
+}
+
+static void end_descriptor(tml_tracks *tracks, size_t descriptor) {
+  tml_proto_close(&tracks->packets->body, descriptor);
+  tml_packet_end(tracks->packets);
+}
+
+static void put_title(tml_sink *body, const tml_event *name, unsigned name_field,
+                      unsigned index_field) {
+  if (name->name.size)
+    tml_proto_string(body, name_field, name->name);
+  if (name->flags & TML_HAS_ID)
+    tml_proto_signed(body, index_field, (int32_t)name->id);
+}
+
+tml_process_track *tml_tracks_process(tml_tracks *tracks, const tml_event *event) {
+  tml_process_track *process = tml_keyed_obtain(&tracks->processes, event->pid);
+  bool is_name = event->kind == TML_EVENT_PROCESS_NAME;
+  if (!tml_packets_check(tracks->packets, process) || (process->uuid && !is_name))
+    return process;
+  if (!process->uuid)
+    process->threads = TML_KEYED(tml_thread_track);
+  tml_sink *body = &tracks->packets->body;
+  size_t descriptor = begin_descriptor(tracks, &process->uuid);
+  size_t details = tml_proto_open(body, TRACK_PROCESS);
+  tml_proto_unsigned(body, PROCESS_PID, tml_tracks_number(tracks, event->pid));
+  if (is_name)
+    put_title(body, event, PROCESS_NAME, PROCESS_SORT_INDEX);
+  tml_proto_close(body, details);
+  end_descriptor(tracks, descriptor);
+  return process;
+}
+
+tml_thread_track *tml_tracks_thread(tml_tracks *tracks, const tml_event *event) {
+  tml_process_track *process = tml_tracks_process(tracks, event);
+  tml_thread_track *thread = process ? tml_keyed_obtain(&process->threads, event->tid) : NULL;
+  bool is_name = event->kind == TML_EVENT_THREAD_NAME;
+  if (!tml_packets_check(tracks->packets, thread) || (thread->uuid && !is_name))
+    return thread;
+  tml_sink *body = &tracks->packets->body;
+  size_t descriptor = begin_descriptor(tracks, &thread->uuid);
+  size_t details = tml_proto_open(body, TRACK_THREAD);
+  tml_proto_unsigned(body, THREAD_PID, tml_tracks_number(tracks, event->pid));
+  tml_proto_unsigned(body, THREAD_TID, tml_tracks_tid(tracks, event));
+  if (is_name)
+    put_title(body, event, THREAD_NAME, THREAD_SORT_INDEX);
+  tml_proto_close(body, details);
+  end_descriptor(tracks, descriptor);
+  return thread;
+}
+
+tml_thread_track *tml_tracks_find_thread(const tml_tracks *tracks, const tml_event *event) {
+  const tml_process_track *process = tml_keyed_find(&tracks->processes, event->pid);
+  return process ? tml_keyed_find(&process->threads, event->tid) : NULL;
+}
+
+void tml_tracks_forget_thread(tml_tracks *tracks, const tml_event *event) {
+  tml_process_track *process = tml_keyed_find(&tracks->processes, event->pid);
+  tml_thread_track *thread = tml_keyed_find(&process->threads, event->tid);
+  free(thread->steps);
+  tml_keyed_remove(&process->threads, thread);
+  if (event->tid != event->pid)
+    tml_map_remove(&tracks->stand_ins, event->tid);
+}
+
+static uint64_t describe(tml_tracks *tracks, uint64_t parent, tml_bytes name, bool is_counter) {
+  tml_sink *body = &tracks->packets->body;
+  uint64_t uuid = 0;
+  size_t descriptor = begin_descriptor(tracks, &uuid);
+  if (parent)
+    tml_proto_unsigned(body, TRACK_PARENT, parent);
+  tml_proto_string(body, TRACK_NAME, name);
+  if (is_counter)
+    tml_proto_bytes(body, TRACK_COUNTER, TML_TEXT(""));
+  end_descriptor(tracks, descriptor);
+  return uuid;
+}
+
+static tml_named_track *find_named(tml_tracks *tracks, tml_named_tracks *table, uint64_t parent,
+                                   uint64_t number, tml_bytes name, tml_bytes detail) {
+  tml_sink *key = &tracks->packets->scratch;
+  key->size = 0;
+  tml_put(key, tml_bytes_of(&(key_head){parent, number, name.size}, sizeof(key_head)));
+  tml_put(key, name);
+  tml_put(key, detail);
+  uint32_t known = table->keys.count, id = 0;
+  bool is_found = !key->failure && TML_RESERVE(table->tracks, table->capacity, (size_t)known + 1) &&
+                  tml_strings_intern(&table->keys, tml_sink_bytes(key), &id) == TML_OK;
+  if (!tml_packets_check(tracks->packets, is_found))
+    return NULL;
+  if (id > known)
+    table->tracks[known] = (tml_named_track){0};
+  return &table->tracks[id - 1];
+}
+
+static uint64_t plain_track(tml_tracks *tracks, uint64_t parent, uint64_t number, tml_bytes name) {
+  tml_named_track *track = find_named(tracks, &tracks->named, parent, number, name, TML_TEXT(""));
+  if (track && !track->uuid)
+    track->uuid = describe(tracks, parent, name, false);
+  return track ? track->uuid : 0;
+}
+
+uint64_t tml_tracks_overflow(tml_tracks *tracks, uint64_t thread_uuid, uint32_t lane) {
+  return plain_track(tracks, thread_uuid, lane, TML_TEXT("Overlapping"));
+}
+
+uint64_t tml_tracks_global(tml_tracks *tracks) {
+  return plain_track(tracks, 0, 0, TML_TEXT("Global"));
+}
+
+static tml_bytes name_of_series(tml_sink *name, const tml_event *counter, tml_bytes series) {
+  name->size = 0;
+  tml_put(name, counter->name);
+  if (counter->flags & TML_HAS_ID) {
+    tml_put_text(name, " id: ");
+    tml_put_unsigned(name, counter->id);
+  }
+  if (series.size)
+    tml_put_char(name, ' ');
+  tml_put(name, series);
+  return tml_sink_bytes(name);
+}
+
+tml_named_track *tml_tracks_series(tml_tracks *tracks, const tml_event *counter, tml_bytes series) {
+  const tml_process_track *process = tml_tracks_process(tracks, counter);
+  uint64_t number = counter->flags & TML_HAS_ID ? counter->id + 1 : 0;
+  tml_named_track *track =
+      process ? find_named(tracks, &tracks->named, process->uuid, number, counter->name, series)
+              : NULL;
+  if (track && !track->uuid)
+    track->uuid = describe(tracks, process->uuid,
+                           name_of_series(&tracks->packets->scratch, counter, series), true);
+  return track;
+}
+
+static void free_named(tml_named_tracks *table) {
+  for (uint32_t i = 0; i < table->keys.count; i++)
+    free(table->tracks[i].lanes);
+  free(table->tracks);
+  tml_strings_free(&table->keys);
+  *table = (tml_named_tracks){0};
+}
+
+/* How many of the lanes end by `time`. */
+static size_t lanes_ended(const tml_named_track *group, int64_t time) {
+  size_t low = 0, high = group->lane_count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (group->lanes[middle].end <= time)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static uint64_t take_lane(tml_named_track *group, size_t index) {
+  uint64_t uuid = group->lanes[index].uuid;
+  memmove(group->lanes + index, group->lanes + index + 1,
+          (--group->lane_count - index) * sizeof *group->lanes);
+  return uuid;
+}
+
+static void return_lane(tml_named_track *group, tml_async_lane lane) {
+  size_t index = lanes_ended(group, lane.end);
+  memmove(group->lanes + index + 1, group->lanes + index,
+          (group->lane_count++ - index) * sizeof *group->lanes);
+  group->lanes[index] = lane;
+}
+
+/* Taking the free lane that ended last uses the fewest, whether spans come by start or by end. */
+uint64_t tml_tracks_async(tml_tracks *tracks, const tml_event *span) {
+  if (tracks->async.keys.count == MAX_ASYNC_NAMES)
+    free_named(&tracks->async);
+  const tml_process_track *process = tml_tracks_process(tracks, span);
+  tml_named_track *group =
+      process ? find_named(tracks, &tracks->async, process->uuid, 0, span->name, span->category)
+              : NULL;
+  if (!group || !tml_packets_check(tracks->packets, TML_RESERVE(group->lanes, group->lane_capacity,
+                                                                group->lane_count + 1)))
+    return 0;
+  size_t ended = lanes_ended(group, span->start);
+  uint64_t uuid =
+      ended ? take_lane(group, ended - 1) : describe(tracks, process->uuid, span->name, false);
+  if (group->lane_count < MAX_LANES)
+    return_lane(group, (tml_async_lane){uuid, span->start + span->duration});
+  return uuid;
+}
+
+void tml_tracks_free(tml_tracks *tracks) {
+  for (size_t i = 0; i < tracks->processes.count; i++) {
+    tml_process_track *process = tml_keyed_at(&tracks->processes, i);
+    for (size_t k = 0; k < process->threads.count; k++)
+      free(((tml_thread_track *)tml_keyed_at(&process->threads, k))->steps);
+    tml_keyed_free(&process->threads);
+  }
+  tml_keyed_free(&tracks->processes);
+  free_named(&tracks->named);
+  free_named(&tracks->async);
+  tml_map_free(&tracks->stand_ins);
+}
