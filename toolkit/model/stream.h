@@ -38,6 +38,9 @@ typedef enum tml_event_kind {
 #define TML_WANT(kind) (1U << (kind))
 #define TML_WANT_TIMELINE (TML_WANT(TML_EVENT_STATE) - 1)
 
+/* Among the kinds that a consumer wants, this allows frames with no pc. Far fewer stacks differ. */
+#define TML_WANT_NO_ADDRESSES (1U << 31)
+
 typedef enum tml_event_flag {
   TML_HAS_ID = 1,      /* For counters and names. Async events and flows always have one. */
   TML_GLOBAL_ID = 2,   /* An async id holds across processes. */
@@ -134,7 +137,7 @@ typedef struct tml_event {
   uint32_t cpu;              /* Samples, switches and wakings. A sample may have TML_NO_CPU. */
   tml_scope scope;           /* Instants. */
   tml_flow_phase phase;      /* Flows. */
-  int64_t delay; /* With TML_BINDS_NEXT: how much later its duration starts. */
+  int64_t delay;             /* With TML_BINDS_NEXT: how much later its duration starts. */
   uint64_t weight;           /* Samples: how much of the unit this one stands for. */
   tml_scheduling scheduling;
 } tml_event;
