@@ -1,18 +1,12 @@
 /* A perf recording as a stream of samples, names, context switches and wakings. */
 #include "toolkit/model/formats.h"
-#include "toolkit/perf/session_private.h"
+#include "toolkit/perf/stacks.h"
 #include "toolkit/perf/switches.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-enum { ENTRIES_PER_STEP = 16, CACHE_BITS = 14 };
-
-/* Most addresses were seen a moment ago, so each is looked up and interned only now and then. */
-typedef struct cached_frame {
-  uint64_t epoch_and_mode;
-  tml_frame frame;
-} cached_frame;
+enum { ENTRIES_PER_STEP = 16 };
 
 typedef struct perf_importer {
   tml_importer importer;
@@ -23,10 +17,7 @@ typedef struct perf_importer {
   tml_perf_entry entry; /* Read, but not yet emitted. */
   tml_error stop;       /* Why there is no such entry. Its status is TML_OK while there is. */
   tml_map thread_names, process_names; /* To the text that was last emitted. */
-  tml_sink unnamed;
-  tml_frame *frames;
-  size_t frame_capacity;
-  cached_frame cache[1 << CACHE_BITS];
+  tml_perf_stacks stacks;
 } perf_importer;
 
 /* The session keeps one copy of each name, so the same name is the same pointer. */
@@ -51,49 +42,6 @@ static tml_status emit_names(perf_importer *self, tml_consumer *consumer,
   return status == TML_OK
              ? emit_name(consumer, &self->thread_names, TML_EVENT_THREAD_NAME, thread, error)
              : status;
-}
-
-static tml_status make_frame(perf_importer *self, tml_strings *strings, tml_perf_address address,
-                             tml_frame *frame, tml_error *error) {
-  tml_perf_frame found;
-  tml_status status = tml_perf_session_locate(self->session, address, &found, error);
-  if (status != TML_OK)
-    return status;
-  if (!found.function.size) {
-    self->unnamed.size = 0;
-    tml_perf_put_unnamed(&self->unnamed, &found);
-    found.function = tml_sink_bytes(&self->unnamed);
-  }
-  *frame = (tml_frame){.pc = address.value};
-  if (self->unnamed.failure ||
-      tml_strings_intern(strings, found.function, &frame->function) != TML_OK ||
-      tml_strings_intern(strings, found.binary, &frame->file) != TML_OK)
-    return tml_fail_no_memory(error);
-  return TML_OK;
-}
-
-static tml_status make_stack(perf_importer *self, tml_symbols *symbols, uint32_t *stack,
-                             tml_error *error) {
-  if (!TML_RESERVE(self->frames, self->frame_capacity,
-                   self->entry.item.record.sample.ips.count + 1))
-    return tml_fail_no_memory(error);
-  tml_perf_chain chain = tml_perf_chain_of(&self->entry);
-  size_t count = 0;
-  for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
-    uint64_t tag = self->entry.epoch * (TML_PERF_CPU_MODE_MASK + 1) + address.mode;
-    cached_frame *slot =
-        &self->cache[(address.value + tag) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
-    if (slot->epoch_and_mode != tag || slot->frame.pc != address.value) {
-      tml_status status = make_frame(self, &symbols->strings, address, &slot->frame, error);
-      if (status != TML_OK)
-        return status;
-      slot->epoch_and_mode = tag;
-    }
-    self->frames[count++] = slot->frame;
-  }
-  return tml_stacks_intern(&symbols->stacks, (tml_stack){self->frames, count}, stack) == TML_OK
-             ? TML_OK
-             : tml_fail_no_memory(error);
 }
 
 static bool counts_time(const tml_perf_event_attr *attr) {
@@ -126,7 +74,8 @@ static tml_status emit_sample(perf_importer *self, tml_consumer *consumer, tml_e
                      .cpu = entry->cpu == TML_PERF_NO_ID ? TML_NO_CPU : entry->cpu,
                      .weight = entry->period};
   count_losses(self->losses, &entry->item);
-  tml_status status = make_stack(self, consumer->symbols, &event.stack, error);
+  tml_status status =
+      tml_perf_stacks_intern(&self->stacks, self->session, entry, consumer, &event.stack, error);
   return status == TML_OK ? tml_emit(consumer, &event, error) : status;
 }
 
@@ -190,8 +139,7 @@ static void close_importer(tml_importer *importer) {
   tml_perf_switches_free(&self->switches);
   tml_map_free(&self->thread_names);
   tml_map_free(&self->process_names);
-  tml_sink_free(&self->unnamed);
-  free(self->frames);
+  tml_perf_stacks_free(&self->stacks);
   free(self);
 }
 

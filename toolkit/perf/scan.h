@@ -46,16 +46,17 @@ static inline tml_bytes tml_scan_trim(tml_bytes text) {
 /* False unless all of the text is one number that fits. The base is at most 16. */
 static inline bool tml_scan_number(tml_bytes text, unsigned base, uint64_t *value) {
   uint64_t number = 0;
+  bool is_bad = text.size == 0;
   for (size_t i = 0; i < text.size; i++) {
-    unsigned digit = text.data[i] - (unsigned)'0', letter = (text.data[i] | 0x20U) - 'a';
-    if (digit > 9)
-      digit = letter < 6 ? letter + 10 : base;
-    if (digit >= base || number > (UINT64_MAX - digit) / base)
-      return false;
+    /* No branch, as none could be predicted in the addresses of a list of symbols. */
+    unsigned byte = text.data[i], digit = (byte & 15) + 9 * (byte >> 6);
+    is_bad |= ((byte - '0' > 9) & ((byte | 0x20) - 'a' > 5)) | (digit >= base) |
+              (number > UINT64_MAX / base);
     number = number * base + digit;
+    is_bad |= number < digit;
   }
   *value = number;
-  return text.size > 0;
+  return !is_bad;
 }
 
 #endif

@@ -15,8 +15,9 @@ struct tml_perf_session {
   tml_tasks tasks;
   tml_binaries binaries;
   tml_losses *losses;
-  const tml_task *process; /* Of the last sample. */
-  uint64_t sample_time;    /* The latest so far. */
+  uint32_t pid; /* Of the last sample. */
+  const tml_task *process;
+  uint64_t sample_time; /* The latest so far. */
 };
 
 static bool read_feature(tml_perf_session *session, const tml_perf_feature_section *section) {
@@ -88,7 +89,7 @@ static bool apply_ksymbol(tml_perf_session *session, const tml_perf_ksymbol *cod
   tml_binary *binary = tml_binaries_named(&session->binaries, code->name);
   return binary &&
          (binary->carried.count ||
-          tml_symtab_add(&binary->carried, (tml_symbol){.size = UINT32_MAX, .name = code->name})) &&
+          tml_symtab_add(&binary->carried, code->name, 0, UINT32_MAX, 0)) &&
          tml_tasks_map_kernel(&session->tasks, mapping_of(code->addr, code->len, 0, binary));
 }
 
@@ -98,6 +99,7 @@ static bool set_thread(tml_perf_session *session, tml_perf_entry *entry, uint32_
     pid = tid = TML_PERF_NO_ID;
   const tml_perf_record *record = &entry->item.record;
   bool in_user_mode = record->which == TML_PERF_SAMPLE && mode_of(record) == TML_PERF_CPU_MODE_USER;
+  session->pid = pid;
   session->process = tml_tasks_run(&session->tasks, pid, tid, in_user_mode);
   entry->thread = tml_tasks_describe(&session->tasks, tid);
   return session->process;
@@ -226,7 +228,7 @@ tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entr
 tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
                                    tml_perf_frame *frame, tml_error *error) {
   const tml_mapping *mapping = tml_tasks_find(&session->tasks, session->process, address);
-  return tml_binaries_locate(&session->binaries, mapping, address, frame, error);
+  return tml_binaries_locate(&session->binaries, session->pid, mapping, address, frame, error);
 }
 
 tml_perf_thread tml_perf_session_thread(const tml_perf_session *session, uint32_t tid) {

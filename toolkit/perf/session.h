@@ -85,17 +85,51 @@ TML_MUST_USE tml_status tml_perf_session_event_name(tml_perf_session *session,
 
 /* Walks the addresses of a sample, innermost first. Its members are private. */
 typedef struct tml_perf_chain {
-  const tml_perf_sample *sample;
+  tml_perf_u64_list ips;
   size_t next;
+  uint64_t ip;
   unsigned mode;
   bool starts_with_ip;
 } tml_perf_chain;
 
-/* Borrows the entry. A sample with no call chain has its own address, and other records none. */
-tml_perf_chain tml_perf_chain_of(const tml_perf_entry *entry);
+/* Borrows from the entry. A sample with no call chain has its own address, other records none. */
+static inline tml_perf_chain tml_perf_chain_of(const tml_perf_entry *entry) {
+  const tml_perf_record *record = &entry->item.record;
+  tml_perf_chain chain = {{0, NULL, {NULL, 0}}, 0, 0, 0, entry->chain_lacks_ip};
+  if (record->which == TML_PERF_SAMPLE) {
+    chain.ips = record->sample.ips;
+    chain.ip = record->sample.ip;
+    chain.mode = record->misc & TML_PERF_CPU_MODE_MASK;
+  }
+  return chain;
+}
+
+/* The mode of the addresses that follow a TML_PERF_CONTEXT_* in a call chain. */
+static inline unsigned tml_perf_mode_after(uint64_t context) {
+  return context == TML_PERF_CONTEXT_USER           ? TML_PERF_CPU_MODE_USER
+         : context == TML_PERF_CONTEXT_KERNEL       ? TML_PERF_CPU_MODE_KERNEL
+         : context == TML_PERF_CONTEXT_HYPERVISOR   ? TML_PERF_CPU_MODE_HYPERVISOR
+         : context == TML_PERF_CONTEXT_GUEST_KERNEL ? TML_PERF_CPU_MODE_GUEST_KERNEL
+         : context == TML_PERF_CONTEXT_GUEST_USER   ? TML_PERF_CPU_MODE_GUEST_USER
+                                                    : TML_PERF_CPU_MODE_UNKNOWN;
+}
 
 /* False when no address is left. */
-bool tml_perf_chain_next(tml_perf_chain *chain, tml_perf_address *address);
+static inline bool tml_perf_chain_next(tml_perf_chain *chain, tml_perf_address *address) {
+  address->value = chain->ip;
+  while (!chain->starts_with_ip) {
+    if (chain->next >= chain->ips.count)
+      return false;
+    address->value = tml_perf_u64_at(&chain->ips, chain->next++);
+    if (TML_LIKELY(address->value < TML_PERF_CONTEXT_MAX))
+      break;
+    chain->mode = tml_perf_mode_after(address->value);
+    chain->next += address->value == TML_PERF_CONTEXT_USER_DEFERRED; /* A cookie follows. */
+  }
+  chain->starts_with_ip = false;
+  address->mode = chain->mode;
+  return true;
+}
 
 TML_END_PUBLIC
 #endif

@@ -56,8 +56,10 @@ static bool add_state(tml_summary *self, const tml_event *event) {
 }
 
 static bool add_span(tml_summary *self, const tml_event *event) {
-  /* The runs of goroutines are most of a Go trace, and the states tell of them. */
-  if (tml_bytes_equal(event->category, TML_TEXT("goroutine")))
+  /* The runs of goroutines are most of a Go trace, and the states tell of them. The spans that
+   * only mark where an arrow starts have no length. */
+  if (tml_bytes_equal(event->category, TML_TEXT("goroutine")) ||
+      (!event->duration && tml_bytes_equal(event->category, TML_TEXT("sched"))))
     return true;
   tml_span_row *spans = tml_table_row(&self->spans, event->category, event->name);
   if (!spans || !TML_RESERVE(spans->durations, spans->capacity, spans->count + 1))
@@ -219,8 +221,8 @@ static void close_summary(tml_consumer *consumer) {
 
 void tml_summary_start(tml_summary *summary) {
   *summary = (tml_summary){
-      .consumer = {TML_WANT_TIMELINE | TML_WANT(TML_EVENT_STATE), &summary->symbols, take, finish,
-                   close_summary},
+      .consumer = {TML_WANT_TIMELINE | TML_WANT(TML_EVENT_STATE) | TML_WANT_NO_ADDRESSES,
+                   &summary->symbols, take, finish, close_summary},
       .states = {.row_size = sizeof(tml_state_row)},
       .spans = {.row_size = sizeof(tml_span_row)},
       .functions = {.row_size = sizeof(tml_function_row)},

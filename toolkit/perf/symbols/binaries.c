@@ -38,6 +38,7 @@ void tml_binaries_free(tml_binaries *binaries) {
   tml_strings_free(&binaries->keys);
   tml_map_free(&binaries->by_key);
   tml_map_free(&binaries->by_dso_id);
+  tml_map_free(&binaries->jit_maps);
   tml_arena_free(&binaries->arena);
 }
 
@@ -94,7 +95,7 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
   tml_binary *binary;
   if (in_kernel && tml_scan_prefix(&anchor, TML_TEXT(TML_KERNEL_PATH))) {
     binary = tml_arena_copy(&binaries->arena, &anchor) ? &binaries->kernel : NULL;
-    binaries->anchor = anchor;
+    binaries->anchor = binary && anchor.size ? (const char *)anchor.data : NULL;
     binaries->anchor_address = mmap->pgoff;
     binaries->kernel_end = mmap->addr + mmap->len;
   } else if (build_id.size) {
@@ -125,10 +126,26 @@ static tml_status seek_jit_map(tml_binaries *binaries, tml_binary *binary, const
   return TML_OK;
 }
 
-static tml_status seek_symbols(tml_binaries *binaries, tml_binary *binary, tml_error *error) {
+/* With no build id, the release must tell. A 32-bit process has a library of its own. */
+static tml_status seek_vdso(const tml_binaries *binaries, const tml_mapping *mapping,
+                            tml_error *error) {
+  tml_binary *vdso = mapping->binary;
+  bool may_be_ours = tml_build_id_is_known(&vdso->build_id) ||
+                     (tml_kernel_has_running_release(binaries) &&
+                      (mapping->start > UINT32_MAX) == (UINTPTR_MAX > UINT32_MAX));
+  return may_be_ours && tml_symtab_read_vdso(&vdso->local, &vdso->build_id) == TML_ELF_NO_MEMORY
+             ? tml_fail_no_memory(error)
+             : TML_OK;
+}
+
+static tml_status seek_symbols(tml_binaries *binaries, const tml_mapping *mapping,
+                               tml_error *error) {
+  tml_binary *binary = mapping->binary;
   const char *symfs = binaries->options.symfs, *root = symfs ? symfs : "";
   if (binary->is_jit_map)
     return seek_jit_map(binaries, binary, root, error);
+  if (tml_bytes_equal(binary->path, TML_TEXT("[vdso]")))
+    return seek_vdso(binaries, mapping, error);
   /* What carries its symbols was recorded on another machine. */
   if (!tml_starts_with(binary->path, TML_TEXT("/")) || (binary->carried.count && !symfs))
     return TML_OK;
@@ -145,7 +162,7 @@ static tml_status seek_symbols(tml_binaries *binaries, tml_binary *binary, tml_e
 static bool name_frame(const tml_symtab *table, uint64_t address, tml_perf_frame *frame) {
   const tml_symbol *symbol = tml_symtab_find(table, address);
   if (symbol) {
-    frame->function = symbol->name;
+    frame->function = tml_bytes_of(symbol->name, strlen(symbol->name));
     frame->function_offset = address - symbol->start;
   }
   return symbol;
@@ -184,14 +201,17 @@ static tml_status locate_in_kernel(tml_binaries *binaries, const tml_mapping *ma
   return TML_OK;
 }
 
-tml_status tml_binaries_locate(tml_binaries *binaries, const tml_mapping *mapping,
+tml_status tml_binaries_locate(tml_binaries *binaries, uint32_t pid, const tml_mapping *mapping,
                                tml_perf_address address, tml_perf_frame *frame, tml_error *error) {
   *frame = (tml_perf_frame){.binary = mapping ? mapping->binary->path : TML_TEXT(""),
                             .function = TML_TEXT(""),
                             .binary_offset = address.value};
   if (address.mode == TML_PERF_CPU_MODE_KERNEL)
     return locate_in_kernel(binaries, mapping, address.value, frame, error);
-  if (!mapping)
+  tml_binary *jit_map = (tml_binary *)(uintptr_t)tml_map_get(&binaries->jit_maps, pid);
+  if (jit_map && name_from_carried(jit_map, NULL, address.value, frame))
+    frame->binary = jit_map->path;
+  if (!mapping || frame->function.size)
     return TML_OK;
 
   tml_binary *binary = mapping->binary;
@@ -201,7 +221,7 @@ tml_status tml_binaries_locate(tml_binaries *binaries, const tml_mapping *mappin
     return TML_OK;
   if (!binary->was_sought) {
     binary->was_sought = true;
-    tml_status status = seek_symbols(binaries, binary, error);
+    tml_status status = seek_symbols(binaries, mapping, error);
     if (status != TML_OK)
       return status;
     tml_symtab_settle(&binary->local);

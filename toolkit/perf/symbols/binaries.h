@@ -24,12 +24,12 @@ typedef struct tml_binary {
 typedef struct tml_binaries {
   tml_perf_session_options options;
   tml_strings keys;
-  tml_map by_key, by_dso_id; /* To binaries in the arena. */
+  tml_map by_key, by_dso_id, jit_maps; /* To binaries in the arena. The last is by pid. */
   tml_arena arena;
   /* The kernel that was recorded. */
   tml_binary kernel;
   tml_bytes release;
-  tml_bytes anchor; /* The name of a symbol, whose address is `anchor_address`. */
+  const char *anchor; /* The name of a symbol, whose address is `anchor_address`. */
   uint64_t anchor_address, kernel_end;
   uint64_t kernel_shift; /* Add it to a recorded address to get that of the local symbols. */
 } tml_binaries;
@@ -48,8 +48,8 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
                                 tml_bytes build_id, bool in_kernel);
 
 /* `mapping` is NULL if none holds the address. */
-TML_MUST_USE tml_status tml_binaries_locate(tml_binaries *binaries, const tml_mapping *mapping,
-                                            tml_perf_address address, tml_perf_frame *frame,
-                                            tml_error *error);
+TML_MUST_USE tml_status tml_binaries_locate(tml_binaries *binaries, uint32_t pid,
+                                            const tml_mapping *mapping, tml_perf_address address,
+                                            tml_perf_frame *frame, tml_error *error);
 
 #endif

@@ -15,6 +15,15 @@ typedef struct placement {
   bool has_offset; /* Old recordings take min_vaddr to lie at the start of the mapping. */
 } placement;
 
+/* simpleperf records no mapping for what a JIT compiler lists in perf-PID.map. */
+static bool note_jit_map(tml_binaries *binaries, tml_binary *binary) {
+  tml_bytes name = binary->path;
+  uint64_t pid;
+  return !tml_scan_prefix(&name, TML_TEXT("perf-")) ||
+         !tml_scan_number(tml_scan_until(&name, '.'), 10, &pid) ||
+         tml_map_put(&binaries->jit_maps, pid, (uintptr_t)binary) == TML_OK;
+}
+
 static tml_binary *place(tml_binaries *binaries, tml_bytes path, placement at) {
   if (at.kind == TML_PERF_FILE_KIND_KERNEL)
     return &binaries->kernel;
@@ -29,12 +38,13 @@ static tml_binary *place(tml_binaries *binaries, tml_bytes path, placement at) {
   else
     binary->carried_origin =
         at.kind == TML_PERF_FILE_KIND_MODULE ? TML_FROM_MAPPING : TML_FROM_ZERO;
-  return binary;
+  return at.kind != TML_PERF_FILE_KIND_SYMBOL_MAP || note_jit_map(binaries, binary) ? binary : NULL;
 }
 
-static bool add_symbol(tml_binaries *binaries, tml_binary *binary, tml_symbol symbol) {
+static bool add_symbol(tml_binaries *binaries, tml_binary *binary, tml_bytes name, uint64_t start,
+                       uint64_t size) {
   if (binary && !binary->was_hit)
-    return tml_symtab_add(&binary->carried, symbol);
+    return tml_symtab_add(&binary->carried, name, start, size, 0);
   tml_losses_add(binaries->options.losses, "symbols that came too late, or for no file", 1);
   return true;
 }
@@ -45,7 +55,7 @@ static bool read_file(tml_binaries *binaries, tml_perf_file_entry *file) {
             (placement){file->kind, file->min_vaddr, file->min_vaddr_offset, file->extensions > 0});
   tml_perf_file_symbol symbol;
   while (binary && tml_perf_file_symbol_next(&file->symbols, &no_params, &symbol))
-    if (!add_symbol(binaries, binary, (tml_symbol){symbol.vaddr, symbol.len, 0, symbol.name}))
+    if (!add_symbol(binaries, binary, symbol.name, symbol.vaddr, symbol.len))
       return false;
   return binary;
 }
@@ -90,10 +100,10 @@ static bool read_file2(tml_binaries *binaries, tml_bytes message) {
   while (binary && next_field(&in, &field)) {
     if (field.number != TML_PERF_FILE2_FIELD_SYMBOL)
       continue;
-    tml_symbol symbol = {.start = get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_VADDR).value,
-                         .size = get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_LEN).value,
-                         .name = get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_NAME).bytes};
-    if (!add_symbol(binaries, binary, symbol))
+    if (!add_symbol(binaries, binary,
+                    get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_NAME).bytes,
+                    get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_VADDR).value,
+                    get_field(field.bytes, TML_PERF_FILE2_SYMBOL_FIELD_LEN).value))
       return false;
   }
   tml_losses_add(binaries->options.losses, "damaged lists of embedded symbols",
@@ -148,7 +158,7 @@ static bool read_dso(tml_binaries *binaries, const tml_perf_dso *dso) {
 
 static bool read_symbol(tml_binaries *binaries, const tml_perf_symbol *symbol) {
   tml_binary *binary = (tml_binary *)(uintptr_t)tml_map_get(&binaries->by_dso_id, symbol->dso);
-  return add_symbol(binaries, binary, (tml_symbol){symbol->addr, symbol->len, 0, symbol->name});
+  return add_symbol(binaries, binary, symbol->name, symbol->addr, symbol->len);
 }
 
 static bool read_kallsyms(tml_binaries *binaries, tml_bytes text) {

@@ -7,7 +7,10 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,7 +84,24 @@ static Elf_Scn *find_section(Elf *elf, GElf_Word type, const char *wanted, GElf_
 
 static void close_elf(elf_file *file) {
   elf_end(file->elf);
-  close(file->descriptor);
+  if (file->descriptor >= 0)
+    close(file->descriptor);
+}
+
+/* Reads the header and the build id, or closes the file and returns false. */
+static bool identify(elf_file *file) {
+  if (!file->elf || !gelf_getehdr(file->elf, &file->header)) {
+    close_elf(file);
+    return false;
+  }
+  GElf_Shdr header;
+  Elf_Scn *section = NULL;
+  while (!file->build_id.size && (section = next_section(file->elf, section, SHT_NOTE, &header))) {
+    const Elf_Data *notes = elf_getdata(section, NULL);
+    if (notes)
+      file->build_id = tml_elf_find_build_id(tml_bytes_of(notes->d_buf, notes->d_size));
+  }
+  return true;
 }
 
 /* The path comes from a recording, so nothing but a regular file is opened. */
@@ -96,18 +116,7 @@ static bool open_elf(elf_file *file, const char *root, const char *path, const c
     return false;
   elf_version(EV_CURRENT);
   file->elf = elf_begin(file->descriptor, ELF_C_READ, NULL);
-  if (!file->elf || !gelf_getehdr(file->elf, &file->header)) {
-    close_elf(file);
-    return false;
-  }
-  GElf_Shdr header;
-  Elf_Scn *section = NULL;
-  while (!file->build_id.size && (section = next_section(file->elf, section, SHT_NOTE, &header))) {
-    const Elf_Data *notes = elf_getdata(section, NULL);
-    if (notes)
-      file->build_id = tml_elf_find_build_id(tml_bytes_of(notes->d_buf, notes->d_size));
-  }
-  return true;
+  return identify(file);
 }
 
 static void read_layout(const elf_file *file, code_layout *layout) {
@@ -129,17 +138,20 @@ static bool place(const code_layout *layout, uint64_t *address) {
   return false;
 }
 
+static uint32_t at_most(size_t value, uint32_t most) {
+  return value < most ? (uint32_t)value : most;
+}
+
 /* Among aliases, perf shows the one that has a size; then is not weak; then is global; then has the
  * fewest leading underscores; then is longest; then comes first. */
-static uint64_t rank_of(const GElf_Sym *entry, const char *name, int index) {
+static uint32_t rank_of(const GElf_Sym *entry, tml_bytes name, int index) {
   unsigned binding = GELF_ST_BIND(entry->st_info);
-  size_t underscores = strspn(name, "_"), length = strlen(name);
-  uint64_t rank = entry->st_size > 0;
+  uint32_t rank = entry->st_size > 0;
   rank = rank << 1 | (binding != STB_WEAK);
   rank = rank << 1 | (binding == STB_GLOBAL);
-  rank = rank << 8 | (underscores < UINT8_MAX ? UINT8_MAX - underscores : 0);
-  rank = rank << 16 | (length < UINT16_MAX ? length : UINT16_MAX);
-  return rank << 32 | (uint64_t)(INT_MAX - index);
+  rank = rank << 3 | (7 - at_most(strspn((const char *)name.data, "_"), 7));
+  rank = rank << 8 | at_most(name.size, UINT8_MAX);
+  return rank << 18 | (0x3ffff - at_most((size_t)index, 0x3ffff));
 }
 
 /* Assembly has labels without a type. Those that start with $ only mark a kind of instruction. */
@@ -160,9 +172,10 @@ static bool add_functions(tml_symtab *table, const elf_file *file, GElf_Word sec
     uint64_t start = entry.st_value;
     if (file->header.e_machine == EM_ARM)
       start &= ~UINT64_C(1); /* The low bit says Thumb. */
-    if (name && is_code(&entry, name) && place(layout, &start) &&
-        !tml_symtab_add(
-            table, (tml_symbol){start, entry.st_size, rank_of(&entry, name, i), tml_text(name)}))
+    if (!name || !is_code(&entry, name) || !place(layout, &start))
+      continue;
+    tml_bytes text = tml_bytes_of(name, strlen(name));
+    if (!tml_symtab_add(table, text, start, entry.st_size, rank_of(&entry, text, i)))
       return false;
   }
   return true;
@@ -206,8 +219,8 @@ static bool add_stubs(tml_symtab *table, const elf_file *file) {
                            : NULL;
     char stub[1024];
     snprintf(stub, sizeof stub, "%.1000s@plt", name ? name : "");
-    if (index < count && !tml_symtab_add(table, (tml_symbol){first_stub + index * STUB_SIZE,
-                                                             STUB_SIZE, 0, tml_text(stub)}))
+    if (index < count &&
+        !tml_symtab_add(table, tml_text(stub), first_stub + index * STUB_SIZE, STUB_SIZE, 0))
       return false;
   }
   return true;
@@ -249,15 +262,36 @@ static bool add_all(tml_symtab *table, const elf_file *file, const char *root, c
   return has_room && add_functions(table, file, SHT_DYNSYM, &layout) && add_stubs(table, file);
 }
 
+static tml_elf_outcome read_and_close(tml_symtab *table, elf_file *file, const char *root,
+                                      const char *path, const tml_build_id *wanted) {
+  tml_build_id found = tml_build_id_of(file->build_id);
+  tml_elf_outcome outcome = TML_ELF_OTHER_BUILD;
+  if (!tml_build_id_is_known(wanted) || tml_build_id_equal(wanted, &found))
+    outcome = add_all(table, file, root, path) ? TML_ELF_READ : TML_ELF_NO_MEMORY;
+  close_elf(file);
+  return outcome;
+}
+
 tml_elf_outcome tml_symtab_read_elf(tml_symtab *table, const char *root, const char *path,
                                     const tml_build_id *wanted) {
   elf_file file;
-  if (!open_elf(&file, root, path, ""))
+  return open_elf(&file, root, path, "") ? read_and_close(table, &file, root, path, wanted)
+                                         : TML_ELF_MISSING;
+}
+
+tml_elf_outcome tml_symtab_read_vdso(tml_symtab *table, const tml_build_id *wanted) {
+  const ElfW(Ehdr) *mapped = (const void *)getauxval(AT_SYSINFO_EHDR);
+  if (!mapped)
     return TML_ELF_MISSING;
-  tml_build_id found = tml_build_id_of(file.build_id);
-  tml_elf_outcome outcome = TML_ELF_OTHER_BUILD;
-  if (!tml_build_id_is_known(wanted) || tml_build_id_equal(wanted, &found))
-    outcome = add_all(table, &file, root, path) ? TML_ELF_READ : TML_ELF_NO_MEMORY;
-  close_elf(&file);
+  /* The image ends with its section headers. libelf wants memory that it may write to. */
+  size_t size = mapped->e_shoff + (size_t)mapped->e_shnum * mapped->e_shentsize;
+  char *image = malloc(size);
+  if (!image)
+    return TML_ELF_NO_MEMORY;
+  elf_version(EV_CURRENT);
+  elf_file file = {.descriptor = -1, .elf = elf_memory(memcpy(image, mapped, size), size)};
+  tml_elf_outcome outcome =
+      identify(&file) ? read_and_close(table, &file, "", "/vdso", wanted) : TML_ELF_MISSING;
+  free(image);
   return outcome;
 }

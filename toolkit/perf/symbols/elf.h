@@ -28,4 +28,7 @@ typedef enum tml_elf_outcome {
 TML_MUST_USE tml_elf_outcome tml_symtab_read_elf(tml_symtab *table, const char *root,
                                                  const char *path, const tml_build_id *wanted);
 
+/* The same for the library that the running kernel maps into every process. */
+TML_MUST_USE tml_elf_outcome tml_symtab_read_vdso(tml_symtab *table, const tml_build_id *wanted);
+
 #endif

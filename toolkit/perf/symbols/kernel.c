@@ -33,38 +33,38 @@ static tml_build_id running_build_id(void) {
   return tml_build_id_of(tml_elf_find_build_id(tml_bytes_of(notes, size > 0 ? (size_t)size : 0)));
 }
 
-static bool has_running_release(const tml_binaries *binaries) {
+bool tml_kernel_has_running_release(const tml_binaries *binaries) {
   struct utsname running;
-  return !binaries->release.size ||
-         (uname(&running) == 0 && tml_bytes_equal(binaries->release, tml_text(running.release)));
+  return uname(&running) == 0 && tml_bytes_equal(binaries->release, tml_text(running.release));
 }
 
 /* 0 if there is none. Settling drops aliases, so ask before. */
-static uint64_t address_of(const tml_symtab *table, tml_bytes name) {
+static uint64_t address_of(const tml_symtab *table, const char *name) {
   for (size_t i = 0; i < table->count; i++)
-    if (tml_bytes_equal(table->items[i].name, name))
+    if (strcmp(table->items[i].name, name) == 0)
       return table->items[i].start;
   return 0;
 }
 
 /* The kernel lies at a random place after each boot. */
 static void find_shift(tml_binaries *binaries) {
-  uint64_t anchor = address_of(&binaries->kernel.local, binaries->anchor);
+  uint64_t anchor = !binaries->anchor ? 0 : address_of(&binaries->kernel.local, binaries->anchor);
   if (anchor && binaries->anchor_address)
     binaries->kernel_shift = anchor - binaries->anchor_address;
 }
 
 static bool ends_as_recorded(const tml_binaries *binaries) {
   uint64_t end = binaries->kernel_end + binaries->kernel_shift;
-  return end && (end == address_of(&binaries->kernel.local, TML_TEXT("_etext")) ||
-                 end == address_of(&binaries->kernel.local, TML_TEXT("_edata")));
+  return end && (end == address_of(&binaries->kernel.local, "_etext") ||
+                 end == address_of(&binaries->kernel.local, "_edata"));
 }
 
 static tml_status read_running(tml_binaries *binaries, tml_error *error) {
   tml_binary *kernel = &binaries->kernel;
   tml_build_id running = running_build_id();
   bool has_id = tml_build_id_is_known(&kernel->build_id);
-  if (has_id ? !tml_build_id_equal(&kernel->build_id, &running) : !has_running_release(binaries))
+  if (has_id ? !tml_build_id_equal(&kernel->build_id, &running)
+             : binaries->release.size && !tml_kernel_has_running_release(binaries))
     return TML_OK;
   tml_status status =
       tml_symtab_read_file(&kernel->local, "/proc/kallsyms", TML_KALLSYMS, NULL, error);

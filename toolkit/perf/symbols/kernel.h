@@ -11,4 +11,7 @@ TML_MUST_USE tml_status tml_kernel_read_given(tml_binaries *binaries, tml_error 
  * of the running kernel, provided that it is the recorded one. */
 TML_MUST_USE tml_status tml_kernel_seek(tml_binaries *binaries, tml_error *error);
 
+/* False too if the recording names no release. */
+bool tml_kernel_has_running_release(const tml_binaries *binaries);
+
 #endif

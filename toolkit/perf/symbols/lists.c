@@ -19,13 +19,16 @@ static bool parse_hex(tml_bytes word, uint64_t *value) {
   return tml_scan_number(word, 16, value);
 }
 
-static bool parse_line(tml_bytes line, tml_symbol_list list, tml_symbol *symbol) {
-  if (!parse_hex(take_word(&line), &symbol->start))
-    return false;
-  tml_bytes second = take_word(&line);
-  symbol->name = list == TML_KALLSYMS ? take_word(&line) : line;
-  return symbol->name.size &&
-         (list == TML_KALLSYMS ? second.size == 1 : parse_hex(second, &symbol->size));
+static bool add_line(tml_symtab *table, tml_bytes line, uint32_t number, tml_symbol_list list,
+                     tml_losses *losses) {
+  uint64_t start, size = 0;
+  tml_bytes first = take_word(&line), second = take_word(&line);
+  tml_bytes name = list == TML_KALLSYMS ? tml_scan_until(&line, '\t') : line;
+  if (name.size && parse_hex(first, &start) &&
+      (list == TML_KALLSYMS ? second.size == 1 : parse_hex(second, &size)))
+    return !start || tml_symtab_add(table, name, start, size, number);
+  tml_losses_add(losses, "lines of a list of symbols that hold no symbol", first.size > 0);
+  return true;
 }
 
 /* The last line needs no newline. */
@@ -55,14 +58,10 @@ tml_status tml_symtab_read_list(tml_symtab *table, tml_source *source, tml_symbo
                                 tml_losses *losses, tml_error *error) {
   tml_bytes line;
   tml_status status;
-  for (uint64_t number = 0; (status = take_line(source, &line, error)) == TML_OK; number++) {
+  for (uint32_t number = 0; (status = take_line(source, &line, error)) == TML_OK; number++) {
     if (number == 0)
       tml_scan_prefix(&line, TML_TEXT("\xef\xbb\xbf"));
-    line = tml_scan_trim(line);
-    tml_symbol symbol = {.rank = number};
-    if (!parse_line(line, list, &symbol))
-      tml_losses_add(losses, "lines of a list of symbols that hold no symbol", line.size > 0);
-    else if (symbol.start && !tml_symtab_add(table, symbol))
+    if (!add_line(table, tml_scan_trim(line), number, list, losses))
       return tml_fail_no_memory(error);
   }
   return status == TML_END ? TML_OK : status;

@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
-bool tml_symtab_add(tml_symtab *table, tml_symbol symbol) {
-  if (!symbol.name.size)
+bool tml_symtab_add(tml_symtab *table, tml_bytes name, uint64_t start, uint64_t size,
+                    uint32_t rank) {
+  if (!name.size)
     return true;
   if (!TML_RESERVE(table->items, table->capacity, table->count + 1) ||
-      !tml_arena_copy(&table->names, &symbol.name))
+      !tml_arena_copy(&table->names, &name))
     return false;
-  table->items[table->count++] = symbol;
+  table->items[table->count++] = (tml_symbol){
+      start, size < UINT32_MAX ? (uint32_t)size : UINT32_MAX, rank, (const char *)name.data};
   return true;
 }
 
@@ -19,7 +21,7 @@ static int by_start_then_rank(const void *left, const void *right) {
     return a->start < b->start ? -1 : 1;
   if (a->rank != b->rank)
     return a->rank < b->rank ? -1 : 1;
-  return strcmp((const char *)b->name.data, (const char *)a->name.data);
+  return strcmp(b->name, a->name);
 }
 
 static bool is_sorted(const tml_symtab *table) {
@@ -45,7 +47,7 @@ void tml_symtab_settle(tml_symtab *table) {
     if (gap == 0 || is_label_in_function)
       continue;
     if (!symbol.size)
-      symbol.size = gap < TML_SYMBOL_MAX_REACH ? gap : TML_SYMBOL_MAX_REACH;
+      symbol.size = gap < TML_SYMBOL_MAX_REACH ? (uint32_t)gap : TML_SYMBOL_MAX_REACH;
     table->items[kept++] = symbol;
   }
   table->count = table->settled = kept;

@@ -5,12 +5,13 @@
 #include "runtime/memory.h"
 
 /* A symbol of no stated size reaches to the next one, but no further than this. */
-#define TML_SYMBOL_MAX_REACH ((uint64_t)1 << 20)
+#define TML_SYMBOL_MAX_REACH (UINT32_C(1) << 20)
 
+/* The kernel has over a hundred thousand, so they are kept small. */
 typedef struct tml_symbol {
-  uint64_t start, size;
-  uint64_t rank; /* Of the symbols that start at one address, the highest is kept. */
-  tml_bytes name;
+  uint64_t start;
+  uint32_t size, rank;
+  const char *name;
 } tml_symbol;
 
 /* Zeroed, it is empty. */
@@ -21,8 +22,11 @@ typedef struct tml_symtab {
   tml_arena names;
 } tml_symtab;
 
-/* Copies the name, which then stays where it is until the table is freed. False without memory. */
-TML_MUST_USE bool tml_symtab_add(tml_symtab *table, tml_symbol symbol);
+/* Copies the name, which then stays where it is until the table is freed. A size may be 0 if it is
+ * not known. Of the symbols at one address, that of the highest rank is kept. False without memory.
+ */
+TML_MUST_USE bool tml_symtab_add(tml_symtab *table, tml_bytes name, uint64_t start, uint64_t size,
+                                 uint32_t rank);
 
 /* Makes all that was added findable: sorts, chooses among aliases, and gives each symbol a size. */
 void tml_symtab_settle(tml_symtab *table);
