@@ -50,13 +50,13 @@ static void disguise_tracepoint(const tml_scrubber *scrubber, tml_perf_event_att
     attr->type = TML_PERF_EVENT_SOURCE_RAW;
 }
 
-/* Most of simpleperf's facts are about the device. These say how to read the records. */
+/* Most of simpleperf's facts are about the device, and its own version can name whoever built it.
+ * These say how to read the records. */
 static bool is_setting(const perf_redaction *perf, tml_bytes key) {
   static const struct {
     const char *key;
     bool names_events;
   } settings[] = {
-      {"simpleperf_version", false},
       {"clockid", false},
       {"system_wide_collection", false},
       {"kernel_symbols_available", false},

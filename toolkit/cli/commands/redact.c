@@ -4,6 +4,7 @@
 #include "toolkit/cli/job.h"
 #include "toolkit/cli/output.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 static const struct {
@@ -54,10 +55,24 @@ static tml_status read_kinds(cli_job *job, const char *list, uint32_t *keep) {
   return TML_OK;
 }
 
-static bool is_same_file(const char *a, const char *b) {
+static bool are_one_inode(const char *a, const char *b) {
   struct stat first, second;
-  return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                               first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
+
+/* Returns a path's last part, and writes the rest in `folder`. */
+static const char *split_path(const char *path, char folder[PATH_MAX]) {
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+  return name;
+}
+
+/* The files need not exist yet. */
+static bool is_same_file(const char *a, const char *b) {
+  char folder_a[PATH_MAX], folder_b[PATH_MAX];
+  return are_one_inode(a, b) || (strcmp(split_path(a, folder_a), split_path(b, folder_b)) == 0 &&
+                                 are_one_inode(folder_a, folder_b));
 }
 
 static tml_status read_options(cli_job *job, tml_redaction *redaction) {
