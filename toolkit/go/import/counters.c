@@ -1,0 +1,94 @@
+/* The counters at the top of the timeline. Each is emitted when one of its series changes. */
+#include "toolkit/go/import/importer.h"
+
+/* With the collector off, the runtime reports a goal that would flatten the graph. */
+#define HIGHEST_HEAP_GOAL (UINT64_C(1) << 50)
+
+static void emit_counter(go_importer *self, tml_bytes name, const tml_arg *series, size_t count) {
+  if (go_shows(self, NULL, self->now))
+    tml_go_emit(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC),
+                &(tml_event){TML_EVENT_COUNTER, .start = self->now, .name = name, .args = series,
+                             .arg_count = count});
+}
+
+static void emit_threads(go_importer *self) {
+  tml_arg series[] = {go_number_arg("InSyscall", self->counters.goroutines[GO_TALLY_SYSCALL]),
+                      go_number_arg("Running", self->counters.procs)};
+  emit_counter(self, TML_TEXT("Threads"), series, TML_COUNT(series));
+}
+
+static void emit_goroutines(go_importer *self) {
+  const uint64_t *count = self->counters.goroutines;
+  tml_arg series[] = {go_number_arg("GCWaiting", count[GO_TALLY_GC_WAITING]),
+                      go_number_arg("Runnable", count[GO_TALLY_RUNNABLE]),
+                      go_number_arg("Running", count[GO_TALLY_RUNNING] + count[GO_TALLY_SYSCALL])};
+  emit_counter(self, TML_TEXT("Goroutines"), series, TML_COUNT(series));
+}
+
+/* Viewers stack the series, so the goal is given as the distance to it. */
+static void emit_heap(go_importer *self) {
+  uint64_t heap = self->counters.heap, goal = self->counters.heap_goal;
+  tml_arg series[] = {go_number_arg("Allocated", heap),
+                      go_number_arg("NextGC", goal > heap ? goal - heap : 0)};
+  emit_counter(self, TML_TEXT("Heap"), series, TML_COUNT(series));
+}
+
+static go_tally tally_of(tml_go_goroutine_state state, bool is_assisting) {
+  switch (state) {
+  case TML_GO_GOROUTINE_RUNNABLE:
+    return GO_TALLY_RUNNABLE;
+  case TML_GO_GOROUTINE_RUNNING:
+    return GO_TALLY_RUNNING;
+  case TML_GO_GOROUTINE_SYSCALL:
+    return GO_TALLY_SYSCALL;
+  case TML_GO_GOROUTINE_WAITING:
+    return is_assisting ? GO_TALLY_GC_WAITING : GO_TALLY_OTHER;
+  default:
+    return GO_TALLY_OTHER;
+  }
+}
+
+void tml_go_count_goroutine(go_importer *self, go_goroutine *goroutine) {
+  const tml_go_goroutine_transition *change = &self->event->goroutine_transition;
+  go_tally from = goroutine->tally, to = tally_of(change->to, goroutine->is_assisting);
+  if (from == to)
+    return;
+  goroutine->tally = to;
+  self->counters.goroutines[from]--;
+  self->counters.goroutines[to]++;
+  if (!go_is_executing(goroutine->state) || !go_is_executing(change->to))
+    emit_goroutines(self);
+  if (from == GO_TALLY_SYSCALL || to == GO_TALLY_SYSCALL)
+    emit_threads(self);
+}
+
+void tml_go_count_proc(go_importer *self) {
+  const tml_go_proc_transition *change = &self->event->proc_transition;
+  if (change->to == TML_GO_PROC_RUNNING)
+    self->counters.procs++;
+  else if (change->from == TML_GO_PROC_RUNNING && self->counters.procs)
+    self->counters.procs--;
+  else
+    return;
+  emit_threads(self);
+}
+
+static bool update(uint64_t *value, uint64_t news) {
+  bool changes = *value != news;
+  *value = news;
+  return changes;
+}
+
+void tml_go_count_metric(go_importer *self) {
+  const tml_go_metric *metric = &self->event->metric;
+  uint64_t value = metric->value.number;
+  if (metric->name == TML_GO_METRIC_GOMAXPROCS) {
+    tml_arg series = go_number_arg("Procs", value);
+    if (update(&self->counters.most_procs, value))
+      emit_counter(self, TML_TEXT("GOMAXPROCS"), &series, 1);
+  } else if (metric->name == TML_GO_METRIC_HEAP_OBJECTS
+                 ? update(&self->counters.heap, value)
+                 : update(&self->counters.heap_goal, value > HIGHEST_HEAP_GOAL ? 0 : value)) {
+    emit_heap(self);
+  }
+}

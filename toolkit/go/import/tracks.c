@@ -1,0 +1,266 @@
+/* The rows of the timeline. In whatever order a trace opens and closes slices, those of one row
+ * come out nested, and of two that start together the outer comes out first. */
+#include "toolkit/go/import/importer.h"
+
+#include <stdlib.h>
+
+/* A row holds at most one slice of each kind: a run, and a syscall, an assist and a sweep in it. */
+enum { MAX_DEPTH = 4 };
+
+typedef struct closed_slice {
+  go_slice slice;
+  go_edge end;
+} closed_slice;
+
+typedef struct track {
+  go_place place;
+  int64_t floor; /* The latest edge of any slice. Nothing is dated back past it. */
+  bool is_used;
+  uint8_t depth, held_count;
+  go_slice open[MAX_DEPTH];
+  closed_slice *held; /* NULL, or room for MAX_DEPTH that wait for an outer one of their start. */
+} track;
+
+void tml_go_tracks_init(go_importer *self) {
+  self->tracks = TML_KEYED(track);
+}
+
+static go_section section_of(go_place place) {
+  return (go_section)(place & ((1U << GO_SECTION_BITS) - 1));
+}
+
+static void send(go_importer *self, go_place place, tml_event *event) {
+  event->pid = section_of(place);
+  event->tid = place >> GO_SECTION_BITS;
+  if (self->status == TML_OK)
+    self->status = tml_emit(self->consumer, event, self->error);
+}
+
+static void send_name(go_importer *self, go_place place, tml_event_kind kind, tml_bytes name,
+                      unsigned flags) {
+  uint64_t rank = kind == TML_EVENT_PROCESS_NAME ? section_of(place) : place >> GO_SECTION_BITS;
+  send(self, place,
+       &(tml_event){.kind = kind, .flags = TML_HAS_ID | flags, .id = rank, .name = name});
+}
+
+/* A goroutine's rows are named when it ends, as only then is its function sure to be known. */
+static void name_row(go_importer *self, go_place place) {
+  static const char *const sections[] = {
+      [GO_SECTION_RUNTIME] = "Runtime", [GO_SECTION_PROCS] = "Procs",
+      [GO_SECTION_THREADS] = "Threads", [GO_SECTION_GOROUTINES] = "Goroutines",
+      [GO_SECTION_REGIONS] = "Regions", [GO_SECTION_TASKS] = "Tasks"};
+  static const char *const runtime_rows[] = {[GO_ROW_GC] = "GC",
+                                             [GO_ROW_PAUSES] = "Pauses",
+                                             [GO_ROW_NETWORK] = "Network",
+                                             [GO_ROW_SYSCALLS] = "Syscalls",
+                                             [GO_ROW_TIMERS] = "Timers"};
+  go_section section = section_of(place);
+  unsigned long long row = place >> GO_SECTION_BITS;
+  if (!(self->named_sections >> section & 1))
+    send_name(self, place, TML_EVENT_PROCESS_NAME, tml_text(sections[section]), 0);
+  self->named_sections |= 1U << section;
+
+  char name[32];
+  if (section == GO_SECTION_PROCS)
+    snprintf(name, sizeof name, "Proc %llu", row - 1);
+  else if (section == GO_SECTION_THREADS)
+    snprintf(name, sizeof name, "Thread %llu", row);
+  else if (section == GO_SECTION_REGIONS)
+    snprintf(name, sizeof name, "Regions %llu", row);
+  else
+    snprintf(name, sizeof name, "%s", section == GO_SECTION_RUNTIME ? runtime_rows[row] : "Tasks");
+  if (section != GO_SECTION_GOROUTINES)
+    send_name(self, place, TML_EVENT_THREAD_NAME, tml_text(name), 0);
+}
+
+static void emit_on(go_importer *self, track *row, tml_event *event) {
+  if (!row->is_used)
+    name_row(self, row->place);
+  row->is_used = true;
+  send(self, row->place, event);
+}
+
+static track *obtain_track(go_importer *self, go_place place) {
+  track *row = tml_keyed_obtain(&self->tracks, place);
+  tml_go_import_check(self, row);
+  return row;
+}
+
+void tml_go_emit(go_importer *self, go_place place, tml_event *event) {
+  if (!self->draws || event->kind == TML_EVENT_STATE) {
+    send(self, place, event);
+    return;
+  }
+  track *row = obtain_track(self, place);
+  if (row)
+    emit_on(self, row, event);
+}
+
+static tml_bytes name_of_slice(go_importer *self, const go_slice *slice,
+                               const go_goroutine *goroutine) {
+  static const tml_go_range_name ranges[] = {[GO_SLICE_ASSIST] = TML_GO_RANGE_MARK_ASSIST,
+                                             [GO_SLICE_SWEEP] = TML_GO_RANGE_SWEEP,
+                                             [GO_SLICE_MARK_PHASE] = TML_GO_RANGE_MARK_PHASE,
+                                             [GO_SLICE_PAUSE] = TML_GO_RANGE_STOP_THE_WORLD};
+  if (slice->kind == GO_SLICE_RUN)
+    return tml_go_import_name(self, goroutine ? goroutine : &(go_goroutine){0});
+  if (slice->kind == GO_SLICE_SYSCALL)
+    return TML_TEXT("syscall");
+  return tml_go_import_phrase(self, tml_go_range_name_label(ranges[slice->kind]), slice->reason);
+}
+
+static size_t args_of_slice(const closed_slice *closed, tml_arg *args) {
+  size_t count = 0;
+  if (closed->slice.kind == GO_SLICE_SYSCALL)
+    args[count++] =
+        (tml_arg){TML_TEXT("blocked"), TML_ARG_BOOL, {.number = closed->end.is_blocked}};
+  if (closed->slice.kind == GO_SLICE_PAUSE && closed->slice.goroutine)
+    args[count++] = go_number_arg("goroutine", closed->slice.goroutine);
+  if (closed->end.has_bytes) {
+    args[count++] = go_number_arg("bytes swept", closed->end.swept);
+    args[count++] = go_number_arg("bytes reclaimed", closed->end.reclaimed);
+  }
+  return count;
+}
+
+static void emit_slice(go_importer *self, track *row, const closed_slice *closed) {
+  const go_slice *slice = &closed->slice;
+  bool is_global = section_of(row->place) == GO_SECTION_RUNTIME;
+  const go_goroutine *owner =
+      is_global ? NULL : tml_keyed_find(&self->goroutines, slice->goroutine);
+  if (self->focus.is_set && (!(is_global || owner) || !go_shows(self, owner, slice->start)))
+    return;
+  tml_arg args[4];
+  tml_event event = {.kind = TML_EVENT_DURATION,
+                     .flags = go_clip_flags(slice->is_clipped, closed->end.is_clipped),
+                     .start = slice->start,
+                     .duration = closed->end.time - slice->start,
+                     .category = slice->kind == GO_SLICE_RUN       ? TML_TEXT("goroutine")
+                                 : slice->kind == GO_SLICE_SYSCALL ? TML_TEXT("syscall")
+                                                                   : TML_TEXT("gc"),
+                     .name = name_of_slice(self, slice, owner),
+                     .args = args,
+                     .arg_count = args_of_slice(closed, args),
+                     .stack = slice->stack,
+                     .end_stack = closed->end.stack};
+  emit_on(self, row, &event);
+}
+
+static bool hold(go_importer *self, track *row, const closed_slice *closed) {
+  if (!row->held)
+    row->held = malloc(MAX_DEPTH * sizeof *row->held);
+  if (!tml_go_import_check(self, row->held) || row->held_count == MAX_DEPTH)
+    return false;
+  row->held[row->held_count++] = *closed;
+  return true;
+}
+
+static void pop(go_importer *self, track *row, go_edge end) {
+  closed_slice closed = {row->open[--row->depth], end};
+  int64_t start = closed.slice.start;
+  row->floor = end.time;
+  if (row->depth && row->open[row->depth - 1].start == start && hold(self, row, &closed))
+    return;
+  emit_slice(self, row, &closed);
+  while (row->held_count && row->held[row->held_count - 1].slice.start == start)
+    emit_slice(self, row, &row->held[--row->held_count]);
+}
+
+/* Ends the slices from `depth` on at `time`, and leaves their continuations in `rest`. */
+static size_t cut(go_importer *self, track *row, size_t depth, int64_t time, go_slice *rest) {
+  size_t count = row->depth - depth;
+  while (row->depth > depth) {
+    const go_slice *top = &row->open[row->depth - 1];
+    go_slice *next = &rest[row->depth - 1 - depth];
+    if (top->start == time) {
+      *next = row->open[--row->depth];
+    } else {
+      *next = (go_slice){top->kind, top->reason, top->goroutine, .start = time};
+      pop(self, row, (go_edge){.time = time});
+    }
+  }
+  return count;
+}
+
+static void push(track *row, const go_slice *slices, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    row->open[row->depth++] = slices[i];
+    row->floor = slices[i].start;
+  }
+}
+
+/* The depth of the row if there is none. */
+static size_t depth_of(const track *row, go_slice_kind kind) {
+  size_t depth = 0;
+  while (depth < row->depth && row->open[depth].kind != kind)
+    depth++;
+  return depth;
+}
+
+static void close_on(go_importer *self, track *row, go_slice_kind kind, go_edge end) {
+  size_t depth = depth_of(row, kind);
+  if (depth == row->depth)
+    return;
+  go_slice rest[MAX_DEPTH];
+  size_t count = cut(self, row, depth + 1, end.time, rest);
+  pop(self, row, end);
+  push(row, rest, count);
+}
+
+void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, go_edge end) {
+  track *row = tml_keyed_find(&self->tracks, place);
+  if (row)
+    close_on(self, row, kind, end);
+}
+
+/* A run goes under whatever is open. */
+void tml_go_slice_open(go_importer *self, go_place place, go_slice slice) {
+  track *row = obtain_track(self, place);
+  if (!row)
+    return;
+  close_on(self, row, slice.kind, (go_edge){.time = self->now});
+  if (slice.start < row->floor)
+    slice.start = row->floor;
+  go_slice rest[MAX_DEPTH];
+  size_t count = slice.kind == GO_SLICE_RUN ? cut(self, row, 0, slice.start, rest) : 0;
+  push(row, &slice, 1);
+  push(row, rest, count);
+}
+
+const go_slice *tml_go_slice_find(const go_importer *self, go_place place, go_slice_kind kind) {
+  const track *row = tml_keyed_find(&self->tracks, place);
+  size_t depth = row ? depth_of(row, kind) : 0;
+  return row && depth < row->depth ? &row->open[depth] : NULL;
+}
+
+static void clip_row(go_importer *self, track *row) {
+  while (row->depth)
+    pop(self, row, (go_edge){.time = self->now, .is_clipped = true});
+}
+
+void tml_go_tracks_clip(go_importer *self) {
+  for (size_t i = 0; i < self->tracks.count; i++)
+    clip_row(self, tml_keyed_at(&self->tracks, i));
+}
+
+void tml_go_tracks_retire(go_importer *self, const go_goroutine *goroutine) {
+  for (int for_regions = 0; for_regions < 2; for_regions++) {
+    track *row = tml_keyed_find(&self->tracks, go_place_of_goroutine(goroutine->id, for_regions));
+    if (!row)
+      continue;
+    clip_row(self, row);
+    tml_go_import_name(self, &(go_goroutine){goroutine->id, .function = goroutine->function});
+    tml_put_text(&self->text, for_regions ? " regions" : "");
+    if (row->is_used && tml_go_import_check(self, !self->text.failure))
+      send_name(self, row->place, TML_EVENT_THREAD_NAME, tml_sink_bytes(&self->text),
+                TML_LAST_WORD);
+    free(row->held);
+    tml_keyed_remove(&self->tracks, row);
+  }
+}
+
+void tml_go_tracks_free(go_importer *self) {
+  for (size_t i = 0; i < self->tracks.count; i++)
+    free(((track *)tml_keyed_at(&self->tracks, i))->held);
+  tml_keyed_free(&self->tracks);
+}
