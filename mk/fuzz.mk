@@ -16,7 +16,7 @@ fuzzer:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' \
 	  CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all' $(BUILD)/fuzz/libfuzzer
 
-COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)))
+COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)) tests/support/command.c)
 
 $(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c) \
   $(COMMAND_OBJECTS) $(BUILD)/libtracemill.a
@@ -24,3 +24,5 @@ $(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/code
 
 # These tests run commands in their own process.
 TEST_OBJECTS_fuzz := $(COMMAND_OBJECTS)
+TEST_OBJECTS_faults := $(COMMAND_OBJECTS)
+TEST_LIBS_faults := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fwrite

@@ -2,9 +2,9 @@
  * command. No command may crash, leak or hang, and a trace that one writes must pass `check`. */
 #include "tests/fuzz/targets.h"
 
-#include "toolkit/cli/job.h"
+#include "tests/support/command.h"
 
-#include <getopt.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* A leading ! marks the commands whose output is a valid trace, whatever their input was. */
@@ -39,30 +39,16 @@ static const struct {
     {"text", on_dumps, TML_COUNT(on_dumps)},  {"events", on_scripts, TML_COUNT(on_scripts)},
 };
 
-static int run_line(const char *line) {
-  char words[200], *argv[20] = {"tracemill"};
-  int argc = 1;
-  snprintf(words, sizeof words, "%s", line);
-  for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
-    argv[argc++] = word;
-  optind = 0;
-  cli_options options;
-  fuzz_require(cli_parse(&options, argc, argv) < 0, "the command line is right");
-  int code = cli_run(&options);
-  cli_options_free(&options);
-  return code;
-}
-
 static void run_command(const char *command, tml_bytes input) {
   FILE *file = fopen("in", "wb");
   fuzz_require(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0,
                "the input is saved");
   unlink("out");
-  int code = run_line(command + (*command == '!'));
+  int code = run_in_process(command + (*command == '!'));
   bool has_output = access("out", F_OK) == 0;
   fuzz_require(code == 0 || code == 3 || !has_output, "a failure leaves no output");
   if (*command == '!' && has_output)
-    fuzz_require(run_line("check out") == 0, "the output is a valid trace");
+    fuzz_require(run_in_process("check out") == 0, "the output is a valid trace");
 }
 
 bool fuzz_command(const char *target, tml_bytes input) {
