@@ -72,8 +72,8 @@ static const cli_command command_table[] = {
      O(EXCLUDE_KERNEL) | O(ADJUST_CALLCHAINS) | O(RENAME_COMM), O(OUTPUT), false},
     {"cut", "FILE -o OUT", "keep a window of time, as a file that stands alone", O(FROM) | O(UNTIL),
      O(OUTPUT), false},
-    {"redact", "FILE -o OUT", "replace private text and addresses", O(KEEP) | O(KEY) | O(MAP),
-     O(OUTPUT), false},
+    {"redact", "FILE -o OUT", "replace private text and addresses",
+     O(KEEP) | O(KEY) | O(MAP) | O(JSON), O(OUTPUT), false},
     {"repair", "FILE -o OUT", "save all that can be saved of a damaged trace", 0, O(OUTPUT), false},
 };
 
