@@ -51,6 +51,7 @@ typedef struct printer {
   const tml_perf_script_options *options;
   tml_sink *out;
   tml_sink unnamed;
+  tml_map counters; /* From an id to the last value that was read. */
   size_t events_measured, event_width;
   const tml_perf_event *event; /* Of the last sample. The next two follow from it. */
   unsigned fields;
@@ -300,6 +301,34 @@ static tml_status put_sample(printer *self, const tml_perf_entry *entry, tml_err
   return status == TML_OK ? tml_sink_check(self->out, error) : status;
 }
 
+static tml_status put_counter(printer *self, tml_perf_entry *entry, tml_perf_counter counter,
+                              tml_error *error) {
+  entry->item.event = tml_perf_reader_find_event(self->reader, counter.id);
+  uint64_t before = tml_map_get(&self->counters, counter.id);
+  if (!entry->item.event || counter.value <= before)
+    return TML_OK;
+  if (tml_map_put(&self->counters, counter.id, counter.value) != TML_OK)
+    return tml_fail_no_memory(error);
+  entry->period = counter.value - before;
+  tml_status status =
+      tml_perf_session_event_name(self->session, entry->item.event, &entry->event_name, error);
+  return status == TML_OK ? put_sample(self, entry, error) : status;
+}
+
+/* A sample that reads counters is shown once for each that rose, with the rise as its period. */
+static tml_status put_samples(printer *self, tml_perf_entry *entry, tml_error *error) {
+  const tml_perf_params *params = entry->item.params;
+  if (!(params->sample_type & TML_PERF_SAMPLE_TYPE_READ &&
+        params->read_format & TML_PERF_READ_FORMAT_ID))
+    return put_sample(self, entry, error);
+  tml_perf_reading read = entry->item.record.sample.read;
+  tml_perf_counter counter = {.value = read.value, .id = read.id};
+  tml_status status = put_counter(self, entry, counter, error);
+  while (status == TML_OK && tml_perf_counter_next(&read.counters, params, &counter))
+    status = put_counter(self, entry, counter, error);
+  return status;
+}
+
 tml_status tml_perf_script(const tml_perf_reader *reader, tml_perf_session *session,
                            const tml_perf_script_options *options, tml_sink *out,
                            tml_error *error) {
@@ -309,8 +338,9 @@ tml_status tml_perf_script(const tml_perf_reader *reader, tml_perf_session *sess
   do {
     status = tml_perf_session_next(session, &entry, error);
     if (status == TML_OK && entry.item.record.which == TML_PERF_SAMPLE)
-      status = put_sample(&self, &entry, error);
+      status = put_samples(&self, &entry, error);
   } while (status == TML_OK);
   tml_sink_free(&self.unnamed);
+  tml_map_free(&self.counters);
   return status == TML_END ? TML_OK : status;
 }

@@ -6,77 +6,116 @@
 
 #include <stdlib.h>
 
-static tml_status intern_frame(tml_perf_stacks *stacks, tml_perf_session *session,
-                               tml_perf_address address, tml_consumer *consumer, uint32_t *id,
-                               tml_error *error) {
+enum { DEPTH, STACK, FRAMES };
+
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+static bool intern_frame(tml_perf_stacks *stacks, tml_frame frame, uint32_t *id) {
+  return tml_strings_intern(&stacks->frames, tml_bytes_of(&frame, sizeof frame), id) == TML_OK;
+}
+
+/* The name of a symbol has a place of its own, which is quicker to look up than its text. */
+static bool intern_function(tml_perf_stacks *stacks, const tml_perf_frame *found,
+                            tml_strings *strings, uint32_t *id) {
+  uintptr_t place = found->function.size ? (uintptr_t)found->function.data : 0;
+  *id = (uint32_t)tml_map_get(&stacks->frame_of_function, place);
+  if (*id)
+    return true;
+  stacks->scratch.size = 0;
+  if (!place)
+    tml_perf_put_unnamed(&stacks->scratch, found);
+  tml_bytes name = place ? found->function : tml_sink_bytes(&stacks->scratch);
+  tml_frame frame = {0};
+  return !stacks->scratch.failure && tml_strings_intern(strings, name, &frame.function) == TML_OK &&
+         tml_strings_intern(strings, found->binary, &frame.file) == TML_OK &&
+         intern_frame(stacks, frame, id) &&
+         (!place || tml_map_put(&stacks->frame_of_function, place, *id) == TML_OK);
+}
+
+static tml_status find_frame(tml_perf_stacks *stacks, tml_perf_session *session,
+                             tml_perf_address address, tml_consumer *consumer, uint32_t *id,
+                             tml_error *error) {
   tml_perf_frame found;
   tml_status status = tml_perf_session_locate(session, address, &found, error);
   if (status != TML_OK)
     return status;
-  if (!found.function.size) {
-    stacks->scratch.size = 0;
-    tml_perf_put_unnamed(&stacks->scratch, &found);
-    found.function = tml_sink_bytes(&stacks->scratch);
-  }
-  tml_strings *strings = &consumer->symbols->strings;
-  tml_frame frame = {.pc = consumer->wants & TML_WANT_NO_ADDRESSES ? 0 : address.value};
-  if (stacks->scratch.failure ||
-      tml_strings_intern(strings, found.function, &frame.function) != TML_OK ||
-      tml_strings_intern(strings, found.binary, &frame.file) != TML_OK ||
-      tml_strings_intern(&stacks->frames, tml_bytes_of(&frame, sizeof frame), id) != TML_OK)
+  if (!intern_function(stacks, &found, &consumer->symbols->strings, id))
     return tml_fail_no_memory(error);
-  return TML_OK;
+  if (consumer->wants & TML_WANT_NO_ADDRESSES)
+    return TML_OK;
+  tml_frame frame;
+  memcpy(&frame, tml_strings_get(&stacks->frames, *id).data, sizeof frame);
+  frame.pc = address.value;
+  return intern_frame(stacks, frame, id) ? TML_OK : tml_fail_no_memory(error);
 }
 
-static bool intern_path(tml_perf_stacks *stacks, size_t depth, tml_stacks *table, uint32_t *stack) {
-  uint32_t known = stacks->paths.count, id;
-  tml_bytes path = tml_bytes_of(stacks->path, depth * sizeof *stacks->path);
-  if (!TML_RESERVE(stacks->stack_of_path, stacks->stack_capacity, (size_t)known + 1) ||
-      tml_strings_intern(&stacks->paths, path, &id) != TML_OK)
-    return false;
-  if (id > known) {
-    stacks->scratch.size = 0;
-    for (size_t i = 0; i < depth; i++)
-      tml_put(&stacks->scratch, tml_strings_get(&stacks->frames, stacks->path[i]));
-    tml_stack frames = {(const void *)stacks->scratch.data, depth};
-    if (stacks->scratch.failure ||
-        tml_stacks_intern(table, frames, &stacks->stack_of_path[id - 1]) != TML_OK)
-      return false;
+/* The path has been written after the others. It stays there if it is new. */
+static bool intern_path(tml_perf_stacks *stacks, uint32_t depth, uint64_t hash, tml_stacks *table,
+                        uint32_t *stack) {
+  uint32_t *path = stacks->paths + stacks->used;
+  uint64_t known = tml_map_get(&stacks->path_of_hash, hash);
+  const uint32_t *old = known ? stacks->paths + known - FRAMES : NULL;
+  if (old && old[DEPTH] == depth &&
+      memcmp(old + FRAMES, path + FRAMES, depth * sizeof *path) == 0) {
+    *stack = old[STACK];
+    return true;
   }
-  *stack = id ? stacks->stack_of_path[id - 1] : 0;
+  stacks->scratch.size = 0;
+  for (size_t i = 0; i < depth; i++)
+    tml_put(&stacks->scratch, tml_strings_get(&stacks->frames, path[FRAMES + i]));
+  if (stacks->scratch.failure ||
+      tml_stacks_intern(table, (tml_stack){(const void *)stacks->scratch.data, depth}, stack) !=
+          TML_OK ||
+      tml_map_put(&stacks->path_of_hash, hash, stacks->used + FRAMES) != TML_OK)
+    return false;
+  path[DEPTH] = depth;
+  path[STACK] = *stack;
+  stacks->used += FRAMES + depth;
   return true;
+}
+
+/* A tag is never 0, as those of the empty cache are. */
+static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
+  enum { EPOCH_BITS = 28 };
+  if (epoch >> EPOCH_BITS != stacks->era)
+    memset(stacks->cache, 0, sizeof stacks->cache);
+  stacks->era = epoch >> EPOCH_BITS;
+  return ((uint32_t)epoch << 1 | 1) * (TML_PERF_CPU_MODE_MASK + 1);
 }
 
 tml_status tml_perf_stacks_intern(tml_perf_stacks *stacks, tml_perf_session *session,
                                   const tml_perf_entry *entry, tml_consumer *consumer,
                                   uint32_t *stack, tml_error *error) {
-  if (!TML_RESERVE(stacks->path, stacks->path_capacity, entry->item.record.sample.ips.count + 1))
+  size_t most = entry->item.record.sample.ips.count + 1;
+  if (!TML_RESERVE(stacks->paths, stacks->capacity, stacks->used + FRAMES + most))
     return tml_fail_no_memory(error);
-  uint64_t epoch = entry->epoch * (TML_PERF_CPU_MODE_MASK + 1);
-  uint32_t *next = stacks->path;
+  uint32_t epoch_tag = tag_of(stacks, entry->epoch), depth = 0;
+  uint32_t *frames = stacks->paths + stacks->used + FRAMES;
+  uint64_t hash = 0;
   tml_perf_chain chain = tml_perf_chain_of(entry);
   for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
-    uint64_t tag = epoch + address.mode,
-             hash = (address.value + tag) * UINT64_C(0x9e3779b97f4a7c15);
-    tml_perf_cached_frame *slot = &stacks->cache[hash >> (64 - TML_PERF_CACHE_BITS)];
-    if (TML_UNLIKELY(slot->address != address.value || slot->epoch_and_mode != tag)) {
+    uint32_t tag = epoch_tag + address.mode;
+    tml_perf_cached_frame *slot =
+        &stacks->cache[(address.value + tag) * GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+    if (TML_UNLIKELY(slot->address != address.value || slot->tag != tag)) {
       uint32_t frame;
-      tml_status status = intern_frame(stacks, session, address, consumer, &frame, error);
+      tml_status status = find_frame(stacks, session, address, consumer, &frame, error);
       if (status != TML_OK)
         return status;
       *slot = (tml_perf_cached_frame){address.value, tag, frame};
     }
-    *next++ = slot->frame;
+    frames[depth++] = slot->frame;
+    hash = (hash + slot->frame) * GOLDEN_RATIO;
   }
-  return intern_path(stacks, (size_t)(next - stacks->path), &consumer->symbols->stacks, stack)
+  return intern_path(stacks, depth, hash, &consumer->symbols->stacks, stack)
              ? TML_OK
              : tml_fail_no_memory(error);
 }
 
 void tml_perf_stacks_free(tml_perf_stacks *stacks) {
   tml_strings_free(&stacks->frames);
-  tml_strings_free(&stacks->paths);
-  free(stacks->stack_of_path);
-  free(stacks->path);
+  tml_map_free(&stacks->frame_of_function);
+  free(stacks->paths);
+  tml_map_free(&stacks->path_of_hash);
   tml_sink_free(&stacks->scratch);
 }

@@ -6,20 +6,24 @@
 #include "toolkit/model/stream.h"
 #include "toolkit/perf/session.h"
 
-#define TML_PERF_CACHE_BITS 14
+#define TML_PERF_CACHE_BITS 15
 
 typedef struct tml_perf_cached_frame {
-  uint64_t address, epoch_and_mode;
+  uint64_t address;
+  uint32_t tag; /* Of the epoch and the mode. */
   uint32_t frame;
 } tml_perf_cached_frame;
 
 /* Zeroed, it is empty. */
 typedef struct tml_perf_stacks {
-  tml_strings frames; /* Each is the bytes of a tml_frame. */
-  tml_strings paths;  /* Each is the ids of a stack's frames. */
-  uint32_t *stack_of_path, *path;
-  size_t stack_capacity, path_capacity;
+  tml_strings frames;        /* Each is the bytes of a tml_frame. */
+  tml_map frame_of_function; /* By the place of its name, to a frame with no pc. */
+  /* A path is a depth, the id of a stack, and the ids of its frames. They lie end to end. */
+  uint32_t *paths;
+  size_t used, capacity;
+  tml_map path_of_hash; /* To where its frames start. */
   tml_sink scratch;
+  uint64_t era; /* The bits that all tags lack. */
   tml_perf_cached_frame cache[1 << TML_PERF_CACHE_BITS];
 } tml_perf_stacks;
 

@@ -95,7 +95,7 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
   tml_binary *binary;
   if (in_kernel && tml_scan_prefix(&anchor, TML_TEXT(TML_KERNEL_PATH))) {
     binary = tml_arena_copy(&binaries->arena, &anchor) ? &binaries->kernel : NULL;
-    binaries->anchor = binary && anchor.size ? (const char *)anchor.data : NULL;
+    binaries->anchor = anchor;
     binaries->anchor_address = mmap->pgoff;
     binaries->kernel_end = mmap->addr + mmap->len;
   } else if (build_id.size) {
@@ -162,7 +162,7 @@ static tml_status seek_symbols(tml_binaries *binaries, const tml_mapping *mappin
 static bool name_frame(const tml_symtab *table, uint64_t address, tml_perf_frame *frame) {
   const tml_symbol *symbol = tml_symtab_find(table, address);
   if (symbol) {
-    frame->function = tml_bytes_of(symbol->name, strlen(symbol->name));
+    frame->function = symbol->name;
     frame->function_offset = address - symbol->start;
   }
   return symbol;

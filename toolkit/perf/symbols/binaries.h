@@ -29,7 +29,7 @@ typedef struct tml_binaries {
   /* The kernel that was recorded. */
   tml_binary kernel;
   tml_bytes release;
-  const char *anchor; /* The name of a symbol, whose address is `anchor_address`. */
+  tml_bytes anchor; /* The name of a symbol, whose address is `anchor_address`. */
   uint64_t anchor_address, kernel_end;
   uint64_t kernel_shift; /* Add it to a recorded address to get that of the local symbols. */
 } tml_binaries;

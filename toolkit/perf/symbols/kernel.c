@@ -39,24 +39,24 @@ bool tml_kernel_has_running_release(const tml_binaries *binaries) {
 }
 
 /* 0 if there is none. Settling drops aliases, so ask before. */
-static uint64_t address_of(const tml_symtab *table, const char *name) {
+static uint64_t address_of(const tml_symtab *table, tml_bytes name) {
   for (size_t i = 0; i < table->count; i++)
-    if (strcmp(table->items[i].name, name) == 0)
+    if (tml_bytes_equal(table->items[i].name, name))
       return table->items[i].start;
   return 0;
 }
 
 /* The kernel lies at a random place after each boot. */
 static void find_shift(tml_binaries *binaries) {
-  uint64_t anchor = !binaries->anchor ? 0 : address_of(&binaries->kernel.local, binaries->anchor);
+  uint64_t anchor = address_of(&binaries->kernel.local, binaries->anchor);
   if (anchor && binaries->anchor_address)
     binaries->kernel_shift = anchor - binaries->anchor_address;
 }
 
 static bool ends_as_recorded(const tml_binaries *binaries) {
   uint64_t end = binaries->kernel_end + binaries->kernel_shift;
-  return end && (end == address_of(&binaries->kernel.local, "_etext") ||
-                 end == address_of(&binaries->kernel.local, "_edata"));
+  return end && (end == address_of(&binaries->kernel.local, TML_TEXT("_etext")) ||
+                 end == address_of(&binaries->kernel.local, TML_TEXT("_edata")));
 }
 
 static tml_status read_running(tml_binaries *binaries, tml_error *error) {

@@ -10,8 +10,8 @@ bool tml_symtab_add(tml_symtab *table, tml_bytes name, uint64_t start, uint64_t 
   if (!TML_RESERVE(table->items, table->capacity, table->count + 1) ||
       !tml_arena_copy(&table->names, &name))
     return false;
-  table->items[table->count++] = (tml_symbol){
-      start, size < UINT32_MAX ? (uint32_t)size : UINT32_MAX, rank, (const char *)name.data};
+  table->items[table->count++] =
+      (tml_symbol){start, size < UINT32_MAX ? (uint32_t)size : UINT32_MAX, rank, name};
   return true;
 }
 
@@ -21,7 +21,7 @@ static int by_start_then_rank(const void *left, const void *right) {
     return a->start < b->start ? -1 : 1;
   if (a->rank != b->rank)
     return a->rank < b->rank ? -1 : 1;
-  return strcmp(b->name, a->name);
+  return strcmp((const char *)b->name.data, (const char *)a->name.data);
 }
 
 static bool is_sorted(const tml_symtab *table) {
@@ -54,15 +54,12 @@ void tml_symtab_settle(tml_symtab *table) {
 }
 
 const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
-  size_t low = 0, high = table->settled;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (table->items[middle].start <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low && holds(&table->items[low - 1], address) ? &table->items[low - 1] : NULL;
+  if (!table->settled)
+    return NULL;
+  const tml_symbol *symbol = table->items;
+  for (size_t left = table->settled; left > 1; left -= left / 2)
+    symbol += symbol[left / 2].start <= address ? left / 2 : 0;
+  return symbol->start <= address && holds(symbol, address) ? symbol : NULL;
 }
 
 void tml_symtab_free(tml_symtab *table) {

@@ -7,11 +7,10 @@
 /* A symbol of no stated size reaches to the next one, but no further than this. */
 #define TML_SYMBOL_MAX_REACH (UINT32_C(1) << 20)
 
-/* The kernel has over a hundred thousand, so they are kept small. */
 typedef struct tml_symbol {
   uint64_t start;
   uint32_t size, rank;
-  const char *name;
+  tml_bytes name; /* With a NUL after it. */
 } tml_symbol;
 
 /* Zeroed, it is empty. */
