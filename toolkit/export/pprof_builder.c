@@ -166,15 +166,19 @@ static void put_sample(encoder *e, tml_bytes key, tml_pprof_sums row) {
   tml_proto_close(&e->body, start);
 }
 
-static void put_measures(encoder *e, const char *count_name) {
-  tml_pprof *profile = e->profile;
-  tml_pprof_measure count = {intern(&profile->texts, tml_text(count_name), &e->body),
-                             intern(&profile->texts, TML_TEXT("count"), &e->body)};
+static tml_pprof_measure count_of(encoder *e, const char *type) {
+  return (tml_pprof_measure){intern(&e->profile->texts, tml_text(type), &e->body),
+                             intern(&e->profile->texts, TML_TEXT("count"), &e->body)};
+}
+
+static void put_measures(encoder *e, bool is_delay) {
+  const tml_pprof *profile = e->profile;
+  tml_pprof_measure count = count_of(e, is_delay ? "contentions" : "samples");
   put_measure(e, PROFILE_SAMPLE_TYPE, count);
   for (uint32_t i = 0; i < profile->measure_count; i++)
     put_measure(e, PROFILE_SAMPLE_TYPE, profile->measures[i]);
   tml_pprof_measure shown = profile->measure_count ? profile->measures[0] : count;
-  put_measure(e, PROFILE_PERIOD_TYPE, shown);
+  put_measure(e, PROFILE_PERIOD_TYPE, is_delay ? count_of(e, "trace") : shown);
   tml_proto_unsigned(&e->body, PROFILE_DEFAULT_SAMPLE_TYPE, shown.type);
 }
 
@@ -211,10 +215,10 @@ static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) 
   return tml_sink_check(out, error);
 }
 
-tml_status tml_pprof_write(tml_pprof *profile, const char *count_name, const tml_symbols *symbols,
+tml_status tml_pprof_write(tml_pprof *profile, bool is_delay, const tml_symbols *symbols,
                            const tml_timeline *timeline, tml_sink *out, tml_error *error) {
   encoder e = {.profile = profile, .symbols = symbols};
-  put_measures(&e, count_name);
+  put_measures(&e, is_delay);
   put_times(&e, timeline);
   put_samples(&e);
   for (uint64_t id = 0; id <= profile->texts.count; id++)

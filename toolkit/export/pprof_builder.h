@@ -38,9 +38,9 @@ void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text);
 TML_MUST_USE tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack,
                                       uint64_t weight, tml_error *error);
 
-/* The first value of each row is its count, which is called `count_name`. Then come the measures,
- * of which pprof shows the first unless it is told otherwise. */
-TML_MUST_USE tml_status tml_pprof_write(tml_pprof *profile, const char *count_name,
+/* The first value of each row is its count. Then come the measures, of which pprof shows the first
+ * unless it is told otherwise. A profile of delays gets Go's headings, so that the two compare. */
+TML_MUST_USE tml_status tml_pprof_write(tml_pprof *profile, bool is_delay,
                                         const tml_symbols *symbols, const tml_timeline *timeline,
                                         tml_sink *out, tml_error *error);
 void tml_pprof_free(tml_pprof *profile);
