@@ -3501,6 +3501,8 @@ static void decode_callchain(tml_reader *in, tml_perf_record *r) {
 }
 
 static void decode_unwinding_result(tml_reader *in, tml_perf_record *r) {
+  uint64_t stack_size = 0;
+  uint64_t nr = 0;
   r->which = TML_PERF_UNWINDING_RESULT;
   r->misc = 0;
   memset(&r->unwinding_result, 0, sizeof r->unwinding_result);
@@ -3521,7 +3523,19 @@ static void decode_unwinding_result(tml_reader *in, tml_perf_record *r) {
   if (r->unwinding_result.extensions >= 1) {
     r->unwinding_result.abi = tml_read_u64(in, "abi");
     r->unwinding_result.reg_mask = tml_read_u64(in, "reg_mask");
-    r->unwinding_result.state = tml_read_bytes(in, "state", tml_left(in));
+    r->unwinding_result.regs = decode_u64_list(in, "regs",
+        tml_popcount(r->unwinding_result.reg_mask));
+    stack_size = tml_read_u64(in, "stack_size");
+    r->unwinding_result.stack = tml_read_bytes(in, "stack", stack_size);
+    if (stack_size != 0)
+      r->unwinding_result.stack_used = tml_read_u64(in, "stack_used");
+  }
+  if (tml_left(in))
+    r->unwinding_result.extensions = 2;
+  if (r->unwinding_result.extensions >= 2) {
+    nr = tml_read_u64(in, "nr");
+    r->unwinding_result.ips = decode_u64_list(in, "ips", nr);
+    r->unwinding_result.sps = decode_u64_list(in, "sps", nr);
   }
   r->tail = tml_leave_region(in, outer_end);
 }
@@ -4673,7 +4687,10 @@ static void encode_callchain(tml_writer *out, const tml_perf_params *params,
   tml_patch_le(out, "size", size_at, length, 2);
 }
 
-static void encode_unwinding_result(tml_writer *out, const tml_perf_record *r) {
+static void encode_unwinding_result(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
+  uint64_t stack_size = 0;
+  uint64_t nr = 0;
   size_t start = out->size;
   tml_write_le(out, "type", 32776, 4);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
@@ -4687,10 +4704,24 @@ static void encode_unwinding_result(tml_writer *out, const tml_perf_record *r) {
   if (r->unwinding_result.extensions >= 1) {
     tml_write_le(out, "abi", r->unwinding_result.abi, 8);
     tml_write_le(out, "reg_mask", r->unwinding_result.reg_mask, 8);
-    tml_write_bytes(out, "state", r->unwinding_result.state);
+    tml_writer_expect_length(out, "regs", r->unwinding_result.regs.count,
+        tml_popcount(r->unwinding_result.reg_mask));
+    encode_u64_list(out, params, "regs", r->unwinding_result.regs);
+    stack_size = r->unwinding_result.stack.size;
+    tml_write_le(out, "stack_size", stack_size, 8);
+    tml_write_bytes(out, "stack", r->unwinding_result.stack);
+    if (stack_size != 0)
+      tml_write_le(out, "stack_used", r->unwinding_result.stack_used, 8);
   }
-  tml_writer_limit(out, "extensions", r->unwinding_result.extensions, 1);
-  if (r->unwinding_result.extensions < 1)
+  if (r->unwinding_result.extensions >= 2) {
+    nr = r->unwinding_result.ips.count;
+    tml_write_le(out, "nr", nr, 8);
+    encode_u64_list(out, params, "ips", r->unwinding_result.ips);
+    tml_writer_expect_length(out, "sps", r->unwinding_result.sps.count, nr);
+    encode_u64_list(out, params, "sps", r->unwinding_result.sps);
+  }
+  tml_writer_limit(out, "extensions", r->unwinding_result.extensions, 2);
+  if (r->unwinding_result.extensions < 2)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
@@ -5163,7 +5194,7 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_callchain(out, params, r);
     return;
   case TML_PERF_UNWINDING_RESULT:
-    encode_unwinding_result(out, r);
+    encode_unwinding_result(out, params, r);
     return;
   case TML_PERF_SIMPLEPERF_TRACING_DATA:
     encode_simpleperf_tracing_data(out, r);

@@ -1680,7 +1680,11 @@ typedef struct tml_perf_unwinding_result {
   uint8_t extensions; /* How many of the optional blocks are present. */
   uint64_t abi; /* Only if extensions is at least 1. */
   uint64_t reg_mask; /* Only if extensions is at least 1. */
-  tml_bytes state; /* Registers, the stack and the chain. Only if extensions is at least 1. */
+  tml_perf_u64_list regs; /* Only if extensions is at least 1. */
+  tml_bytes stack; /* Only if extensions is at least 1. */
+  uint64_t stack_used; /* Only if extensions is at least 1 and the length of stack is not 0. */
+  tml_perf_u64_list ips; /* Only if extensions is at least 2. */
+  tml_perf_u64_list sps; /* Only if extensions is at least 2. */
 } tml_perf_unwinding_result;
 
 /* Tracepoint formats. */

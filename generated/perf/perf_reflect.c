@@ -2908,6 +2908,12 @@ static const tml_field fields_of_callchain[] = {
 static const tml_condition when_113 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, unwinding_result.extensions), 1, (const uint64_t[]){1}, NULL};
 
+static const tml_condition when_114 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, unwinding_result.stack.size), 1, (const uint64_t[]){0}, &when_113};
+
+static const tml_condition when_115 = {TML_ATLEAST, false,
+    TML_SLOT(tml_perf_record, unwinding_result.extensions), 1, (const uint64_t[]){2}, NULL};
+
 static const tml_field fields_of_unwinding_result[] = {
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.time),
       UINT64_MAX)},
@@ -2925,13 +2931,25 @@ static const tml_field fields_of_unwinding_result[] = {
       TML_SLOT(tml_perf_record, unwinding_result.stack_end), UINT64_MAX), .show = TML_SHOW_HEX,
       .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, unwinding_result.extensions), 1), .optional = true},
+      TML_SLOT(tml_perf_record, unwinding_result.extensions), 2), .optional = true},
   {TML_FIELD("abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.abi),
       UINT64_MAX), .when = &when_113},
   {TML_FIELD("reg_mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.reg_mask),
       UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_113},
-  {TML_FIELD("state", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, unwinding_result.state),
+  {TML_FIELD("regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.regs),
+      UINT64_MAX), .popcount = TML_SLOT(tml_perf_record, unwinding_result.reg_mask),
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type,
+      .when = &when_113},
+  {TML_FIELD("stack", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, unwinding_result.stack),
       UINT64_MAX), .holds = TML_HOLDS_MEMORY, .when = &when_113},
+  {TML_FIELD("stack_used", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, unwinding_result.stack_used), UINT64_MAX), .when = &when_114},
+  {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.ips), UINT64_MAX),
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
+      .when = &when_115},
+  {TML_FIELD("sps", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.sps), UINT64_MAX),
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
+      .when = &when_115},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2950,28 +2968,28 @@ static const tml_field fields_of_debug[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_114 = {TML_ATLEAST, false,
+static const tml_condition when_116 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_115 = {TML_ATLEAST, false,
+static const tml_condition when_117 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){2}, NULL};
 
-static const tml_condition when_116 = {TML_ATLEAST, false,
+static const tml_condition when_118 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){3}, NULL};
 
-static const tml_condition when_117 = {TML_ATLEAST, false,
+static const tml_condition when_119 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){4}, NULL};
 
-static const tml_condition when_118 = {TML_ATLEAST, false,
+static const tml_condition when_120 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){5}, NULL};
 
-static const tml_condition when_119 = {TML_ATLEAST, false,
+static const tml_condition when_121 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){6}, NULL};
 
-static const tml_condition when_120 = {TML_ATLEAST, false,
+static const tml_condition when_122 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){7}, NULL};
 
-static const tml_condition when_121 = {TML_ATLEAST, false,
+static const tml_condition when_123 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){8}, NULL};
 
 static const tml_field fields_of_attr[] = {
@@ -3000,36 +3018,36 @@ static const tml_field fields_of_attr[] = {
   {TML_FIELD("attr.extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.extensions), 8), .optional = true},
   {TML_FIELD("attr.config2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config2),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_114},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_116},
   {TML_FIELD("attr.branch_sample_type", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.branch_sample_type), UINT64_MAX), .show = TML_SHOW_HEX,
-      .names = names_of_branch_sample_type, .when = &when_115},
+      .names = names_of_branch_sample_type, .when = &when_117},
   {TML_FIELD("attr.sample_regs_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_user), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_116},
+      .when = &when_118},
   {TML_FIELD("attr.sample_stack_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_stack_user), UINT64_C(0xffffffff)),
-      .when = &when_116},
+      .when = &when_118},
   {TML_FIELD("attr.clockid", TML_FIELD_SIGNED, TML_SLOT(tml_perf_record, attr.attr.clockid),
-      0x7fffffff), .when = &when_116},
+      0x7fffffff), .when = &when_118},
   {TML_FIELD("attr.sample_regs_intr", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_intr), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_117},
+      .when = &when_119},
   {TML_FIELD("attr.aux_watermark", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_118},
+      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_120},
   {TML_FIELD("attr.sample_max_stack", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_118},
+      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_120},
   {TML_FIELD("attr.reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.reserved),
-      65535), .optional = true, .when = &when_118},
+      65535), .optional = true, .when = &when_120},
   {TML_FIELD("attr.aux_sample_size", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.aux_sample_size), UINT64_C(0xffffffff)),
-      .when = &when_119},
+      .when = &when_121},
   {TML_FIELD("attr.aux_action", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_119},
+      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_121},
   {TML_FIELD("attr.sig_data", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.sig_data),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_120},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_122},
   {TML_FIELD("attr.config3", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config3),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_121},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_123},
   {TML_FIELD("attr.tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, attr.attr.tail), UINT64_MAX)},
   {TML_FIELD("ids", TML_FIELD_LIST, TML_SLOT(tml_perf_record, attr.ids), UINT64_MAX),
       .item = &tml_perf_u64_type},
@@ -3047,10 +3065,10 @@ static const tml_field fields_of_event_type[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_122 = {TML_ATLEAST, false,
+static const tml_condition when_124 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, tracing_data.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_123 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_125 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_tracing_data[] = {
@@ -3059,14 +3077,14 @@ static const tml_field fields_of_tracing_data[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.extensions),
       1), .optional = true},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.reserved),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_122},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_124},
   {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, tracing_data.data),
       UINT64_C(0xffffffff)), .holds = TML_HOLDS_PAYLOAD},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_124 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_126 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_inline_tracing_data[] = {
@@ -3146,7 +3164,7 @@ static const tml_field fields_of_auxtrace[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_125 = {TML_ISNT, false,
+static const tml_condition when_127 = {TML_ISNT, false,
     TML_SLOT(tml_perf_record, auxtrace_error.layout), 1, (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_auxtrace_error[] = {
@@ -3167,7 +3185,7 @@ static const tml_field fields_of_auxtrace_error[] = {
   {TML_FIELD("ip", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.ip), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.time),
-      UINT64_MAX), .when = &when_125},
+      UINT64_MAX), .when = &when_127},
   {TML_FIELD("message", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, auxtrace_error.message),
       UINT64_MAX)},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
@@ -3190,13 +3208,13 @@ static const tml_named_value names_of_cpu_set[] = {
   {NULL, 0},
 };
 
-static const tml_condition when_126 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_128 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_LIST}, NULL};
 
-static const tml_condition when_127 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_129 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_MASK}, NULL};
 
-static const tml_condition when_128 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_130 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_RANGE}, NULL};
 
 static const tml_field fields_of_cpu_map[] = {
@@ -3205,19 +3223,19 @@ static const tml_field fields_of_cpu_map[] = {
   {TML_FIELD("kind", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.kind), 65535),
       .show = TML_SHOW_NAME, .names = names_of_cpu_set},
   {TML_FIELD("cpus", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.cpus), 65535),
-      .item = &tml_perf_u16_type, .when = &when_126},
+      .item = &tml_perf_u16_type, .when = &when_128},
   {TML_FIELD("word_count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_count),
-      65535), .when = &when_127},
+      65535), .when = &when_129},
   {TML_FIELD("word_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_size),
-      65535), .when = &when_127},
+      65535), .when = &when_129},
   {TML_FIELD("any_cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.any_cpu), 255),
-      .when = &when_128},
+      .when = &when_130},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.reserved), 255),
-      .optional = true, .when = &when_128},
+      .optional = true, .when = &when_130},
   {TML_FIELD("first", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.first), 65535),
-      .when = &when_128},
+      .when = &when_130},
   {TML_FIELD("last", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.last), 65535),
-      .when = &when_128},
+      .when = &when_130},
   {TML_FIELD("rest", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.rest), UINT64_MAX),
       .show = TML_SHOW_HEX, .item = &tml_perf_u16_type},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
@@ -3278,7 +3296,7 @@ static const tml_field fields_of_event_update[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_129 = {TML_ATLEAST, false,
+static const tml_condition when_131 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, time_conv.extensions), 1, (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_time_conv[] = {
@@ -3290,17 +3308,17 @@ static const tml_field fields_of_time_conv[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.extensions),
       1), .optional = true},
   {TML_FIELD("cycles", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.cycles),
-      UINT64_MAX), .when = &when_129},
+      UINT64_MAX), .when = &when_131},
   {TML_FIELD("mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.mask), UINT64_MAX),
-      .show = TML_SHOW_HEX, .when = &when_129},
+      .show = TML_SHOW_HEX, .when = &when_131},
   {TML_FIELD("has_zero", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.has_zero), 255),
-      .when = &when_129},
+      .when = &when_131},
   {TML_FIELD("is_short", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.is_short), 255),
-      .when = &when_129},
+      .when = &when_131},
   {TML_FIELD("reserved1", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved1),
-      65535), .optional = true, .when = &when_129},
+      65535), .optional = true, .when = &when_131},
   {TML_FIELD("reserved2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved2),
-      UINT64_C(0xffffffff)), .optional = true, .when = &when_129},
+      UINT64_C(0xffffffff)), .optional = true, .when = &when_131},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -3427,8 +3445,8 @@ static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("DEBUG", fields_of_debug)},
   {TML_LAYOUT("ATTR", fields_of_attr)},
   {TML_LAYOUT("EVENT_TYPE", fields_of_event_type)},
-  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_123},
-  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_124},
+  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_125},
+  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_126},
   {TML_LAYOUT("BUILD_ID", fields_of_build_id)},
   {TML_LAYOUT("FINISHED_ROUND", fields_of_finished_round)},
   {TML_LAYOUT("ID_INDEX", fields_of_id_index)},

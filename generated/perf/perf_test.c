@@ -1056,10 +1056,14 @@ static const tml_perf_record sample_unwinding_result = {
   .unwinding_result.error_addr = 1028,
   .unwinding_result.stack_start = 1285,
   .unwinding_result.stack_end = 1542,
-  .unwinding_result.extensions = 1,
+  .unwinding_result.extensions = 2,
   .unwinding_result.abi = 2056,
   .unwinding_result.reg_mask = 2313,
-  .unwinding_result.state = {(const uint8_t *)"state", 5},
+  .unwinding_result.regs = {2, (const uint64_t[]){2570, 2827}, {NULL, 0}},
+  .unwinding_result.stack = {(const uint8_t *)"stack", 5},
+  .unwinding_result.stack_used = 3084,
+  .unwinding_result.ips = {2, (const uint64_t[]){3341, 3598}, {NULL, 0}},
+  .unwinding_result.sps = {2, (const uint64_t[]){3855, 4112}, {NULL, 0}},
 };
 
 static const tml_perf_record sample_simpleperf_tracing_data = {

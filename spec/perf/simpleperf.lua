@@ -29,8 +29,11 @@ record "UNWINDING_RESULT" { type = 32776, doc = "How unwinding a sample's stack 
   { "stack_start", "address" }, { "stack_end", "address" },
   when(more) {
     { "abi", u64 }, { "reg_mask", u64, show = "hex" },
-    { "state", bytes, len = rest, holds = "memory", doc = "Registers, the stack and the chain." },
-  } }
+    { "regs", array(u64), count = popcount "reg_mask", holds = "memory" },
+    { "stack_size", u64 }, { "stack", bytes, len = "stack_size", holds = "memory" },
+    { "stack_used", u64, when = isnt("stack_size", 0) },
+  },
+  when(more) { use "unwound_chain" } }
 record "SIMPLEPERF_TRACING_DATA" { type = 32777, doc = "Tracepoint formats.",
   { "len", u32 }, { "data", bytes, len = "len", align = 64, holds = "payload" } }
 record "DEBUG" { type = 32778, doc = "A note from the recorder.",
