@@ -1,0 +1,22 @@
+/* Internal: fits the events that a repair saves to those that it has written, across gaps and
+ * misuse. */
+#ifndef TML_GO_REPAIR_MEND_H
+#define TML_GO_REPAIR_MEND_H
+
+#include "toolkit/go/rewrite_stage.h"
+
+typedef struct tml_go_mender {
+  tml_go_stage stage;
+  bool has_gap;        /* Events were lost between some that were written. */
+  tml_id spare_thread; /* For what has to happen across a gap. */
+  tml_id spare_proc;
+  tml_map ended_early; /* From a goroutine to how many of its regions' ends are still to come. */
+} tml_go_mender;
+
+/* Writes the event, after whatever it needs. The stage's status is TML_INVALID if it cannot. */
+void tml_go_mend_event(tml_go_mender *mender, const tml_go_event *event);
+
+/* Takes every goroutine and proc off its thread, because the events that follow start afresh. */
+void tml_go_mend_gap(tml_go_mender *mender);
+
+#endif
