@@ -58,12 +58,18 @@ static tml_status check_go_options(cli_job *job, const tml_import_options *optio
                                                           job->options->value[CLI_PROFILE]);
 }
 
-static tml_status read_times(cli_job *job, plan *self) {
-  tml_status status = cli_duration(job, CLI_FROM, &self->from);
+tml_status cli_window(cli_job *job, int64_t *from, int64_t *until) {
+  *from = TML_EARLIEST;
+  *until = TML_LATEST;
+  tml_status status = cli_duration(job, CLI_FROM, from);
   if (status == TML_OK)
-    status = cli_duration(job, CLI_UNTIL, &self->until);
-  if (status == TML_OK && self->from > self->until)
-    return cli_misuse(job, "--from is later than --until");
+    status = cli_duration(job, CLI_UNTIL, until);
+  return status == TML_OK && *from > *until ? cli_misuse(job, "--from is later than --until")
+                                            : status;
+}
+
+static tml_status read_times(cli_job *job, plan *self) {
+  tml_status status = cli_window(job, &self->from, &self->until);
   for (size_t i = 0; status == TML_OK && i < job->options->given_count; i++) {
     const cli_given *given = &job->options->given[i];
     if (given->option != CLI_OFFSET)
@@ -99,9 +105,7 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
 }
 
 tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer) {
-  plan self = {.from = TML_EARLIEST,
-               .until = TML_LATEST,
-               .offsets = calloc(job->input_count, sizeof(int64_t)),
+  plan self = {.offsets = calloc(job->input_count, sizeof(int64_t)),
                .importers = calloc(count, sizeof(tml_importer *))};
   if (!self.offsets || !self.importers) {
     free(self.offsets);

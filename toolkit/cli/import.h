@@ -9,6 +9,9 @@
  * consumer. After TML_TRUNCATED too, the consumer has had all that there is. */
 tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer);
 
+/* Reads --from and --until. One that is absent is TML_EARLIEST or TML_LATEST. */
+tml_status cli_window(cli_job *job, int64_t *from, int64_t *until);
+
 /* Reads --profile. */
 tml_status cli_profile(cli_job *job, tml_profile *profile);
 

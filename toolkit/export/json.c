@@ -22,7 +22,7 @@ typedef struct json_exporter {
   bool has_events, lacks_memory;
   tml_strings nodes;
   tml_map leaf_of_stack;
-  tml_sink system; /* The entries of `systemTraceEvents`, each after a comma. */
+  tml_sink system;    /* The entries of `systemTraceEvents`, each after a comma. */
   tml_map pid_of_tid; /* Of the threads that were switched in, plus 1. */
   tml_sink scratch;
 } json_exporter;
@@ -64,16 +64,34 @@ static void put_arg(tml_sink *out, const tml_arg *arg) {
   tml_put_json_string(out, arg->name);
   PUT(out, ":");
   switch (arg->type) {
-  case TML_ARG_NULL: PUT(out, "null"); break;
-  case TML_ARG_BOOL: tml_put_text(out, arg->as.number ? "true" : "false"); break;
-  case TML_ARG_INT: tml_put_signed(out, arg->as.integer); break;
+  case TML_ARG_NULL:
+    PUT(out, "null");
+    break;
+  case TML_ARG_BOOL:
+    tml_put_text(out, arg->as.number ? "true" : "false");
+    break;
+  case TML_ARG_INT:
+    tml_put_signed(out, arg->as.integer);
+    break;
   case TML_ARG_UINT:
-  case TML_ARG_KOID: tml_put_unsigned(out, arg->as.number); break;
-  case TML_ARG_POINTER: put_hex_string(out, arg->as.number); break;
-  case TML_ARG_DOUBLE: put_real(out, arg->as.real); break;
-  case TML_ARG_STRING: tml_put_json_string(out, arg->as.text); break;
-  case TML_ARG_JSON: tml_put(out, arg->as.text); break;
-  case TML_ARG_BLOB: put_blob(out, arg->as.text); break;
+  case TML_ARG_KOID:
+    tml_put_unsigned(out, arg->as.number);
+    break;
+  case TML_ARG_POINTER:
+    put_hex_string(out, arg->as.number);
+    break;
+  case TML_ARG_DOUBLE:
+    put_real(out, arg->as.real);
+    break;
+  case TML_ARG_STRING:
+    tml_put_json_string(out, arg->as.text);
+    break;
+  case TML_ARG_JSON:
+    tml_put(out, arg->as.text);
+    break;
+  case TML_ARG_BLOB:
+    put_blob(out, arg->as.text);
+    break;
   }
 }
 
@@ -145,19 +163,26 @@ static void put_id(tml_sink *out, uint64_t id) {
 
 /* Readers disagree on the scope of a plain "id", but not on that of "id2". */
 static void put_async_id(tml_sink *out, const tml_event *event) {
-  tml_put_text(out, event->flags & TML_GLOBAL_ID ? ",\"id2\":{\"global\":" : ",\"id2\":{\"local\":");
+  tml_put_text(out,
+               event->flags & TML_GLOBAL_ID ? ",\"id2\":{\"global\":" : ",\"id2\":{\"local\":");
   put_hex_string(out, event->id);
   PUT(out, "}");
 }
 
 static char phase_of(const tml_event *event) {
   switch (event->kind) {
-  case TML_EVENT_DURATION: return 'X';
-  case TML_EVENT_ASYNC: return 'b';
-  case TML_EVENT_INSTANT: return event->scope == TML_SCOPE_ASYNC ? 'n' : 'i';
-  case TML_EVENT_COUNTER: return 'C';
-  case TML_EVENT_FLOW: return "stf"[event->phase];
-  default: return 'P';
+  case TML_EVENT_DURATION:
+    return 'X';
+  case TML_EVENT_ASYNC:
+    return 'b';
+  case TML_EVENT_INSTANT:
+    return event->scope == TML_SCOPE_ASYNC ? 'n' : 'i';
+  case TML_EVENT_COUNTER:
+    return 'C';
+  case TML_EVENT_FLOW:
+    return "stf"[event->phase];
+  default:
+    return 'P';
   }
 }
 

@@ -6,9 +6,9 @@
 #include "toolkit/model/draft.h"
 
 typedef struct tml_json_entry {
-  const char *loss; /* Why it gives no event, or NULL. */
-  tml_event event;  /* Its stacks are numbers of frames. */
-  unsigned notes;   /* For a draft. */
+  const char *loss;                    /* Why it gives no event, or NULL. */
+  tml_event event;                     /* Its stacks are numbers of frames. */
+  unsigned notes;                      /* For a draft. */
   tml_bytes process_name, thread_name; /* Empty unless the entry implies one. */
   bool flows_in, flows_out;
   uint64_t bind_id;

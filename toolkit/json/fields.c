@@ -74,7 +74,8 @@ int64_t tml_json_get_number(tml_json_object object, tml_json_field field, int64_
                             int64_t most, int64_t absent) {
   const tml_json_token *token = tml_json_get(object.fields, field);
   int64_t value = absent;
-  if (!token || (tml_json_scaled(tml_json_body(token), 0, &value) && value >= least && value <= most))
+  if (!token ||
+      (tml_json_scaled(tml_json_body(token), 0, &value) && value >= least && value <= most))
     return value;
   char wanted[80];
   snprintf(wanted, sizeof wanted, "a number from %lld to %lld", (long long)least, (long long)most);
@@ -94,7 +95,8 @@ static const tml_json_token *get_name(tml_json_object object, tml_json_field fie
 uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field) {
   const tml_json_token *token = get_name(object, field);
   uint32_t number = 0;
-  need_memory(object.parser, !token || tml_json_frames_find(&object.parser->frames, token, &number));
+  need_memory(object.parser,
+              !token || tml_json_frames_find(&object.parser->frames, token, &number));
   return number;
 }
 

@@ -22,11 +22,13 @@ static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most
   uint32_t number = leaf;
   for (; number && tree->frames[number].is_defined; number = tree->frames[number].parent) {
     if (count == tree->keys.count)
-      return tml_fail(error, TML_INVALID, 0, "in stackFrames, the parents of \"%.100s\" go in a circle",
+      return tml_fail(error, TML_INVALID, 0,
+                      "in stackFrames, the parents of \"%.100s\" go in a circle",
                       (const char *)tml_strings_get(&tree->keys, leaf).data);
     if (++tree->frames_made > most)
       return tml_fail(error, TML_INVALID, 0,
-                      "the stacks pass the limit for a file of this size, %" PRIu64 " frames", most);
+                      "the stacks pass the limit for a file of this size, %" PRIu64 " frames",
+                      most);
     if (!TML_RESERVE(tree->stack, tree->stack_capacity, count + 1))
       return tml_fail_no_memory(error);
     tree->stack[count++] =
@@ -44,8 +46,9 @@ tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size, tm
   if (!*number)
     return TML_OK;
   uint64_t most = TML_JSON_FRAME_ALLOWANCE + TML_JSON_FRAMES_PER_BYTE * file_size;
-  tml_status status =
-      tree->frames[*number].stack ? TML_OK : make_stack(tree, *number, most, symbols, losses, error);
+  tml_status status = tree->frames[*number].stack
+                          ? TML_OK
+                          : make_stack(tree, *number, most, symbols, losses, error);
   *number = tree->frames[*number].stack;
   return status;
 }

@@ -53,7 +53,8 @@ static tml_status add_entry(tml_json_parser *parser, tml_draft *draft) {
 
 static tml_status add_frame(tml_json_parser *parser, tml_strings *strings) {
   tml_json_object object = {parser, &parser->reader.item.fields};
-  tml_json_frame frame = {.parent = tml_json_get_frame(object, TML_JSON_PARENT), .is_defined = true};
+  tml_json_frame frame = {.parent = tml_json_get_frame(object, TML_JSON_PARENT),
+                          .is_defined = true};
   tml_bytes name = tml_json_get_text(object, TML_JSON_NAME);
   tml_bytes category = tml_json_get_text(object, TML_JSON_CATEGORY);
   uint32_t number;
@@ -88,7 +89,8 @@ tml_status tml_json_read_draft(tml_json_parser *parser, tml_draft *draft, uint64
       count_member(item, draft->losses);
     } else if (item->kind == TML_JSON_ENTRY && item->place == TML_JSON_IN_FRAMES) {
       status = add_frame(parser, &draft->model.symbols.strings);
-    } else if (item->kind == TML_JSON_ENTRY && (item->fields.present || item->fields.unknown_count)) {
+    } else if (item->kind == TML_JSON_ENTRY &&
+               (item->fields.present || item->fields.unknown_count)) {
       status = add_entry(parser, draft);
       *count += status == TML_OK;
     }

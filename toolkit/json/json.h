@@ -8,7 +8,8 @@
 TML_MUST_USE tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losses,
                                        tml_error *error);
 
-/* Copies the window from `from` until `until` nanoseconds after the first event. See model/cut.h. */
+/* Copies the window from `from` until `until` nanoseconds after the first event. See model/cut.h.
+ */
 TML_MUST_USE tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
                                      tml_losses *losses, tml_error *error);
 

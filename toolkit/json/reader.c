@@ -47,7 +47,8 @@ static bool scan_root(tml_json_scan *scan, tml_json_item *item) {
 
 static bool scan_member(tml_json_scan *scan, tml_json_item *item, tml_json_place outer) {
   for (tml_json_place place = TML_JSON_IN_EVENTS; place < TML_COUNT(places); place++) {
-    if (places[place].outer != outer || !tml_bytes_equal(item->key.text, tml_text(places[place].key)))
+    if (places[place].outer != outer ||
+        !tml_bytes_equal(item->key.text, tml_text(places[place].key)))
       continue;
     if (tml_json_accept(scan, places[place].bracket))
       return is_item(item, TML_JSON_OPENING, place);

@@ -53,7 +53,8 @@ static inline bool scan_value(tml_json_scan *scan, tml_json_token *value, int de
 static bool scan_nested(tml_json_scan *scan, tml_json_token *value, int depth) {
   if (depth > TML_JSON_MAX_DEPTH) {
     scan->at = value->text.data;
-    return tml_json_reject(scan, "values nest deeper than the limit of " TEXT_OF(TML_JSON_MAX_DEPTH));
+    return tml_json_reject(scan,
+                           "values nest deeper than the limit of " TEXT_OF(TML_JSON_MAX_DEPTH));
   }
   bool is_object = value->kind == TML_JSON_OBJECT;
   tml_json_kind closer = is_object ? TML_JSON_OBJECT_END : TML_JSON_ARRAY_END;

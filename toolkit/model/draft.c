@@ -65,7 +65,8 @@ static bool add_event(tml_draft *draft, const tml_event *event, unsigned notes) 
     copy->as.sample.cpu = event->cpu;
   }
   /* The end of a duration goes by the name of its begin, unless it may have to stand alone. */
-  bool needs_name = event->kind != TML_EVENT_DURATION || !(notes & TML_DRAFT_END) || draft->keep_open;
+  bool needs_name =
+      event->kind != TML_EVENT_DURATION || !(notes & TML_DRAFT_END) || draft->keep_open;
   tml_strings *strings = &model->symbols.strings;
   if (needs_name && (tml_strings_intern(strings, event->category, &copy->category) != TML_OK ||
                      tml_strings_intern(strings, event->name, &copy->name) != TML_OK))

@@ -14,16 +14,16 @@
 
 /* What a draft must know that a tml_event does not say. */
 typedef enum tml_draft_note {
-  TML_DRAFT_BEGIN = 1,     /* Only the start of a span. */
-  TML_DRAFT_END = 2,       /* Only the end of a span, at the time `start`. */
-  TML_DRAFT_BY_ID = 4,     /* A flow step that is matched whatever its category and name are. */
-  TML_DRAFT_LOCAL = 8,     /* A flow step that is matched within its process. */
-  TML_DRAFT_BOUND = 16,    /* A flow step of the duration that was added just before it. */
-  TML_DRAFT_DROPPED = 32,  /* Set while finishing. */
+  TML_DRAFT_BEGIN = 1,       /* Only the start of a span. */
+  TML_DRAFT_END = 2,         /* Only the end of a span, at the time `start`. */
+  TML_DRAFT_BY_ID = 4,       /* A flow step that is matched whatever its category and name are. */
+  TML_DRAFT_LOCAL = 8,       /* A flow step that is matched within its process. */
+  TML_DRAFT_BOUND = 16,      /* A flow step of the duration that was added just before it. */
+  TML_DRAFT_DROPPED = 32,    /* Set while finishing. */
   TML_DRAFT_UNFINISHED = 64, /* A whole span that lacks its length. */
   /* A draft does not store the rest. */
   TML_DRAFT_NO_PID = 256,   /* The process is that of any other thread with this tid. */
-  TML_DRAFT_ASIDE = 512,   /* A name that does not put its thread into the model. */
+  TML_DRAFT_ASIDE = 512,    /* A name that does not put its thread into the model. */
   TML_DRAFT_LONGEST = 1024, /* A name that replaces only a shorter one. */
   TML_DRAFT_DEFAULT = 2048  /* A name that replaces none. */
 } tml_draft_note;
@@ -51,7 +51,7 @@ typedef struct tml_draft {
   uint32_t last_thread;
   /* From tml_draft_pair. */
   tml_ranked *by_time;
-  size_t live_count; /* How many of `by_time` are in use. */
+  size_t live_count;  /* How many of `by_time` are in use. */
   uint32_t *partners; /* By event: the other half of its span, or TML_NO_LINK. */
 } tml_draft;
 
@@ -69,7 +69,8 @@ TML_MUST_USE tml_status tml_draft_replay(tml_draft *draft, tml_trace_kind kind, 
                                          tml_importer **importer, tml_error *error);
 
 /* Closes what tml_draft_replay made, and returns how it would have ended. For checks. */
-TML_MUST_USE tml_status tml_draft_verdict(tml_importer *importer, tml_status status, tml_error *error);
+TML_MUST_USE tml_status tml_draft_verdict(tml_importer *importer, tml_status status,
+                                          tml_error *error);
 
 /* An event as it was added, but for any pairing. */
 tml_event tml_draft_event_at(const tml_draft *draft, size_t index);

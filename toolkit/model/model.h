@@ -106,9 +106,9 @@ TML_MUST_USE tml_status tml_model_replay_open(const tml_model *model, tml_import
                                               tml_error *error);
 
 /* A new model of the events that lie wholly within two inclusive bounds, which may be TML_EARLIEST
- * and TML_LATEST. Nothing is clipped, and all processes, threads and CPUs remain. A link to an event
- * that was left out is cut: a child gets no other parent, and a flow is not bridged. The slice
- * shares nothing with `model`. */
+ * and TML_LATEST. Nothing is clipped, and all processes, threads and CPUs remain. A link to an
+ * event that was left out is cut: a child gets no other parent, and a flow is not bridged. The
+ * slice shares nothing with `model`. */
 TML_MUST_USE tml_status tml_model_slice(const tml_model *model, int64_t start, int64_t end,
                                         tml_model **slice, tml_error *error);
 

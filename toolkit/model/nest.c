@@ -44,7 +44,8 @@ static bool enter_lane(lanes *self, size_t lane, tml_model_event *events, uint32
 static bool choose_lane(lanes *self, tml_model_event *events, uint32_t index) {
   uint32_t parent = events[index].parent;
   size_t inherited = parent == TML_NO_LINK ? 0 : events[parent].as.duration.lane;
-  if (self->count && (enter_lane(self, inherited, events, index) || enter_lane(self, 0, events, index)))
+  if (self->count &&
+      (enter_lane(self, inherited, events, index) || enter_lane(self, 0, events, index)))
     return true;
   for (size_t tries = 1; tries < self->count && tries <= LANES_TO_TRY; tries++) {
     self->last = self->last % (self->count - 1) + 1;

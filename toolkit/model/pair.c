@@ -103,7 +103,7 @@ static void settle_lone_edge(tml_draft *draft, uint32_t index) {
   tml_model_event *event = &draft->model.events[index];
   const tml_timeline *timeline = &draft->model.timeline;
   bool is_begin = !(draft->notes[index] & TML_DRAFT_END);
- if (!draft->keep_open) {
+  if (!draft->keep_open) {
     tml_draft_drop(draft, index, reasons[event->kind == TML_EVENT_ASYNC][is_begin]);
   } else if (is_begin) {
     event->duration = timeline->end - event->start;

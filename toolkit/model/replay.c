@@ -11,7 +11,8 @@ typedef struct replay {
   const tml_model *model;
   tml_model *owned; /* The same, or NULL. */
   tml_error ending; /* What the last step returns. */
-  tml_ranked *order; /* Scheduling records are numbered on from the events. Set by the first step. */
+  tml_ranked
+      *order; /* Scheduling records are numbered on from the events. Set by the first step. */
   size_t count, next;
   uint32_t *stacks; /* By the model's id: the consumer's, or 0 until it is needed. */
   tml_frame *frames;
@@ -152,9 +153,10 @@ static void close_replay(tml_importer *importer) {
 static replay *new_replay(const tml_model *model, tml_trace_kind kind) {
   replay *self = malloc(sizeof *self);
   if (self) {
-    *self = (replay){.importer = {kind, model->timeline, .step = step_replay, .close = close_replay},
-                     .model = model,
-                     .ending.status = TML_END};
+    *self =
+        (replay){.importer = {kind, model->timeline, .step = step_replay, .close = close_replay},
+                 .model = model,
+                 .ending.status = TML_END};
     self->importer.timeline.end = model->timeline.start;
   }
   return self;
@@ -207,7 +209,7 @@ tml_status tml_model_load(tml_importer *importer, tml_losses *losses, tml_model 
   if (self && self->owned) {
     *model = self->owned;
     self->owned = NULL;
- return ending_of(self, error);
+    return ending_of(self, error);
   }
   tml_consumer *builder;
   tml_status status = tml_model_builder_open(losses, model, &builder, error);

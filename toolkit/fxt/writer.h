@@ -1,0 +1,41 @@
+/* Internal: events as the records of one provider, which counts in nanoseconds. */
+#ifndef TML_FXT_WRITER_H
+#define TML_FXT_WRITER_H
+
+#include "toolkit/fxt/tables.h"
+#include "toolkit/io/losses.h"
+#include "toolkit/model/stream.h"
+
+/* Longer text is cut short. Fuchsia recommends this limit. */
+#define TML_FXT_MAX_TEXT 32000
+
+/* Set `out`, `losses` and `provider`, and zero the rest. */
+typedef struct tml_fxt_writer {
+  tml_sink *out;
+  tml_losses *losses;
+  uint32_t provider;
+  /* The rest is private. */
+  bool is_announced;
+  tml_strings strings, threads; /* An id is the index. A table that is full starts again. */
+  tml_error failure;            /* The first one sticks. */
+} tml_fxt_writer;
+
+/* Makes its provider the current one. Call it first, and after the records of any other. */
+TML_MUST_USE tml_status tml_fxt_writer_select(tml_fxt_writer *writer, tml_error *error);
+
+/* Writes one record for a duration, async span, instant, counter or flow step, with one of the
+ * TML_FXT_PHASE_* values. The record's time is the event's start, which must not be negative. */
+TML_MUST_USE tml_status tml_fxt_write_event(tml_fxt_writer *writer, const tml_event *event,
+                                            uint8_t phase, tml_error *error);
+
+/* The same for a name, a switch or a waking. */
+TML_MUST_USE tml_status tml_fxt_write_system(tml_fxt_writer *writer, const tml_event *event,
+                                             tml_error *error);
+
+/* The same for a sample, of which only the addresses fit. */
+TML_MUST_USE tml_status tml_fxt_write_sample(tml_fxt_writer *writer, const tml_event *event,
+                                             tml_stack stack, tml_error *error);
+
+void tml_fxt_writer_free(tml_fxt_writer *writer);
+
+#endif
