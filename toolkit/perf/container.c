@@ -146,6 +146,13 @@ static bool has_feature(const tml_perf_header *header, size_t id) {
          (tml_perf_u64_at(&header->features, id / 64) >> id % 64 & 1);
 }
 
+static size_t count_features(const tml_perf_header *header) {
+  size_t count = 0;
+  for (size_t id = 0; id < TML_PERF_FEATURE_COUNT; id++)
+    count += has_feature(header, id);
+  return count;
+}
+
 static void lose_feature(tml_perf_container *container, const tml_error *fault) {
   container->lost_features++;
   if (container->late_fault.status == TML_OK)
@@ -155,9 +162,7 @@ static void lose_feature(tml_perf_container *container, const tml_error *fault) 
 /* Lists the feature sections that the file holds whole, and widens `data` over their table. */
 static tml_status list_features(tml_perf_container *container, const tml_perf_header *header,
                                 tml_perf_part *data, tml_error *error) {
-  size_t count = 0;
-  for (size_t id = 0; id < TML_PERF_FEATURE_COUNT; id++)
-    count += has_feature(header, id);
+  size_t count = count_features(header);
   tml_perf_part table = {.kind = TML_PERF_PART_FEATURE,
                          .offset = end_of(data->offset, data->size),
                          .size = count * TML_PERF_SECTION_SIZE};
@@ -192,26 +197,34 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
   return status;
 }
 
-/* A recorder writes the size of its records last. Without it, the first record is taken for the
- * feature table, and points far outside the file. */
+/* A recorder writes the size of its records last. If there truly are none, the feature table stands
+ * in their place. That starts with an offset in the file, and a record's header is far greater. */
+static bool was_killed(tml_perf_container *container, const tml_perf_header *header) {
+  if (header->data.size || header->data.offset > container->size)
+    return false;
+  tml_error ignored;
+  tml_perf_container_seek(container, header->data.offset);
+  if (tml_source_need(container->source, TML_PERF_SECTION_SIZE, &ignored) != TML_OK)
+    return header->data.offset < container->size || count_features(header);
+  tml_reader in = tml_reader_of(tml_source_window(container->source));
+  return read_section(&in).offset > container->size;
+}
+
 static tml_status list_data(tml_perf_container *container, const tml_perf_header *header,
                             tml_error *error) {
   tml_perf_part data = part_at(TML_PERF_PART_DATA, 0, header->data);
-  size_t parts_before = container->layout.part_count;
-  container->data_start = data.offset;
   container->data_end = end_of(data.offset, data.size);
-  tml_status status = list_features(container, header, &data, error);
-  bool has_no_table = container->layout.part_count == parts_before;
-  if (status == TML_OK && !header->data.size && data.offset <= container->size &&
-      (container->lost_features ? has_no_table : has_no_table && data.offset < container->size)) {
+  if (was_killed(container, header)) {
     container->data_end = UINT64_MAX;
-    container->full_size = container->size;
+    container->lost_features = count_features(header);
     data.size = container->size - data.offset;
     tml_fail(&container->late_fault, TML_TRUNCATED, container->size,
              "the recording is truncated: its header gives no size for the records, so the "
              "recorder was killed or is still running");
+  } else if (list_features(container, header, &data, error) != TML_OK) {
+    return error->status;
   }
-  return status == TML_OK ? tml_perf_layout_add(&container->layout, data, error) : status;
+  return tml_perf_layout_add(&container->layout, data, error);
 }
 
 static int compare_parts(const void *left, const void *right) {
@@ -352,9 +365,8 @@ static tml_status open_file_form(tml_perf_container *container, tml_perf_header 
   if (status == TML_OK)
     status = describe(container, &attrs, error);
   if (status == TML_OK)
-    tml_perf_container_seek(container, container->data_start < container->size
-                                           ? container->data_start
-                                           : container->size);
+    tml_perf_container_seek(container, header->data.offset < container->size ? header->data.offset
+                                                                             : container->size);
   return status;
 }
 
@@ -372,7 +384,6 @@ tml_status tml_perf_container_open(tml_perf_container *container, tml_error *err
     return open_file_form(container, &header, size, error);
   container->description.is_pipe = true;
   container->source->at += size;
-  container->data_start = size;
   container->data_end = UINT64_MAX;
   return TML_OK;
 }

@@ -14,9 +14,8 @@ typedef struct tml_perf_container {
   tml_perf_description description;
   tml_perf_layout layout; /* Its gaps have no bytes until they are loaded. */
   uint64_t size;          /* Of a file in the file form. */
-  uint64_t data_start;
-  uint64_t data_end;  /* UINT64_MAX if the records run to the end of the input. */
-  uint64_t full_size; /* As far as its header and its feature table tell. */
+  uint64_t data_end;      /* UINT64_MAX if the records run to the end of the input. */
+  uint64_t full_size;     /* As far as its header and its feature table tell. */
   size_t lost_features;
   /* A fault that does not hinder the records, and so is told after them. TML_OK if none. */
   tml_error late_fault;
