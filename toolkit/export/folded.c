@@ -153,7 +153,8 @@ tml_status tml_folded_exporter_open(tml_sink *out, const tml_export_options *opt
   *exporter = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  self->consumer = (tml_consumer){TML_WANT(TML_EVENT_SAMPLE) | TML_WANT(TML_EVENT_THREAD_NAME),
+  self->consumer = (tml_consumer){TML_WANT(TML_EVENT_SAMPLE) | TML_WANT(TML_EVENT_THREAD_NAME) |
+                                      TML_WANT_NO_ADDRESSES,
                                   &self->symbols, take, finish, close_exporter};
   self->options = *options;
   self->out = out;

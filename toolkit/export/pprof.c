@@ -60,8 +60,7 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
     tml_pprof_measure_of(&self->profile, TML_TEXT("delay"), TML_TEXT("nanoseconds"), &measure);
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
                  self->profile.keys.count == 0);
-  return tml_pprof_write(&self->profile, is_delay, &self->symbols,
-                         timeline, self->out, error);
+  return tml_pprof_write(&self->profile, is_delay, &self->symbols, timeline, self->out, error);
 }
 
 static void close_exporter(tml_consumer *consumer) {
