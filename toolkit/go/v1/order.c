@@ -330,8 +330,7 @@ static tml_status v1_chain_samples(tml_go_v1_order *order) {
 
 tml_status tml_go_v1_order_start(tml_go_v1_order *order, const tml_go_v1_trace *trace,
                                  tml_error *error) {
-  const tml_go_v1_late_list *late[] = {&trace->exits, &trace->samples};
-  size_t lane_count = trace->proc_count + TML_COUNT(late);
+  size_t lane_count = trace->proc_count + 2; /* The exits, then the samples. */
   order->trace = trace;
   order->lanes = calloc(lane_count, sizeof *order->lanes);
   order->heap = calloc(lane_count, sizeof(tml_go_v1_lane *));
@@ -345,7 +344,7 @@ tml_status tml_go_v1_order_start(tml_go_v1_order *order, const tml_go_v1_trace *
       lane->batch = trace->procs[i].first_batch;
       lane->position = trace->batches[lane->batch].start;
     } else {
-      lane->late = late[i - trace->proc_count];
+      lane->late = i == trace->proc_count ? &trace->exits : &trace->samples;
     }
     if (v1_advance(trace, lane))
       v1_push(order, lane);
