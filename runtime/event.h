@@ -117,10 +117,18 @@ bool tml_attributes_equal(const tml_attribute *a, const tml_attribute *b);
 TML_COLD bool tml_refuse(tml_fault *fault, const char *record, const char *field, const char *cause,
                          uint64_t value);
 
+static inline bool tml_entries_have_string(const tml_entries *entries, uint64_t id) {
+  return id < entries->string_count && entries->strings[id].id == id;
+}
+
+static inline bool tml_entries_have_stack(const tml_entries *entries, uint64_t id) {
+  return id < entries->stack_count && entries->stacks[id].id == id;
+}
+
 /* A missing entry sets `fault`, and gives the empty one. */
 static inline tml_string tml_entries_string(const tml_entries *entries, uint64_t id,
                                             const char *field, tml_fault *fault) {
-  if (TML_LIKELY(id < entries->string_count && entries->strings[id].id == id))
+  if (TML_LIKELY(tml_entries_have_string(entries, id)))
     return entries->strings[id];
   tml_refuse(fault, NULL, field, "string # is not in the table", id);
   return entries->strings[0];
@@ -128,7 +136,7 @@ static inline tml_string tml_entries_string(const tml_entries *entries, uint64_t
 
 static inline tml_calls tml_entries_stack(const tml_entries *entries, uint64_t id,
                                           const char *field, tml_fault *fault) {
-  if (TML_LIKELY(id < entries->stack_count && entries->stacks[id].id == id))
+  if (TML_LIKELY(tml_entries_have_stack(entries, id)))
     return entries->stacks[id];
   tml_refuse(fault, NULL, field, "stack # is not in the table", id);
   return entries->stacks[0];

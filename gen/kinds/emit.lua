@@ -4,6 +4,7 @@ local c = require("gen.kinds.c")
 local emit_header = require("gen.kinds.emit_header")
 local emit_lift = require("gen.kinds.emit_lift")
 local emit_lower = require("gen.kinds.emit_lower")
+local emit_quick = require("gen.kinds.emit_quick")
 local emit_tests = require("gen.kinds.emit_tests")
 local names = require("gen.names")
 
@@ -132,6 +133,7 @@ local function emit_kinds(format)
     { name = format.name .. "_events.h", text = emit_header(format) },
     { name = format.name .. "_events.c", text = emit_source(format) },
     { name = format.name .. "_events_test.c", text = emit_tests(format) },
+    format.kinds.quick and { name = format.name .. "_quick.h", text = emit_quick(format) } or nil,
   }
 end
 

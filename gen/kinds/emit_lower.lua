@@ -132,10 +132,31 @@ local function store(l, one, path)
   end
 end
 
+---@type fun(l: Lowering, one: Equation, path: string)
+local lower_equation
+
 ---@param l Lowering
 ---@param one Equation
 ---@param path string
-local function lower_equation(l, one, path)
+local function lower_attributes(l, one, path)
+  local quoted, plain, refusals, stores = {}, {}, l.refusals, l.stores
+  l.refusals, l.stores = {}, {}
+  for i, item in ipairs(one.items) do
+    quoted[i], plain[i] = Code.string(item.name), item.name:gsub("#", "")
+  end
+  local list = table.concat(quoted, ", ")
+  local test = ("!tml_attributes_named(%s, (const char *const[]){%s, NULL})"):format(path, list)
+  local cause = Code.string("they must be: " .. table.concat(plain, ", "))
+  refuse(l, test, one.member.name, cause:sub(2, -2))
+  for i, item in ipairs(one.items) do
+    lower_equation(l, item, ("%s[%d].value"):format(path, i - 1))
+  end
+  local if_given = one.optional and path .. "[0].name" or ""
+  l.refusals = steps.concat(refusals, steps.guard(if_given, l.refusals))
+  l.stores = steps.concat(stores, steps.guard(if_given, l.stores))
+end
+
+function lower_equation(l, one, path)
   local m = one.member
   if one.how == "constant" then
     table.insert(l.misses, ("%s != %s"):format(path, c.value(l.format, one)))
@@ -144,16 +165,7 @@ local function lower_equation(l, one, path)
     local differ = c.differ(m, path, "e->" .. names.member(name))
     refuse(l, differ, m.name, ("it must be the %s of the event's context"):format(name))
   elseif one.how == "attributes" then
-    local quoted, plain = {}, {}
-    for i, item in ipairs(one.items) do
-      quoted[i], plain[i] = Code.string(item.name), item.name:gsub("#", "")
-    end
-    local list = table.concat(quoted, ", ")
-    local test = ("!tml_attributes_named(%s, (const char *const[]){%s, NULL})"):format(path, list)
-    refuse(l, test, m.name, Code.string("they must be: " .. table.concat(plain, ", ")):sub(2, -2))
-    for i, item in ipairs(one.items) do
-      lower_equation(l, item, ("%s[%d].value"):format(path, i - 1))
-    end
+    lower_attributes(l, one, path)
   elseif l.first[one.source] then
     repeat_source(l, one, path)
   else

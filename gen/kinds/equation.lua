@@ -132,7 +132,9 @@ end
 ---@return Equation?
 local function lower_attributes(scope, m, node)
   local report, items = scope.report, {}
-  for i, item in ipairs(shape.items(report, node, ('"%s"'):format(m.name))) do
+  local options = shape.value(report, node, "table", ('"%s"'):format(m.name))
+    and shape.options(report, node, { optional = "boolean" }, "a list of attributes")
+  for i, item in ipairs(node.items) do
     local is_pair = item.kind == "table" and #item.items == 2 and #item.keys == 0
     local wire = is_pair and item.items[2] or item
     if i > MAX_ATTRIBUTES then
@@ -148,7 +150,9 @@ local function lower_attributes(scope, m, node)
     items[i].name = is_pair and shape.value(report, item.items[1], "line", "an attribute's name")
       or items[i].source.name
   end
-  return #items > 0 and { member = m, how = "attributes", items = items } or nil
+  return #items > 0
+      and { member = m, how = "attributes", items = items, optional = options.optional }
+    or nil
 end
 
 -- A number, or the name of one in an enum.

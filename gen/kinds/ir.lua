@@ -12,6 +12,7 @@
 ---@field frame Unit The frame whose records carry events.
 ---@field strings string? The table of strings.
 ---@field stacks string? The table of stacks.
+---@field quick boolean? Its simple records get inline decoders too.
 ---@field context Member[]
 ---@field shared Member[] The time, the context, and those that the spec adds.
 ---@field facts Member[]
@@ -83,6 +84,7 @@
 ---@field value any A constant: an Option, an integer or a boolean.
 ---@field name string? An enum constant's name, or an attribute's.
 ---@field items Equation[]? For attributes.
+---@field optional boolean? The attributes may be omitted altogether, and are then zeros.
 ---@field options table<string, Option>? For a choice on the wire: by each name of the wire enum.
 
 -- An option for each choice member of a kind.

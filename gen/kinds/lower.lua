@@ -157,6 +157,7 @@ local function lower_events(spec, kinds, body)
     stacks = "node",
     context = "table",
     facts = "table",
+    quick = "boolean",
   }, "`events`")
   local usual = #frames == 1 and frames[1].name or "record"
   local node = options.frame or { kind = "string", value = usual, at = kinds.at }
@@ -166,6 +167,7 @@ local function lower_events(spec, kinds, body)
     local found = options[role] and member.find(report, options[role], spec.declared.table, "table")
     kinds[role] = found and found.name
   end
+  kinds.quick = options.quick
   lower_shared(spec, kinds, body, options.context)
   kinds.facts = member.lower_all(spec, shape.items(report, options.facts, '"facts"'), {
     choices = {},

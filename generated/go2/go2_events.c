@@ -1572,17 +1572,21 @@ static bool lower_gc_sweep_end(const tml_go_event *e, tml_go_lowered *out, tml_f
     return tml_refuse(fault, "GCSweepEnd", "proc", "it must be given", 0);
   if (!tml_id_equal(e->range.proc, e->proc))
     return tml_refuse(fault, "GCSweepEnd", "proc", "it must be the proc of the event's context", 0);
-  if (!tml_attributes_named(e->range.attributes,
-      (const char *const[]){"bytes swept", "bytes reclaimed", NULL}))
-    return tml_refuse(fault, "GCSweepEnd", "attributes",
-        "they must be: bytes swept, bytes reclaimed", 0);
-  if (e->range.attributes[0].value.type != TML_VALUE_NUMBER)
-    return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
-  if (e->range.attributes[1].value.type != TML_VALUE_NUMBER)
-    return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
+  if (e->range.attributes[0].name) {
+    if (!tml_attributes_named(e->range.attributes,
+        (const char *const[]){"bytes swept", "bytes reclaimed", NULL}))
+      return tml_refuse(fault, "GCSweepEnd", "attributes",
+          "they must be: bytes swept, bytes reclaimed", 0);
+    if (e->range.attributes[0].value.type != TML_VALUE_NUMBER)
+      return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
+    if (e->range.attributes[1].value.type != TML_VALUE_NUMBER)
+      return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
+  }
   out->record.which = TML_GO2_GC_SWEEP_END;
-  out->record.gc_sweep_end.swept_value = e->range.attributes[0].value.number;
-  out->record.gc_sweep_end.reclaimed_value = e->range.attributes[1].value.number;
+  if (e->range.attributes[0].name) {
+    out->record.gc_sweep_end.swept_value = e->range.attributes[0].value.number;
+    out->record.gc_sweep_end.reclaimed_value = e->range.attributes[1].value.number;
+  }
   return true;
 }
 

@@ -2,7 +2,7 @@
 events "go" {
   doc = "An event of a Go trace. Its context is what was running just before it.",
   context = { "thread", "proc", "goroutine" },
-  strings = "strings", stacks = "stacks",
+  strings = "strings", stacks = "stacks", quick = true,
   { "implied", bool, aside = true,
     doc = "It has no record of its own: a coroutine switch or a cgo callback's end gave it." },
   { "stack", calls },

@@ -84,7 +84,7 @@ map "GCSweepActive" { RangeActive { name = "Sweep", proc = wire "p" } }
 map "GCSweepBegin" { needs = { "proc" }, stack = wire "stack",
   RangeBegin { name = "Sweep", proc = ctx "proc" } }
 map "GCSweepEnd" { needs = { "proc" },
-  RangeEnd { name = "Sweep", proc = ctx "proc", attributes = {
+  RangeEnd { name = "Sweep", proc = ctx "proc", attributes = { optional = true,
     { "bytes swept", wire "swept_value" }, { "bytes reclaimed", wire "reclaimed_value" } } } }
 map "GCMarkAssistActive" { RangeActive { name = "MarkAssist", goroutine = wire "g" } }
 map "GCMarkAssistBegin" { needs = { "proc", "goroutine" }, stack = wire "stack",

@@ -4,7 +4,39 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-void tml_go_generation_free(tml_go_generation *generation) {
+/* Holds the bytes of batches. Fresh pages cost more than reading does, so each generation fills the
+ * slabs of the one before. */
+typedef struct tml_go_slab {
+  struct tml_go_slab *next;
+  size_t used, capacity;
+  uint8_t bytes[];
+} tml_go_slab;
+
+enum { SLAB_CAPACITY = 1 << 20 };
+
+/* Points `bytes` at a copy. False if there is no memory. */
+static bool keep_in_slab(tml_go_generation *generation, tml_bytes *bytes) {
+  tml_go_slab *slab = generation->slab;
+  while (!slab || bytes->size > slab->capacity - slab->used) {
+    tml_go_slab **link = slab ? &slab->next : &generation->slabs;
+    if (!*link) {
+      size_t capacity = bytes->size > SLAB_CAPACITY ? bytes->size : SLAB_CAPACITY;
+      *link = malloc(sizeof *slab + capacity);
+      if (!*link)
+        return false;
+      **link = (tml_go_slab){.capacity = capacity};
+    }
+    slab = generation->slab = *link;
+    slab->used = 0;
+  }
+  if (bytes->size)
+    memcpy(slab->bytes + slab->used, bytes->data, bytes->size);
+  bytes->data = slab->bytes + slab->used;
+  slab->used += bytes->size;
+  return true;
+}
+
+static void clear_generation(tml_go_generation *generation) {
   free(generation->threads);
   free(generation->samples);
   free(generation->batches);
@@ -13,17 +45,18 @@ void tml_go_generation_free(tml_go_generation *generation) {
   tml_map_free(&generation->thread_places);
   tml_map_free(&generation->string_ids.others);
   tml_map_free(&generation->stack_ids.others);
-  tml_arena_free(&generation->arena);
-  *generation = (tml_go_generation){0};
+  tml_arena_clear(&generation->arena);
+  *generation = (tml_go_generation){.arena = generation->arena, .slabs = generation->slabs};
 }
 
-/* Keeps the arena, whose pages the next generation will fill again. */
-static void clear_generation(tml_go_generation *generation) {
-  tml_arena arena = generation->arena;
-  generation->arena = (tml_arena){0};
-  tml_go_generation_free(generation);
-  tml_arena_clear(&arena);
-  generation->arena = arena;
+void tml_go_generation_free(tml_go_generation *generation) {
+  clear_generation(generation);
+  tml_arena_free(&generation->arena);
+  while (generation->slabs) {
+    tml_go_slab *slab = generation->slabs;
+    generation->slabs = slab->next;
+    free(slab);
+  }
 }
 
 tml_status tml_go_chunk_fail(const tml_fault *fault, uint64_t offset, tml_error *error) {
@@ -95,7 +128,7 @@ static tml_status add_chunk(tml_go_generation *generation, const tml_go2_event_b
   *chunk = (tml_go_chunk){batch->m, batch->time, tml_source_offset(source),
                           tml_bytes_of(source->at, (size_t)batch->size), NULL};
   tml_go_chain *chain = chain_of_chunk(generation, chunk);
-  if (!chain || !tml_arena_copy(&generation->arena, &chunk->records))
+  if (!chain || !keep_in_slab(generation, &chunk->records))
     return tml_fail_no_memory(error);
   source->at += chunk->records.size;
   *(chain->last ? &chain->last->next : &chain->first) = chunk;
@@ -109,7 +142,7 @@ static tml_status add_experiment(tml_go_generation *generation,
                                  const tml_go2_experimental_batch *batch, tml_error *error) {
   tml_go_batch_list *list = &generation->sync.batches;
   tml_go_batch kept = {batch->exp, tml_id_of(batch->m), batch->time, batch->data};
-  if (!tml_arena_copy(&generation->arena, &kept.data) ||
+  if (!keep_in_slab(generation, &kept.data) ||
       !TML_RESERVE(generation->batches, generation->batch_capacity, list->count + 1))
     return tml_fail_no_memory(error);
   generation->batches[list->count++] = kept;

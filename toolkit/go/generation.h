@@ -67,6 +67,7 @@ typedef struct tml_go_generation {
   tml_calls *stacks;
   tml_go_numbering string_ids, stack_ids;
   tml_arena arena;
+  struct tml_go_slab *slabs, *slab; /* The first, and the one being filled. */
 } tml_go_generation;
 
 /* Where generations come from. Set `file`, and zero the rest. */

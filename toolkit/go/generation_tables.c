@@ -89,7 +89,8 @@ static tml_status read_clocks(table_scan *scan) {
   tml_status status = scan_chain(scan, generation->sync_chunks, TML_GO2_SYNC, take_frequency);
   if (status == TML_OK)
     status = scan_chain(scan, generation->sync_chunks, TML_GO2_SYNC, take_clocks);
-  bool lacks_clocks = !generation->sync.has_clocks && tml_holds_for(when, &generation->params, NULL);
+  bool lacks_clocks =
+      !generation->sync.has_clocks && tml_holds_for(when, &generation->params, NULL);
   if (status == TML_OK && (!generation->sync.frequency || lacks_clocks))
     return tml_fail(scan->error, scan->if_absent, generation->offset,
                     "the generation that starts here has no %s record",
@@ -222,7 +223,8 @@ tml_status tml_go_generation_renumber(const tml_go_generation *generation, tml_g
     uint64_t id = tml_get(record, field->slot);
     size_t index;
     if (!(is_string ? find_string : find_stack)(generation, id, &index)) {
-      const char *cause = is_string ? "string # is not in the table" : "stack # is not in the table";
+      const char *cause =
+          is_string ? "string # is not in the table" : "stack # is not in the table";
       return tml_fail_with(error, &(tml_fault){if_absent, layout->name, field->name, cause, id},
                            offset);
     }

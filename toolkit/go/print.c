@@ -202,8 +202,8 @@ static void put_goroutine_change(event_printer *printer,
 
 static void put_task(const event_printer *printer, const tml_go_task *task) {
   put_number_field(printer->out, " ID=", task->id);
-  put_number_field(printer->out,
-                   " Parent=", task->parent || printer->is_parent_plain ? task->parent : UINT64_MAX);
+  put_number_field(printer->out, " Parent=",
+                   task->parent || printer->is_parent_plain ? task->parent : UINT64_MAX);
   put_text_field(printer->out, " Type=", task->type.text);
 }
 

@@ -76,6 +76,17 @@ tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event,
   return status;
 }
 
+tml_status tml_go_reader_check(tml_go_reader *reader, uint64_t *count, tml_error *error) {
+  const tml_go_event *event;
+  tml_status status;
+  while ((status = tml_go_reader_next(reader, &event, error)) == TML_OK)
+    if (!reader->v1)
+      reader->stop.status =
+          tml_go_v2_skim(&reader->v2, &reader->links, &reader->count, &reader->stop);
+  *count = reader->count;
+  return status == TML_END ? TML_OK : status;
+}
+
 uint64_t tml_go_reader_progress(const tml_go_reader *reader) {
   if (reader->stop.status == TML_END)
     return tml_source_offset(reader->file.source);

@@ -15,12 +15,11 @@ tml_go_rule tml_go_on_proc_status, tml_go_on_proc_start, tml_go_on_proc_stop, tm
 
 /* rules_goroutines.c */
 tml_go_rule tml_go_on_go_status, tml_go_on_go_status_stack, tml_go_on_go_create,
-    tml_go_on_go_create_blocked, tml_go_on_go_start, tml_go_on_go_stop, tml_go_on_go_block,
-    tml_go_on_go_unblock, tml_go_on_go_destroy, tml_go_on_go_switch, tml_go_on_go_switch_destroy;
+    tml_go_on_go_create_blocked, tml_go_on_go_switch, tml_go_on_go_switch_destroy;
 
 /* rules_syscalls.c */
-tml_go_rule tml_go_on_go_syscall_begin, tml_go_on_go_syscall_end, tml_go_on_go_syscall_end_blocked,
-    tml_go_on_go_create_syscall, tml_go_on_go_destroy_syscall;
+tml_go_rule tml_go_on_go_syscall_end_blocked, tml_go_on_go_create_syscall,
+    tml_go_on_go_destroy_syscall;
 
 /* rules_ranges.c */
 tml_go_rule tml_go_on_gc_active, tml_go_on_gc_begin, tml_go_on_gc_end, tml_go_on_gc_sweep_active,
@@ -48,6 +47,12 @@ void tml_go_remove_goroutine(tml_go_state *state, tml_go_goroutine *goroutine);
 
 /* NULL if out of memory. */
 tml_go_proc *tml_go_add_proc(tml_go_state *state, tml_id id);
+
+static TML_HOT_INLINE unsigned tml_go_missing_context(const tml_go_thread *thread, unsigned needs) {
+  return needs & ((tml_id_is_none(thread->id) ? TML_GO_NEEDS_THREAD : 0U) |
+                  (thread->proc ? 0U : TML_GO_NEEDS_PROC) |
+                  (tml_id_is_none(thread->goroutine) ? TML_GO_NEEDS_GOROUTINE : 0U));
+}
 
 static inline bool tml_go_is_first_generation(const tml_go_state *state) {
   return state->generation == state->first_generation;

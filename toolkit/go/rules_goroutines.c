@@ -1,6 +1,6 @@
 /* The rules of goroutines outside syscalls. A goroutine's sequence number orders the records by
  * which other threads wake it and start it. */
-#include "toolkit/go/rules.h"
+#include "toolkit/go/rules_inline.h"
 
 /* Any thread may report a goroutine that is in a syscall on another. The event is then that one's.
  * `*host` is the thread that the goroutine is on. */
@@ -86,9 +86,8 @@ tml_go_verdict tml_go_on_go_create_blocked(tml_go_state *state, tml_go_thread *t
                           outcome);
 }
 
-static TML_COLD void explain_goroutine_wait(const tml_go_state *state, uint64_t number,
-                                            uint64_t sequence, unsigned status,
-                                            tml_go_outcome *outcome) {
+void tml_go_await_in_words(const tml_go_state *state, uint64_t number, uint64_t sequence,
+                           unsigned status, tml_go_outcome *outcome) {
   const tml_go_goroutine *goroutine = tml_go_state_goroutine(state, tml_id_of(number));
   const char *cause = "goroutine # is not ready for sequence number #";
   if (!goroutine)
@@ -101,98 +100,22 @@ static TML_COLD void explain_goroutine_wait(const tml_go_state *state, uint64_t 
   tml_go_wait(outcome, cause, number, sequence);
 }
 
-/* A goroutine that is in this state and at the sequence number before this one; or NULL. */
-static inline tml_go_goroutine *await_goroutine(const tml_go_state *state, uint64_t number,
-                                                uint64_t sequence, unsigned status,
-                                                tml_go_outcome *outcome) {
-  tml_go_goroutine *goroutine = tml_go_state_goroutine(state, tml_id_of(number));
-  if (TML_LIKELY(goroutine && goroutine->status == status &&
-                 tml_go_is_next(state, goroutine->sequence, sequence)))
-    return goroutine;
-  explain_goroutine_wait(state, number, sequence, status, outcome);
-  return NULL;
-}
-
-static void run_goroutine(tml_go_thread *thread, tml_go_goroutine *goroutine) {
-  goroutine->status = TML_GO2_GSTATUS_RUNNING;
-  goroutine->sequence.number++;
-  thread->goroutine = goroutine->id;
-  thread->cached = goroutine;
-}
-
-tml_go_verdict tml_go_on_go_start(tml_go_state *state, tml_go_thread *thread,
-                                  const tml_go2_record *record, tml_go_outcome *outcome) {
-  tml_go_goroutine *goroutine = await_goroutine(state, record->go_start.g, record->go_start.g_seq,
-                                                TML_GO2_GSTATUS_RUNNABLE, outcome);
-  if (!goroutine)
-    return TML_GO_MUST_WAIT;
-  if (!tml_id_is_none(thread->goroutine))
-    return tml_go_refuse(outcome, "thread # still has goroutine #", tml_id_number(thread->id),
-                         tml_id_number(thread->goroutine));
-  run_goroutine(thread, goroutine);
-  return TML_GO_APPLIED;
-}
-
-tml_go_verdict tml_go_on_go_unblock(tml_go_state *state, tml_go_thread *thread,
-                                    const tml_go2_record *record, tml_go_outcome *outcome) {
-  (void)thread;
-  tml_go_goroutine *goroutine = await_goroutine(
-      state, record->go_unblock.g, record->go_unblock.g_seq, TML_GO2_GSTATUS_WAITING, outcome);
-  if (!goroutine)
-    return TML_GO_MUST_WAIT;
-  goroutine->status = TML_GO2_GSTATUS_RUNNABLE;
-  goroutine->sequence.number++;
-  return TML_GO_APPLIED;
-}
-
-/* No status of a goroutine is 0. */
-enum { GOROUTINE_ENDED = 0 };
-
-static inline tml_go_verdict leave_thread(tml_go_state *state, tml_go_thread *thread,
-                                          uint8_t status, tml_go_outcome *outcome) {
-  tml_go_goroutine *goroutine = tml_go_current_if(state, thread, TML_GO2_GSTATUS_RUNNING);
-  if (!goroutine)
-    return tml_go_refuse_status(outcome, thread, TML_GO2_GSTATUS_RUNNING);
-  goroutine->status = status;
-  thread->goroutine = (tml_id){0};
-  if (status == GOROUTINE_ENDED)
-    tml_go_remove_goroutine(state, goroutine);
-  return TML_GO_APPLIED;
-}
-
-tml_go_verdict tml_go_on_go_stop(tml_go_state *state, tml_go_thread *thread,
-                                 const tml_go2_record *record, tml_go_outcome *outcome) {
-  (void)record;
-  return leave_thread(state, thread, TML_GO2_GSTATUS_RUNNABLE, outcome);
-}
-
-tml_go_verdict tml_go_on_go_block(tml_go_state *state, tml_go_thread *thread,
-                                  const tml_go2_record *record, tml_go_outcome *outcome) {
-  (void)record;
-  return leave_thread(state, thread, TML_GO2_GSTATUS_WAITING, outcome);
-}
-
-tml_go_verdict tml_go_on_go_destroy(tml_go_state *state, tml_go_thread *thread,
-                                    const tml_go2_record *record, tml_go_outcome *outcome) {
-  (void)record;
-  return leave_thread(state, thread, GOROUTINE_ENDED, outcome);
-}
-
 /* A switch is three events: the next goroutine wakes, this one blocks or ends, the next starts. */
 static tml_go_verdict switch_goroutine(tml_go_state *state, tml_go_thread *thread,
                                        tml_go2_go_start to, uint8_t status,
                                        tml_go_outcome *outcome) {
   if (!tml_go_current_if(state, thread, TML_GO2_GSTATUS_RUNNING))
     return tml_go_refuse_status(outcome, thread, TML_GO2_GSTATUS_RUNNING);
-  tml_go_goroutine *next = await_goroutine(state, to.g, to.g_seq, TML_GO2_GSTATUS_WAITING, outcome);
+  tml_go_goroutine *next =
+      tml_go_await_goroutine(state, to.g, to.g_seq, TML_GO2_GSTATUS_WAITING, outcome);
   if (!next)
     return TML_GO_MUST_WAIT;
-  leave_thread(state, thread, status, outcome);
-  run_goroutine(thread, next);
+  tml_go_leave_thread(state, thread, status, outcome);
+  tml_go_run_goroutine(thread, next);
 
   tml_go_step first = outcome->steps[0];
   outcome->implied[0] = (tml_go2_record){
-      .which = status == GOROUTINE_ENDED ? TML_GO2_GO_DESTROY : TML_GO2_GO_BLOCK, .go_block = {0}};
+      .which = status == TML_GO_ENDED ? TML_GO2_GO_DESTROY : TML_GO2_GO_BLOCK, .go_block = {0}};
   outcome->implied[1] = (tml_go2_record){.which = TML_GO2_GO_START, .go_start = to};
   outcome->steps[1] =
       (tml_go_step){&outcome->implied[0], first.thread, first.proc, first.goroutine, true};
@@ -211,5 +134,5 @@ tml_go_verdict tml_go_on_go_switch_destroy(tml_go_state *state, tml_go_thread *t
                                            const tml_go2_record *record, tml_go_outcome *outcome) {
   const tml_go2_go_switch_destroy *said = &record->go_switch_destroy;
   tml_go2_go_start to = {.g = said->g, .g_seq = said->g_seq};
-  return switch_goroutine(state, thread, to, GOROUTINE_ENDED, outcome);
+  return switch_goroutine(state, thread, to, TML_GO_ENDED, outcome);
 }

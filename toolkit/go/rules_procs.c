@@ -13,7 +13,8 @@ static void take_proc(tml_go_thread *thread, tml_go_proc *proc) {
 static tml_go_verdict restate_proc_in_syscall(const tml_go_proc *proc, tml_go_outcome *outcome) {
   const tml_go_thread *holder = proc->holder;
   if (!holder || holder->proc != proc)
-    return tml_go_refuse(outcome, "proc # is in a syscall on no thread", tml_id_number(proc->id), 0);
+    return tml_go_refuse(outcome, "proc # is in a syscall on no thread", tml_id_number(proc->id),
+                         0);
   outcome->implied[0] = *outcome->steps[0].record;
   outcome->implied[0].proc_status.pstatus = TML_GO2_PSTATUS_SYSCALL;
   outcome->steps[0] =

@@ -16,7 +16,7 @@ static tml_go_verdict move_collector(tml_go_state *state, const tml_go_thread *t
     return tml_go_refuse(outcome,
                          from == TML_GO_COLLECTOR_RUNNING ? "no collection is under way"
                          : from == TML_GO_COLLECTOR_IDLE  ? "a collection is under way already"
-                                                          : "the collector's state is known already",
+                                                         : "the collector's state is known already",
                          0, 0);
   state->collector = to;
   state->collector_sequence = sequence;

@@ -1,40 +1,5 @@
 /* The rules of syscalls and cgo callbacks, in which a goroutine may lose its proc to a steal. */
-#include "toolkit/go/rules.h"
-
-tml_go_verdict tml_go_on_go_syscall_begin(tml_go_state *state, tml_go_thread *thread,
-                                          const tml_go2_record *record, tml_go_outcome *outcome) {
-  tml_go_goroutine *goroutine = tml_go_current_if(state, thread, TML_GO2_GSTATUS_RUNNING);
-  tml_go_proc *proc = thread->proc;
-  uint64_t sequence = record->go_syscall_begin.p_seq;
-  if (!goroutine)
-    return tml_go_refuse_status(outcome, thread, TML_GO2_GSTATUS_RUNNING);
-  /* No other thread can move a proc that this one holds, so there is nothing to wait for. */
-  if (!tml_go_is_next(state, proc->sequence, sequence))
-    return tml_go_refuse(outcome, "proc # is not ready for sequence number #",
-                         tml_id_number(proc->id), sequence);
-  goroutine->status = TML_GO2_GSTATUS_SYSCALL;
-  proc->status = TML_GO2_PSTATUS_SYSCALL;
-  proc->sequence.number = sequence;
-  return TML_GO_APPLIED;
-}
-
-static tml_go_verdict refuse_proc_outside_syscall(const tml_go_proc *proc,
-                                                  tml_go_outcome *outcome) {
-  return tml_go_refuse(outcome, "proc # is not in a syscall", tml_id_number(proc->id), 0);
-}
-
-tml_go_verdict tml_go_on_go_syscall_end(tml_go_state *state, tml_go_thread *thread,
-                                        const tml_go2_record *record, tml_go_outcome *outcome) {
-  (void)record;
-  tml_go_goroutine *goroutine = tml_go_current_if(state, thread, TML_GO2_GSTATUS_SYSCALL);
-  if (!goroutine)
-    return tml_go_refuse_status(outcome, thread, TML_GO2_GSTATUS_SYSCALL);
-  if (thread->proc->status != TML_GO2_PSTATUS_SYSCALL)
-    return refuse_proc_outside_syscall(thread->proc, outcome);
-  goroutine->status = TML_GO2_GSTATUS_RUNNING;
-  thread->proc->status = TML_GO2_PSTATUS_RUNNING;
-  return TML_GO_APPLIED;
-}
+#include "toolkit/go/rules_inline.h"
 
 tml_go_verdict tml_go_on_go_syscall_end_blocked(tml_go_state *state, tml_go_thread *thread,
                                                 const tml_go2_record *record,
@@ -85,7 +50,7 @@ tml_go_verdict tml_go_on_go_destroy_syscall(tml_go_state *state, tml_go_thread *
   if (!goroutine)
     return tml_go_refuse_status(outcome, thread, TML_GO2_GSTATUS_SYSCALL);
   if (thread->proc && thread->proc->status != TML_GO2_PSTATUS_SYSCALL)
-    return refuse_proc_outside_syscall(thread->proc, outcome);
+    return tml_go_refuse_proc_outside_syscall(thread->proc, outcome);
   if (thread->proc)
     abandon_proc(thread, outcome);
   tml_go_remove_goroutine(state, goroutine);

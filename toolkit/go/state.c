@@ -1,5 +1,5 @@
 /* The goroutines, procs and threads of a trace, and the dispatch of records to their rules. */
-#include "toolkit/go/rules.h"
+#include "toolkit/go/rules_inline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -106,15 +106,9 @@ void tml_go_outcome_explain(const tml_go_outcome *outcome, char *text, size_t si
   }
 }
 
-static unsigned missing_context(const tml_go_thread *thread, unsigned needs) {
-  return needs & ((tml_id_is_none(thread->id) ? TML_GO_NEEDS_THREAD : 0U) |
-                  (thread->proc ? 0U : TML_GO_NEEDS_PROC) |
-                  (tml_id_is_none(thread->goroutine) ? TML_GO_NEEDS_GOROUTINE : 0U));
-}
-
 tml_go_verdict tml_go_require(const tml_go_thread *thread, unsigned needs,
                               tml_go_outcome *outcome) {
-  unsigned missing = missing_context(thread, needs);
+  unsigned missing = tml_go_missing_context(thread, needs);
   if (!missing)
     return TML_GO_APPLIED;
   return tml_go_refuse(outcome,
@@ -153,7 +147,7 @@ static tml_go_rule *const rule_of_record[TML_COUNT(tml_go_needs)] = {
 tml_go_verdict tml_go_state_apply(tml_go_state *state, tml_go_thread *thread,
                                   const tml_go2_record *record, tml_go_outcome *outcome) {
   unsigned needs = tml_go_needs[record->which];
-  if (TML_UNLIKELY(missing_context(thread, needs)))
+  if (TML_UNLIKELY(tml_go_missing_context(thread, needs)))
     return tml_go_require(thread, needs, outcome);
   thread->seen = true;
   outcome->count = 1;

@@ -53,6 +53,7 @@ typedef struct tml_go_state {
   tml_map goroutines, procs, threads; /* From an id's number to a pointer: see tml_go_state_item. */
   tml_arena arena;
   tml_go_goroutine *spare;
+  tml_go_goroutine *recent[1024]; /* By the low bits of their numbers; test the id. */
 } tml_go_state;
 
 /* What one event is lifted from. */

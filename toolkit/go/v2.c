@@ -53,6 +53,26 @@ static TML_COLD tml_status enter_chunk(const tml_go_generation *generation, tml_
              : tml_go_fail_late(chunk->offset, error);
 }
 
+static inline tml_status decode_at_cursor(const tml_go_generation *generation,
+                                          tml_go_cursor *cursor, tml_error *error) {
+  cursor->record.dt = 0;
+  if (TML_LIKELY(tml_go2_record_decode(&cursor->in, &generation->params, &cursor->record) ==
+                 TML_OK))
+    return TML_OK;
+  return tml_go_chunk_fail(&cursor->in.fault, cursor_offset(cursor), error);
+}
+
+/* Decodes the records that skimming has left undecoded, of the first `count` in the heap. */
+static inline tml_status decode_skimmed(tml_go_v2 *v2, size_t count, tml_error *error) {
+  for (size_t place = 0; place < count; place++) {
+    tml_go_cursor *cursor = &v2->cursors[v2->frontier.turns[place].cursor];
+    if (TML_UNLIKELY(cursor->in.at == cursor->start) &&
+        decode_at_cursor(&v2->generation, cursor, error) != TML_OK)
+      return TML_INVALID;
+  }
+  return TML_OK;
+}
+
 /* Decodes a thread's next record, or returns TML_END. */
 static inline tml_status move_cursor(const tml_go_generation *generation, tml_go_cursor *cursor,
                                      tml_error *error) {
@@ -62,10 +82,8 @@ static inline tml_status move_cursor(const tml_go_generation *generation, tml_go
       return status;
   }
   cursor->start = cursor->in.at;
-  cursor->record.dt = 0;
-  if (TML_UNLIKELY(tml_go2_record_decode(&cursor->in, &generation->params, &cursor->record) !=
-                   TML_OK))
-    return tml_go_chunk_fail(&cursor->in.fault, cursor_offset(cursor), error);
+  if (TML_UNLIKELY(decode_at_cursor(generation, cursor, error) != TML_OK))
+    return TML_INVALID;
   if (TML_UNLIKELY(!tml_go_add_ticks(generation, &cursor->time, cursor->record.dt)))
     return tml_go_fail_late(cursor_offset(cursor), error);
   if (TML_UNLIKELY(generation->is_renumbered))
@@ -129,8 +147,7 @@ static tml_status give_sync(tml_go_v2 *v2, tml_go_event *event, tml_error *error
     return error->status;
   }
   int64_t time = 0;
-  v2->progress =
-      v2->syncs ? v2->generation.end_offset : tml_source_offset(v2->loader.file->source);
+  v2->progress = v2->syncs ? v2->generation.end_offset : tml_source_offset(v2->loader.file->source);
   v2->stop.status = start_generation(v2, &time, &v2->stop);
   *event = (tml_go_event){.kind = TML_GO_SYNC};
   if (v2->stop.status == TML_OK) {
@@ -226,6 +243,8 @@ static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, 
                       v2->generation.number);
     v2->looks_left -= v2->frontier.count;
     tml_go_frontier_sort(&v2->frontier);
+    if (decode_skimmed(v2, v2->frontier.count, error) != TML_OK)
+      return TML_INVALID;
   }
   while (verdict == TML_GO_MUST_WAIT) {
     if (++*place == v2->frontier.count)
@@ -237,7 +256,7 @@ static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, 
   return verdict == TML_GO_APPLIED ? TML_OK : explain_refusal(v2, cursor_at(v2, *place), error);
 }
 
-static inline tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
+static TML_HOT_INLINE tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
   tml_go_cursor *cursor = v2->spent;
   tml_go_frontier *frontier = &v2->frontier;
   tml_status status = move_cursor(&v2->generation, cursor, error);
@@ -253,10 +272,14 @@ static inline tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
   return TML_OK;
 }
 
+tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error) {
+  return v2->spent ? move_spent_cursor(v2, error) : TML_OK;
+}
+
 tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
   if (TML_UNLIKELY(v2->steps_taken < v2->outcome.count))
     return give_step(v2, &v2->outcome.steps[v2->steps_taken++], event, error);
-  tml_status status = v2->spent ? move_spent_cursor(v2, error) : TML_OK;
+  tml_status status = tml_go_v2_settle(v2, error);
   if (TML_UNLIKELY(status != TML_OK))
     return status;
   if (TML_UNLIKELY(!v2->frontier.count))
@@ -264,9 +287,12 @@ tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) 
   if (TML_UNLIKELY(v2->sample_time < v2->frontier.turns[0].time))
     return give_sample(v2, event, error);
 
+  if (TML_UNLIKELY(decode_skimmed(v2, 1, error) != TML_OK))
+    return TML_INVALID;
   size_t place = 0;
   tml_go_verdict verdict = offer_record(v2, cursor_at(v2, 0));
-  status = TML_LIKELY(verdict == TML_GO_APPLIED) ? TML_OK : apply_another(v2, verdict, &place, error);
+  status =
+      TML_LIKELY(verdict == TML_GO_APPLIED) ? TML_OK : apply_another(v2, verdict, &place, error);
   if (TML_UNLIKELY(status != TML_OK))
     return status;
   v2->spent = cursor_at(v2, place);

@@ -5,6 +5,7 @@
 
 #include "toolkit/go/frontier.h"
 #include "toolkit/go/generation.h"
+#include "toolkit/go/links.h"
 #include "toolkit/go/state.h"
 
 /* While the earliest thread waits, each event costs a look at every thread. A generation may take
@@ -15,7 +16,7 @@
 /* A place in one thread's batches. */
 typedef struct tml_go_cursor {
   tml_reader in;         /* What follows `record` in its batch. */
-  tml_go2_record record; /* The thread's next. */
+  tml_go2_record record; /* The thread's next. It is not yet decoded while `in` is at `start`. */
   int64_t time;
   const uint8_t *start; /* Of `record`. */
   const tml_go_chunk *chunk;
@@ -45,6 +46,14 @@ typedef struct tml_go_v2 {
 
 /* Not to be called again once it has returned anything but TML_OK. */
 TML_MUST_USE tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error);
+
+/* Moves on the cursor whose record has given all its events, if there is one. */
+TML_MUST_USE tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error);
+
+/* Orders, validates and links events without making them, up to one that tml_go_v2_next must give.
+ * `*count` is the index of the next event. */
+TML_MUST_USE tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count,
+                                       tml_error *error);
 
 /* Where the record starts that gave the last event, unless that was a Sync or a sample. */
 uint64_t tml_go_v2_offset(const tml_go_v2 *v2);

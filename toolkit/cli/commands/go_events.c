@@ -8,13 +8,13 @@ static tml_status open_reader(cli_job *job, tml_go_reader **reader) {
 
 static tml_status run_check(cli_job *job) {
   tml_go_reader *reader;
-  const tml_go_event *event;
   tml_status status = open_reader(job, &reader);
-  while (status == TML_OK && (status = tml_go_reader_next(reader, &event, &job->error)) == TML_OK)
-    job->events++;
-  job->bytes_read = reader ? tml_go_reader_progress(reader) : tml_header_size(&tml_go2_format.header);
+  if (status == TML_OK)
+    status = tml_go_reader_check(reader, &job->events, &job->error);
+  job->bytes_read =
+      reader ? tml_go_reader_progress(reader) : tml_header_size(&tml_go2_format.header);
   tml_go_reader_close(reader);
-  return status == TML_END ? TML_OK : status;
+  return status;
 }
 
 static tml_status run_events(cli_job *job) {

@@ -1,0 +1,148 @@
+/* The loop of v2.c once more, for a caller that wants no events, with all that is rare left out.
+ *
+ * It has the same heap, rules and links, so it cannot accept more. It gains its speed by choosing
+ * on a record's tag once, for the decoder and the rule together, and by letting the earliest thread
+ * run on until another is due. It reports no fault itself: at anything that is unusual or wrong it
+ * stops, having changed nothing, and v2.c takes that record. */
+#include "generated/go2/go2_quick.h"
+#include "toolkit/go/rules_inline.h"
+#include "toolkit/go/v2.h"
+
+/* What a skimmed record needs beyond its thread. */
+typedef struct skimmer {
+  tml_go_v2 *v2;
+  tml_go_links *links;
+  uint64_t index;
+  int64_t time; /* As its event would have it. */
+} skimmer;
+
+static TML_HOT_INLINE tml_go_verdict needs_no_rule(tml_go_state *state, tml_go_thread *thread,
+                                                   const tml_go2_record *record,
+                                                   tml_go_outcome *outcome) {
+  (void)state, (void)thread, (void)record, (void)outcome;
+  return TML_GO_APPLIED;
+}
+
+static bool link_record(const skimmer *skim, tml_id goroutine, const tml_go2_record *record) {
+  tml_go_event event;
+  tml_fault fault;
+  tml_error error;
+  event.time = skim->time;
+  event.goroutine = goroutine;
+  return tml_go_lift(record, &skim->v2->outcome.facts, &skim->v2->generation.entries, &event,
+                     &fault) == TML_OK &&
+         tml_go_links_follow(skim->links, &event, skim->index, &error) == TML_OK;
+}
+
+/* Decodes the rest of a record, and applies its rule if the thread has the context that it needs.
+ */
+#define SKIM(NAME, name, rule)                                                                     \
+  (tml_go_quick_##name(at, entries, &record) &&                                                    \
+   !tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) &&                                 \
+   rule(&v2->state, thread, &record, &v2->outcome) == TML_GO_APPLIED)
+
+#define SKIM_CASE(NAME, name, rule)                                                                \
+  case TML_GO_QUICK_##NAME##_TAG: {                                                                \
+    tml_go2_record record;                                                                         \
+    return SKIM(NAME, name, rule);                                                                 \
+  }
+
+/* A rule of one of these either changes nothing, or is followed by a link that cannot fail. */
+#define SKIM_LINKED_CASE(NAME, name, rule)                                                         \
+  case TML_GO_QUICK_##NAME##_TAG: {                                                                \
+    tml_go2_record record;                                                                         \
+    tml_id goroutine = thread->goroutine;                                                          \
+    return SKIM(NAME, name, rule) &&                                                               \
+           link_record(&(skimmer){v2, skim->links, skim->index, skim->time}, goroutine, &record);  \
+  }
+
+/* Each of these records gives one event. */
+static TML_HOT_INLINE bool skim_record(const skimmer *skim, tml_go_thread *thread, uint8_t tag,
+                                       const uint8_t **at) {
+  tml_go_v2 *v2 = skim->v2;
+  const tml_entries *entries = &v2->generation.entries;
+  switch (tag) {
+    SKIM_CASE(GO_START, go_start, tml_go_on_go_start)
+    SKIM_CASE(GO_STOP, go_stop, tml_go_on_go_stop)
+    SKIM_CASE(GO_BLOCK, go_block, tml_go_on_go_block)
+    SKIM_CASE(GO_UNBLOCK, go_unblock, tml_go_on_go_unblock)
+    SKIM_CASE(GO_CREATE, go_create, tml_go_on_go_create)
+    SKIM_CASE(GO_SYSCALL_BEGIN, go_syscall_begin, tml_go_on_go_syscall_begin)
+    SKIM_CASE(GO_SYSCALL_END, go_syscall_end, tml_go_on_go_syscall_end)
+    SKIM_CASE(PROC_START, proc_start, tml_go_on_proc_start)
+    SKIM_CASE(PROC_STOP, proc_stop, tml_go_on_proc_stop)
+    SKIM_CASE(GC_SWEEP_BEGIN, gc_sweep_begin, tml_go_on_gc_sweep_begin)
+    SKIM_CASE(GC_SWEEP_END, gc_sweep_end, tml_go_on_gc_sweep_end)
+    SKIM_CASE(GC_MARK_ASSIST_BEGIN, gc_mark_assist_begin, tml_go_on_gc_mark_assist_begin)
+    SKIM_CASE(GC_MARK_ASSIST_END, gc_mark_assist_end, tml_go_on_gc_mark_assist_end)
+    SKIM_CASE(HEAP_ALLOC, heap_alloc, needs_no_rule)
+    SKIM_CASE(USER_LOG, user_log, needs_no_rule)
+    SKIM_LINKED_CASE(GO_DESTROY, go_destroy, tml_go_on_go_destroy)
+    SKIM_LINKED_CASE(USER_TASK_BEGIN, user_task_begin, needs_no_rule)
+    SKIM_LINKED_CASE(USER_TASK_END, user_task_end, needs_no_rule)
+    SKIM_LINKED_CASE(USER_REGION_BEGIN, user_region_begin, needs_no_rule)
+    SKIM_LINKED_CASE(USER_REGION_END, user_region_end, needs_no_rule)
+  default:
+    return false;
+  }
+}
+
+/* The latest time at which the root of the heap keeps its turn. */
+static TML_HOT_INLINE int64_t end_of_turn(const tml_go_v2 *v2) {
+  const tml_go_turn *turns = v2->frontier.turns;
+  int64_t end = v2->sample_time;
+  if (v2->frontier.count > 1 && turns[1].time < end)
+    end = turns[1].time;
+  if (v2->frontier.count > 2 && turns[2].time < end)
+    end = turns[2].time;
+  return end;
+}
+
+/* Skims the earliest thread until another is due, and returns true; or until v2.c is needed. */
+static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
+  tml_go_v2 *v2 = skim->v2;
+  uint32_t owner = v2->frontier.turns[0].cursor;
+  tml_go_cursor *cursor = &v2->cursors[owner];
+  tml_go_thread *thread = cursor->thread;
+  const uint8_t *start = cursor->start, *at = start, *end = cursor->in.end;
+  int64_t time = cursor->time, due = end_of_turn(v2);
+  tml_go2_record head;
+  uint8_t tag;
+  if (time > due || end - at < TML_GO_QUICK_ROOM || !tml_go_quick_head(&at, &tag, &head))
+    return false;
+
+  thread->seen = true;
+  do {
+    skimmer next = {v2, skim->links, skim->index, time > skim->time ? time : skim->time + 1};
+    if (TML_UNLIKELY(!skim_record(&next, thread, tag, &at)))
+      break;
+    skim->time = next.time;
+    skim->index++;
+    start = at;
+    if (TML_UNLIKELY(end - at < TML_GO_QUICK_ROOM || !tml_go_quick_head(&at, &tag, &head) ||
+                     !tml_go_add_ticks(&v2->generation, &time, head.dt))) {
+      v2->spent = cursor;
+      v2->spent_place = 0;
+      break;
+    }
+  } while (time <= due);
+
+  cursor->in.at = cursor->start = start;
+  cursor->time = time;
+  tml_go_frontier_sink(&v2->frontier, 0, (tml_go_turn){time, owner, 0});
+  return time > due;
+}
+
+tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_error *error) {
+  if (v2->steps_taken < v2->outcome.count || v2->generation.is_renumbered)
+    return TML_OK;
+  tml_status status = tml_go_v2_settle(v2, error);
+  if (status != TML_OK || !v2->frontier.count)
+    return status;
+  skimmer skim = {v2, links, *count, v2->last_time};
+  while (skim_turn(&skim))
+    continue;
+  v2->last_time = skim.time;
+  *count = skim.index;
+  return TML_OK;
+}
