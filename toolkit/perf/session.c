@@ -77,7 +77,7 @@ static bool apply_mapping(tml_perf_session *session, const tml_perf_record *reco
   if (more.build_id_size < more.build_id.size)
     more.build_id.size = more.build_id_size;
   bool in_kernel = mode == TML_PERF_CPU_MODE_KERNEL;
-  tml_binary *binary = tml_binaries_mapped(&session->binaries, &mmap, more.build_id, in_kernel);
+  tml_binary *binary = tml_binaries_mapped(&session->binaries, &mmap, more.build_id, record->misc);
   tml_mapping mapping = mapping_of(mmap.addr, mmap.len, mmap.pgoff, binary);
   mapping.is_compiled_here = more.prot & TML_PERF_PROT_JIT_SYMFILE;
   return binary && (in_kernel ? tml_tasks_map_kernel(&session->tasks, mapping)

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* A group of goroutines, or an event that samples measure. Its name is empty. */
+/* A group of goroutines, a category of spans, or an event that samples measure. It has no name. */
 typedef struct group_row {
   tml_row row;
   uint64_t number; /* Counted from 1. */
@@ -152,7 +152,7 @@ static size_t bucket_of(uint64_t duration) {
   return bucket;
 }
 
-static void finish_spans(tml_span_row *spans) {
+static void measure_spans(tml_span_row *spans) {
   for (size_t i = 0; i < spans->count; i++) {
     uint64_t duration = spans->durations[i];
     add_time(&spans->total, duration);
@@ -162,6 +162,24 @@ static void finish_spans(tml_span_row *spans) {
   spans->p50 = percentile(spans, 50);
   spans->p99 = percentile(spans, 99);
   spans->row.rank = spans->total;
+}
+
+static bool finish_spans(tml_summary *self) {
+  tml_span_row *rows = self->spans.count ? tml_table_at(&self->spans, 0) : NULL;
+  for (size_t i = 0; i < self->spans.count; i++) {
+    group_row *category = find_group(&self->categories, rows[i].row.group);
+    if (!category)
+      return false;
+    measure_spans(&rows[i]);
+    add_time(&category->total, rows[i].total);
+  }
+  for (size_t i = 0; i < self->spans.count; i++) {
+    const group_row *category = find_group(&self->categories, rows[i].row.group);
+    if (!category)
+      return false;
+    rows[i].row.group_rank = category->total;
+  }
+  return true;
 }
 
 static bool add_hits(tml_summary *self, uint64_t key, uint64_t samples) {
@@ -189,14 +207,12 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
     self->duration = (uint64_t)timeline->end - (uint64_t)timeline->start;
   self->counts[TML_COUNT_PROCESSES] = self->processes.count;
   self->counts[TML_COUNT_THREADS] = self->threads.count;
-  for (size_t i = 0; i < self->spans.count; i++)
-    finish_spans(tml_table_at(&self->spans, i));
   for (size_t i = 0; i < self->hits.capacity; i++) {
     const tml_map_entry *hit = &self->hits.entries[i];
     if (hit->value && !add_hits(self, hit->key, hit->value))
       return tml_fail_no_memory(error);
   }
-  if (!finish_states(self))
+  if (!finish_states(self) || !finish_spans(self))
     return tml_fail_no_memory(error);
   tml_table_sort(&self->states);
   tml_table_sort(&self->spans);
@@ -208,8 +224,8 @@ static void close_summary(tml_consumer *consumer) {
   tml_summary *self = (tml_summary *)consumer;
   for (size_t i = 0; i < self->spans.count; i++)
     free(((tml_span_row *)tml_table_at(&self->spans, i))->durations);
-  tml_table *tables[] = {&self->states, &self->spans, &self->functions, &self->groups,
-                         &self->measures};
+  tml_table *tables[] = {&self->states, &self->spans,      &self->functions,
+                         &self->groups, &self->categories, &self->measures};
   for (size_t i = 0; i < TML_COUNT(tables); i++)
     tml_table_free(tables[i]);
   tml_symbols_free(&self->symbols);
@@ -227,6 +243,7 @@ void tml_summary_start(tml_summary *summary) {
       .spans = {.row_size = sizeof(tml_span_row)},
       .functions = {.row_size = sizeof(tml_function_row)},
       .groups = {.row_size = sizeof(group_row)},
+      .categories = {.row_size = sizeof(group_row)},
       .measures = {.row_size = sizeof(group_row)},
   };
 }

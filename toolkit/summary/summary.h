@@ -60,7 +60,7 @@ typedef struct tml_summary {
   tml_strings threads;
   uint64_t last_thread[2];
   tml_map processes;
-  tml_table groups, measures;
+  tml_table groups, categories, measures;
   tml_map group_of_goroutine;
   tml_map hits; /* From a measure and a stack to a number of samples. */
 } tml_summary;

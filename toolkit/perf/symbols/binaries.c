@@ -70,8 +70,8 @@ static tml_binary *need_build(tml_binaries *binaries, tml_bytes path, tml_build_
 }
 
 static bool is_anonymous(tml_bytes path) {
-  static const char *const starts[] = {"//anon",  "/dev/zero", "/anon_hugepage", "/SYSV",
-                                       "/memfd:", "[anon:",    "[heap]",         "[stack"};
+  static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+                                       "[anon:", "[heap]",    "[stack"};
   for (size_t i = 0; i < TML_COUNT(starts); i++)
     if (tml_starts_with(path, tml_text(starts[i])))
       return true;
@@ -89,11 +89,12 @@ static tml_binary *need_jit_map(tml_binaries *binaries, uint32_t pid) {
 }
 
 tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mmap,
-                                tml_bytes build_id, bool in_kernel) {
+                                tml_bytes build_id, uint16_t misc) {
   tml_build_id id = tml_build_id_of(build_id);
   tml_bytes anchor = mmap->path;
   tml_binary *binary;
-  if (in_kernel && tml_scan_prefix(&anchor, TML_TEXT(TML_KERNEL_PATH))) {
+  if ((misc & TML_PERF_CPU_MODE_MASK) == TML_PERF_CPU_MODE_KERNEL &&
+      tml_scan_prefix(&anchor, TML_TEXT(TML_KERNEL_PATH))) {
     binary = tml_arena_copy(&binaries->arena, &anchor) ? &binaries->kernel : NULL;
     binaries->anchor = anchor;
     binaries->anchor_address = mmap->pgoff;
@@ -102,7 +103,8 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
     binary = need_build(binaries, mmap->path, id);
   } else {
     binary = need_binary(binaries, mmap->path, 0);
-    if (binary && !binary->carried.count && is_anonymous(mmap->path))
+    if (binary && !binary->carried.count && !(misc & TML_PERF_MISC_MMAP_DATA) &&
+        is_anonymous(mmap->path))
       binary = need_jit_map(binaries, mmap->pid);
   }
   if (binary && build_id.size)
@@ -147,7 +149,8 @@ static tml_status seek_symbols(tml_binaries *binaries, const tml_mapping *mappin
   if (tml_bytes_equal(binary->path, TML_TEXT("[vdso]")))
     return seek_vdso(binaries, mapping, error);
   /* What carries its symbols was recorded on another machine. */
-  if (!tml_starts_with(binary->path, TML_TEXT("/")) || (binary->carried.count && !symfs))
+  if (!tml_starts_with(binary->path, TML_TEXT("/")) || is_anonymous(binary->path) ||
+      (binary->carried.count && !symfs))
     return TML_OK;
   tml_elf_outcome outcome =
       tml_symtab_read_elf(&binary->local, root, (const char *)binary->path.data, &binary->build_id);

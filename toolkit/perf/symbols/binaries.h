@@ -45,7 +45,7 @@ tml_binary *tml_binaries_named(tml_binaries *binaries, tml_bytes path);
 
 /* The same for what a mapping holds. `build_id` is empty if the record has none. */
 tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mmap,
-                                tml_bytes build_id, bool in_kernel);
+                                tml_bytes build_id, uint16_t misc);
 
 /* `mapping` is NULL if none holds the address. */
 TML_MUST_USE tml_status tml_binaries_locate(tml_binaries *binaries, uint32_t pid,
