@@ -9,23 +9,6 @@ local prefix = require("gen.vendor.prefix")
 
 local cli = {}
 
-local USAGE = [[
-usage: tracemill-gen SPEC -o DIR [--prefix NAME] [--amalgamate] [--check]
-       tracemill-gen diff OLD NEW
-
-Generates a C codec, its tests, a tool and a reference from a spec: a folder or a file.
-`diff` lists what changed between two specs, and says whether old data would be misread.
-
-  -o, --output DIR   where the files go
-      --prefix NAME  start C names with NAME instead of tml
-      --amalgamate   write one NAME.h and one NAME.c, with the runtime inside
-      --check        write nothing, and exit 1 if DIR is stale
-      --version      show the version
-  -h, --help         show this help
-
-Exit codes: 0 done, 1 a faulty spec, stale files, misread data or an I/O error, 2 wrong usage.
-]]
-
 -- Each option, and whether it takes a value.
 local OPTIONS =
   { output = true, prefix = true, amalgamate = false, check = false, version = false, help = false }
@@ -124,8 +107,9 @@ local function generate(root, options)
     outputs = amalgamate(root, format, outputs, options.prefix or format.name)
   end
   -- A plain folder builds against the shared runtime, whose names must stay.
+  local owners = { [format.name] = true, [(format.kinds or format).name] = true }
   local clash = options.prefix
-    and prefix.apply(outputs, options.prefix, options.amalgamate and "" or format.name .. "_")
+    and prefix.apply(outputs, options.prefix, not options.amalgamate and owners or nil)
   if clash then
     return fail(
       ('the prefix "%s" gives the name %s, which the code already uses: choose another'):format(
@@ -162,7 +146,7 @@ local function run(root, args)
   if not options then
     return misuse(assert(why))
   elseif options.help then
-    return show(USAGE)
+    return show(assert(files.read(root .. "/gen/usage.txt")))
   elseif options.version then
     local version = (files.read(root .. "/runtime/base.h") or ""):match('TML_VERSION "(.-)"')
     return version and show("tracemill-gen " .. version .. "\n")

@@ -31,16 +31,13 @@ function Changes.new(old, new)
   for _, version in ipairs(new.versions) do
     next_version = next_version or version > last and version or nil
   end
-  return setmetatable(
-    {
-      list = {},
-      known = {},
-      next_version = next_version or last + 1,
-      has_next = next_version ~= nil,
-      has_versions = #old.versions > 0,
-    },
-    Changes
-  )
+  return setmetatable({
+    list = {},
+    known = {},
+    next_version = next_version or last + 1,
+    has_next = next_version ~= nil,
+    has_versions = #old.versions > 0,
+  }, Changes)
 end
 
 -- Notes a change that old data survives.

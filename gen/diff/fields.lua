@@ -251,19 +251,21 @@ end
 ---@param news Field[]
 local function compare_order(pairing, olds, news)
   local was, is = places(pairing, olds), places(pairing, news)
+  ---@param a Field
+  ---@param b Field
+  ---@return boolean
+  local function keeps_order(a, b)
+    local old_gap, new_gap = was[a] - was[b], is[pairing.partner[a]] - is[pairing.partner[b]]
+    return old_gap * new_gap > 0 or old_gap == new_gap
+  end
   for i = 2, #olds do
     for j = i - 1, 1, -1 do
       local a, b = olds[j], olds[i]
-      if
-        was[a]
-        and was[b]
-        and was[a] ~= was[b]
-        and is[pairing.partner[a]] >= is[pairing.partner[b]]
-      then
+      if was[a] and was[b] and not keeps_order(a, b) then
         return pairing.comparison.changes:harm(
           pairing.subject,
           ('fields "%s" and "%s" are swapped'):format(a.name, b.name),
-          "leave the moved field in its old place with before = #, and add it in the new, under another name, with since = #"
+          "give the moved field before = # in its old place, and another name and since = # in the new"
         )
       end
     end

@@ -22,7 +22,7 @@ local KEEP_BOTH =
 local function compare_enums(changes, old, new)
   local subject, newcomers = (old.is_flags and "flags " or "enum ") .. old.name, {}
   local hint =
-    "leave these values as they are; put the new ones in another enum, for a new field with since = #, and give the old field before = #"
+    "keep this enum, and its field with before = #; add another of each, the field with since = #"
   for _, name in ipairs(new.names) do
     if not old.values[name] then
       newcomers[new.values[name]] = name

@@ -74,9 +74,8 @@ function view.words(variant, version)
   return found
 end
 
----@generic T
----@param list T[]
----@return table<string, T>
+---@param list { name: string }[]
+---@return table<string, any>
 function view.by_name(list)
   local named = {}
   for _, item in ipairs(list) do

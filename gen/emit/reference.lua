@@ -63,15 +63,12 @@ local function add_fields(page, variant)
   for _, step in ipairs(variant.steps) do
     local f = step.field
     if f then
-      table.insert(
-        rows,
-        {
-          "`" .. f.name .. "`",
-          "`" .. words.type(f) .. "`",
-          plain(words.terms(f.terms)),
-          meaning(f),
-        }
-      )
+      table.insert(rows, {
+        "`" .. f.name .. "`",
+        "`" .. words.type(f) .. "`",
+        plain(words.terms(f.terms)),
+        meaning(f),
+      })
       sized[#sized + 1] = variant.region and variant.region.holds[f] and f.name or nil
     end
   end

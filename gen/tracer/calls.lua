@@ -60,7 +60,7 @@ end
 ---@param traced TracedTable
 ---@return string
 local function gather_items(self, traced)
-  local unit, lines = traced.list.unit, {}
+  local unit, lines = assert(traced.list.unit), {}
   local holes = {
     max = traced.max_items,
     record = traced.source.record.name,

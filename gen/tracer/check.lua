@@ -41,7 +41,7 @@ local function check_field(self, f, has_inner_ids, report)
     report:add(
       f.at,
       ('a tracer cannot find ids for "%s"'):format(f.name),
-      "an id is a field of a record, or a string's id in the item of a table's list; `use` splices a group into a record"
+      "an id stands in a record, or for a string in a table's array; `use` splices a group into a record"
     )
   elseif
     f.delta

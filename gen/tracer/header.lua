@@ -76,7 +76,8 @@ local function add_tracer(code, self, holes)
     /* Flushes, and frees the tables. Returns the first failure since the tracer was opened. */
     TML_MUST_USE tml_status ${tracer}_close(${tracer} *tracer);
 
-    /* Each emit call writes one record, after any table entries that it is the first to use, and borrows nothing. One that fails is counted and reported again on closing, so its result may be ignored. */
+    /* Each emit call writes one record, after any table entries that it is the first to use. */
+    /* It borrows nothing. A failure is counted, and reported on closing, so it may be ignored. */
   ]],
     holes
   )
@@ -103,6 +104,7 @@ local function add_reader(code, self, holes)
         and ("%s %s;\n"):format(type, names.variant_member(variant))
       or nil
   end
+  holes.open_parameters = "tml_source *source, uint32_t assumed_version, tml_error *error"
   holes.union = #arms > 0 and "union {\n" .. table.concat(arms) .. "};\n" or ""
   code:add(
     [[
@@ -117,10 +119,12 @@ local function add_reader(code, self, holes)
       ${params} params;
       ${totals}} ${reader};
 
-    /* Reads the header, and borrows `source`. An unknown version is an error, unless `assumed_version` is not 0. A reader that fails to open needs no closing. */
-    TML_MUST_USE tml_status ${reader}_open(${reader} *reader, tml_source *source, uint32_t assumed_version, tml_error *error);
+    /* Reads the header, and borrows `source`. A reader that fails to open needs no closing. */
+    /* An unknown version is an error, unless `assumed_version` is not 0. */
+    TML_MUST_USE tml_status ${reader}_open(${reader} *reader, ${open_parameters});
 
-    /* Gives the next record that defines no table entry, or returns TML_END. What it points to lasts until the next call. A failure sticks. */
+    /* Gives the next record that defines no table entry, or returns TML_END. A failure sticks. */
+    /* What the record points to lasts until the next call. */
     TML_MUST_USE tml_status ${reader}_next(${reader} *reader, ${resolved} *resolved, tml_error *error);
 
     void ${reader}_close(${reader} *reader);

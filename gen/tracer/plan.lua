@@ -159,7 +159,7 @@ end
 
 -- The names that fragments of C need.
 ---@param self Plan
----@return table<string, string>
+---@return table<string, any>
 function plan.holes(self)
   local holes = { name = self.format.name, record = names.unit_type(self.format, self.frame) }
   for _, word in ipairs({ "tracer", "reader", "resolved", "params", "format" }) do

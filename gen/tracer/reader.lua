@@ -36,7 +36,7 @@ end
 ---@param self Plan
 ---@param traced TracedTable
 local function add_list_resolver(code, self, traced)
-  local holes, lines, unit = plan.holes(self), {}, traced.list.unit
+  local holes, lines, unit = plan.holes(self), {}, assert(traced.list.unit)
   for i, f in ipairs(traced.item_fields or {}) do
     lines[i] = resolve(self, f, "items[i].")
   end

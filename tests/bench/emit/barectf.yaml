@@ -1,0 +1,21 @@
+%YAML 1.2
+--- !<tag:barectf.org,2020/3/config>
+# The example's Start record, for barectf.
+trace:
+  type:
+    $include: [stdint.yaml]
+    native-byte-order: little-endian
+    clock-types:
+      default: { $c-type: uint64_t }
+    data-stream-types:
+      default:
+        $is-default: true
+        $default-clock-type-name: default
+        event-record-types:
+          start:
+            payload-field-type:
+              class: structure
+              members:
+                - job: uint32
+                - worker: uint32
+                - memory: uint64
