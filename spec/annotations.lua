@@ -1,0 +1,290 @@
+---@meta
+-- The spec language, for editors that use lua-language-server: completion, hover and warnings.
+-- The generator does not read this file. docs/spec-language.md is the manual.
+-- luacheck: ignore
+
+---@class Scalar A built-in number type.
+---@class Test
+---@class Entry
+---@class Source Where an event's member comes from.
+
+---@alias Holds "label"|"user"|"symbol"|"path"|"address"|"command"|"host"|"clock"|"memory"|"payload"
+---@alias Type Scalar|Entry|string
+---@alias Entries (Field|Entry)[]
+
+---@class Presence
+---@field since? integer The first version that has it.
+---@field before? integer The first version that no longer has it.
+---@field when? Test|Test[] It is present only if these hold.
+---@field doc? string One line, for the C comment and the reference.
+
+---@class Meaning
+---@field enum? string The enum that names its values.
+---@field flags? string The flags that name its bits.
+---@field index? string The table in which it is an id.
+---@field holds? Holds What it tells of the traced program. Redaction reads this.
+---@field show? "hex"|"number"|"line" How a dump prints it.
+---@field max? integer The greatest value that is valid.
+---@field width? integer The bytes that a uleb is padded to.
+
+-- `{ "name", type, ... }`, or in a word `{ "name", offset, width, ... }`.
+---@class Field: Presence, Meaning
+---@field [integer] Type|integer
+---@field tag? boolean In a frame: its value chooses the record.
+---@field is? integer It always has this value.
+---@field common? boolean It is kept in the frame's struct, under one name for all records.
+---@field optional? boolean A dump leaves it out when it is 0.
+---@field delta? string The total, such as "time", whose change it holds. Emit calls take the total.
+---@field spans? boolean It counts the bytes of the records that follow.
+---@field or_shortest? boolean It may also be unpadded.
+---@field signed? boolean For bits.
+---@field len? string|integer|Entry For bytes: an earlier field, a number, or `rest`.
+---@field count? string|integer|Entry For an array: the same, or `popcount "param"`.
+---@field nul? boolean For bytes: a NUL ends them.
+---@field align? integer For bytes: zeros follow, up to a multiple of this.
+---@field from_end? boolean For a group: it lies at the end of the region.
+
+---@class FormatBody
+---@field language integer The version of the spec language: 1.
+---@field doc? string
+---@field versions? integer[] Rising.
+---@field label? string What goes before a version's number in messages and dumps.
+---@field header? { prefix?: string, version?: Scalar, suffix?: string } A file's first bytes.
+---@field file? string The frame whose records fill a file after its header.
+---@field params? Field[] What a decoder must be told.
+---@field tracer? boolean Generate emit calls and a resolving reader.
+
+---@class FrameBody
+---@field [integer] Field|Entry
+---@field doc? string
+---@field unknown? "keep"|"reject" What becomes of a record that the spec lacks.
+
+-- It also gives a value to each of the frame's tags, as in `number = 3`.
+---@class RecordBody: Presence
+---@field [integer] Field|Entry
+---@field [string] any
+---@field doc string
+---@field frame? string
+---@field head? Field[] Bits that the frame's word left free.
+---@field after? Entries Fields that follow the frame's own.
+---@field outer? boolean It stands between batches.
+
+---@class GroupBody
+---@field [integer] Field|Entry
+---@field doc? string
+---@field standalone? boolean It gets decode and encode calls of its own.
+
+---@class TypeBody: Meaning
+---@field [1] Scalar
+---@field doc? string
+
+---@class RegionBody
+---@field [integer] Field|Entry
+---@field len string|string[]|Entry The field that holds the length, its low and high parts, or `rest`.
+---@field unit? integer The bytes that one unit of the length stands for.
+
+-- It also holds one kind with its equations, and those of the members that all events share.
+---@class MapBody
+---@field [integer] any
+---@field [string] any
+---@field needs? string[] The context that the record must have.
+---@field fill? string[] Wire fields that the writer supplies.
+---@field given? table<string, boolean> Facts that must be so.
+---@field where? table<string, integer|string> Wire fields that must have these values.
+---@field stateless? boolean The record changes no state, and so needs no hand-written handler.
+---@field yields_to? string|string[] Records whose rows are tried first.
+---@field alias_of? string It is chosen only for an event that came from this very record.
+
+-- The format itself. A spec has one.
+---@param name string
+---@return fun(body: FormatBody)
+function format(name) end
+
+-- What surrounds each record: tags, perhaps a length, and `body`.
+---@param name string
+---@return fun(body: FrameBody)
+function frame(name) end
+
+-- One of a frame's records.
+---@param name string
+---@return fun(body: RecordBody)
+function record(name) end
+
+-- Fields to `use` in records, or to be the type of a field.
+---@param name string
+---@return fun(body: GroupBody)
+function group(name) end
+
+-- A number type with options of its own.
+---@param name string
+---@return fun(body: TypeBody)
+function type(name) end
+
+-- Names for values.
+---@param name string
+---@return fun(body: table<string, integer|string>)
+function enum(name) end
+
+-- Names for bit numbers.
+---@param name string
+---@return fun(body: table<string, integer|string>)
+function flags(name) end
+
+-- Entries that one record defines, and other fields refer to by id.
+---@param name string
+---@return fun(body: { defined_by: string, key: string, value?: string, doc?: string })
+function table(name) end
+
+-- What all events share.
+---@param name string
+---@return fun(body: { [integer]: table, doc?: string, frame?: string, strings?: string, stacks?: string, context?: string[], facts?: table[] })
+function events(name) end
+
+-- The options of a member, such as states.
+---@param name string
+---@return fun(body: { [integer]: string|table, doc?: string, prefix?: string })
+function choice(name) end
+
+-- The members of one or more kinds.
+---@param name string
+---@return fun(body: { [integer]: table, doc?: string })
+function detail(name) end
+
+-- A kind of event.
+---@param name string
+---@return fun(body: { detail?: string, doc?: string, label?: string, rows?: boolean })
+function kind(name) end
+
+-- A row that joins a record to a kind, and is read in both directions.
+---@param name string
+---@return fun(body: MapBody)
+function map(name) end
+
+-- A group's entries, as if they were written here.
+---@param group string
+---@return Entry
+function use(group) end
+
+-- An integer that is cut into bits.
+---@param scalar Scalar
+---@return fun(bits: Field[]): Entry
+function word(scalar) end
+
+-- Entries that are present only if the tests hold, or with `more` if bytes are left.
+---@param ... Test
+---@return fun(entries: Entries): Entry
+function when(...) end
+
+-- Entries whose length a field gives.
+---@param body RegionBody
+---@return Entry
+function region(body) end
+
+-- A list of numbers, groups or frames. Its field needs a `count`.
+---@param item Scalar|string
+---@return Entry
+function array(item) end
+
+-- As many as the bits that are set in a param.
+---@param param string
+---@return Entry
+function popcount(param) end
+
+-- A header's version, in ASCII.
+---@param digits integer
+---@return Scalar
+function decimal(digits) end
+
+-- An earlier field or a param has one of these values.
+---@param field string
+---@param ... integer|string|boolean
+---@return Test
+function is(field, ...) end
+
+-- An earlier field or a param has none of these values.
+---@param field string
+---@param ... integer|string|boolean
+---@return Test
+function isnt(field, ...) end
+
+-- An earlier field or a param has any of these flags.
+---@param field string
+---@param ... integer|string|boolean
+---@return Test
+function has(field, ...) end
+
+-- An earlier field or a param has none of these flags.
+---@param field string
+---@param ... integer|string|boolean
+---@return Test
+function lacks(field, ...) end
+
+-- An earlier field or a param is this or more.
+---@param field string
+---@param value integer|string
+---@return Test
+function atleast(field, value) end
+
+-- An earlier field or a param is less than this.
+---@param field string
+---@param value integer|string
+---@return Test
+function below(field, value) end
+
+-- One of the record's fields.
+---@param name string
+---@return Source
+function wire(name) end
+
+-- A field in which 0 means none.
+---@param name string
+---@return Source
+function nonzero(name) end
+
+-- A member of the context.
+---@param name string
+---@return Source
+function ctx(name) end
+
+-- A fact that earlier records decided.
+---@param name string
+---@return Source
+function memo(name) end
+
+-- The type of a member that lists details.
+---@param detail string
+---@return Entry
+function list(detail) end
+
+body = {} ---@type Entry In a frame: where each record's own fields go.
+rest = {} ---@type Entry A length: all that is left of the region.
+more = {} ---@type Test The region has bytes left.
+bytes = {} ---@type Entry Text or data. Its field needs a `len`, or `nul`.
+uleb = {} ---@type Scalar Unsigned LEB128.
+zigzag = {} ---@type Scalar Signed, as zigzag LEB128.
+bool = {} ---@type Scalar For params and members only.
+u8 = {} ---@type Scalar Unsigned.
+u16 = {} ---@type Scalar Unsigned, little-endian.
+u16be = {} ---@type Scalar Unsigned, big-endian.
+u32 = {} ---@type Scalar Unsigned, little-endian.
+u32be = {} ---@type Scalar Unsigned, big-endian.
+u64 = {} ---@type Scalar Unsigned, little-endian.
+u64be = {} ---@type Scalar Unsigned, big-endian.
+i8 = {} ---@type Scalar Signed.
+i16 = {} ---@type Scalar Signed, little-endian.
+i16be = {} ---@type Scalar Signed, big-endian.
+i32 = {} ---@type Scalar Signed, little-endian.
+i32be = {} ---@type Scalar Signed, big-endian.
+i64 = {} ---@type Scalar Signed, little-endian.
+i64be = {} ---@type Scalar Signed, big-endian.
+f32 = {} ---@type Scalar IEEE 754, little-endian.
+f32be = {} ---@type Scalar IEEE 754, big-endian.
+f64 = {} ---@type Scalar IEEE 754, little-endian.
+f64be = {} ---@type Scalar IEEE 754, big-endian.
+
+-- The other types of an event's members.
+id = {} ---@type Entry A thread or the like, or none.
+string = {} ---@type Entry Text.
+calls = {} ---@type Entry A stack.
+value = {} ---@type Entry A number or text.
+attributes = {} ---@type Entry Named values.

@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# `tracemill-gen diff`: each test edits a copy of a spec, as its owner might.
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
+
+# edited SPEC CODE EDIT SAID...: the kinds are left out, since they would have to follow each edit.
+edited() {
+  rm -rf old new
+  cp -r "$1" old
+  rm -f old/kinds.lua
+  sed -i 's/tracer = true/tracer = false/' old/*.lua
+  cp -r old new
+  sed -i "$3" new/*.lua
+  exits 1 diff -rq old new
+  exits "$2" "$generate" diff old new
+  said "${@:4}"
+}
+
+harmful() { edited "$example" 1 "$@"; }
+harmless() { edited "$example" 0 "$@"; }
+
+test_a_spec_does_not_differ_from_itself() {
+  local spec
+  for spec in "$root"/spec/*/format.lua "$example/format.lua"; do
+    exits 0 "$generate" diff "${spec%/*}" "${spec%/*}"
+    [ "$(cat said)" = 'No record or field has changed.' ]
+  done
+}
+
+test_a_field_of_another_form_is_misread() {
+  harmful 's/"worker", u32be/"worker", u64be/' 'Versions 1 and 2:' \
+    '! Start: field "worker" is widened from u32be to u64be' 'before = 3' 'since = 3' 'add 3 to'
+  harmful 's/"worker", u32be/"worker", u32/' 'changes from u32be to u32'
+  harmful 's/"priority", zigzag/"priority", uleb/' 'changes from zigzag to uleb'
+  harmful 's/"slack", zigzag/"slack", i64/' 'Version 2:'
+  harmful 's/"pc", u64be/"pc", u32be/' 'group call: field "pc" is narrowed'
+}
+
+test_swapped_fields_are_misread_even_if_they_have_one_type() {
+  harmful 's/{ "job", u32be }, { "worker", u32be }/{ "worker", u32be }, { "job", u32be }/' \
+    'Start: fields "job" and "worker" are swapped'
+}
+
+test_a_dropped_or_an_added_field_is_misread() {
+  harmful 's/ { "worker", u32be },//' 'field "worker" is dropped' 'keep it, with before = 3'
+  harmful 's/{ "worker", u32be },/& { "core", u8 },/' 'field "core" is added, as u8' 'give it since = 3'
+  harmful 's/zigzag, since = 2/zigzag/' 'Version 1:' 'field "slack" is added'
+}
+
+test_a_change_that_records_share_is_one_line() {
+  harmful 's/"dt", uleb/"dt", u64/' 'Queue, Start and Finish: field "dt" changes from uleb to u64'
+}
+
+test_a_changed_or_reused_number_is_misread() {
+  harmful 's/number = 4/number = 9/' 'Start: changes from number 4 to number 9'
+  harmful 's/"Start"/"Pause"/; s/A worker takes a job/A pause/' 'its number 4 is reused for Pause'
+  harmful 's/number = 4/number = X/; s/number = 5/number = 4/; s/number = X/number = 5/' 'is reused for Finish'
+  harmful '/^record "Preempt"/,/holds/d' 'Preempt: is removed'
+}
+
+test_a_changed_or_reused_enum_value_is_misread() {
+  harmful 's/Failed = 1/Failed = 7/' 'enum outcome: Failed changes from 1 to 7'
+  harmful 's/Failed = 1/Lost = 1/' '1 was Failed, and is reused for Lost'
+  harmless 's/Failed = 1/&, Lost = 3/' 'Lost is added, as 3'
+}
+
+test_a_changed_meaning_is_misread() {
+  harmful 's/delta = "time", //' 'was a delta, and is now a plain value'
+  harmful 's/"name", uleb, index = "strings"/"name", uleb, index = "stacks"/' 'now an id in stacks'
+  harmful 's/"worker", u32be/&, when = is("job", 0)/' 'was present always, and is now present if job is 0'
+  harmful 's/max = 64/max = 32/' 'limit changed from 64 to 32'
+  harmless 's/max = 64/max = 99/' 'limit changed from 64 to 99'
+}
+
+test_a_changed_header_or_a_removed_version_is_refused() {
+  harmful 's/"JOBS"/"JOBZ"/' 'header: changes'
+  harmful 's/versions = { 1, 2 }/versions = { 2 }/' 'Version 1:' 'its files would be refused'
+}
+
+test_following_the_hints_keeps_both_versions() {
+  harmless 's/{ 1, 2 }/{ 1, 2, 3 }/; s/{ "worker", u32be }/{ "worker", u32be, before = 3 }, { "agent", uleb, since = 3 }/' \
+    'Version 3:' 'field "worker" is dropped' 'field "agent" is added, as uleb' 'Old data is read as before.'
+  harmless 's/{ 1, 2 }/{ 1, 2, 3 }/; s/^record "Start" {/record "Pause" { number = 4, since = 3, doc = "x" }\n& before = 3,/' \
+    'Pause: is added, with number 4' 'Start: is removed'
+}
+
+test_new_records_names_and_words_do_no_harm() {
+  harmless 's/^-- Version 2/record "Tick" { number = 7, doc = "x" }/' 'Tick: is added, with number 7'
+  harmless 's/"Start"/"Begin"/' 'Start: is renamed Begin'
+  harmless 's/"len"/"size"/g' 'field "len" is renamed "size"'
+  harmless 's/A job ends/It is over/' 'No record or field has changed.'
+}
+
+test_bits_lengths_and_optional_blocks() {
+  local probe=$root/tests/vendoring/specs
+  edited "$probe" 1 's/"status", 4, 1/"status", 5, 1/' 'from bit 4 of a u8 to bit 5 of a u8'
+  edited "$probe" 0 's/{ "status", 4, 1 }/&, { "flag", 5, 1 }/' 'in bits that were spare'
+  edited "$probe" 0 's/when(more) { { "extra", u8 } }/&, when(more) { { "late", u8 } }/' 'in an optional block'
+  edited "$probe" 1 's/region { body,/region { { "size", u8 }, body,/; /^  { "size", uleb }/d' 'from uleb to u8'
+  edited "$probe" 1 's/"keep"/"reject"/' 'now rejects unknown records'
+  edited "$probe" 1 's/array(u32)/array(u64)/' 'from u32[the rest] to u64[the rest]' 'needs `versions'
+}
+
+test_a_faulty_spec_is_reported_and_fails() {
+  exits 1 "$generate" diff "$example" nowhere
+  said 'nowhere: cannot read the spec'
+}
+
+run_tests

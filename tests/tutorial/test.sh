@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Follows the pages that a newcomer would type from, and compares what is printed.
+# shellcheck source=tests/support/script.sh
+source tests/support/script.sh
+# shellcheck source=tests/support/pages.sh
+source tests/support/pages.sh
+PATH=$root/gen:$PATH
+
+test_the_tutorial() {
+  follow_page "$root/docs/tutorial.md"
+}
+
+run_tests
