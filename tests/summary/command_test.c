@@ -1,0 +1,66 @@
+/* The command, on every format. */
+#include "tests/support/support.h"
+
+#define PERF "tests/fixtures/perf/pipe"
+
+static const char *write_json(void) {
+  return write_scratch(
+      "a.json",
+      TML_TEXT(
+          "[{\"ph\":\"X\",\"name\":\"draw\",\"cat\":\"ui\",\"ts\":1,\"dur\":2,\"pid\":1,\"tid\":1},"
+          "{\"ph\":\"X\",\"name\":\"draw\",\"cat\":\"ui\",\"ts\":11,\"dur\":4,\"pid\":1,\"tid\":1},"
+          "{\"ph\":\"E\",\"ts\":15,\"pid\":1,\"tid\":1}]"));
+}
+
+TEST(a_go_trace_has_states_regions_tasks_pauses_and_functions) {
+  const char *text = shell_ok("tracemill summary tests/fixtures/go/go1.26.trace").text;
+  ASSERT_CONTAINS(text, "\nmain.main: 1 goroutine\n");
+  ASSERT_CONTAINS(text, "Spans of category region");
+  ASSERT_CONTAINS(text, "Spans of category task");
+  ASSERT_CONTAINS(text, "stop-the-world (GC mark termination)\n");
+  ASSERT_CONTAINS(text, "samples of cpu\n");
+}
+
+TEST(a_recording_has_as_many_samples_as_perf_prints) {
+  const char *count = shell_ok("wc -l <" PERF ".script | tr -d ' \\n'").text;
+  ASSERT_CONTAINS(shell_ok("tracemill summary --json " PERF ".data").text,
+                  text_of("\"samples\":%s,", count));
+}
+
+TEST(a_window_narrows_the_tables) {
+  ASSERT_CONTAINS(shell_ok("tracemill summary --json --from 5us %s", write_json()).text,
+                  "\"name\":\"draw\",\"count\":1,\"incomplete\":0,\"total_ns\":4000,");
+}
+
+TEST(csv_has_one_header_and_each_files_own_rows) {
+  write_json();
+  outcome result = shell_ok("cd $T && cp a.json b.json && tracemill summary --csv a.json b.json | "
+                            "awk -F, '$2 != \"counts\" { print $1, $2, $(NF - 6) }'");
+  ck_assert_str_eq(
+      result.text,
+      "file table count\na.json dropped 1\na.json spans 2\nb.json dropped 1\nb.json spans 2\n");
+  ASSERT_CONTAINS(result.errors, "tracemill: 2 ");
+}
+
+TEST(csv_goes_on_past_cut_files_and_names_each) {
+  outcome result = shell("head -c -3 " PERF
+                         ".data | tee $T/one >$T/two; tracemill summary --csv $T/one $T/two %s",
+                         write_json());
+  ck_assert_int_eq(result.code, 3);
+  ASSERT_CONTAINS(result.text, "a.json,spans,ui,draw,2,");
+  ASSERT_CONTAINS(result.errors, "/one: offset");
+  ASSERT_CONTAINS(result.errors, "/two: offset");
+}
+
+TEST(an_invalid_file_gives_no_rows_at_all) {
+  outcome result = shell("tracemill summary --csv %s %s", write_json(),
+                         write_scratch("bad.json", TML_TEXT("[{]")));
+  ck_assert_int_eq(result.code, 1);
+  ck_assert_str_eq(result.text, "");
+  ASSERT_CONTAINS(result.errors, "bad.json");
+}
+
+TEST(csv_refuses_options_that_it_would_ignore) {
+  ck_assert_int_eq(shell("tracemill summary --csv --json %s", write_json()).code, 2);
+  ck_assert_int_eq(shell("tracemill summary --csv --offset 1s $T/a.json $T/a.json").code, 2);
+}
