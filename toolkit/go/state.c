@@ -57,6 +57,7 @@ tml_go_verdict tml_go_add_goroutine(tml_go_state *state, uint64_t number, uint8_
   if (!goroutine)
     return TML_GO_OUT_OF_MEMORY;
   state->spare = goroutine->next_spare;
+  state->recent[number % TML_COUNT(state->recent)] = goroutine;
   *goroutine = (tml_go_goroutine){.id = id, .sequence = {state->generation, 0}, .status = status};
   return TML_GO_APPLIED;
 }
