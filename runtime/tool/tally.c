@@ -74,6 +74,8 @@ tml_status tml_tally_roundtrip(tml_tally *tally, tml_file *file, tml_sink *copy,
     encoded.size = 0;
     status = tml_put_record(&encoded, type, &file->params, &record, error);
     error->offset = offset;
+    if (status != TML_OK)
+      break;
     tml_tally_count(tally, 0, type, &record, file->wire.size);
     tml_tally_compare(tally, tml_layout_of(type, &record)->name, offset, file->wire,
                       tml_sink_bytes(&encoded));

@@ -26,6 +26,8 @@ static const struct {
     [TML_TRACE_JSON] = {"Chrome JSON, which has no binary records", NULL},
 };
 
+static const char standard_name[] = "standard output";
+
 tml_status cli_misuse(cli_job *job, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -133,16 +135,25 @@ static tml_status run_handler(cli_job *job, cli_output *file) {
     return status;
   }
   job->out = &file->sink;
-  status = handler->run(job);
-  /* Half of a text is not worth assembling, and a cut that left nothing gives no file. */
-  bool is_worth_keeping = status == TML_TRUNCATED && !is_command(job, "assemble") &&
-                          (file->sink.size || file->sink.flushed);
+ job->out_name = path;
+  return handler->run(job);
+}
+
+/* Half of a text is not worth assembling, and a cut that left nothing gives no file. */
+static bool is_worth_keeping(const cli_job *job, tml_status status) {
+  return status == TML_OK || (status == TML_TRUNCATED && !is_command(job, "assemble") && (job->out->size || job->out->flushed));
+}
+
+/* The file takes its place last, so that it appears only if all else has worked. */
+static tml_status deliver(cli_job *job, tml_status status, cli_output *standard, cli_output *file) {
   tml_error failure;
-  if ((status == TML_OK || is_worth_keeping) && cli_output_keep(file, &failure) != TML_OK) {
-    job->error = failure;
-    return failure.status;
-  }
-  return status;
+  cli_hide_progress();
+  if (tml_sink_flush(job->report, &failure) != TML_OK || cli_output_keep(standard, &failure) != TML_OK)
+    { job->out = &standard->sink; job->out_name = standard_name; }
+  else if (job->out != &file->sink || !is_worth_keeping(job, status) || cli_output_keep(file, &failure) == TML_OK) {
+ return status; }
+  job->error = failure;
+  return failure.status;
 }
 
 static int conclude(cli_job *job, tml_status status) {
@@ -151,11 +162,7 @@ static int conclude(cli_job *job, tml_status status) {
   if (status == TML_OK)
     return 0;
   char text[2048];
-  const char *path = job->options->value[CLI_OUTPUT];
-  const char *name = job->out->failure && status == TML_IO
-                         ? (path && strcmp(path, "-") != 0 ? path : "standard output")
-                     : job->input ? job->input->name
-                                  : NULL;
+  const char *name = job->out->failure && status == TML_IO ? job->out_name : job->input ? job->input->name : NULL;
   if (name && !job->is_misused)
     tml_error_describe(&job->error, name, text, sizeof text);
   /* A reader that has seen enough, such as head, is no reason to complain. */
@@ -169,7 +176,7 @@ int cli_run(const cli_options *options) {
   cli_output standard, file = {0};
   tml_sink aside = tml_sink_of_file(stderr);
   cli_job job = {.options = options,
-                 .out = &standard.sink,
+                 .out = &standard.sink, .out_name = standard_name,
                  .report = path && strcmp(path, "-") == 0 ? &aside : &standard.sink};
 
   tml_status status = cli_output_open(&standard, "-", false, &job.error);
@@ -182,15 +189,7 @@ int cli_run(const cli_options *options) {
   if (is_command(&job, "check") && !job.is_misused)
     status = cli_report_check(&job, status);
 
-  cli_hide_progress();
-  tml_error failure;
-  if (tml_sink_flush(&aside, &failure) != TML_OK ||
-      cli_output_keep(&standard, &failure) != TML_OK) {
-    job.error = failure;
-    job.out = &standard.sink;
-    status = failure.status;
-  }
-  int code = conclude(&job, status);
+  int code = conclude(&job, deliver(&job, status, &standard, &file));
 
   tml_parser_free(&job.parser);
   for (size_t i = 0; i < job.input_count; i++)
