@@ -95,6 +95,7 @@ static tml_status cut(const char *path, int64_t from, int64_t until, tml_bytes *
 
 LOOP_TEST(any_window_cuts_to_a_valid_file_with_its_samples, FIXTURE_COUNT) {
   sample_views all = samples_of(fixture(fixtures[_i]));
+  ck_assert(all.count > 0);
   uint64_t first = UINT64_MAX, seed = 1 + (uint64_t)_i;
   for (size_t i = 0; i < all.count; i++)
     first = all.at[i].time < first ? all.at[i].time : first;

@@ -17,7 +17,8 @@ typedef struct assembler {
 static const tml_perf_params no_params;
 
 static tml_status refuse(const char *cause, tml_error *error) {
-  return tml_fail(error, TML_INVALID, 0, "%s", cause);
+  tml_fail(error, TML_INVALID, 0, "%s", cause);
+  return TML_INVALID;
 }
 
 static tml_status read_header(assembler *a, tml_sink *out, tml_error *error) {
@@ -30,10 +31,12 @@ static tml_status read_header(assembler *a, tml_sink *out, tml_error *error) {
     return refuse("expected a line such as \"HEADER form=FILE magic=PERFILE2\"", error);
 
   tml_perf_directive header;
-  if (tml_parser_read(a->parser, type, &no_params, &header, error) != TML_OK ||
-      tml_perf_writer_open(header.is_pipe ? TML_PERF_PIPE_FORM : TML_PERF_FILE_FORM, out,
-                           &a->writer, error) != TML_OK)
-    return error->status;
+  status = tml_parser_read(a->parser, type, &no_params, &header, error);
+  if (status == TML_OK)
+    status = tml_perf_writer_open(header.is_pipe ? TML_PERF_PIPE_FORM : TML_PERF_FILE_FORM, out,
+                                  &a->writer, error);
+  if (status != TML_OK)
+    return status;
   a->layout = header.layout;
   a->in_data = header.is_pipe;
   a->writer->layout = &a->layout;

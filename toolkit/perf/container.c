@@ -316,14 +316,14 @@ static tml_status add_event(tml_perf_container *container, const tml_perf_part *
 static tml_status describe(tml_perf_container *container, const tml_perf_part *attrs,
                            tml_error *error) {
   const tml_perf_layout *layout = &container->layout;
-  size_t count = attrs->size ? (size_t)(attrs->size / layout->entry_size) : 0;
-  size_t *ids_part = calloc(count + 1, sizeof *ids_part);
-  if (!ids_part)
+  size_t count = attrs->bytes.size ? (size_t)(attrs->bytes.size / layout->entry_size) : 0;
+  tml_perf_part *ids = calloc(count + 1, sizeof *ids);
+  if (!ids)
     return tml_fail_no_memory(error);
   for (size_t i = 0; i < layout->part_count; i++) {
     const tml_perf_part *part = &layout->parts[i];
     if (part->kind == TML_PERF_PART_IDS)
-      ids_part[part->index] = i;
+      ids[part->index] = *part;
     else if (part->kind == TML_PERF_PART_FEATURE)
       container->description.features[part->index] = part->bytes;
     else if (part->kind == TML_PERF_PART_EVENT_NAMES)
@@ -331,8 +331,8 @@ static tml_status describe(tml_perf_container *container, const tml_perf_part *a
   }
   tml_status status = TML_OK;
   for (size_t i = 0; i < count && status == TML_OK; i++)
-    status = add_event(container, attrs, &layout->parts[ids_part[i]], error);
-  free(ids_part);
+    status = add_event(container, attrs, &ids[i], error);
+  free(ids);
   return status;
 }
 

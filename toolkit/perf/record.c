@@ -92,16 +92,25 @@ static uint64_t *copy_chain(tml_perf_u64_list *chain, size_t kept, size_t count,
   return entries;
 }
 
-tml_status tml_perf_exclude_kernel_chain(const tml_perf_params *params, tml_perf_record *sample,
-                                         tml_arena *arena, bool *has_user_part, tml_error *error) {
+/* Makes a sample's whole chain editable. `*entries` stays NULL if its event has no chains. */
+static tml_status open_chain(const tml_perf_params *params, tml_perf_record *sample,
+                             tml_arena *arena, uint64_t **entries, tml_error *error) {
   tml_status status = expect(sample, TML_PERF_SAMPLE, error);
-  *has_user_part = true;
   if (status != TML_OK || !has_chain(params))
     return status;
   tml_perf_u64_list *chain = &sample->sample.ips;
-  uint64_t *entries = copy_chain(chain, chain->count, chain->count, arena);
+  *entries = copy_chain(chain, chain->count, chain->count, arena);
+  return *entries ? TML_OK : tml_fail_no_memory(error);
+}
+
+tml_status tml_perf_exclude_kernel_chain(const tml_perf_params *params, tml_perf_record *sample,
+                                         tml_arena *arena, bool *has_user_part, tml_error *error) {
+  const tml_perf_u64_list *chain = &sample->sample.ips;
+  uint64_t *entries = NULL;
+  tml_status status = open_chain(params, sample, arena, &entries, error);
+  *has_user_part = true;
   if (!entries)
-    return tml_fail_no_memory(error);
+    return status;
 
   size_t i = 0;
   for (size_t count = count_kernel_entries(chain); i < count; i++)
@@ -153,13 +162,11 @@ tml_status tml_perf_update_user_chain(const tml_perf_params *params, tml_perf_re
 
 tml_status tml_perf_adjust_chain(const tml_perf_params *params, tml_perf_record *sample,
                                  tml_bytes architecture, tml_arena *arena, tml_error *error) {
-  tml_status status = expect(sample, TML_PERF_SAMPLE, error);
-  if (status != TML_OK || !has_chain(params))
-    return status;
-  tml_perf_u64_list *chain = &sample->sample.ips;
-  uint64_t *entries = copy_chain(chain, chain->count, chain->count, arena);
+  const tml_perf_u64_list *chain = &sample->sample.ips;
+  uint64_t *entries = NULL;
+  tml_status status = open_chain(params, sample, arena, &entries, error);
   if (!entries)
-    return tml_fail_no_memory(error);
+    return status;
 
   /* The shortest ARM instruction has 2 bytes, and an odd address there means Thumb code. */
   bool is_arm = tml_starts_with(architecture, TML_TEXT("arm")) ||

@@ -63,9 +63,10 @@ static tml_status search(mender *m, tml_error *error) {
   tml_perf_container *container = &m->reader->container;
   tml_source *source = container->source;
   bool is_another = tml_perf_refuse_concatenation(source, error) != TML_OK;
-  for (bool is_first = true;; is_first = false) {
-    if (look_ahead(source, LOOK_AHEAD, error) != TML_OK)
+  for (bool is_first = true, has_more = true;; is_first = false) {
+    if (has_more && look_ahead(source, LOOK_AHEAD, error) != TML_OK)
       return error->status;
+    has_more = has_more && tml_source_window(source).size >= LOOK_AHEAD;
     tml_bytes window = data_window(container);
     if (!window.size)
       return TML_END;

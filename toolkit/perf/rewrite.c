@@ -6,7 +6,7 @@
 
 tml_status tml_perf_rewrite_start(const tml_perf_reader *reader, tml_sink *out,
                                   tml_perf_writer **writer, tml_losses *losses, tml_error *error) {
-  tml_losses_add(losses, "feature sections are cut off or damaged, and were left out",
+  tml_losses_add(losses, "feature sections are missing or damaged, and were left out",
                  reader->container.lost_features);
   return tml_perf_writer_open_like(reader, out, writer, error);
 }

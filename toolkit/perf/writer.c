@@ -44,7 +44,7 @@ tml_status tml_perf_writer_open_like(const tml_perf_reader *reader, tml_sink *ou
   if (tml_perf_reader_is_pipe(reader))
     return tml_perf_writer_open(TML_PERF_PIPE_FORM, out, writer, error);
   tml_status status = tml_perf_writer_open(TML_PERF_FILE_FORM, out, writer, error);
-  if (status != TML_OK)
+  if (!*writer)
     return status;
   status = tml_perf_writer_describe(*writer, &reader->container.description, error);
   (*writer)->description.features[TML_PERF_FEATURE_ID_COMPRESSED] = (tml_bytes){0};

@@ -8,12 +8,13 @@
 
 #include <stdlib.h>
 
-/* The parts that a file can have, by number. The ids of each event follow these. */
-enum { ATTRS = TML_PERF_FEATURE_COUNT, EVENT_NAMES, DATA, FIRST_IDS };
+/* The parts that a file can have, by number: the features, these, and the ids of each event. */
+enum { ATTRS = TML_PERF_FEATURE_COUNT, EVENT_NAMES, DATA, NO_PART, FIRST_IDS };
 
 typedef struct slot {
   tml_perf_part part;
   bool is_waiting; /* The file has it, and it has no place yet. */
+  bool is_named;   /* By the layout. */
 } slot;
 
 typedef struct plan {
@@ -110,7 +111,7 @@ static tml_bytes feature_bytes(const plan *p, size_t id) {
 }
 
 static slot waiting(tml_perf_part_kind kind, size_t index, uint64_t size) {
-  return (slot){{.kind = kind, .index = (uint32_t)index, .size = size}, true};
+  return (slot){{.kind = kind, .index = (uint32_t)index, .size = size}, true, false};
 }
 
 static void measure_parts(plan *p) {
@@ -132,21 +133,20 @@ static void measure_parts(plan *p) {
       waiting(TML_PERF_PART_DATA, 0, data_size(p) + p->feature_count * TML_PERF_SECTION_SIZE);
 }
 
-/* NULL if no file with these events has such a part. */
-static slot *slot_of(const plan *p, const tml_perf_part *part) {
+static size_t number_of(const plan *p, const tml_perf_part *part) {
   switch (part->kind) {
   case TML_PERF_PART_IDS:
-    return part->index < p->description->event_count ? &p->slots[FIRST_IDS + part->index] : NULL;
+    return part->index < p->description->event_count ? FIRST_IDS + part->index : NO_PART;
   case TML_PERF_PART_ATTRS:
-    return &p->slots[ATTRS];
+    return ATTRS;
   case TML_PERF_PART_EVENT_NAMES:
-    return &p->slots[EVENT_NAMES];
+    return EVENT_NAMES;
   case TML_PERF_PART_DATA:
-    return &p->slots[DATA];
+    return DATA;
   case TML_PERF_PART_FEATURE:
-    return part->index < TML_PERF_FEATURE_COUNT ? &p->slots[part->index] : NULL;
+    return part->index < TML_PERF_FEATURE_COUNT ? part->index : NO_PART;
   default:
-    return NULL;
+    return NO_PART;
   }
 }
 
@@ -164,38 +164,32 @@ static tml_status place_named(plan *p, const tml_perf_part *named, tml_error *er
     p->end += named->bytes.size;
     return tml_perf_layout_add(&p->order, *named, error);
   }
-  slot *next = slot_of(p, named);
-  if (next && next->is_waiting && named->is_pinned && !next->part.size) {
+  slot *next = &p->slots[number_of(p, named)];
+  if (next->is_waiting && named->is_pinned && !next->part.size) {
     next->part.offset = named->offset;
     next->is_waiting = false;
   }
-  return next ? place(p, next, error) : TML_OK;
+  return place(p, next, error);
 }
 
 static tml_status place_parts(plan *p, tml_error *error) {
   const tml_perf_layout *layout = p->writer->layout;
   size_t slot_count = FIRST_IDS + p->description->event_count;
-  bool *is_named = calloc(slot_count, sizeof *is_named);
-  if (!is_named)
-    return tml_fail_no_memory(error);
-  for (size_t i = 0; i < layout->part_count; i++) {
-    const slot *named = slot_of(p, &layout->parts[i]);
-    if (named)
-      is_named[named - p->slots] = true;
-  }
+  for (size_t i = 0; i < layout->part_count; i++)
+    p->slots[number_of(p, &layout->parts[i])].is_named = true;
   /* A file without event names says so with an offset of 0. */
-  p->slots[EVENT_NAMES].is_waiting = is_named[EVENT_NAMES] || p->slots[EVENT_NAMES].part.size;
+  slot *names = &p->slots[EVENT_NAMES];
+  names->is_waiting = names->is_named || names->part.size;
 
   tml_status status = TML_OK;
   for (size_t i = FIRST_IDS; i < slot_count && status == TML_OK; i++)
-    status = is_named[i] ? TML_OK : place(p, &p->slots[i], error);
+    status = p->slots[i].is_named ? TML_OK : place(p, &p->slots[i], error);
   for (size_t i = ATTRS; i <= DATA && status == TML_OK; i++)
-    status = is_named[i] ? TML_OK : place(p, &p->slots[i], error);
+    status = p->slots[i].is_named ? TML_OK : place(p, &p->slots[i], error);
   for (size_t i = 0; i < layout->part_count && status == TML_OK; i++)
     status = place_named(p, &layout->parts[i], error);
   for (size_t id = 0; id < TML_PERF_FEATURE_COUNT && status == TML_OK; id++)
     status = place(p, &p->slots[id], error);
-  free(is_named);
   return status;
 }
 
