@@ -54,7 +54,7 @@
 ---@field doc string?
 ---@field variants Variant[] A frame's first is its unknown record.
 ---@field members Field[] The members that all of a frame's records share.
----@field public boolean It has its own decode and encode calls.
+---@field public public boolean It has its own decode and encode calls.
 ---@field keeps_unknown boolean?
 ---@field has_tail boolean?
 ---@field scalar Scalar?

@@ -14,7 +14,10 @@ local types = require("gen.kinds.types")
 -- The parts of a row's function, as they are gathered.
 ---@class Lowering
 ---@field format Format
+---@field code Code
+---@field defined table<string, boolean> The conversions that `code` has.
 ---@field row Row
+---@field locals string[]
 ---@field misses string[] Tests that the event is some other row's.
 ---@field refusals string[]
 ---@field stores string[]
@@ -39,28 +42,40 @@ local function refuse(l, test, field, cause, value)
   )
 end
 
--- The statements for a choice on the wire, whose options are matched by name.
+local CONVERSION = [[
+  static bool ${name}(${type} option, uint64_t *value) {
+    switch (option) {
+    ${cases}
+    default:
+      return false;
+    }
+  }
+]]
+
+-- Converts a choice to its wire enum by name, into a local variable. Gives that variable's name.
 ---@param l Lowering
 ---@param one Equation
 ---@param path string
----@return string value
+---@return string
 local function choice_to_wire(l, one, path)
-  local kinds, choice, enum =
-    assert(l.format.kinds), assert(one.member.choice), assert(one.source.enum)
-  local others, arms = {}, {}
+  local kinds, choice = assert(l.format.kinds), assert(one.member.choice)
+  local enum, variable, arms = assert(one.source.enum), "wire_" .. one.source.name, {}
+  local name = ("%s_from_%s"):format(names.snake(enum.name), names.snake(choice.name))
   for _, option in ipairs(choice.options) do
-    if enum.values[option.name] then
-      local constant = c.option(kinds, choice, option)
-      local wire = names.constant(l.format, enum.name, option.name)
-      table.insert(others, ("%s != %s"):format(path, constant))
-      table.insert(arms, { ("%s == %s ? "):format(path, constant), wire })
-    end
+    arms[#arms + 1] = enum.values[option.name]
+      and ("case %s:\n*value = %s;\nreturn true;"):format(
+        c.option(kinds, choice, option),
+        names.constant(l.format, enum.name, option.name)
+      )
   end
-  table.insert(l.misses, "(" .. table.concat(others, " && ") .. ")")
-  for i, arm in ipairs(arms) do
-    arms[i] = (i < #arms and arm[1] or "") .. arm[2]
+  if not l.defined[name] then
+    local type = c.public(kinds, choice.name)
+    l.code:paragraph(CONVERSION, { name = name, type = type, cases = table.concat(arms, "\n") })
   end
-  return "(" .. table.concat(arms, "\n: ") .. ")"
+  l.defined[name] = true
+  table.insert(l.locals, ("uint64_t %s = 0;"):format(variable))
+  table.insert(l.misses, ("!%s(%s, &%s)"):format(name, path, variable))
+  return variable
 end
 
 -- The value for a wire field that is no table id, after refusing what it cannot hold.
@@ -125,7 +140,7 @@ local function store(l, one, path)
   l.first[source] = { member = one.member, path = path }
   if sort == "string" or sort == "stack" then
     local slot = ("TML_SLOT(%s, %s)"):format(c.public(kinds, "lowered"), target)
-    table.insert(l.references, ("{.slot = %s, .%s = &%s}"):format(slot, sort, path))
+    table.insert(l.references, (".slot = %s, .%s = &%s"):format(slot, sort, path))
   else
     local value = one.how == "memo" and path or to_wire(l, one, path)
     table.insert(l.stores, ("out->%s = %s;"):format(target, value))
@@ -176,7 +191,7 @@ end
 ---@param l Lowering
 ---@param m Member
 local function lower_member(l, m)
-  local one, path = l.row.bound[m], "e->" .. c.path(m)
+  local one, path = l.row.bound[m], (m.detail and "d->" or "e->") .. names.member(m.name)
   if not one and not m.is_given then
     refuse(l, types[m.type].is_set:format(path), m.name, "the record has no field for it")
   elseif one then
@@ -190,12 +205,20 @@ local function lower_member(l, m)
   end
 end
 
+---@param code Code
 ---@param format Format
 ---@param row Row
+---@param defined table<string, boolean>
 ---@return string[]
-local function row_body(format, row)
+local function row_body(code, format, row, defined)
   local kinds, record = assert(format.kinds), row.record
-  local l = { format = format, row = row, refusals = {}, stores = {}, references = {}, first = {} }
+  local l = { format = format, code = code, defined = defined, row = row } --[[@as Lowering]]
+  l.locals, l.refusals, l.stores, l.references, l.first = {}, {}, {}, {}, {}
+  local detail = row.kind.detail
+  if detail then
+    local type = c.public(kinds, detail.name)
+    l.locals[1] = ("const %s *d = &e->%s;"):format(type, names.member(detail.name))
+  end
   l.misses = { "e->kind != " .. c.constant(kinds, row.kind.name) }
   if #record.terms > 0 then
     local test = steps.negation(format, record.terms)
@@ -215,12 +238,11 @@ local function row_body(format, row)
   for _, reference in ipairs(l.references) do
     table.insert(
       l.stores,
-      "out->references[out->reference_count++] = (tml_reference){\n"
-        .. reference:sub(2, -2)
-        .. ",\n};"
+      "out->references[out->reference_count++] = (tml_reference){\n" .. reference .. ",\n};"
     )
   end
   return steps.concat(
+    l.locals,
     { ("if (%s)\nreturn false;"):format(table.concat(l.misses, " || ")) },
     l.refusals,
     { ("out->record.which = %s;"):format(names.constant(format, record.name)) },
@@ -254,9 +276,10 @@ local function emit_lower(code, format)
     holes.lowered .. " *out",
     "tml_fault *fault",
   }
+  local defined = {}
   for _, row in ipairs(kinds.rows) do
     local head = "bool lower_" .. c.row_name(kinds, row)
-    calls[row] = c.define(code, head, parameters, row_body(format, row))
+    calls[row] = c.define(code, head, parameters, row_body(code, format, row, defined))
   end
   for _, record in ipairs(kinds.frame.variants) do
     add_arm(by_origin, names.constant(format, record.name), kinds.rows_of[record] or {}, calls)
@@ -281,7 +304,9 @@ local function emit_lower(code, format)
   code:paragraph(
     [[
     tml_status ${lower}(${parameters}) {
-      ${unused}memset(out, 0, offsetof(${lowered}, references));
+      ${unused}memset(&out->record, 0, sizeof out->record);
+      memset(&out->facts, 0, sizeof out->facts);
+      out->reference_count = 0;
       if (${origin})
         return TML_OK;
       *fault = (tml_fault){TML_INVALID, NULL, NULL, "no record can say this", 0};

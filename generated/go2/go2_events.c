@@ -920,288 +920,301 @@ static bool lower_cpu_sample(const tml_go_event *e, tml_go_lowered *out, tml_fau
 }
 
 static bool lower_proc_start(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_IDLE ||
-      e->proc_transition.to != TML_GO_PROC_RUNNING)
+  const tml_go_proc_transition *d = &e->proc_transition;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_IDLE ||
+      d->to != TML_GO_PROC_RUNNING)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcStart", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcStart", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_START;
-  out->record.proc_start.p = tml_id_number(e->proc_transition.proc);
+  out->record.proc_start.p = tml_id_number(d->proc);
   return true;
 }
 
 static bool lower_proc_stop(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_RUNNING ||
-      e->proc_transition.to != TML_GO_PROC_IDLE)
+  const tml_go_proc_transition *d = &e->proc_transition;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_RUNNING ||
+      d->to != TML_GO_PROC_IDLE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcStop", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcStop", "proc", "it must be given", 0);
-  if (!tml_id_equal(e->proc_transition.proc, e->proc))
+  if (!tml_id_equal(d->proc, e->proc))
     return tml_refuse(fault, "ProcStop", "proc", "it must be the proc of the event's context", 0);
   out->record.which = TML_GO2_PROC_STOP;
   return true;
 }
 
 static bool lower_proc_steal_row1(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_RUNNING ||
-      e->proc_transition.to != TML_GO_PROC_IDLE)
+  const tml_go_proc_transition *d = &e->proc_transition;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_RUNNING ||
+      d->to != TML_GO_PROC_IDLE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcSteal", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcSteal", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_STEAL;
-  out->record.proc_steal.p = tml_id_number(e->proc_transition.proc);
+  out->record.proc_steal.p = tml_id_number(d->proc);
   return true;
 }
 
 static bool lower_proc_steal_row2(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_IDLE ||
-      e->proc_transition.to != TML_GO_PROC_IDLE)
+  const tml_go_proc_transition *d = &e->proc_transition;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_IDLE || d->to != TML_GO_PROC_IDLE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcSteal", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcSteal", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_STEAL;
-  out->record.proc_steal.p = tml_id_number(e->proc_transition.proc);
+  out->record.proc_steal.p = tml_id_number(d->proc);
   out->facts.abandoned = true;
   return true;
 }
 
+static bool pstatus_from_proc_state(tml_go_proc_state option, uint64_t *value) {
+  switch (option) {
+  case TML_GO_PROC_RUNNING:
+    *value = TML_GO2_PSTATUS_RUNNING;
+    return true;
+  case TML_GO_PROC_IDLE:
+    *value = TML_GO2_PSTATUS_IDLE;
+    return true;
+  default:
+    return false;
+  }
+}
+
 static bool lower_proc_status_row1(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION ||
-      (e->proc_transition.from != TML_GO_PROC_RUNNING &&
-      e->proc_transition.from != TML_GO_PROC_IDLE) ||
-      e->proc_transition.to != e->proc_transition.from)
+  const tml_go_proc_transition *d = &e->proc_transition;
+  uint64_t wire_pstatus = 0;
+  if (e->kind != TML_GO_PROC_TRANSITION || !pstatus_from_proc_state(d->from, &wire_pstatus) ||
+      d->to != d->from)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcStatus", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcStatus", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_STATUS;
-  out->record.proc_status.p = tml_id_number(e->proc_transition.proc);
-  out->record.proc_status.pstatus = (e->proc_transition.from == TML_GO_PROC_RUNNING ? TML_GO2_PSTATUS_RUNNING
-  : TML_GO2_PSTATUS_IDLE);
+  out->record.proc_status.p = tml_id_number(d->proc);
+  out->record.proc_status.pstatus = wire_pstatus;
   out->facts.known = true;
   return true;
 }
 
 static bool lower_proc_status_row2(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_UNDETERMINED ||
-      (e->proc_transition.to != TML_GO_PROC_RUNNING && e->proc_transition.to != TML_GO_PROC_IDLE))
+  const tml_go_proc_transition *d = &e->proc_transition;
+  uint64_t wire_pstatus = 0;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_UNDETERMINED ||
+      !pstatus_from_proc_state(d->to, &wire_pstatus))
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcStatus", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcStatus", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_STATUS;
-  out->record.proc_status.p = tml_id_number(e->proc_transition.proc);
-  out->record.proc_status.pstatus = (e->proc_transition.to == TML_GO_PROC_RUNNING ? TML_GO2_PSTATUS_RUNNING
-  : TML_GO2_PSTATUS_IDLE);
+  out->record.proc_status.p = tml_id_number(d->proc);
+  out->record.proc_status.pstatus = wire_pstatus;
   out->facts.first_generation = true;
   return true;
 }
 
 static bool lower_proc_status_row3(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_PROC_TRANSITION || e->proc_transition.from != TML_GO_PROC_NOT_EXIST ||
-      (e->proc_transition.to != TML_GO_PROC_RUNNING && e->proc_transition.to != TML_GO_PROC_IDLE))
+  const tml_go_proc_transition *d = &e->proc_transition;
+  uint64_t wire_pstatus = 0;
+  if (e->kind != TML_GO_PROC_TRANSITION || d->from != TML_GO_PROC_NOT_EXIST ||
+      !pstatus_from_proc_state(d->to, &wire_pstatus))
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "ProcStatus", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->proc_transition.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "ProcStatus", "proc", "it must be given", 0);
   out->record.which = TML_GO2_PROC_STATUS;
-  out->record.proc_status.p = tml_id_number(e->proc_transition.proc);
-  out->record.proc_status.pstatus = (e->proc_transition.to == TML_GO_PROC_RUNNING ? TML_GO2_PSTATUS_RUNNING
-  : TML_GO2_PSTATUS_IDLE);
+  out->record.proc_status.p = tml_id_number(d->proc);
+  out->record.proc_status.pstatus = wire_pstatus;
   return true;
 }
 
 static bool lower_go_create(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_NOT_EXIST ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_NOT_EXIST ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoCreate", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoCreate", "reason", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_CREATE;
-  out->record.go_create.new_g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_create.new_g = tml_id_number(d->goroutine);
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_create.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.go_create.new_stack),
-        .stack = &e->goroutine_transition.stack,
+    .slot = TML_SLOT(tml_go_lowered, record.go_create.new_stack), .stack = &d->stack,
   };
   return true;
 }
 
 static bool lower_go_create_blocked(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_NOT_EXIST ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_WAITING)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_NOT_EXIST ||
+      d->to != TML_GO_GOROUTINE_WAITING)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoCreateBlocked", NULL, "it is not in version #", params->version);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoCreateBlocked", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoCreateBlocked", "reason", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_CREATE_BLOCKED;
-  out->record.go_create_blocked.new_g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_create_blocked.new_g = tml_id_number(d->goroutine);
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_create_blocked.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.go_create_blocked.new_stack),
-        .stack = &e->goroutine_transition.stack,
+    .slot = TML_SLOT(tml_go_lowered, record.go_create_blocked.new_stack), .stack = &d->stack,
   };
   return true;
 }
 
 static bool lower_go_create_syscall(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_NOT_EXIST ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_SYSCALL)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_NOT_EXIST ||
+      d->to != TML_GO_GOROUTINE_SYSCALL)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoCreateSyscall", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoCreateSyscall", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoCreateSyscall", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoCreateSyscall", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_CREATE_SYSCALL;
-  out->record.go_create_syscall.new_g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_create_syscall.new_g = tml_id_number(d->goroutine);
   return true;
 }
 
 static bool lower_go_start(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNABLE ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNING)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_RUNNABLE ||
+      d->to != TML_GO_GOROUTINE_RUNNING)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoStart", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStart", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoStart", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoStart", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_START;
-  out->record.go_start.g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_start.g = tml_id_number(d->goroutine);
   return true;
 }
 
 static bool lower_go_destroy(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_NOT_EXIST)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_RUNNING ||
+      d->to != TML_GO_GOROUTINE_NOT_EXIST)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoDestroy", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoDestroy", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoDestroy", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoDestroy", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoDestroy", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_DESTROY;
   return true;
 }
 
 static bool lower_go_destroy_syscall(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_SYSCALL ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_NOT_EXIST)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_SYSCALL ||
+      d->to != TML_GO_GOROUTINE_NOT_EXIST)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoDestroySyscall", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoDestroySyscall", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoDestroySyscall", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoDestroySyscall", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoDestroySyscall", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_DESTROY_SYSCALL;
   return true;
 }
 
 static bool lower_go_stop(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_RUNNING ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStop", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoStop", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_calls_equal(e->goroutine_transition.stack, e->stack))
+  if (!tml_calls_equal(d->stack, e->stack))
     return tml_refuse(fault, "GoStop", "stack", "it must be the same as the event's stack", 0);
   out->record.which = TML_GO2_GO_STOP;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_stop.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.go_stop.reason_string),
-        .string = &e->goroutine_transition.reason,
+    .slot = TML_SLOT(tml_go_lowered, record.go_stop.reason_string), .string = &d->reason,
   };
   return true;
 }
 
 static bool lower_go_block(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_WAITING)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_RUNNING ||
+      d->to != TML_GO_GOROUTINE_WAITING)
     return false;
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoBlock", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoBlock", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_calls_equal(e->goroutine_transition.stack, e->stack))
+  if (!tml_calls_equal(d->stack, e->stack))
     return tml_refuse(fault, "GoBlock", "stack", "it must be the same as the event's stack", 0);
   out->record.which = TML_GO2_GO_BLOCK;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_block.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.go_block.reason_string),
-        .string = &e->goroutine_transition.reason,
+    .slot = TML_SLOT(tml_go_lowered, record.go_block.reason_string), .string = &d->reason,
   };
   return true;
 }
 
 static bool lower_go_unblock(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_WAITING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_WAITING ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoUnblock", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoUnblock", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoUnblock", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_UNBLOCK;
-  out->record.go_unblock.g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_unblock.g = tml_id_number(d->goroutine);
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_unblock.stack), .stack = &e->stack,
   };
@@ -1210,59 +1223,59 @@ static bool lower_go_unblock(const tml_go_event *e, tml_go_lowered *out, tml_fau
 
 static bool lower_go_switch(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_WAITING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_WAITING ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoSwitch", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoSwitch", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoSwitch", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoSwitch", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoSwitch", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_SWITCH;
-  out->record.go_switch.g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_switch.g = tml_id_number(d->goroutine);
   return true;
 }
 
 static bool lower_go_switch_destroy(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_WAITING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_WAITING ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoSwitchDestroy", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoSwitchDestroy", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoSwitchDestroy", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoSwitchDestroy", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoSwitchDestroy", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_SWITCH_DESTROY;
-  out->record.go_switch_destroy.g = tml_id_number(e->goroutine_transition.goroutine);
+  out->record.go_switch_destroy.g = tml_id_number(d->goroutine);
   return true;
 }
 
 static bool lower_go_syscall_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_SYSCALL)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_RUNNING ||
+      d->to != TML_GO_GOROUTINE_SYSCALL)
     return false;
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoSyscallBegin", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoSyscallBegin", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoSyscallBegin", "reason", "the record has no field for it", 0);
-  if (!tml_calls_equal(e->goroutine_transition.stack, e->stack))
+  if (!tml_calls_equal(d->stack, e->stack))
     return tml_refuse(fault, "GoSyscallBegin", "stack",
         "it must be the same as the event's stack", 0);
   out->record.which = TML_GO2_GO_SYSCALL_BEGIN;
@@ -1273,20 +1286,20 @@ static bool lower_go_syscall_begin(const tml_go_event *e, tml_go_lowered *out, t
 }
 
 static bool lower_go_syscall_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_SYSCALL ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNING)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_SYSCALL ||
+      d->to != TML_GO_GOROUTINE_RUNNING)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoSyscallEnd", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoSyscallEnd", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoSyscallEnd", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoSyscallEnd", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoSyscallEnd", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_SYSCALL_END;
   return true;
@@ -1294,100 +1307,104 @@ static bool lower_go_syscall_end(const tml_go_event *e, tml_go_lowered *out, tml
 
 static bool lower_go_syscall_end_blocked(const tml_go_event *e, tml_go_lowered *out,
     tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_SYSCALL ||
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE)
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_SYSCALL ||
+      d->to != TML_GO_GOROUTINE_RUNNABLE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoSyscallEndBlocked", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoSyscallEndBlocked", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->goroutine_transition.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoSyscallEndBlocked", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoSyscallEndBlocked", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoSyscallEndBlocked", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_SYSCALL_END_BLOCKED;
   return true;
 }
 
+static bool gstatus_from_goroutine_state(tml_go_goroutine_state option, uint64_t *value) {
+  switch (option) {
+  case TML_GO_GOROUTINE_RUNNABLE:
+    *value = TML_GO2_GSTATUS_RUNNABLE;
+    return true;
+  case TML_GO_GOROUTINE_RUNNING:
+    *value = TML_GO2_GSTATUS_RUNNING;
+    return true;
+  case TML_GO_GOROUTINE_WAITING:
+    *value = TML_GO2_GSTATUS_WAITING;
+    return true;
+  case TML_GO_GOROUTINE_SYSCALL:
+    *value = TML_GO2_GSTATUS_SYSCALL;
+    return true;
+  default:
+    return false;
+  }
+}
+
 static bool lower_go_status_row1(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  uint64_t wire_gstatus = 0;
   if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      (e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNABLE &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_WAITING &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_SYSCALL) ||
-      e->goroutine_transition.to != e->goroutine_transition.from)
+      !gstatus_from_goroutine_state(d->from, &wire_gstatus) || d->to != d->from)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoStatus", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStatus", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoStatus", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoStatus", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_STATUS;
-  out->record.go_status.g = tml_id_number(e->goroutine_transition.goroutine);
-  out->record.go_status.gstatus = (e->goroutine_transition.from == TML_GO_GOROUTINE_RUNNABLE ? TML_GO2_GSTATUS_RUNNABLE
-  : e->goroutine_transition.from == TML_GO_GOROUTINE_RUNNING ? TML_GO2_GSTATUS_RUNNING
-  : e->goroutine_transition.from == TML_GO_GOROUTINE_WAITING ? TML_GO2_GSTATUS_WAITING
-  : TML_GO2_GSTATUS_SYSCALL);
+  out->record.go_status.g = tml_id_number(d->goroutine);
+  out->record.go_status.gstatus = wire_gstatus;
   out->facts.known = true;
   return true;
 }
 
 static bool lower_go_status_row2(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_UNDETERMINED ||
-      (e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNING &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_WAITING &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_SYSCALL))
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  uint64_t wire_gstatus = 0;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_UNDETERMINED ||
+      !gstatus_from_goroutine_state(d->to, &wire_gstatus))
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoStatus", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStatus", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoStatus", "reason", "the record has no field for it", 0);
-  if (e->goroutine_transition.stack.count != 0)
+  if (d->stack.count != 0)
     return tml_refuse(fault, "GoStatus", "stack", "the record has no field for it", 0);
   out->record.which = TML_GO2_GO_STATUS;
-  out->record.go_status.g = tml_id_number(e->goroutine_transition.goroutine);
-  out->record.go_status.gstatus = (e->goroutine_transition.to == TML_GO_GOROUTINE_RUNNABLE ? TML_GO2_GSTATUS_RUNNABLE
-  : e->goroutine_transition.to == TML_GO_GOROUTINE_RUNNING ? TML_GO2_GSTATUS_RUNNING
-  : e->goroutine_transition.to == TML_GO_GOROUTINE_WAITING ? TML_GO2_GSTATUS_WAITING
-  : TML_GO2_GSTATUS_SYSCALL);
+  out->record.go_status.g = tml_id_number(d->goroutine);
+  out->record.go_status.gstatus = wire_gstatus;
   return true;
 }
 
 static bool lower_go_status_stack_row1(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  uint64_t wire_gstatus = 0;
   if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      (e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNABLE &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_RUNNING &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_WAITING &&
-      e->goroutine_transition.from != TML_GO_GOROUTINE_SYSCALL) ||
-      e->goroutine_transition.to != e->goroutine_transition.from)
+      !gstatus_from_goroutine_state(d->from, &wire_gstatus) || d->to != d->from)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoStatusStack", NULL, "it is not in version #", params->version);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStatusStack", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoStatusStack", "reason", "the record has no field for it", 0);
-  if (!tml_calls_equal(e->goroutine_transition.stack, e->stack))
+  if (!tml_calls_equal(d->stack, e->stack))
     return tml_refuse(fault, "GoStatusStack", "stack", "it must be the same as the event's stack",
         0);
   out->record.which = TML_GO2_GO_STATUS_STACK;
-  out->record.go_status_stack.g = tml_id_number(e->goroutine_transition.goroutine);
-  out->record.go_status_stack.gstatus = (e->goroutine_transition.from == TML_GO_GOROUTINE_RUNNABLE ? TML_GO2_GSTATUS_RUNNABLE
-  : e->goroutine_transition.from == TML_GO_GOROUTINE_RUNNING ? TML_GO2_GSTATUS_RUNNING
-  : e->goroutine_transition.from == TML_GO_GOROUTINE_WAITING ? TML_GO2_GSTATUS_WAITING
-  : TML_GO2_GSTATUS_SYSCALL);
+  out->record.go_status_stack.g = tml_id_number(d->goroutine);
+  out->record.go_status_stack.gstatus = wire_gstatus;
   out->facts.known = true;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_status_stack.stack), .stack = &e->stack,
@@ -1397,28 +1414,23 @@ static bool lower_go_status_stack_row1(const tml_go_event *e, const tml_go2_para
 
 static bool lower_go_status_stack_row2(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_GOROUTINE_TRANSITION ||
-      e->goroutine_transition.from != TML_GO_GOROUTINE_UNDETERMINED ||
-      (e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNABLE &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_RUNNING &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_WAITING &&
-      e->goroutine_transition.to != TML_GO_GOROUTINE_SYSCALL))
+  const tml_go_goroutine_transition *d = &e->goroutine_transition;
+  uint64_t wire_gstatus = 0;
+  if (e->kind != TML_GO_GOROUTINE_TRANSITION || d->from != TML_GO_GOROUTINE_UNDETERMINED ||
+      !gstatus_from_goroutine_state(d->to, &wire_gstatus))
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoStatusStack", NULL, "it is not in version #", params->version);
-  if (tml_id_is_none(e->goroutine_transition.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoStatusStack", "goroutine", "it must be given", 0);
-  if (e->goroutine_transition.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GoStatusStack", "reason", "the record has no field for it", 0);
-  if (!tml_calls_equal(e->goroutine_transition.stack, e->stack))
+  if (!tml_calls_equal(d->stack, e->stack))
     return tml_refuse(fault, "GoStatusStack", "stack", "it must be the same as the event's stack",
         0);
   out->record.which = TML_GO2_GO_STATUS_STACK;
-  out->record.go_status_stack.g = tml_id_number(e->goroutine_transition.goroutine);
-  out->record.go_status_stack.gstatus = (e->goroutine_transition.to == TML_GO_GOROUTINE_RUNNABLE ? TML_GO2_GSTATUS_RUNNABLE
-  : e->goroutine_transition.to == TML_GO_GOROUTINE_RUNNING ? TML_GO2_GSTATUS_RUNNING
-  : e->goroutine_transition.to == TML_GO_GOROUTINE_WAITING ? TML_GO2_GSTATUS_WAITING
-  : TML_GO2_GSTATUS_SYSCALL);
+  out->record.go_status_stack.g = tml_id_number(d->goroutine);
+  out->record.go_status_stack.gstatus = wire_gstatus;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.go_status_stack.stack), .stack = &e->stack,
   };
@@ -1426,75 +1438,79 @@ static bool lower_go_status_stack_row2(const tml_go_event *e, const tml_go2_para
 }
 
 static bool lower_stw_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_BEGIN || e->range.name != TML_GO_RANGE_STOP_THE_WORLD)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_BEGIN || d->name != TML_GO_RANGE_STOP_THE_WORLD)
     return false;
-  if (tml_id_is_none(e->range.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "STWBegin", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->range.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "STWBegin", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "STWBegin", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "STWBegin", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_STW_BEGIN;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.stw_begin.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.stw_begin.kind_string), .string = &e->range.reason,
+    .slot = TML_SLOT(tml_go_lowered, record.stw_begin.kind_string), .string = &d->reason,
   };
   return true;
 }
 
 static bool lower_stw_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_END || e->range.name != TML_GO_RANGE_STOP_THE_WORLD)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_END || d->name != TML_GO_RANGE_STOP_THE_WORLD)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "STWEnd", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "STWEnd", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->range.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "STWEnd", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "STWEnd", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "STWEnd", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_STW_END;
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, facts.stop_reason), .string = &e->range.reason,
+    .slot = TML_SLOT(tml_go_lowered, facts.stop_reason), .string = &d->reason,
   };
   return true;
 }
 
 static bool lower_gc_active(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_ACTIVE || e->range.name != TML_GO_RANGE_MARK_PHASE)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_ACTIVE || d->name != TML_GO_RANGE_MARK_PHASE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCActive", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCActive", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCActive", "goroutine", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCActive", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCActive", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_ACTIVE;
   return true;
 }
 
 static bool lower_gc_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_BEGIN || e->range.name != TML_GO_RANGE_MARK_PHASE)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_BEGIN || d->name != TML_GO_RANGE_MARK_PHASE)
     return false;
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCBegin", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCBegin", "goroutine", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCBegin", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCBegin", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_BEGIN;
   out->references[out->reference_count++] = (tml_reference){
@@ -1504,53 +1520,56 @@ static bool lower_gc_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault
 }
 
 static bool lower_gc_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_END || e->range.name != TML_GO_RANGE_MARK_PHASE)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_END || d->name != TML_GO_RANGE_MARK_PHASE)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCEnd", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCEnd", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCEnd", "goroutine", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCEnd", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCEnd", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_END;
   return true;
 }
 
 static bool lower_gc_sweep_active(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_ACTIVE || e->range.name != TML_GO_RANGE_SWEEP)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_ACTIVE || d->name != TML_GO_RANGE_SWEEP)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCSweepActive", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCSweepActive", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCSweepActive", "goroutine", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCSweepActive", "proc", "it must be given", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCSweepActive", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_SWEEP_ACTIVE;
-  out->record.gc_sweep_active.p = tml_id_number(e->range.proc);
+  out->record.gc_sweep_active.p = tml_id_number(d->proc);
   return true;
 }
 
 static bool lower_gc_sweep_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_BEGIN || e->range.name != TML_GO_RANGE_SWEEP)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_BEGIN || d->name != TML_GO_RANGE_SWEEP)
     return false;
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCSweepBegin", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCSweepBegin", "goroutine", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCSweepBegin", "proc", "it must be given", 0);
-  if (!tml_id_equal(e->range.proc, e->proc))
+  if (!tml_id_equal(d->proc, e->proc))
     return tml_refuse(fault, "GCSweepBegin", "proc", "it must be the proc of the event's context",
         0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCSweepBegin", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_SWEEP_BEGIN;
   out->references[out->reference_count++] = (tml_reference){
@@ -1560,70 +1579,73 @@ static bool lower_gc_sweep_begin(const tml_go_event *e, tml_go_lowered *out, tml
 }
 
 static bool lower_gc_sweep_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_END || e->range.name != TML_GO_RANGE_SWEEP)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_END || d->name != TML_GO_RANGE_SWEEP)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCSweepEnd", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCSweepEnd", "reason", "the record has no field for it", 0);
-  if (!tml_id_is_none(e->range.goroutine))
+  if (!tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCSweepEnd", "goroutine", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.proc))
+  if (tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCSweepEnd", "proc", "it must be given", 0);
-  if (!tml_id_equal(e->range.proc, e->proc))
+  if (!tml_id_equal(d->proc, e->proc))
     return tml_refuse(fault, "GCSweepEnd", "proc", "it must be the proc of the event's context", 0);
-  if (e->range.attributes[0].name) {
-    if (!tml_attributes_named(e->range.attributes,
+  if (d->attributes[0].name) {
+    if (!tml_attributes_named(d->attributes,
         (const char *const[]){"bytes swept", "bytes reclaimed", NULL}))
       return tml_refuse(fault, "GCSweepEnd", "attributes",
           "they must be: bytes swept, bytes reclaimed", 0);
-    if (e->range.attributes[0].value.type != TML_VALUE_NUMBER)
+    if (d->attributes[0].value.type != TML_VALUE_NUMBER)
       return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
-    if (e->range.attributes[1].value.type != TML_VALUE_NUMBER)
+    if (d->attributes[1].value.type != TML_VALUE_NUMBER)
       return tml_refuse(fault, "GCSweepEnd", "attributes", "it must be a number", 0);
   }
   out->record.which = TML_GO2_GC_SWEEP_END;
-  if (e->range.attributes[0].name) {
-    out->record.gc_sweep_end.swept_value = e->range.attributes[0].value.number;
-    out->record.gc_sweep_end.reclaimed_value = e->range.attributes[1].value.number;
+  if (d->attributes[0].name) {
+    out->record.gc_sweep_end.swept_value = d->attributes[0].value.number;
+    out->record.gc_sweep_end.reclaimed_value = d->attributes[1].value.number;
   }
   return true;
 }
 
 static bool lower_gc_mark_assist_active(const tml_go_event *e, tml_go_lowered *out,
     tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_ACTIVE || e->range.name != TML_GO_RANGE_MARK_ASSIST)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_ACTIVE || d->name != TML_GO_RANGE_MARK_ASSIST)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCMarkAssistActive", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCMarkAssistActive", "reason", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCMarkAssistActive", "goroutine", "it must be given", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCMarkAssistActive", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCMarkAssistActive", "attributes", "the record has no field for it",
         0);
   out->record.which = TML_GO2_GC_MARK_ASSIST_ACTIVE;
-  out->record.gc_mark_assist_active.g = tml_id_number(e->range.goroutine);
+  out->record.gc_mark_assist_active.g = tml_id_number(d->goroutine);
   return true;
 }
 
 static bool lower_gc_mark_assist_begin(const tml_go_event *e, tml_go_lowered *out,
     tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_BEGIN || e->range.name != TML_GO_RANGE_MARK_ASSIST)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_BEGIN || d->name != TML_GO_RANGE_MARK_ASSIST)
     return false;
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCMarkAssistBegin", "reason", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCMarkAssistBegin", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->range.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GCMarkAssistBegin", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCMarkAssistBegin", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCMarkAssistBegin", "attributes", "the record has no field for it",
         0);
   out->record.which = TML_GO2_GC_MARK_ASSIST_BEGIN;
@@ -1634,32 +1656,34 @@ static bool lower_gc_mark_assist_begin(const tml_go_event *e, tml_go_lowered *ou
 }
 
 static bool lower_gc_mark_assist_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_RANGE_END || e->range.name != TML_GO_RANGE_MARK_ASSIST)
+  const tml_go_range *d = &e->range;
+  if (e->kind != TML_GO_RANGE_END || d->name != TML_GO_RANGE_MARK_ASSIST)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GCMarkAssistEnd", "stack", "the record has no field for it", 0);
-  if (e->range.reason.text.size != 0)
+  if (d->reason.text.size != 0)
     return tml_refuse(fault, "GCMarkAssistEnd", "reason", "the record has no field for it", 0);
-  if (tml_id_is_none(e->range.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GCMarkAssistEnd", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->range.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GCMarkAssistEnd", "goroutine",
         "it must be the goroutine of the event's context", 0);
-  if (!tml_id_is_none(e->range.proc))
+  if (!tml_id_is_none(d->proc))
     return tml_refuse(fault, "GCMarkAssistEnd", "proc", "the record has no field for it", 0);
-  if (e->range.attributes[0].name)
+  if (d->attributes[0].name)
     return tml_refuse(fault, "GCMarkAssistEnd", "attributes", "the record has no field for it", 0);
   out->record.which = TML_GO2_GC_MARK_ASSIST_END;
   return true;
 }
 
 static bool lower_procs_change(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_METRIC || e->metric.name != TML_GO_METRIC_GOMAXPROCS)
+  const tml_go_metric *d = &e->metric;
+  if (e->kind != TML_GO_METRIC || d->name != TML_GO_METRIC_GOMAXPROCS)
     return false;
-  if (e->metric.value.type != TML_VALUE_NUMBER)
+  if (d->value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "ProcsChange", "value", "it must be a number", 0);
   out->record.which = TML_GO2_PROCS_CHANGE;
-  out->record.procs_change.procs_value = e->metric.value.number;
+  out->record.procs_change.procs_value = d->value.number;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.procs_change.stack), .stack = &e->stack,
   };
@@ -1667,74 +1691,79 @@ static bool lower_procs_change(const tml_go_event *e, tml_go_lowered *out, tml_f
 }
 
 static bool lower_heap_alloc(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_METRIC || e->metric.name != TML_GO_METRIC_HEAP_OBJECTS)
+  const tml_go_metric *d = &e->metric;
+  if (e->kind != TML_GO_METRIC || d->name != TML_GO_METRIC_HEAP_OBJECTS)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "HeapAlloc", "stack", "the record has no field for it", 0);
-  if (e->metric.value.type != TML_VALUE_NUMBER)
+  if (d->value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapAlloc", "value", "it must be a number", 0);
   out->record.which = TML_GO2_HEAP_ALLOC;
-  out->record.heap_alloc.heapalloc_value = e->metric.value.number;
+  out->record.heap_alloc.heapalloc_value = d->value.number;
   return true;
 }
 
 static bool lower_heap_goal(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_METRIC || e->metric.name != TML_GO_METRIC_HEAP_GOAL)
+  const tml_go_metric *d = &e->metric;
+  if (e->kind != TML_GO_METRIC || d->name != TML_GO_METRIC_HEAP_GOAL)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "HeapGoal", "stack", "the record has no field for it", 0);
-  if (e->metric.value.type != TML_VALUE_NUMBER)
+  if (d->value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapGoal", "value", "it must be a number", 0);
   out->record.which = TML_GO2_HEAP_GOAL;
-  out->record.heap_goal.heapgoal_value = e->metric.value.number;
+  out->record.heap_goal.heapgoal_value = d->value.number;
   return true;
 }
 
 static bool lower_go_label(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
+  const tml_go_label *d = &e->label;
   if (e->kind != TML_GO_LABEL)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoLabel", "stack", "the record has no field for it", 0);
-  if (tml_id_is_none(e->label.goroutine))
+  if (tml_id_is_none(d->goroutine))
     return tml_refuse(fault, "GoLabel", "goroutine", "it must be given", 0);
-  if (!tml_id_equal(e->label.goroutine, e->goroutine))
+  if (!tml_id_equal(d->goroutine, e->goroutine))
     return tml_refuse(fault, "GoLabel", "goroutine",
         "it must be the goroutine of the event's context", 0);
   out->record.which = TML_GO2_GO_LABEL;
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.go_label.label_string), .string = &e->label.label,
+    .slot = TML_SLOT(tml_go_lowered, record.go_label.label_string), .string = &d->label,
   };
   return true;
 }
 
 static bool lower_user_task_begin(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
+  const tml_go_task *d = &e->task;
   if (e->kind != TML_GO_TASK_BEGIN)
     return false;
-  if (e->task.id > UINT64_C(0xfffffffffffffffe))
+  if (d->id > UINT64_C(0xfffffffffffffffe))
     return tml_refuse(fault, "UserTaskBegin", "id", "it is above the limit of #",
         UINT64_C(0xfffffffffffffffe));
   out->record.which = TML_GO2_USER_TASK_BEGIN;
-  out->record.user_task_begin.task = e->task.id;
-  out->record.user_task_begin.parent_task = e->task.parent;
+  out->record.user_task_begin.task = d->id;
+  out->record.user_task_begin.parent_task = d->parent;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.user_task_begin.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.user_task_begin.name_string), .string = &e->task.type,
+    .slot = TML_SLOT(tml_go_lowered, record.user_task_begin.name_string), .string = &d->type,
   };
   return true;
 }
 
 static bool lower_user_task_end(const tml_go_event *e, tml_go_lowered *out, tml_fault *fault) {
+  const tml_go_task *d = &e->task;
   if (e->kind != TML_GO_TASK_END)
     return false;
-  if (e->task.id > UINT64_C(0xfffffffffffffffe))
+  if (d->id > UINT64_C(0xfffffffffffffffe))
     return tml_refuse(fault, "UserTaskEnd", "id", "it is above the limit of #",
         UINT64_C(0xfffffffffffffffe));
   out->record.which = TML_GO2_USER_TASK_END;
-  out->record.user_task_end.task = e->task.id;
-  out->facts.task_parent = e->task.parent;
-  out->facts.task_type = e->task.type;
+  out->record.user_task_end.task = d->id;
+  out->facts.task_parent = d->parent;
+  out->facts.task_type = d->type;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.user_task_end.stack), .stack = &e->stack,
   };
@@ -1742,233 +1771,249 @@ static bool lower_user_task_end(const tml_go_event *e, tml_go_lowered *out, tml_
 }
 
 static bool lower_user_region_begin(const tml_go_event *e, tml_go_lowered *out) {
+  const tml_go_region *d = &e->region;
   if (e->kind != TML_GO_REGION_BEGIN)
     return false;
   out->record.which = TML_GO2_USER_REGION_BEGIN;
-  out->record.user_region_begin.task = e->region.task;
+  out->record.user_region_begin.task = d->task;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.user_region_begin.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.user_region_begin.name_string),
-        .string = &e->region.type,
+    .slot = TML_SLOT(tml_go_lowered, record.user_region_begin.name_string), .string = &d->type,
   };
   return true;
 }
 
 static bool lower_user_region_end(const tml_go_event *e, tml_go_lowered *out) {
+  const tml_go_region *d = &e->region;
   if (e->kind != TML_GO_REGION_END)
     return false;
   out->record.which = TML_GO2_USER_REGION_END;
-  out->record.user_region_end.task = e->region.task;
+  out->record.user_region_end.task = d->task;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.user_region_end.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.user_region_end.name_string), .string = &e->region.type,
+    .slot = TML_SLOT(tml_go_lowered, record.user_region_end.name_string), .string = &d->type,
   };
   return true;
 }
 
 static bool lower_user_log(const tml_go_event *e, tml_go_lowered *out) {
+  const tml_go_log *d = &e->log;
   if (e->kind != TML_GO_LOG)
     return false;
   out->record.which = TML_GO2_USER_LOG;
-  out->record.user_log.task = e->log.task;
+  out->record.user_log.task = d->task;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_go_lowered, record.user_log.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.user_log.key_string), .string = &e->log.category,
+    .slot = TML_SLOT(tml_go_lowered, record.user_log.key_string), .string = &d->category,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_go_lowered, record.user_log.value_string), .string = &e->log.message,
+    .slot = TML_SLOT(tml_go_lowered, record.user_log.value_string), .string = &d->message,
   };
   return true;
 }
 
 static bool lower_span(const tml_go_event *e, const tml_go2_params *params, tml_go_lowered *out,
     tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_SPAN ||
-      e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_SPAN ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "Span", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "Span", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments,
+  if (!tml_attributes_named(d->arguments,
       (const char *const[]){"id", "npages_value", "kindclass", NULL}))
     return tml_refuse(fault, "Span", "arguments", "they must be: id, npages_value, kindclass", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "Span", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "Span", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[2].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[2].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "Span", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_SPAN;
-  out->record.span.id = e->experimental.arguments[0].value.number;
-  out->record.span.npages_value = e->experimental.arguments[1].value.number;
-  out->record.span.kindclass = e->experimental.arguments[2].value.number;
+  out->record.span.id = d->arguments[0].value.number;
+  out->record.span.npages_value = d->arguments[1].value.number;
+  out->record.span.kindclass = d->arguments[2].value.number;
   return true;
 }
 
 static bool lower_span_alloc(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_SPAN_ALLOC ||
-      e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_SPAN_ALLOC ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "SpanAlloc", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "SpanAlloc", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments,
+  if (!tml_attributes_named(d->arguments,
       (const char *const[]){"id", "npages_value", "kindclass", NULL}))
     return tml_refuse(fault, "SpanAlloc", "arguments",
         "they must be: id, npages_value, kindclass", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "SpanAlloc", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "SpanAlloc", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[2].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[2].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "SpanAlloc", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_SPAN_ALLOC;
-  out->record.span_alloc.id = e->experimental.arguments[0].value.number;
-  out->record.span_alloc.npages_value = e->experimental.arguments[1].value.number;
-  out->record.span_alloc.kindclass = e->experimental.arguments[2].value.number;
+  out->record.span_alloc.id = d->arguments[0].value.number;
+  out->record.span_alloc.npages_value = d->arguments[1].value.number;
+  out->record.span_alloc.kindclass = d->arguments[2].value.number;
   return true;
 }
 
 static bool lower_span_free(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_SPAN_FREE ||
-      e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_SPAN_FREE ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "SpanFree", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "SpanFree", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", NULL}))
     return tml_refuse(fault, "SpanFree", "arguments", "they must be: id", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "SpanFree", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_SPAN_FREE;
-  out->record.span_free.id = e->experimental.arguments[0].value.number;
+  out->record.span_free.id = d->arguments[0].value.number;
   return true;
 }
 
 static bool lower_heap_object(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_HEAP_OBJECT ||
-      e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_HEAP_OBJECT ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "HeapObject", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "HeapObject", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", "type", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", "type", NULL}))
     return tml_refuse(fault, "HeapObject", "arguments", "they must be: id, type", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapObject", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapObject", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_HEAP_OBJECT;
-  out->record.heap_object.id = e->experimental.arguments[0].value.number;
-  out->record.heap_object.type = e->experimental.arguments[1].value.number;
+  out->record.heap_object.id = d->arguments[0].value.number;
+  out->record.heap_object.type = d->arguments[1].value.number;
   return true;
 }
 
 static bool lower_heap_object_alloc(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_HEAP_OBJECT_ALLOC || e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_HEAP_OBJECT_ALLOC ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "HeapObjectAlloc", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "HeapObjectAlloc", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", "type", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", "type", NULL}))
     return tml_refuse(fault, "HeapObjectAlloc", "arguments", "they must be: id, type", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapObjectAlloc", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapObjectAlloc", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_HEAP_OBJECT_ALLOC;
-  out->record.heap_object_alloc.id = e->experimental.arguments[0].value.number;
-  out->record.heap_object_alloc.type = e->experimental.arguments[1].value.number;
+  out->record.heap_object_alloc.id = d->arguments[0].value.number;
+  out->record.heap_object_alloc.type = d->arguments[1].value.number;
   return true;
 }
 
 static bool lower_heap_object_free(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_HEAP_OBJECT_FREE || e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_HEAP_OBJECT_FREE ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "HeapObjectFree", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "HeapObjectFree", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", NULL}))
     return tml_refuse(fault, "HeapObjectFree", "arguments", "they must be: id", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "HeapObjectFree", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_HEAP_OBJECT_FREE;
-  out->record.heap_object_free.id = e->experimental.arguments[0].value.number;
+  out->record.heap_object_free.id = d->arguments[0].value.number;
   return true;
 }
 
 static bool lower_goroutine_stack(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK || e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoroutineStack", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoroutineStack", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", "order", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", "order", NULL}))
     return tml_refuse(fault, "GoroutineStack", "arguments", "they must be: id, order", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "GoroutineStack", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "GoroutineStack", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_GOROUTINE_STACK;
-  out->record.goroutine_stack.id = e->experimental.arguments[0].value.number;
-  out->record.goroutine_stack.order = e->experimental.arguments[1].value.number;
+  out->record.goroutine_stack.id = d->arguments[0].value.number;
+  out->record.goroutine_stack.order = d->arguments[1].value.number;
   return true;
 }
 
 static bool lower_goroutine_stack_alloc(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK_ALLOC || e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK_ALLOC ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoroutineStackAlloc", NULL, "it is not in version #",
         params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoroutineStackAlloc", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", "order", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", "order", NULL}))
     return tml_refuse(fault, "GoroutineStackAlloc", "arguments", "they must be: id, order", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "GoroutineStackAlloc", "arguments", "it must be a number", 0);
-  if (e->experimental.arguments[1].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[1].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "GoroutineStackAlloc", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_GOROUTINE_STACK_ALLOC;
-  out->record.goroutine_stack_alloc.id = e->experimental.arguments[0].value.number;
-  out->record.goroutine_stack_alloc.order = e->experimental.arguments[1].value.number;
+  out->record.goroutine_stack_alloc.id = d->arguments[0].value.number;
+  out->record.goroutine_stack_alloc.order = d->arguments[1].value.number;
   return true;
 }
 
 static bool lower_goroutine_stack_free(const tml_go_event *e, const tml_go2_params *params,
     tml_go_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_GO_EXPERIMENTAL || e->experimental.name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK_FREE || e->experimental.experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
+  const tml_go_experimental *d = &e->experimental;
+  if (e->kind != TML_GO_EXPERIMENTAL || d->name != TML_GO_EXPERIMENTAL_GOROUTINE_STACK_FREE ||
+      d->experiment != TML_GO2_EXPERIMENT_ALLOC_FREE)
     return false;
   if (params->version < 23)
     return tml_refuse(fault, "GoroutineStackFree", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "GoroutineStackFree", "stack", "the record has no field for it", 0);
-  if (!tml_attributes_named(e->experimental.arguments, (const char *const[]){"id", NULL}))
+  if (!tml_attributes_named(d->arguments, (const char *const[]){"id", NULL}))
     return tml_refuse(fault, "GoroutineStackFree", "arguments", "they must be: id", 0);
-  if (e->experimental.arguments[0].value.type != TML_VALUE_NUMBER)
+  if (d->arguments[0].value.type != TML_VALUE_NUMBER)
     return tml_refuse(fault, "GoroutineStackFree", "arguments", "it must be a number", 0);
   out->record.which = TML_GO2_GOROUTINE_STACK_FREE;
-  out->record.goroutine_stack_free.id = e->experimental.arguments[0].value.number;
+  out->record.goroutine_stack_free.id = d->arguments[0].value.number;
   return true;
 }
 
@@ -2140,7 +2185,9 @@ static bool try_rows_of_kind(const tml_go_event *e, const tml_go2_params *params
 
 tml_status tml_go_lower(const tml_go_event *e, const tml_go2_params *params, tml_go_lowered *out,
     tml_fault *fault) {
-  memset(out, 0, offsetof(tml_go_lowered, references));
+  memset(&out->record, 0, sizeof out->record);
+  memset(&out->facts, 0, sizeof out->facts);
+  out->reference_count = 0;
   if (try_rows_of_origin(e, params, out, fault))
     return TML_OK;
   *fault = (tml_fault){TML_INVALID, NULL, NULL, "no record can say this", 0};

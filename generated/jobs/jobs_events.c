@@ -108,94 +108,112 @@ tml_status tml_jobs_lift(const tml_jobs_record *r, const tml_jobs_facts *facts,
 }
 
 static bool lower_queue(const tml_jobs_event *e, tml_jobs_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_JOBS_CHANGE || e->change.from != TML_JOBS_STATE_UNBORN ||
-      e->change.to != TML_JOBS_STATE_WAITING)
+  const tml_jobs_change *d = &e->change;
+  if (e->kind != TML_JOBS_CHANGE || d->from != TML_JOBS_STATE_UNBORN ||
+      d->to != TML_JOBS_STATE_WAITING)
     return false;
-  if (e->change.job > UINT64_C(0xffffffff))
+  if (d->job > UINT64_C(0xffffffff))
     return tml_refuse(fault, "Queue", "job", "it is not from 0 to #", UINT64_C(0xffffffff));
-  if (e->change.worker != 0)
+  if (d->worker != 0)
     return tml_refuse(fault, "Queue", "worker", "the record has no field for it", 0);
-  if (e->change.memory != 0)
+  if (d->memory != 0)
     return tml_refuse(fault, "Queue", "memory", "the record has no field for it", 0);
   out->record.which = TML_JOBS_QUEUE;
-  out->record.queue.job = (uint32_t)e->change.job;
-  out->record.queue.priority = e->change.priority;
+  out->record.queue.job = (uint32_t)d->job;
+  out->record.queue.priority = d->priority;
   out->references[out->reference_count++] = (tml_reference){
     .slot = TML_SLOT(tml_jobs_lowered, record.queue.stack), .stack = &e->stack,
   };
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_jobs_lowered, record.queue.name), .string = &e->change.text,
+    .slot = TML_SLOT(tml_jobs_lowered, record.queue.name), .string = &d->text,
   };
   return true;
 }
 
 static bool lower_start(const tml_jobs_event *e, tml_jobs_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_JOBS_CHANGE || e->change.from != TML_JOBS_STATE_WAITING ||
-      e->change.to != TML_JOBS_STATE_RUNNING)
+  const tml_jobs_change *d = &e->change;
+  if (e->kind != TML_JOBS_CHANGE || d->from != TML_JOBS_STATE_WAITING ||
+      d->to != TML_JOBS_STATE_RUNNING)
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "Start", "stack", "the record has no field for it", 0);
-  if (e->change.job > UINT64_C(0xffffffff))
+  if (d->job > UINT64_C(0xffffffff))
     return tml_refuse(fault, "Start", "job", "it is not from 0 to #", UINT64_C(0xffffffff));
-  if (e->change.text.text.size != 0)
+  if (d->text.text.size != 0)
     return tml_refuse(fault, "Start", "text", "the record has no field for it", 0);
-  if (e->change.priority != 0)
+  if (d->priority != 0)
     return tml_refuse(fault, "Start", "priority", "the record has no field for it", 0);
-  if (e->change.worker > UINT64_C(0xffffffff))
+  if (d->worker > UINT64_C(0xffffffff))
     return tml_refuse(fault, "Start", "worker", "it is not from 0 to #", UINT64_C(0xffffffff));
   out->record.which = TML_JOBS_START;
-  out->record.start.job = (uint32_t)e->change.job;
-  out->record.start.worker = (uint32_t)e->change.worker;
-  out->record.start.memory = e->change.memory;
+  out->record.start.job = (uint32_t)d->job;
+  out->record.start.worker = (uint32_t)d->worker;
+  out->record.start.memory = d->memory;
   return true;
 }
 
+static bool outcome_from_state(tml_jobs_state option, uint64_t *value) {
+  switch (option) {
+  case TML_JOBS_STATE_DONE:
+    *value = TML_JOBS_OUTCOME_DONE;
+    return true;
+  case TML_JOBS_STATE_FAILED:
+    *value = TML_JOBS_OUTCOME_FAILED;
+    return true;
+  case TML_JOBS_STATE_CANCELLED:
+    *value = TML_JOBS_OUTCOME_CANCELLED;
+    return true;
+  default:
+    return false;
+  }
+}
+
 static bool lower_finish(const tml_jobs_event *e, tml_jobs_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_JOBS_CHANGE || e->change.from != TML_JOBS_STATE_RUNNING ||
-      (e->change.to != TML_JOBS_STATE_DONE && e->change.to != TML_JOBS_STATE_FAILED &&
-      e->change.to != TML_JOBS_STATE_CANCELLED))
+  const tml_jobs_change *d = &e->change;
+  uint64_t wire_outcome = 0;
+  if (e->kind != TML_JOBS_CHANGE || d->from != TML_JOBS_STATE_RUNNING ||
+      !outcome_from_state(d->to, &wire_outcome))
     return false;
   if (e->stack.count != 0)
     return tml_refuse(fault, "Finish", "stack", "the record has no field for it", 0);
-  if (e->change.job > UINT64_C(0xffffffff))
+  if (d->job > UINT64_C(0xffffffff))
     return tml_refuse(fault, "Finish", "job", "it is not from 0 to #", UINT64_C(0xffffffff));
-  if (e->change.text.text.size != 0)
+  if (d->text.text.size != 0)
     return tml_refuse(fault, "Finish", "text", "the record has no field for it", 0);
-  if (e->change.priority != 0)
+  if (d->priority != 0)
     return tml_refuse(fault, "Finish", "priority", "the record has no field for it", 0);
-  if (e->change.worker != 0)
+  if (d->worker != 0)
     return tml_refuse(fault, "Finish", "worker", "the record has no field for it", 0);
-  if (e->change.memory != 0)
+  if (d->memory != 0)
     return tml_refuse(fault, "Finish", "memory", "the record has no field for it", 0);
   out->record.which = TML_JOBS_FINISH;
-  out->record.finish.job = (uint32_t)e->change.job;
-  out->record.finish.outcome = (uint8_t)(e->change.to == TML_JOBS_STATE_DONE ? TML_JOBS_OUTCOME_DONE
-  : e->change.to == TML_JOBS_STATE_FAILED ? TML_JOBS_OUTCOME_FAILED
-  : TML_JOBS_OUTCOME_CANCELLED);
+  out->record.finish.job = (uint32_t)d->job;
+  out->record.finish.outcome = (uint8_t)wire_outcome;
   return true;
 }
 
 static bool lower_preempt(const tml_jobs_event *e, const tml_jobs_params *params,
     tml_jobs_lowered *out, tml_fault *fault) {
-  if (e->kind != TML_JOBS_CHANGE || e->change.from != TML_JOBS_STATE_RUNNING ||
-      e->change.to != TML_JOBS_STATE_WAITING)
+  const tml_jobs_change *d = &e->change;
+  if (e->kind != TML_JOBS_CHANGE || d->from != TML_JOBS_STATE_RUNNING ||
+      d->to != TML_JOBS_STATE_WAITING)
     return false;
   if (params->version < 2)
     return tml_refuse(fault, "Preempt", NULL, "it is not in version #", params->version);
   if (e->stack.count != 0)
     return tml_refuse(fault, "Preempt", "stack", "the record has no field for it", 0);
-  if (e->change.job > UINT64_C(0xffffffff))
+  if (d->job > UINT64_C(0xffffffff))
     return tml_refuse(fault, "Preempt", "job", "it is not from 0 to #", UINT64_C(0xffffffff));
-  if (e->change.priority != 0)
+  if (d->priority != 0)
     return tml_refuse(fault, "Preempt", "priority", "the record has no field for it", 0);
-  if (e->change.worker != 0)
+  if (d->worker != 0)
     return tml_refuse(fault, "Preempt", "worker", "the record has no field for it", 0);
-  if (e->change.memory != 0)
+  if (d->memory != 0)
     return tml_refuse(fault, "Preempt", "memory", "the record has no field for it", 0);
   out->record.which = TML_JOBS_PREEMPT;
-  out->record.preempt.job = (uint32_t)e->change.job;
+  out->record.preempt.job = (uint32_t)d->job;
   out->references[out->reference_count++] = (tml_reference){
-    .slot = TML_SLOT(tml_jobs_lowered, record.preempt.reason), .string = &e->change.text,
+    .slot = TML_SLOT(tml_jobs_lowered, record.preempt.reason), .string = &d->text,
   };
   return true;
 }
@@ -229,7 +247,9 @@ static bool try_rows_of_kind(const tml_jobs_event *e, const tml_jobs_params *par
 
 tml_status tml_jobs_lower(const tml_jobs_event *e, const tml_jobs_params *params,
     tml_jobs_lowered *out, tml_fault *fault) {
-  memset(out, 0, offsetof(tml_jobs_lowered, references));
+  memset(&out->record, 0, sizeof out->record);
+  memset(&out->facts, 0, sizeof out->facts);
+  out->reference_count = 0;
   if (try_rows_of_origin(e, params, out, fault))
     return TML_OK;
   *fault = (tml_fault){TML_INVALID, NULL, NULL, "no record can say this", 0};

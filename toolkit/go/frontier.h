@@ -27,7 +27,9 @@ static inline void tml_go_frontier_sink(tml_go_frontier *frontier, size_t place,
     child += child + 1 < count && turns[child + 1].time < turns[child].time;
     if (turns[child].time >= turn.time)
       break;
-    turns[place] = turns[child];
+    /* By members, as they were stored: a wider load would wait for the stores to land. */
+    turns[place].time = turns[child].time;
+    turns[place].cursor = turns[child].cursor;
     place = child;
   }
   turns[place] = turn;

@@ -35,7 +35,7 @@ static void recycle_ended(tml_go_links *links) {
 }
 
 /* A spare node with room for `size` bytes, which stays spare for now. */
-static link_node *prepare_link(tml_go_links *links, size_t size) {
+static inline link_node *prepare_link(tml_go_links *links, size_t size) {
   link_node *node = node_of(links->spare);
   if (!node) {
     node = tml_arena_alloc(&links->arena, 1, sizeof *node);
@@ -55,26 +55,34 @@ static link_node *prepare_link(tml_go_links *links, size_t size) {
   return node;
 }
 
-static tml_status open_link(tml_go_links *links, tml_map *map, uint64_t key,
-                            const tml_go_begin *begin, tml_error *error) {
-  link_node *node = prepare_link(links, begin->type.size);
+/* Makes the event the begin that `map` has for `key`, with no task or parent. NULL if out of memory.
+ */
+static inline tml_go_begin *open_link(tml_go_links *links, tml_map *map, uint64_t key,
+                                      const tml_go_event *event, uint64_t index, tml_bytes type) {
+  link_node *node = prepare_link(links, type.size);
   if (!node || tml_map_put(map, key, (uintptr_t)node) != TML_OK)
-    return tml_fail_no_memory(error);
+    return NULL;
   links->spare = (tml_go_begin *)node->begin.outer;
-  node->begin = *begin;
-  if (begin->type.size)
-    node->begin.type.data = memcpy(node->room, begin->type.data, begin->type.size);
-  return TML_OK;
+  node->begin = (tml_go_begin){.index = index,
+                               .time = event->time,
+                               .goroutine = event->goroutine,
+                               .type = {node->room, type.size}};
+  if (type.size)
+    memcpy(node->room, type.data, type.size);
+  return &node->begin;
 }
 
-static tml_status begin_task(tml_go_links *links, const tml_go_task *task, tml_go_begin *begin,
+static tml_status begin_task(tml_go_links *links, const tml_go_event *event, uint64_t index,
                              tml_error *error) {
+  const tml_go_task *task = &event->task;
   if (find_link(&links->tasks, task->id))
     return tml_fail(error, TML_INVALID, 0, "task %" PRIu64 " has begun already", task->id);
+  tml_go_begin *begin = open_link(links, &links->tasks, task->id, event, index, task->type.text);
+  if (!begin)
+    return tml_fail_no_memory(error);
   begin->task = task->id;
   begin->parent = task->parent;
-  begin->type = task->type.text;
-  return open_link(links, &links->tasks, task->id, begin, error);
+  return TML_OK;
 }
 
 static void end_task(tml_go_links *links, tml_go_task *task) {
@@ -87,14 +95,16 @@ static void end_task(tml_go_links *links, tml_go_task *task) {
   }
 }
 
-static tml_status begin_region(tml_go_links *links, const tml_go_region *region,
-                               tml_go_begin *begin, tml_error *error) {
-  uint64_t key = tml_id_number(begin->goroutine);
+static tml_status begin_region(tml_go_links *links, const tml_go_event *event, uint64_t index,
+                               tml_error *error) {
+  uint64_t key = tml_id_number(event->goroutine);
   const link_node *outer = find_link(&links->regions, key);
-  begin->task = region->task;
-  begin->type = region->type.text;
+  tml_go_begin *begin = open_link(links, &links->regions, key, event, index, event->region.type.text);
+  if (!begin)
+    return tml_fail_no_memory(error);
+  begin->task = event->region.task;
   begin->outer = outer ? &outer->begin : NULL;
-  return open_link(links, &links->regions, key, begin, error);
+  return TML_OK;
 }
 
 static void put_region(tml_sink *text, tml_bytes type, uint64_t task) {
@@ -145,15 +155,14 @@ static void end_goroutine(tml_go_links *links, tml_id goroutine) {
 tml_status tml_go_links_follow(tml_go_links *links, tml_go_event *event, uint64_t index,
                                tml_error *error) {
   recycle_ended(links);
-  tml_go_begin begin = {.index = index, .time = event->time, .goroutine = event->goroutine};
   switch (event->kind) {
   case TML_GO_TASK_BEGIN:
-    return begin_task(links, &event->task, &begin, error);
+    return begin_task(links, event, index, error);
   case TML_GO_TASK_END:
     end_task(links, &event->task);
     return TML_OK;
   case TML_GO_REGION_BEGIN:
-    return begin_region(links, &event->region, &begin, error);
+    return begin_region(links, event, index, error);
   case TML_GO_REGION_END:
     return end_region(links, event, error);
   default:

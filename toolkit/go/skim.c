@@ -98,39 +98,52 @@ static TML_HOT_INLINE int64_t end_of_turn(const tml_go_v2 *v2) {
   return end;
 }
 
+/* Reads the head of the record at `*at`, if all of the record lies well inside its batch. */
+static TML_HOT_INLINE bool skim_head(const tml_go_cursor *cursor, const uint8_t **at, uint8_t *tag,
+                                     tml_go2_record *head) {
+  return cursor->in.end - *at >= TML_GO_QUICK_ROOM && tml_go_quick_head(at, tag, head);
+}
+
 /* Skims the earliest thread until another is due, and returns true; or until v2.c is needed. */
 static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
   tml_go_v2 *v2 = skim->v2;
   uint32_t owner = v2->frontier.turns[0].cursor;
   tml_go_cursor *cursor = &v2->cursors[owner];
   tml_go_thread *thread = cursor->thread;
-  const uint8_t *start = cursor->start, *at = start, *end = cursor->in.end;
-  int64_t time = cursor->time, due = end_of_turn(v2);
+  const uint8_t *start = cursor->start, *at = cursor->body;
+  int64_t time = v2->frontier.turns[0].time, due = end_of_turn(v2);
+  uint8_t tag = cursor->tag;
   tml_go2_record head;
-  uint8_t tag;
-  if (time > due || end - at < TML_GO_QUICK_ROOM || !tml_go_quick_head(&at, &tag, &head))
-    return false;
+  if (TML_UNLIKELY(!at)) {
+    at = start;
+    if (!skim_head(cursor, &at, &tag, &head))
+      return false;
+    thread->seen = true;
+  }
 
-  thread->seen = true;
-  do {
+  bool is_stopped = time > due;
+  while (!is_stopped && time <= due) {
     skimmer next = {v2, skim->links, skim->index, time > skim->time ? time : skim->time + 1};
-    if (TML_UNLIKELY(!skim_record(&next, thread, tag, &at)))
+    is_stopped = !skim_record(&next, thread, tag, &at);
+    if (TML_UNLIKELY(is_stopped))
       break;
     skim->time = next.time;
     skim->index++;
     start = at;
-    if (TML_UNLIKELY(end - at < TML_GO_QUICK_ROOM || !tml_go_quick_head(&at, &tag, &head) ||
-                     !tml_go_add_ticks(&v2->generation, &time, head.dt))) {
+    is_stopped =
+        !skim_head(cursor, &at, &tag, &head) || !tml_go_add_ticks(&v2->generation, &time, head.dt);
+    if (TML_UNLIKELY(is_stopped)) {
       v2->spent = cursor;
       v2->spent_place = 0;
-      break;
     }
-  } while (time <= due);
+  }
 
   cursor->in.at = cursor->start = start;
+  cursor->body = is_stopped ? NULL : at;
+  cursor->tag = tag;
   cursor->time = time;
   tml_go_frontier_sink(&v2->frontier, 0, (tml_go_turn){time, owner, 0});
-  return time > due;
+  return !is_stopped;
 }
 
 tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_error *error) {

@@ -56,6 +56,7 @@ static TML_COLD tml_status enter_chunk(const tml_go_generation *generation, tml_
 static inline tml_status decode_at_cursor(const tml_go_generation *generation,
                                           tml_go_cursor *cursor, tml_error *error) {
   cursor->record.dt = 0;
+  cursor->body = NULL;
   if (TML_LIKELY(tml_go2_record_decode(&cursor->in, &generation->params, &cursor->record) ==
                  TML_OK))
     return TML_OK;
@@ -279,7 +280,7 @@ tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error) {
 tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
   if (TML_UNLIKELY(v2->steps_taken < v2->outcome.count))
     return give_step(v2, &v2->outcome.steps[v2->steps_taken++], event, error);
-  tml_status status = tml_go_v2_settle(v2, error);
+  tml_status status = TML_LIKELY(v2->spent) ? move_spent_cursor(v2, error) : TML_OK;
   if (TML_UNLIKELY(status != TML_OK))
     return status;
   if (TML_UNLIKELY(!v2->frontier.count))

@@ -19,6 +19,8 @@ typedef struct tml_go_cursor {
   tml_go2_record record; /* The thread's next. It is not yet decoded while `in` is at `start`. */
   int64_t time;
   const uint8_t *start; /* Of `record`. */
+  const uint8_t *body;  /* What follows its head, if skim.c has read that and found room for all. */
+  uint8_t tag;
   const tml_go_chunk *chunk;
   tml_go_thread *thread;
 } tml_go_cursor;
