@@ -1,5 +1,6 @@
 /* Samples to folded stacks: "thread;outermost;...;innermost count", sorted, for flame graphs.
- * A sample costs one sum. Text is made at the end, once for each stack of each thread name. */
+ * A sample costs one sum. At the end, each name is made into text once, as a word, and lines are
+ * sorted and joined as lists of words. */
 #include "toolkit/io/escape.h"
 #include "toolkit/model/formats.h"
 
@@ -15,10 +16,21 @@ typedef struct folded_exporter {
   tml_map totals;         /* Keyed by that id in the high half, and a stack in the low. */
 } folded_exporter;
 
+/* Its words are strings of one table, so equal words are the same pointer. */
 typedef struct line {
-  tml_bytes text;
+  const tml_bytes *words;
+  size_t count;
   uint64_t total;
 } line;
+
+typedef struct page {
+  tml_strings words;
+  tml_bytes *word_of_function; /* By its id. Empty until it is needed. */
+  tml_sink text;
+  tml_arena arena;
+  line *lines;
+  size_t count;
+} page;
 
 static uint64_t capped_sum(uint64_t sum, uint64_t more) {
   return more > UINT64_MAX - sum ? UINT64_MAX : sum + more;
@@ -75,50 +87,82 @@ static void put_frame(tml_sink *text, const tml_strings *strings, const tml_fram
     tml_put_char(text, ']');
 }
 
-static void put_path(tml_sink *text, const folded_exporter *self, uint64_t key) {
+/* Makes a word of the page's text, and empties that. */
+static bool take_word(page *result, tml_bytes *word) {
+  uint32_t id;
+  if (result->text.failure ||
+      tml_strings_intern(&result->words, tml_sink_bytes(&result->text), &id) != TML_OK)
+    return false;
+  result->text.size = 0;
+  *word = tml_strings_get(&result->words, id);
+  return true;
+}
+
+static bool word_of_frame(page *result, const tml_strings *strings, const tml_frame *frame,
+                          tml_bytes *word) {
+  tml_bytes *known =
+      frame->function - 1 < strings->count ? &result->word_of_function[frame->function] : NULL;
+  if (known && known->size) {
+    *word = *known;
+    return true;
+  }
+  put_frame(&result->text, strings, frame);
+  if (!take_word(result, word))
+    return false;
+  if (known)
+    *known = *word;
+  return true;
+}
+
+static bool add_line(page *result, const folded_exporter *self, const tml_map_entry *entry) {
   static const tml_frame unknown = {0};
-  tml_stack stack = tml_stacks_get(&self->symbols.stacks, (uint32_t)key);
+  tml_stack stack = tml_stacks_get(&self->symbols.stacks, (uint32_t)entry->key);
   if (!stack.count)
     stack = (tml_stack){&unknown, 1};
-  put_name(text, tml_strings_get(&self->names, key >> 32));
-  while (stack.count--) {
-    if (text->size)
-      tml_put_char(text, ';');
-    put_frame(text, &self->symbols.strings, &stack.frames[stack.count]);
-  }
+  tml_bytes *words = tml_arena_alloc(&result->arena, stack.count + 1, sizeof *words);
+  put_name(&result->text, tml_strings_get(&self->names, entry->key >> 32));
+  if (!words || !take_word(result, &words[0]))
+    return false;
+  size_t count = words[0].size > 0;
+  while (stack.count--)
+    if (!word_of_frame(result, &self->symbols.strings, &stack.frames[stack.count], &words[count++]))
+      return false;
+  result->lines[result->count++] = (line){words, count, entry->value};
+  return true;
 }
 
-/* Stacks that differ only in their addresses make one line. `lines` is indexed as `paths` is. */
-static bool gather_lines(const folded_exporter *self, tml_strings *paths, line *lines) {
-  tml_sink text = {0};
-  bool has_room = true;
-  for (size_t i = 0; has_room && i < self->totals.capacity; i++) {
-    const tml_map_entry *entry = &self->totals.entries[i];
-    if (!entry->value)
-      continue;
-    uint32_t id;
-    text.size = 0;
-    put_path(&text, self, entry->key);
-    has_room = !text.failure && tml_strings_intern(paths, tml_sink_bytes(&text), &id) == TML_OK;
-    if (has_room)
-      lines[id] = (line){tml_strings_get(paths, id), capped_sum(lines[id].total, entry->value)};
-  }
-  tml_sink_free(&text);
-  return has_room;
+/* The byte of a line's text at a place in one of its words, or just after it. */
+static int byte_at(const line *row, size_t word, size_t place) {
+  return place < row->words[word].size ? row->words[word].data[place]
+         : word + 1 < row->count       ? ';'
+                                       : 0;
 }
 
-/* A table ends each string with a NUL, and printable text holds no other. */
-static int compare_lines(const void *a, const void *b) {
-  return strcmp((const char *)((const line *)a)->text.data,
-                (const char *)((const line *)b)->text.data);
+/* Orders lines as their texts are. */
+static int compare_lines(const void *left, const void *right) {
+  const line *a = left, *b = right;
+  size_t word = 0, last = (a->count < b->count ? a->count : b->count) - 1;
+  while (word < last && a->words[word].data == b->words[word].data)
+    word++;
+  tml_bytes one = a->words[word], other = b->words[word];
+  size_t shared = one.size < other.size ? one.size : other.size;
+  int order = memcmp(one.data, other.data, shared);
+  return order ? order : byte_at(a, word, shared) - byte_at(b, word, shared);
 }
 
+/* Stacks that differ only in their addresses make one line. */
 static void put_lines(tml_sink *out, line *lines, size_t count) {
   qsort(lines, count, sizeof *lines, compare_lines);
-  for (size_t i = 0; i < count; i++) {
-    tml_put(out, lines[i].text);
-    tml_put_char(out, ' ');
-    tml_put_unsigned(out, lines[i].total);
+  for (line *row = lines; row < lines + count; row++) {
+    if (row + 1 < lines + count && compare_lines(row, row + 1) == 0) {
+      row[1].total = capped_sum(row[1].total, row->total);
+      continue;
+    }
+    for (size_t i = 0; i < row->count; i++) {
+      tml_put(out, row->words[i]);
+      tml_put_char(out, i + 1 < row->count ? ';' : ' ');
+    }
+    tml_put_unsigned(out, row->total);
     tml_put_char(out, '\n');
   }
 }
@@ -128,14 +172,20 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
   folded_exporter *self = (folded_exporter *)consumer;
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
                  self->totals.count == 0);
-  tml_strings paths = {0};
-  line *lines = calloc(self->totals.count + 1, sizeof *lines);
-  bool has_lines = lines && gather_lines(self, &paths, lines);
-  if (has_lines)
-    put_lines(self->out, lines + 1, paths.count);
-  free(lines);
-  tml_strings_free(&paths);
-  return has_lines ? tml_sink_check(self->out, error) : tml_fail_no_memory(error);
+  page result = {.word_of_function =
+                     calloc((size_t)self->symbols.strings.count + 1, sizeof(tml_bytes)),
+                 .lines = calloc(self->totals.count + 1, sizeof(line))};
+  bool has_room = result.word_of_function && result.lines;
+  for (size_t i = 0; has_room && i < self->totals.capacity; i++)
+    has_room = !self->totals.entries[i].value || add_line(&result, self, &self->totals.entries[i]);
+  if (has_room)
+    put_lines(self->out, result.lines, result.count);
+  tml_strings_free(&result.words);
+  free(result.word_of_function);
+  tml_sink_free(&result.text);
+  tml_arena_free(&result.arena);
+  free(result.lines);
+  return has_room ? tml_sink_check(self->out, error) : tml_fail_no_memory(error);
 }
 
 static void close_exporter(tml_consumer *consumer) {

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { ENTRIES_PER_STEP = 16 };
+/* A step queues the events of some entries, and emits them once their stacks are known. An entry
+ * gives at most a sample and a switch, each after two names. */
+enum { ENTRIES_PER_STEP = TML_PERF_STACK_BATCH, EVENTS_PER_ENTRY = 6 };
 
 typedef struct perf_importer {
   tml_importer importer;
@@ -14,34 +16,34 @@ typedef struct perf_importer {
   tml_perf_reader *reader;
   tml_perf_session *session;
   tml_perf_switches switches;
-  tml_perf_entry entry; /* Read, but not yet emitted. */
+  tml_perf_entry entry; /* Read, but not yet queued. */
   tml_error stop;       /* Why there is no such entry. Its status is TML_OK while there is. */
   tml_map thread_names, process_names; /* To the text that was last emitted. */
+  tml_event queue[ENTRIES_PER_STEP * EVENTS_PER_ENTRY];
+  size_t queued;
   tml_perf_stacks stacks;
 } perf_importer;
 
 /* The session keeps one copy of each name, so the same name is the same pointer. */
-static tml_status emit_name(tml_consumer *consumer, tml_map *emitted, tml_event_kind kind,
-                            const tml_perf_thread *thread, tml_error *error) {
+static bool queue_name(perf_importer *self, tml_event_kind kind, const tml_perf_thread *thread) {
   bool is_thread = kind == TML_EVENT_THREAD_NAME;
+  tml_map *emitted = is_thread ? &self->thread_names : &self->process_names;
   tml_bytes name = is_thread ? thread->name : thread->process_name;
   uint32_t tid = is_thread ? thread->tid : 0;
   uint64_t key = (uint64_t)thread->pid << 32 | tid;
   if (!name.size || tml_map_get(emitted, key) == (uintptr_t)name.data)
-    return TML_OK;
-  if (tml_map_put(emitted, key, (uintptr_t)name.data) != TML_OK)
-    return tml_fail_no_memory(error);
-  return tml_emit(consumer,
-                  &(tml_event){.kind = kind, .pid = thread->pid, .tid = tid, .name = name}, error);
+    return true;
+  self->queue[self->queued++] =
+      (tml_event){.kind = kind, .pid = thread->pid, .tid = tid, .name = name};
+  return tml_map_put(emitted, key, (uintptr_t)name.data) == TML_OK;
 }
 
-static tml_status emit_names(perf_importer *self, tml_consumer *consumer,
-                             const tml_perf_thread *thread, tml_error *error) {
-  tml_status status =
-      emit_name(consumer, &self->process_names, TML_EVENT_PROCESS_NAME, thread, error);
-  return status == TML_OK
-             ? emit_name(consumer, &self->thread_names, TML_EVENT_THREAD_NAME, thread, error)
-             : status;
+static tml_status queue_names(perf_importer *self, const tml_perf_thread *thread,
+                              tml_error *error) {
+  return queue_name(self, TML_EVENT_PROCESS_NAME, thread) &&
+                 queue_name(self, TML_EVENT_THREAD_NAME, thread)
+             ? TML_OK
+             : tml_fail_no_memory(error);
 }
 
 static bool counts_time(const tml_perf_event_attr *attr) {
@@ -62,24 +64,23 @@ static void count_losses(tml_losses *losses, const tml_perf_item *item) {
     tml_losses_add(losses, "samples whose counter values or memory access are left out", 1);
 }
 
-static tml_status emit_sample(perf_importer *self, tml_consumer *consumer, tml_error *error) {
+static tml_status queue_sample(perf_importer *self, tml_consumer *consumer, tml_error *error) {
   const tml_perf_entry *entry = &self->entry;
-  tml_event event = {.kind = TML_EVENT_SAMPLE,
-                     .start = (int64_t)entry->time,
-                     .pid = entry->thread.pid,
-                     .tid = entry->thread.tid,
-                     .category = counts_time(&entry->item.event->attr) ? TML_TEXT("nanoseconds")
-                                                                       : TML_TEXT("count"),
-                     .name = entry->event_name,
-                     .cpu = entry->cpu == TML_PERF_NO_ID ? TML_NO_CPU : entry->cpu,
-                     .weight = entry->period};
+  tml_event *event = &self->queue[self->queued++];
+  *event = (tml_event){.kind = TML_EVENT_SAMPLE,
+                       .start = (int64_t)entry->time,
+                       .pid = entry->thread.pid,
+                       .tid = entry->thread.tid,
+                       .category = counts_time(&entry->item.event->attr) ? TML_TEXT("nanoseconds")
+                                                                         : TML_TEXT("count"),
+                       .name = entry->event_name,
+                       .cpu = entry->cpu == TML_PERF_NO_ID ? TML_NO_CPU : entry->cpu,
+                       .weight = entry->period};
   count_losses(self->losses, &entry->item);
-  tml_status status =
-      tml_perf_stacks_intern(&self->stacks, self->session, entry, consumer, &event.stack, error);
-  return status == TML_OK ? tml_emit(consumer, &event, error) : status;
+  return tml_perf_stacks_add(&self->stacks, self->session, entry, consumer, &event->stack, error);
 }
 
-static tml_status emit_scheduling(perf_importer *self, tml_consumer *consumer, tml_error *error) {
+static tml_status queue_scheduling(perf_importer *self, tml_error *error) {
   tml_event event;
   tml_status status =
       tml_perf_switches_take(&self->switches, self->session, &self->entry, &event, error);
@@ -88,8 +89,9 @@ static tml_status emit_scheduling(perf_importer *self, tml_consumer *consumer, t
   tml_perf_thread thread = tml_perf_session_thread(self->session, (uint32_t)event.tid);
   event.start = (int64_t)self->entry.time;
   event.pid = thread.pid;
-  status = thread.tid ? emit_names(self, consumer, &thread, error) : TML_OK;
-  return status == TML_OK ? tml_emit(consumer, &event, error) : status;
+  status = thread.tid ? queue_names(self, &thread, error) : TML_OK;
+  self->queue[self->queued++] = event;
+  return status;
 }
 
 static bool is_on_timeline(const tml_perf_entry *entry) {
@@ -97,17 +99,17 @@ static bool is_on_timeline(const tml_perf_entry *entry) {
   return which == TML_PERF_SAMPLE || which == TML_PERF_SWITCH || which == TML_PERF_SWITCH_CPU_WIDE;
 }
 
-static tml_status emit_entry(perf_importer *self, tml_consumer *consumer, tml_error *error) {
-  tml_status status = emit_names(self, consumer, &self->entry.thread, error);
+static tml_status queue_entry(perf_importer *self, tml_consumer *consumer, tml_error *error) {
+  tml_status status = queue_names(self, &self->entry.thread, error);
   if (status != TML_OK || !is_on_timeline(&self->entry))
     return status;
   if ((int64_t)self->entry.time > self->importer.timeline.end)
     self->importer.timeline.end = (int64_t)self->entry.time;
   if (self->entry.item.record.which == TML_PERF_SAMPLE && tml_wants(consumer, TML_EVENT_SAMPLE))
-    status = emit_sample(self, consumer, error);
+    status = queue_sample(self, consumer, error);
   if (status == TML_OK &&
       (tml_wants(consumer, TML_EVENT_SWITCH) || tml_wants(consumer, TML_EVENT_WAKING)))
-    status = emit_scheduling(self, consumer, error);
+    status = queue_scheduling(self, error);
   return status;
 }
 
@@ -122,11 +124,19 @@ static void read_ahead(perf_importer *self) {
 static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error *error) {
   perf_importer *self = (perf_importer *)importer;
   for (int i = 0; i < ENTRIES_PER_STEP && self->stop.status == TML_OK; i++) {
-    tml_status status = emit_entry(self, consumer, error);
+    tml_status status = queue_entry(self, consumer, error);
     if (status != TML_OK)
       return status;
     read_ahead(self);
   }
+  if (!tml_perf_stacks_settle(&self->stacks, consumer))
+    return tml_fail_no_memory(error);
+  for (size_t i = 0; i < self->queued; i++) {
+    tml_status status = tml_emit(consumer, &self->queue[i], error);
+    if (status != TML_OK)
+      return status;
+  }
+  self->queued = 0;
   if (self->stop.status != TML_OK)
     *error = self->stop;
   return self->stop.status;

@@ -1,5 +1,6 @@
 /* Nearly every address and every stack has been seen before. So a cache turns an address into the
- * id of its frame, and only the short list of those ids is hashed for each sample. */
+ * id of its frame, and only the short list of those ids is hashed for each sample. What is left is
+ * waiting for memory, so those lists are looked up in batches, whose waits overlap. */
 #include "toolkit/perf/stacks.h"
 
 #include "toolkit/perf/session_private.h"
@@ -49,31 +50,6 @@ static tml_status find_frame(tml_perf_stacks *stacks, tml_perf_session *session,
   return intern_frame(stacks, frame, id) ? TML_OK : tml_fail_no_memory(error);
 }
 
-/* The path has been written after the others. It stays there if it is new. */
-static bool intern_path(tml_perf_stacks *stacks, uint32_t depth, uint64_t hash, tml_stacks *table,
-                        uint32_t *stack) {
-  uint32_t *path = stacks->paths + stacks->used;
-  uint64_t known = tml_map_get(&stacks->path_of_hash, hash);
-  const uint32_t *old = known ? stacks->paths + known - FRAMES : NULL;
-  if (old && old[DEPTH] == depth &&
-      memcmp(old + FRAMES, path + FRAMES, depth * sizeof *path) == 0) {
-    *stack = old[STACK];
-    return true;
-  }
-  stacks->scratch.size = 0;
-  for (size_t i = 0; i < depth; i++)
-    tml_put(&stacks->scratch, tml_strings_get(&stacks->frames, path[FRAMES + i]));
-  if (stacks->scratch.failure ||
-      tml_stacks_intern(table, (tml_stack){(const void *)stacks->scratch.data, depth}, stack) !=
-          TML_OK ||
-      tml_map_put(&stacks->path_of_hash, hash, stacks->used + FRAMES) != TML_OK)
-    return false;
-  path[DEPTH] = depth;
-  path[STACK] = *stack;
-  stacks->used += FRAMES + depth;
-  return true;
-}
-
 /* A tag is never 0, as those of the empty cache are. */
 static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
   enum { EPOCH_BITS = 28 };
@@ -83,14 +59,15 @@ static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
   return ((uint32_t)epoch << 1 | 1) * (TML_PERF_CPU_MODE_MASK + 1);
 }
 
-tml_status tml_perf_stacks_intern(tml_perf_stacks *stacks, tml_perf_session *session,
-                                  const tml_perf_entry *entry, tml_consumer *consumer,
-                                  uint32_t *stack, tml_error *error) {
+tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *session,
+                               const tml_perf_entry *entry, tml_consumer *consumer, uint32_t *stack,
+                               tml_error *error) {
   size_t most = entry->item.record.sample.ips.count + 1;
-  if (!TML_RESERVE(stacks->paths, stacks->capacity, stacks->used + FRAMES + most))
+  tml_perf_ids *ids = &stacks->waiting_frames;
+  if (!TML_RESERVE(ids->items, ids->capacity, ids->count + most))
     return tml_fail_no_memory(error);
   uint32_t epoch_tag = tag_of(stacks, entry->epoch), depth = 0;
-  uint32_t *frames = stacks->paths + stacks->used + FRAMES;
+  uint32_t *frames = ids->items + ids->count;
   uint64_t hash = 0;
   tml_perf_chain chain = tml_perf_chain_of(entry);
   for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
@@ -107,15 +84,61 @@ tml_status tml_perf_stacks_intern(tml_perf_stacks *stacks, tml_perf_session *ses
     frames[depth++] = slot->frame;
     hash = (hash + slot->frame) * GOLDEN_RATIO;
   }
-  return intern_path(stacks, depth, hash, &consumer->symbols->stacks, stack)
-             ? TML_OK
-             : tml_fail_no_memory(error);
+  stacks->waiting[stacks->waiting_count++] = (tml_perf_path){ids->count, depth, hash, stack};
+  ids->count += depth;
+  return TML_OK;
+}
+
+static bool intern_path(tml_perf_stacks *stacks, const tml_perf_path *path, tml_stacks *table) {
+  const uint32_t *frames = stacks->waiting_frames.items + path->start;
+  tml_perf_ids *known = &stacks->known;
+  stacks->scratch.size = 0;
+  for (size_t i = 0; i < path->depth; i++)
+    tml_put(&stacks->scratch, tml_strings_get(&stacks->frames, frames[i]));
+  tml_stack stack = {(const void *)stacks->scratch.data, path->depth};
+  if (stacks->scratch.failure || tml_stacks_intern(table, stack, path->stack) != TML_OK ||
+      !TML_RESERVE(known->items, known->capacity, known->count + FRAMES + path->depth) ||
+      tml_map_put(&stacks->known_by_hash, path->hash, known->count + FRAMES) != TML_OK)
+    return false;
+  uint32_t *kept = known->items + known->count;
+  kept[DEPTH] = (uint32_t)path->depth;
+  kept[STACK] = *path->stack;
+  memcpy(kept + FRAMES, frames, path->depth * sizeof *frames);
+  known->count += FRAMES + path->depth;
+  return true;
+}
+
+static bool recall_path(const tml_perf_stacks *stacks, const tml_perf_path *path, uint64_t place) {
+  const uint32_t *kept = place ? stacks->known.items + place - FRAMES : NULL;
+  if (!kept || kept[DEPTH] != path->depth ||
+      memcmp(kept + FRAMES, stacks->waiting_frames.items + path->start,
+             path->depth * sizeof *kept) != 0)
+    return false;
+  *path->stack = kept[STACK];
+  return true;
+}
+
+bool tml_perf_stacks_settle(tml_perf_stacks *stacks, tml_consumer *consumer) {
+  uint64_t places[TML_PERF_STACK_BATCH];
+  size_t count = stacks->waiting_count;
+  for (size_t i = 0; i < count; i++)
+    places[i] = tml_map_get(&stacks->known_by_hash, stacks->waiting[i].hash);
+  for (size_t i = 0; i < count; i++)
+    if (places[i])
+      __builtin_prefetch(stacks->known.items + places[i]);
+  for (size_t i = 0; i < count; i++)
+    if (!recall_path(stacks, &stacks->waiting[i], places[i]) &&
+        !intern_path(stacks, &stacks->waiting[i], &consumer->symbols->stacks))
+      return false;
+  stacks->waiting_count = stacks->waiting_frames.count = 0;
+  return true;
 }
 
 void tml_perf_stacks_free(tml_perf_stacks *stacks) {
   tml_strings_free(&stacks->frames);
   tml_map_free(&stacks->frame_of_function);
-  free(stacks->paths);
-  tml_map_free(&stacks->path_of_hash);
+  free(stacks->waiting_frames.items);
+  free(stacks->known.items);
+  tml_map_free(&stacks->known_by_hash);
   tml_sink_free(&stacks->scratch);
 }

@@ -1,4 +1,4 @@
-/* A sorted array, searched by halves. */
+/* A sorted array, searched by eighths: the probes of one step wait for memory together. */
 #include "toolkit/perf/symbols/table.h"
 
 #include <stdlib.h>
@@ -54,12 +54,16 @@ void tml_symtab_settle(tml_symtab *table) {
 }
 
 const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
-  if (!table->settled)
-    return NULL;
+  enum { WAYS = 8 };
   const tml_symbol *symbol = table->items;
-  for (size_t left = table->settled; left > 1; left -= left / 2)
-    symbol += symbol[left / 2].start <= address ? left / 2 : 0;
-  return symbol->start <= address && holds(symbol, address) ? symbol : NULL;
+  for (size_t left = table->settled; left > 1;) {
+    size_t stride = (left + WAYS - 1) / WAYS, skipped = 0;
+    for (size_t probe = stride; probe < left; probe += stride)
+      skipped += symbol[probe].start <= address ? stride : 0;
+    symbol += skipped;
+    left = left - skipped < stride ? left - skipped : stride;
+  }
+  return table->settled && symbol->start <= address && holds(symbol, address) ? symbol : NULL;
 }
 
 void tml_symtab_free(tml_symtab *table) {
