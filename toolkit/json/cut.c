@@ -188,6 +188,7 @@ tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink 
                         tml_losses *losses, tml_error *error) {
   cutter self = {.input = input,
                  .parser = {.reader.source = tml_input_source(input), .error = error},
+                 .draft.keep_open = true,
                  .out = out};
   uint64_t size, count = 0;
   tml_status status = tml_input_make_seekable(input, &size, error);

@@ -103,7 +103,10 @@ uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field) {
 tml_json_object tml_json_get_object(tml_json_object object, tml_json_field field,
                                     tml_json_fields *room) {
   const tml_json_token *token = tml_json_get(object.fields, field);
+  const tml_json_fields *part = tml_json_part(object.fields, field);
   room->present = 0;
+  if (token && token->kind == TML_JSON_OBJECT && part)
+    return (tml_json_object){object.parser, part};
   if (token && token->kind == TML_JSON_OBJECT)
     tml_json_fields_of(token, room);
   else if (token)

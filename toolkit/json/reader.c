@@ -67,11 +67,9 @@ static bool scan_member(tml_json_scan *scan, tml_json_item *item, tml_json_place
 static bool scan_entry(tml_json_scan *scan, tml_json_item *item, tml_json_place place) {
   if (!tml_json_accept(scan, TML_JSON_OBJECT))
     return tml_json_reject(scan, "expected an object");
-  const uint8_t *start = scan->at - 1;
-  if (!tml_json_scan_fields(scan, &item->fields))
-    return false;
-  item->value = (tml_json_token){TML_JSON_OBJECT, {start, (size_t)(scan->at - start)}};
-  return is_item(item, TML_JSON_ENTRY, place);
+  item->fields.parts = item->parts;
+  return tml_json_scan_object(scan, &item->value, &item->fields) &&
+         is_item(item, TML_JSON_ENTRY, place);
 }
 
 static bool scan_item(const tml_json_reader *reader, tml_json_scan *scan, tml_json_item *item) {

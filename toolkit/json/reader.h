@@ -29,7 +29,7 @@ typedef struct tml_json_item {
   tml_json_place place;
   tml_json_token key; /* Its text is empty in an array. */
   tml_json_token value;
-  tml_json_fields fields;
+  tml_json_fields fields, parts[2];
 } tml_json_item;
 
 /* Set `source`, and zero the rest. */

@@ -6,7 +6,7 @@
 
 _Static_assert(TML_JSON_UNKNOWN_FIELD <= 32, "each field has a bit");
 
-bool tml_json_accept(tml_json_scan *scan, tml_json_kind kind) {
+bool tml_json_accept_spaced(tml_json_scan *scan, tml_json_kind kind) {
   tml_json_token token;
   const uint8_t *end = tml_json_lex(scan->at, &token);
   if (token.kind == kind)
@@ -23,13 +23,6 @@ bool tml_json_reject(tml_json_scan *scan, const char *problem) {
                   : *end     ? "a string holds an escape that JSON does not have"
                              : "a string holds a NUL byte";
   return false;
-}
-
-static inline bool accept_comma(tml_json_scan *scan) {
-  if (*scan->at != ',')
-    return tml_json_accept(scan, TML_JSON_COMMA);
-  scan->at++;
-  return true;
 }
 
 bool tml_json_scan_key(tml_json_scan *scan, tml_json_token *key) {
@@ -63,7 +56,7 @@ static bool scan_nested(tml_json_scan *scan, tml_json_token *value, int depth) {
     do
       if ((is_object && !tml_json_scan_key(scan, &inner)) || !scan_value(scan, &inner, depth))
         return false;
-    while (accept_comma(scan));
+    while (tml_json_accept(scan, TML_JSON_COMMA));
     if (!tml_json_accept(scan, closer))
       return tml_json_reject(scan, is_object ? "expected a comma or }" : "expected a comma or ]");
   }
@@ -75,14 +68,22 @@ bool tml_json_scan_value(tml_json_scan *scan, tml_json_token *value) {
   return scan_value(scan, value, 0);
 }
 
-bool tml_json_scan_fields(tml_json_scan *scan, tml_json_fields *fields) {
+static inline bool scan_field(tml_json_scan *scan, tml_json_fields *fields, tml_json_field field) {
+  tml_json_token *value = &fields->values[field];
+  tml_json_fields *part = tml_json_part(fields, field);
+  if (!part || !tml_json_accept(scan, TML_JSON_OBJECT))
+    return scan_value(scan, value, 0);
+  return tml_json_scan_object(scan, value, part);
+}
+
+static bool scan_fields(tml_json_scan *scan, tml_json_fields *fields) {
   fields->present = 0;
   fields->unknown_count = 0;
   do {
     tml_json_field field = tml_json_lex_key(&scan->at);
     tml_json_token unknown;
     if (field != TML_JSON_UNKNOWN_FIELD) {
-      if (!scan_value(scan, &fields->values[field], 0))
+      if (!scan_field(scan, fields, field))
         return false;
       fields->present &= ~(UINT32_C(1) << field);
       fields->present |= (uint32_t)(fields->values[field].kind != TML_JSON_NULL) << field;
@@ -93,20 +94,29 @@ bool tml_json_scan_fields(tml_json_scan *scan, tml_json_fields *fields) {
     } else {
       return false;
     }
-  } while (*scan->at != '}' && accept_comma(scan));
+  } while (tml_json_accept(scan, TML_JSON_COMMA));
   return tml_json_accept(scan, TML_JSON_OBJECT_END) ||
          tml_json_reject(scan, "expected a comma or }");
+}
+
+bool tml_json_scan_object(tml_json_scan *scan, tml_json_token *object, tml_json_fields *fields) {
+  const uint8_t *start = scan->at - 1;
+  if (!scan_fields(scan, fields))
+    return false;
+  *object = (tml_json_token){TML_JSON_OBJECT, {start, (size_t)(scan->at - start)}};
+  return true;
 }
 
 bool tml_json_next_member(tml_json_scan *scan, tml_json_token *key, tml_json_token *value) {
   if (*scan->at == '}')
     return false;
-  accept_comma(scan);
+  tml_json_accept(scan, TML_JSON_COMMA);
   return tml_json_scan_key(scan, key) && scan_value(scan, value, 0);
 }
 
 void tml_json_fields_of(const tml_json_token *object, tml_json_fields *fields) {
   tml_json_scan scan = {object->text.data + 1, NULL};
-  if (!tml_json_scan_fields(&scan, fields))
+  fields->parts = NULL;
+  if (!scan_fields(&scan, fields))
     fields->present = 0;
 }

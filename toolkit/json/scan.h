@@ -18,6 +18,8 @@ typedef struct tml_json_fields {
   uint32_t present;
   size_t unknown_count;
   tml_json_token values[TML_JSON_UNKNOWN_FIELD];
+  /* NULL, or room for the fields of "in" and "out", which are too common to scan twice. */
+  struct tml_json_fields *parts;
 } tml_json_fields;
 
 static inline const tml_json_token *tml_json_get(const tml_json_fields *fields,
@@ -29,8 +31,26 @@ static inline bool tml_json_is_string(const tml_json_token *token) {
   return token->kind <= TML_JSON_ESCAPED;
 }
 
-/* Takes the next token if it is of this kind. */
-bool tml_json_accept(tml_json_scan *scan, tml_json_kind kind);
+/* The room for the fields of a field, or NULL. */
+static inline tml_json_fields *tml_json_part(const tml_json_fields *fields, tml_json_field field) {
+  return fields->parts && (field == TML_JSON_IN || field == TML_JSON_OUT)
+             ? &fields->parts[field == TML_JSON_OUT]
+             : NULL;
+}
+
+/* The slow path of tml_json_accept. */
+bool tml_json_accept_spaced(tml_json_scan *scan, tml_json_kind kind);
+
+/* Takes the next token if it is this bracket, comma or colon. */
+static inline bool tml_json_accept(tml_json_scan *scan, tml_json_kind kind) {
+  static const char marks[] = {
+      [TML_JSON_OBJECT] = '{',    [TML_JSON_OBJECT_END] = '}', [TML_JSON_ARRAY] = '[',
+      [TML_JSON_ARRAY_END] = ']', [TML_JSON_COMMA] = ',',      [TML_JSON_COLON] = ':'};
+  if (*scan->at != (uint8_t)marks[kind])
+    return *scan->at <= ' ' && tml_json_accept_spaced(scan, kind);
+  scan->at++;
+  return true;
+}
 
 /* Fails at the next token. */
 bool tml_json_reject(tml_json_scan *scan, const char *problem);
@@ -42,7 +62,8 @@ TML_MUST_USE bool tml_json_scan_key(tml_json_scan *scan, tml_json_token *key);
 TML_MUST_USE bool tml_json_scan_value(tml_json_scan *scan, tml_json_token *value);
 
 /* The rest of an object whose bracket is taken. */
-TML_MUST_USE bool tml_json_scan_fields(tml_json_scan *scan, tml_json_fields *fields);
+TML_MUST_USE bool tml_json_scan_object(tml_json_scan *scan, tml_json_token *object,
+                                       tml_json_fields *fields);
 
 /* These two read an object that has been checked. Start the scan just after its bracket. */
 bool tml_json_next_member(tml_json_scan *scan, tml_json_token *key, tml_json_token *value);

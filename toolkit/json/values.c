@@ -1,6 +1,7 @@
 /* Strings, numbers and nested values. */
 #include "toolkit/json/values.h"
 
+#include "runtime/bits.h"
 #include "runtime/quote.h"
 #include "toolkit/io/escape.h"
 
@@ -76,7 +77,7 @@ static bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *expone
   return true;
 }
 
-bool tml_json_scaled(tml_bytes text, int scale, int64_t *value) {
+static bool scale_any(tml_bytes text, int scale, int64_t *value) {
   const uint8_t *end = text.data + text.size;
   bool is_negative = text.size && *text.data == '-';
   const uint8_t *at = text.data + is_negative, *point = skip_digits(at, end);
@@ -102,7 +103,40 @@ bool tml_json_scaled(tml_bytes text, int scale, int64_t *value) {
   return true;
 }
 
+/* Appends digits to `*total`, eight at a time where it can, and ignores overflow. */
+static inline const uint8_t *add_digits(const uint8_t *at, const uint8_t *end, uint64_t *total) {
+  for (; end - at >= 8; at += 8) {
+    uint64_t digits = tml_load_le(at, 8) ^ UINT64_C(0x3030303030303030);
+    if ((digits | (digits + UINT64_C(0x0606060606060606))) & UINT64_C(0xf0f0f0f0f0f0f0f0))
+      break;
+    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    *total = *total * 100000000 + (uint32_t)(digits * 10000 + (digits >> 32));
+  }
+  for (; at < end && *at >= '0' && *at <= '9'; at++)
+    *total = *total * 10 + (*at - (unsigned)'0');
+  return at;
+}
+
+/* Nearly every number is a few digits, with perhaps a fraction, and cannot overflow. */
+bool tml_json_scaled(tml_bytes text, int scale, int64_t *value) {
+  const uint8_t *end = text.data + text.size;
+  uint64_t total = 0;
+  const uint8_t *point = add_digits(text.data, end, &total), *at = point + (point < end);
+  if (point == text.data || point - text.data + scale > 18 ||
+      (point < end && (*point != '.' || skip_digits(at, end) != end)))
+    return scale_any(text, scale, value);
+  for (int i = 0; i < scale; i++)
+    total = total * 10 + (at < end ? *at++ - (unsigned)'0' : 0);
+  *value = (int64_t)total + (at < end && *at >= '5');
+  return true;
+}
+
 bool tml_json_integer(tml_bytes text, uint64_t *value) {
+  *value = 0;
+  if (text.size && text.size < 19 &&
+      add_digits(text.data, text.data + text.size, value) == text.data + text.size)
+    return true;
   bool is_negative = text.size && *text.data == '-';
   size_t i = is_negative;
   unsigned base = 10;

@@ -83,8 +83,7 @@ bool tml_draft_chain(tml_draft *draft) {
   tml_ranked *steps = draft->by_time;
   size_t count = 0;
   for (size_t i = 0; i < draft->live_count; i++)
-    if (draft->model.events[steps[i].index].kind == TML_EVENT_FLOW &&
-        !(draft->notes[steps[i].index] & TML_DRAFT_DROPPED))
+    if ((draft->notes[steps[i].index] & (TML_DRAFT_STEP | TML_DRAFT_DROPPED)) == TML_DRAFT_STEP)
       steps[count++] = steps[i];
   draft->live_count = count;
 

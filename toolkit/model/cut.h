@@ -11,8 +11,9 @@ typedef struct tml_cut {
   int64_t start, end; /* Inclusive. */
 } tml_cut;
 
-/* Pairs the draft, and finds the window. `from` and `until` count from the first event, and may be
- * TML_EARLIEST and TML_LATEST. An empty window is an error that gives the trace's length. */
+/* Pairs a draft that keeps open spans, and finds the window. `from` and `until` count from the
+ * first event, and may be TML_EARLIEST and TML_LATEST. An empty window is an error that gives the
+ * trace's length. */
 TML_MUST_USE tml_status tml_cut_plan(tml_draft *draft, int64_t from, int64_t until,
                                      tml_losses *losses, tml_cut *cut, tml_error *error);
 

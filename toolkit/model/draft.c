@@ -41,17 +41,19 @@ static bool add_scheduling(tml_draft *draft, const tml_event *event) {
   return tml_draft_copy_args(draft, event->args, event->arg_count, &record->args);
 }
 
-static bool add_event(tml_draft *draft, const tml_event *event, unsigned notes) {
+static bool store_event(tml_draft *draft, const tml_event *event, unsigned notes, uint32_t thread) {
   tml_model *model = &draft->model;
   size_t index = model->event_count;
   if (!TML_RESERVE(model->events, draft->event_capacity, index + 1) ||
       !TML_RESERVE(draft->notes, draft->note_capacity, index + 1))
     return false;
-  draft->notes[model->event_count++] = (uint8_t)notes;
+  draft->notes[model->event_count++] =
+      (uint8_t)(notes | (event->kind == TML_EVENT_FLOW ? TML_DRAFT_STEP : 0));
   tml_model_event *copy = &model->events[index];
   *copy = (tml_model_event){.start = event->start,
                             .duration = event->duration,
                             .id = event->id,
+                            .thread = thread,
                             .stack = event->stack,
                             .end_stack = event->end_stack,
                             .kind = (uint8_t)event->kind,
@@ -64,15 +66,24 @@ static bool add_event(tml_draft *draft, const tml_event *event, unsigned notes) 
     copy->id = event->weight;
     copy->as.sample.cpu = event->cpu;
   }
-  /* The end of a duration goes by the name of its begin, unless it may have to stand alone. */
-  bool needs_name =
-      event->kind != TML_EVENT_DURATION || !(notes & TML_DRAFT_END) || draft->keep_open;
   tml_strings *strings = &model->symbols.strings;
-  if (needs_name && (tml_strings_intern(strings, event->category, &copy->category) != TML_OK ||
-                     tml_strings_intern(strings, event->name, &copy->name) != TML_OK))
-    return false;
-  return tml_draft_find_thread(draft, event, notes, &copy->thread) &&
+  /* Neighbours mostly share their category, and a comparison is cheaper than a look-up. */
+  copy->category = index ? copy[-1].category : 0;
+  return (tml_bytes_equal(event->category, tml_strings_get(strings, copy->category)) ||
+          tml_strings_intern(strings, event->category, &copy->category) == TML_OK) &&
+         tml_strings_intern(strings, event->name, &copy->name) == TML_OK &&
          tml_draft_copy_args(draft, event->args, event->arg_count, &copy->args);
+}
+
+static bool add_event(tml_draft *draft, const tml_event *event, unsigned notes) {
+  bool is_bare = notes & TML_DRAFT_END && event->kind == TML_EVENT_DURATION && !event->arg_count &&
+                 !event->stack && !draft->keep_open;
+  uint32_t index = (uint32_t)draft->model.event_count + (is_bare ? TML_DRAFT_BARE_END : 0), thread;
+  if (!tml_draft_find_thread(draft, event, notes, &thread) ||
+      !TML_RESERVE(draft->by_time, draft->live_capacity, draft->live_count + 1))
+    return false;
+  draft->by_time[draft->live_count++] = (tml_ranked){event->start, index, thread};
+  return is_bare || store_event(draft, event, notes, thread);
 }
 
 /* False if the trace would be so long that a difference of two times might not fit. */
@@ -90,7 +101,7 @@ static bool extend_timeline(tml_draft *draft, const tml_event *event) {
 tml_status tml_draft_add(tml_draft *draft, const tml_event *event, unsigned notes,
                          tml_error *error) {
   const tml_model *model = &draft->model;
-  if (model->event_count + model->scheduling_count >= TML_MODEL_MAX_ITEMS ||
+  if (draft->live_count + model->scheduling_count >= TML_MODEL_MAX_ITEMS ||
       model->arg_count + event->arg_count >= TML_MODEL_MAX_ITEMS)
     return tml_fail(error, TML_INVALID, 0, "a model holds at most %" PRIu32 " events or arguments",
                     TML_MODEL_MAX_ITEMS);

@@ -21,6 +21,7 @@ typedef enum tml_draft_note {
   TML_DRAFT_BOUND = 16,      /* A flow step of the duration that was added just before it. */
   TML_DRAFT_DROPPED = 32,    /* Set while finishing. */
   TML_DRAFT_UNFINISHED = 64, /* A whole span that lacks its length. */
+  TML_DRAFT_STEP = 128,      /* Set by the draft: a flow step. */
   /* A draft does not store the rest. */
   TML_DRAFT_NO_PID = 256,   /* The process is that of any other thread with this tid. */
   TML_DRAFT_ASIDE = 512,    /* A name that does not put its thread into the model. */
@@ -29,6 +30,11 @@ typedef enum tml_draft_note {
 } tml_draft_note;
 
 #define TML_DRAFT_EDGE (TML_DRAFT_BEGIN | TML_DRAFT_END)
+
+/* Half of a typical trace is ends that say nothing but their time and thread. Unless open spans are
+ * kept, such an end is no event, just an entry of `by_time`. Its index is this plus the number of
+ * events before it. */
+#define TML_DRAFT_BARE_END (UINT32_C(1) << 31)
 
 typedef struct tml_draft_thread {
   tml_model_thread thread;
@@ -49,9 +55,9 @@ typedef struct tml_draft {
   tml_draft_thread *threads; /* By the id of a key, less 1. */
   size_t thread_capacity;
   uint32_t last_thread;
-  /* From tml_draft_pair. */
-  tml_ranked *by_time;
-  size_t live_count;  /* How many of `by_time` are in use. */
+  tml_ranked
+      *by_time; /* The events and bare ends that are still of use. tml_draft_pair sorts it. */
+  size_t live_count, live_capacity;
   uint32_t *partners; /* By event: the other half of its span, or TML_NO_LINK. */
 } tml_draft;
 
@@ -84,7 +90,7 @@ TML_MUST_USE bool tml_draft_find_thread(tml_draft *draft, const tml_event *event
 TML_MUST_USE bool tml_draft_name(tml_draft *draft, const tml_event *event, unsigned notes);
 void tml_draft_drop(tml_draft *draft, uint32_t index, const char *reason);
 
-/* Sets `by_time` and `partners`, and changes no event. */
+/* Sorts `by_time` and sets `partners`. A begin with a bare end becomes a whole span at once. */
 TML_MUST_USE bool tml_draft_pair(tml_draft *draft);
 TML_MUST_USE bool tml_draft_join_pairs(tml_draft *draft);
 TML_MUST_USE bool tml_draft_list_threads(tml_draft *draft);

@@ -30,14 +30,14 @@ static bool nest_thread(tml_draft *draft, tml_ranked *thread, size_t count) {
 static bool nest_threads(tml_draft *draft, tml_ranked *order) {
   const tml_model *model = &draft->model;
   for (size_t i = 0; i < draft->live_count; i++)
-    model->threads[model->events[draft->by_time[i].index].thread].events.count++;
+    model->threads[draft->by_time[i].thread].events.count++;
   for (uint32_t i = 0, first = 0; i < model->thread_count; i++) {
     uint32_t count = model->threads[i].events.count;
     model->threads[i].events = (tml_run){first, 0};
     first += count;
   }
   for (size_t i = 0; i < draft->live_count; i++) {
-    tml_run *run = &model->threads[model->events[draft->by_time[i].index].thread].events;
+    tml_run *run = &model->threads[draft->by_time[i].thread].events;
     order[run->first + run->count++] = draft->by_time[i];
   }
   for (size_t i = 0; i < model->thread_count; i++)
@@ -53,6 +53,9 @@ static bool link_events(tml_draft *draft) {
   for (size_t i = 0; ok && i < count; i++)
     if (!(draft->notes[order[i].index] & TML_DRAFT_DROPPED))
       order[kept++] = order[i];
+  /* The model's events can have this memory. */
+  free(draft->by_time);
+  draft->by_time = NULL;
   tml_model from = {.events = draft->model.events, .event_count = draft->model.event_count};
   draft->model.events = NULL;
   ok = ok && tml_model_gather(&draft->model, &from, order, kept);
@@ -81,7 +84,7 @@ static bool sort_scheduling(tml_model *model) {
   if (!order)
     return false;
   for (uint32_t i = 0; i < count; i++)
-    order[i] = (tml_ranked){model->scheduling[i].start, i};
+    order[i] = (tml_ranked){model->scheduling[i].start, .index = i};
   bool ok = tml_sort_ranked(order, count);
   for (size_t i = 0; i < count; i++)
     order[i].rank = model->scheduling[order[i].index].cpu;

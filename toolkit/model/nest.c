@@ -93,6 +93,7 @@ bool tml_draft_nest(tml_draft *draft, const tml_ranked *thread, size_t count) {
   for (size_t i = 0; ok && i < count; i++) {
     uint32_t index = thread[i].index;
     tml_model_event *event = &events[index];
+    event->thread = thread[i].thread;
     if (event->kind != TML_EVENT_DURATION && event->kind != TML_EVENT_FLOW)
       continue;
     /* A duration that is passed over is done with: what it still contains, this one does too. */

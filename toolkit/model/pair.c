@@ -12,11 +12,17 @@ typedef struct open_begins {
   size_t count, capacity;
 } open_begins;
 
-static uint32_t *find_top(open_begins *open, const tml_draft *draft, const tml_model_event *event) {
-  size_t stack = event->thread;
-  if (event->kind == TML_EVENT_ASYNC) {
+static const char *const lone_edges[2][2] = {
+    {"ends with no begin, dropped", "begins with no end, dropped"},
+    {"async ends with no begin, dropped", "async begins with no end, dropped"}};
+
+static uint32_t *find_top(open_begins *open, const tml_draft *draft, tml_ranked edge) {
+  const tml_model_event *event =
+      edge.index < TML_DRAFT_BARE_END ? &draft->model.events[edge.index] : NULL;
+  size_t stack = edge.thread;
+  if (event && event->kind == TML_EVENT_ASYNC) {
     bool is_global = event->flags & TML_GLOBAL_ID;
-    uint64_t key[] = {is_global, is_global ? 0 : draft->threads[event->thread].thread.pid,
+    uint64_t key[] = {is_global, is_global ? 0 : draft->threads[edge.thread].thread.pid,
                       (uint64_t)event->category << 32 | event->name, event->id};
     uint32_t id;
     if (tml_strings_intern(&open->keys, tml_bytes_of(key, sizeof key), &id) != TML_OK)
@@ -30,43 +36,59 @@ static uint32_t *find_top(open_begins *open, const tml_draft *draft, const tml_m
   return &open->tops[stack];
 }
 
+static void close_top(tml_draft *draft, uint32_t *top, tml_ranked end) {
+  uint32_t begin = *top;
+  if (begin != TML_NO_LINK) {
+    *top = draft->partners[begin];
+    draft->partners[begin] = end.index % TML_DRAFT_BARE_END;
+  }
+  if (end.index < TML_DRAFT_BARE_END) {
+    draft->partners[end.index] = begin;
+  } else if (begin == TML_NO_LINK) {
+    tml_losses_add(draft->losses, lone_edges[0][0], 1);
+  } else {
+    draft->model.events[begin].duration = end.rank - draft->model.events[begin].start;
+    draft->notes[begin] &= (uint8_t)~TML_DRAFT_BEGIN;
+  }
+}
+
 static bool match_edges(tml_draft *draft, open_begins *open) {
-  uint32_t *partners = draft->partners;
+  size_t kept = 0;
   for (size_t i = 0; i < draft->live_count; i++) {
-    uint32_t index = draft->by_time[i].index;
-    partners[index] = TML_NO_LINK;
-    if (!(draft->notes[index] & TML_DRAFT_EDGE))
+    tml_ranked entry = draft->by_time[i];
+    unsigned edge = TML_DRAFT_END;
+    if (entry.index < TML_DRAFT_BARE_END) {
+      edge = draft->notes[entry.index] & TML_DRAFT_EDGE;
+      draft->partners[entry.index] = TML_NO_LINK;
+      draft->by_time[kept++] = entry;
+    }
+    if (!edge)
       continue;
-    uint32_t *top = find_top(open, draft, &draft->model.events[index]);
+    uint32_t *top = find_top(open, draft, entry);
     if (!top)
       return false;
-    uint32_t begin = partners[index] = *top;
-    if (draft->notes[index] & TML_DRAFT_BEGIN) {
-      *top = index;
-    } else if (begin != TML_NO_LINK) {
-      *top = partners[begin];
-      partners[begin] = index;
+    if (edge == TML_DRAFT_END) {
+      close_top(draft, top, entry);
+    } else {
+      draft->partners[entry.index] = *top;
+      *top = entry.index;
     }
   }
-  for (size_t i = 0; i < open->count; i++) {
-    for (uint32_t begin = open->tops[i], below; begin != TML_NO_LINK; begin = below) {
-      below = partners[begin];
-      partners[begin] = TML_NO_LINK;
-    }
-  }
+  draft->live_count = kept;
   return true;
 }
 
 bool tml_draft_pair(tml_draft *draft) {
-  size_t count = draft->live_count = draft->model.event_count;
-  draft->by_time = calloc(count + 1, sizeof *draft->by_time);
-  draft->partners = calloc(count + 1, sizeof *draft->partners);
-  if (!draft->by_time || !draft->partners)
-    return false;
-  for (uint32_t i = 0; i < count; i++)
-    draft->by_time[i] = (tml_ranked){draft->model.events[i].start, i};
+  uint32_t *partners = draft->partners = calloc(draft->model.event_count + 1, sizeof *partners);
   open_begins open = {0};
-  bool ok = tml_sort_ranked(draft->by_time, count) && match_edges(draft, &open);
+  bool ok =
+      partners && tml_sort_ranked(draft->by_time, draft->live_count) && match_edges(draft, &open);
+  for (size_t i = 0; ok && i < open.count; i++) {
+    for (uint32_t begin = open.tops[i], below; begin != TML_NO_LINK; begin = below) {
+      below = partners[begin];
+      partners[begin] = TML_NO_LINK;
+    }
+  }
   tml_strings_free(&open.keys);
   free(open.tops);
   return ok;
@@ -97,14 +119,11 @@ static bool merge_args(tml_draft *draft, tml_run *begin, tml_run end) {
 }
 
 static void settle_lone_edge(tml_draft *draft, uint32_t index) {
-  static const char *const reasons[2][2] = {
-      {"ends with no begin, dropped", "begins with no end, dropped"},
-      {"async ends with no begin, dropped", "async begins with no end, dropped"}};
   tml_model_event *event = &draft->model.events[index];
   const tml_timeline *timeline = &draft->model.timeline;
   bool is_begin = !(draft->notes[index] & TML_DRAFT_END);
   if (!draft->keep_open) {
-    tml_draft_drop(draft, index, reasons[event->kind == TML_EVENT_ASYNC][is_begin]);
+    tml_draft_drop(draft, index, lone_edges[event->kind == TML_EVENT_ASYNC][is_begin]);
   } else if (is_begin) {
     event->duration = timeline->end - event->start;
     event->flags |= TML_OPEN_END;
@@ -123,8 +142,10 @@ bool tml_draft_join_pairs(tml_draft *draft) {
   for (size_t i = 0; i < draft->live_count; i++) {
     uint32_t index = draft->by_time[i].index, partner = draft->partners[index];
     tml_model_event *event = &events[index];
+    tml_ranked entry = draft->by_time[i];
     if (partner == TML_NO_LINK && draft->notes[index] & (TML_DRAFT_EDGE | TML_DRAFT_UNFINISHED)) {
       settle_lone_edge(draft, index);
+      entry.rank = event->start;
     } else if (draft->notes[index] & TML_DRAFT_END) {
       draft->notes[index] |= TML_DRAFT_DROPPED;
     } else if (draft->notes[index] & TML_DRAFT_BEGIN) {
@@ -134,7 +155,7 @@ bool tml_draft_join_pairs(tml_draft *draft) {
         return false;
     }
     if (!(draft->notes[index] & TML_DRAFT_DROPPED))
-      draft->by_time[kept++] = (tml_ranked){event->start, index};
+      draft->by_time[kept++] = entry;
   }
   draft->live_count = kept;
   return tml_sort_ranked(draft->by_time, kept);

@@ -113,10 +113,10 @@ static bool plan_order(replay *self) {
     return false;
   for (uint32_t i = 0; i < model->event_count; i++)
     if (model->events[i].kind != TML_EVENT_FLOW || model->events[i].parent == TML_NO_LINK)
-      self->order[self->count++] = (tml_ranked){model->events[i].start, i};
+      self->order[self->count++] = (tml_ranked){model->events[i].start, .index = i};
   for (size_t i = 0; i < model->scheduling_count; i++)
     self->order[self->count++] =
-        (tml_ranked){model->scheduling[i].start, (uint32_t)(model->event_count + i)};
+        (tml_ranked){model->scheduling[i].start, .index = (uint32_t)(model->event_count + i)};
   return tml_sort_ranked(self->order, self->count);
 }
 

@@ -7,6 +7,7 @@
 typedef struct tml_ranked {
   int64_t rank;
   uint32_t index;
+  uint32_t thread; /* Travels along, which saves most passes over a draft a look at the event. */
 } tml_ranked;
 
 /* Orders by rising rank. False if there is no memory. */

@@ -96,7 +96,7 @@ static bool sort_threads(tml_draft *draft, tml_ranked *order, uint32_t *places) 
   size_t count = 0;
   for (uint32_t i = 0; i < draft->thread_keys.count; i++)
     if (draft->threads[i].is_listed)
-      order[count++] = (tml_ranked){tml_rank_of(draft->threads[i].thread.tid), i};
+      order[count++] = (tml_ranked){tml_rank_of(draft->threads[i].thread.tid), .index = i};
   if (!tml_sort_ranked(order, count))
     return false;
   for (size_t i = 0; i < count; i++)
@@ -140,10 +140,8 @@ bool tml_draft_list_threads(tml_draft *draft) {
   tml_ranked *order = calloc(count, sizeof *order);
   bool ok = owners && places && order && find_owners(draft, owners) &&
             sort_threads(draft, order, places) && list_processes(draft);
-  for (size_t i = 0; ok && i < draft->live_count; i++) {
-    tml_model_event *event = &draft->model.events[draft->by_time[i].index];
-    event->thread = places[owners[event->thread]];
-  }
+  for (size_t i = 0; ok && i < draft->live_count; i++)
+    draft->by_time[i].thread = places[owners[draft->by_time[i].thread]];
   free(owners);
   free(places);
   free(order);
