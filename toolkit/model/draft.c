@@ -118,11 +118,8 @@ tml_status tml_draft_add(tml_draft *draft, const tml_event *event, unsigned note
 }
 
 tml_event tml_draft_event_at(const tml_draft *draft, size_t index) {
-  const tml_model_event *stored = &draft->model.events[index];
-  tml_event event = tml_model_expand(&draft->model, stored);
-  event.pid = draft->threads[stored->thread].thread.pid;
-  event.tid = draft->threads[stored->thread].thread.tid;
-  return event;
+  const tml_model_event *event = &draft->model.events[index];
+  return tml_model_expand(&draft->model, event, &draft->threads[event->thread].thread);
 }
 
 void tml_draft_drop(tml_draft *draft, uint32_t index, const char *reason) {

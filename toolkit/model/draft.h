@@ -102,8 +102,11 @@ TML_MUST_USE bool tml_draft_chain(tml_draft *draft);
 TML_MUST_USE bool tml_model_gather(tml_model *model, const tml_model *from, const tml_ranked *order,
                                    size_t count);
 
-/* All of an event but its pid and tid. */
-tml_event tml_model_expand(const tml_model *model, const tml_model_event *event);
+/* Sorts and links the scheduling records. The CPUs that the model has already stay. */
+TML_MUST_USE bool tml_model_order_scheduling(tml_model *model);
+
+tml_event tml_model_expand(const tml_model *model, const tml_model_event *event,
+                           const tml_model_thread *thread);
 void tml_model_clear(tml_model *model);
 
 #endif

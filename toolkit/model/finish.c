@@ -64,54 +64,9 @@ static bool link_events(tml_draft *draft) {
   return ok;
 }
 
-/* Moves each record to its place in `order`, one cycle of the permutation at a time. */
-static void permute(tml_model_scheduling *records, tml_ranked *order, size_t count) {
-  for (uint32_t first = 0; first < count; first++) {
-    tml_model_scheduling held = records[first];
-    uint32_t to = first;
-    for (uint32_t from; (from = order[to].index) != first; to = from) {
-      records[to] = records[from];
-      order[to].index = to;
-    }
-    records[to] = held;
-    order[to].index = to;
-  }
-}
-
-static bool sort_scheduling(tml_model *model) {
-  size_t count = model->scheduling_count;
-  tml_ranked *order = calloc(count + 1, sizeof *order);
-  if (!order)
-    return false;
-  for (uint32_t i = 0; i < count; i++)
-    order[i] = (tml_ranked){model->scheduling[i].start, .index = i};
-  bool ok = tml_sort_ranked(order, count);
-  for (size_t i = 0; i < count; i++)
-    order[i].rank = model->scheduling[order[i].index].cpu;
-  ok = ok && tml_sort_ranked(order, count);
-  if (ok)
-    permute(model->scheduling, order, count);
-  free(order);
-  return ok;
-}
-
-static bool list_cpus(tml_model *model) {
-  size_t capacity = 0;
-  for (uint32_t i = 0; i < model->scheduling_count; i++) {
-    uint32_t cpu = model->scheduling[i].cpu;
-    if (!model->cpu_count || model->cpus[model->cpu_count - 1].cpu != cpu) {
-      if (!TML_RESERVE(model->cpus, capacity, model->cpu_count + 1))
-        return false;
-      model->cpus[model->cpu_count++] = (tml_model_cpu){cpu, {i, 0}};
-    }
-    model->cpus[model->cpu_count - 1].scheduling.count++;
-  }
-  return true;
-}
-
 tml_status tml_draft_finish(tml_draft *draft, tml_model **model, tml_error *error) {
   bool ok = tml_draft_pair(draft) && tml_draft_join_pairs(draft) && tml_draft_list_threads(draft) &&
-            link_events(draft) && sort_scheduling(&draft->model) && list_cpus(&draft->model);
+            link_events(draft) && tml_model_order_scheduling(&draft->model);
   *model = ok ? malloc(sizeof **model) : NULL;
   if (!*model)
     return tml_fail_no_memory(error);

@@ -65,12 +65,16 @@ bool tml_model_gather(tml_model *model, const tml_model *from, const tml_ranked 
   return model->events != NULL;
 }
 
-tml_event tml_model_expand(const tml_model *model, const tml_model_event *event) {
+tml_event tml_model_expand(const tml_model *model, const tml_model_event *event,
+                           const tml_model_thread *thread) {
   bool is_sample = event->kind == TML_EVENT_SAMPLE;
+  bool looks_ahead = event->flags & TML_BINDS_NEXT && event->parent != TML_NO_LINK;
   return (tml_event){.kind = event->kind,
                      .flags = event->flags,
                      .start = event->start,
                      .duration = event->duration,
+                     .pid = thread->pid,
+                     .tid = thread->tid,
                      .id = is_sample ? 0 : event->id,
                      .category = tml_strings_get(&model->symbols.strings, event->category),
                      .name = tml_strings_get(&model->symbols.strings, event->name),
@@ -82,17 +86,13 @@ tml_event tml_model_expand(const tml_model *model, const tml_model_event *event)
                      .cpu = is_sample ? event->as.sample.cpu : 0,
                      .scope = event->scope,
                      .phase = event->phase,
+                     .delay = looks_ahead ? model->events[event->parent].start - event->start : 0,
                      .weight = is_sample ? event->id : 0};
 }
 
 tml_event tml_model_event_at(const tml_model *model, size_t index) {
-  const tml_model_event *stored = &model->events[index];
-  tml_event event = tml_model_expand(model, stored);
-  event.pid = model->threads[stored->thread].pid;
-  event.tid = model->threads[stored->thread].tid;
-  if (stored->flags & TML_BINDS_NEXT && stored->parent != TML_NO_LINK)
-    event.delay = model->events[stored->parent].start - stored->start;
-  return event;
+  const tml_model_event *event = &model->events[index];
+  return tml_model_expand(model, event, &model->threads[event->thread]);
 }
 
 void tml_model_clear(tml_model *model) {

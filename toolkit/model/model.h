@@ -10,7 +10,7 @@
 
 TML_BEGIN_PUBLIC
 
-/* A link to no event. */
+/* A link to nothing. */
 #define TML_NO_LINK UINT32_MAX
 
 /* The most events, scheduling records or arguments that a model holds. */
@@ -73,19 +73,20 @@ typedef struct tml_model_scheduling {
   tml_event_kind kind;
   uint32_t cpu;
   tml_run args;
+  uint32_t next; /* On the same CPU. */
 } tml_model_scheduling;
 
 typedef struct tml_model_cpu {
   uint32_t cpu;
-  tml_run scheduling; /* By time. */
+  uint32_t first; /* Of its scheduling records, or TML_NO_LINK. */
 } tml_model_cpu;
 
 typedef struct tml_model {
   tml_model_process *processes; /* By pid. */
   tml_model_thread *threads;
-  tml_model_event *events; /* All of them, thread by thread. */
-  tml_model_cpu *cpus;     /* By number. */
-  tml_model_scheduling *scheduling;
+  tml_model_event *events;          /* All of them, thread by thread. */
+  tml_model_cpu *cpus;              /* By number. */
+  tml_model_scheduling *scheduling; /* By time. */
   tml_arg *args;
   size_t process_count, thread_count, event_count, cpu_count, scheduling_count, arg_count;
   tml_symbols symbols;

@@ -9,11 +9,10 @@ enum { EVENTS_PER_STEP = 16 };
 typedef struct replay {
   tml_importer importer;
   const tml_model *model;
-  tml_model *owned; /* The same, or NULL. */
-  tml_error ending; /* What the last step returns. */
-  tml_ranked
-      *order; /* Scheduling records are numbered on from the events. Set by the first step. */
-  size_t count, next;
+  tml_model *owned;  /* The same, or NULL. */
+  tml_error ending;  /* What the last step returns. */
+  tml_ranked *order; /* The events by time. Set by the first step. */
+  size_t count, next, next_record;
   uint32_t *stacks; /* By the model's id: the consumer's, or 0 until it is needed. */
   tml_frame *frames;
   size_t frame_capacity;
@@ -108,36 +107,41 @@ static tml_status emit_names(const tml_model *model, tml_consumer *consumer, tml
 static bool plan_order(replay *self) {
   const tml_model *model = self->model;
   self->stacks = calloc((size_t)model->symbols.stacks.frames.count + 1, sizeof *self->stacks);
-  self->order = calloc(model->event_count + model->scheduling_count + 1, sizeof *self->order);
+  self->order = calloc(model->event_count + 1, sizeof *self->order);
   if (!self->stacks || !self->order)
     return false;
   for (uint32_t i = 0; i < model->event_count; i++)
     if (model->events[i].kind != TML_EVENT_FLOW || model->events[i].parent == TML_NO_LINK)
       self->order[self->count++] = (tml_ranked){model->events[i].start, .index = i};
-  for (size_t i = 0; i < model->scheduling_count; i++)
-    self->order[self->count++] =
-        (tml_ranked){model->scheduling[i].start, .index = (uint32_t)(model->event_count + i)};
+
   return tml_sort_ranked(self->order, self->count);
+}
+
+static tml_status emit_next(replay *self, tml_consumer *consumer, tml_error *error) {
+  const tml_model *model = self->model;
+  int64_t *now = &self->importer.timeline.end;
+  bool has_event = self->next < self->count;
+  if (self->next_record < model->scheduling_count &&
+      (!has_event || model->scheduling[self->next_record].start < self->order[self->next].rank)) {
+    *now = model->scheduling[self->next_record].start;
+    return emit_scheduling(model, self->next_record++, consumer, error);
+  }
+  if (has_event) {
+    *now = self->order[self->next].rank;
+    return emit_with_flows(self, self->order[self->next++].index, consumer, error);
+  }
+  *now = model->timeline.end;
+  *error = self->ending;
+  return error->status;
 }
 
 static tml_status step_replay(tml_importer *importer, tml_consumer *consumer, tml_error *error) {
   replay *self = (replay *)importer;
-  const tml_model *model = self->model;
   if (!self->order)
-    return plan_order(self) ? emit_names(model, consumer, error) : tml_fail_no_memory(error);
-  if (self->next == self->count) {
-    importer->timeline.end = model->timeline.end;
-    *error = self->ending;
-    return error->status;
-  }
+    return plan_order(self) ? emit_names(self->model, consumer, error) : tml_fail_no_memory(error);
   tml_status status = TML_OK;
-  for (int i = 0; status == TML_OK && i < EVENTS_PER_STEP && self->next < self->count; i++) {
-    tml_ranked turn = self->order[self->next++];
-    importer->timeline.end = turn.rank;
-    status = turn.index < model->event_count
-                 ? emit_with_flows(self, turn.index, consumer, error)
-                 : emit_scheduling(model, turn.index - model->event_count, consumer, error);
-  }
+  for (int i = 0; status == TML_OK && i < EVENTS_PER_STEP; i++)
+    status = emit_next(self, consumer, error);
   return status;
 }
 

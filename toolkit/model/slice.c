@@ -59,29 +59,24 @@ static bool copy_events(slicer *self) {
   return ok;
 }
 
-static bool copy_scheduling(slicer *self, tml_run *run) {
+static bool copy_scheduling(slicer *self) {
   tml_model *to = &self->to.model;
-  tml_run old = *run;
-  *run = (tml_run){(uint32_t)to->scheduling_count, 0};
-  for (uint32_t i = 0; i < old.count; i++) {
-    tml_model_scheduling record = self->from->scheduling[old.first + i];
+  for (size_t i = 0; i < self->from->scheduling_count; i++) {
+    tml_model_scheduling record = self->from->scheduling[i];
     if (record.start < self->start || record.start > self->end)
       continue;
     if (!copy_args(self, &record.args) ||
         !TML_RESERVE(to->scheduling, self->to.scheduling_capacity, to->scheduling_count + 1))
       return false;
     to->scheduling[to->scheduling_count++] = record;
-    run->count++;
   }
-  return true;
+  return tml_model_order_scheduling(to);
 }
 
 tml_status tml_model_slice(const tml_model *model, int64_t start, int64_t end, tml_model **slice,
                            tml_error *error) {
   slicer self = {.from = model, .start = start, .end = end};
-  bool ok = copy_frame(&self.to.model, model) && copy_events(&self);
-  for (size_t i = 0; ok && i < model->cpu_count; i++)
-    ok = copy_scheduling(&self, &self.to.model.cpus[i].scheduling);
+  bool ok = copy_frame(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
   *slice = ok ? malloc(sizeof **slice) : NULL;
   if (!*slice) {
     tml_draft_free(&self.to);
