@@ -34,7 +34,8 @@ struct merge {
   tml_losses *losses;
   tml_consumer *consumer;
   tml_map claimed_pids;
-  size_t perf_count; /* Of those that are not done. */
+  size_t perf_count;                      /* Of those that are not done. */
+  uint64_t asked_count, attributed_count; /* Samples that a Go trace was asked about, and knew. */
   tml_arg *labels;
   size_t label_capacity;
   tml_error cut; /* The first truncation, if its status says so. */
@@ -87,6 +88,7 @@ static bool move_pid(input *source, uint64_t *pid) {
 /* Asks each Go trace in turn, until one knows the thread. */
 static tml_status find_goroutine(merge *self, const tml_event *sample, tml_go_attribution *found,
                                  tml_error *error) {
+  bool was_asked = false;
   for (input *go = self->inputs; go < self->inputs + self->count && !found->count; go++) {
     int64_t time;
     if (!is_go(go) || __builtin_sub_overflow(sample->start, go->offset, &time))
@@ -94,7 +96,10 @@ static tml_status find_goroutine(merge *self, const tml_event *sample, tml_go_at
     tml_status status = tml_go_attribute(go->importer, &go->relay, sample->tid, time, found, error);
     if (status != TML_OK)
       return status;
+    was_asked = true;
   }
+  self->asked_count += was_asked;
+  self->attributed_count += found->count > 0;
   return TML_OK;
 }
 
@@ -167,6 +172,9 @@ static void count_strangers(merge *self) {
 
 static tml_status conclude(merge *self, tml_error *error) {
   count_strangers(self);
+  if (!self->attributed_count)
+    tml_losses_add(self->losses, "perf samples, of which none fell on a running goroutine",
+                   self->asked_count);
   if (self->cut.status != TML_TRUNCATED)
     return TML_END;
   self->importer.input = self->cut_input;
@@ -205,17 +213,20 @@ static void close_merge(tml_importer *importer) {
   free(self);
 }
 
-/* The monotonic clock is exact but holds for one boot of one machine; the wall clock is neither. */
-static bool offset_by_clocks(const tml_timeline *first, const tml_timeline *other,
-                             int64_t *offset) {
+/* The monotonic clock is exact, but holds for one boot of one machine. The wall clock is the
+ * reverse, so to rely on it is worth a word. */
+static bool offset_by_clocks(merge *self, const tml_timeline *other, int64_t *offset) {
+  const tml_timeline *first = &self->inputs[0].importer->timeline;
   int64_t by_wall = 0, gap;
   bool has_wall = first->knows_wall && other->knows_wall &&
                   !__builtin_sub_overflow(other->to_wall, first->to_wall, &by_wall);
   bool has_monotonic = first->knows_monotonic && other->knows_monotonic &&
                        !__builtin_sub_overflow(other->to_monotonic, first->to_monotonic, offset);
   if (has_wall && (!has_monotonic || __builtin_sub_overflow(by_wall, *offset, &gap) ||
-                   gap > MOST_DISAGREEMENT || gap < -MOST_DISAGREEMENT))
+                   gap > MOST_DISAGREEMENT || gap < -MOST_DISAGREEMENT)) {
+    tml_losses_add(self->losses, "files aligned by the wall clock, which is not exact", 1);
     *offset = by_wall;
+  }
   return has_wall || has_monotonic;
 }
 
@@ -228,7 +239,7 @@ static const char *why_no_clock(const input *source) {
 static tml_status align(merge *self, input *source, tml_error *error) {
   const input *first = self->inputs;
   const tml_timeline *timeline = &source->importer->timeline;
-  if (offset_by_clocks(&first->importer->timeline, timeline, &source->offset))
+  if (offset_by_clocks(self, timeline, &source->offset))
     return TML_OK;
   self->importer.input = index_of(source);
   return tml_fail(error, TML_INVALID, 0,

@@ -4,17 +4,18 @@
 /* With the collector off, the runtime reports a goal that would flatten the graph. */
 #define HIGHEST_HEAP_GOAL (UINT64_C(1) << 50)
 
-static void emit_counter(go_importer *self, tml_bytes name, const tml_arg *series, size_t count) {
+static void emit_counter(go_importer *self, int64_t time, tml_bytes name, const tml_arg *series,
+                         size_t count) {
   if (go_shows(self, NULL, self->now))
     tml_go_emit(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC),
-                &(tml_event){TML_EVENT_COUNTER, .start = self->now, .name = name, .args = series,
+                &(tml_event){TML_EVENT_COUNTER, .start = time, .name = name, .args = series,
                              .arg_count = count});
 }
 
 static void emit_threads(go_importer *self) {
   tml_arg series[] = {go_number_arg("InSyscall", self->counters.goroutines[GO_TALLY_SYSCALL]),
                       go_number_arg("Running", self->counters.procs)};
-  emit_counter(self, TML_TEXT("Threads"), series, TML_COUNT(series));
+  emit_counter(self, self->now, TML_TEXT("Threads"), series, TML_COUNT(series));
 }
 
 static void emit_goroutines(go_importer *self) {
@@ -22,7 +23,7 @@ static void emit_goroutines(go_importer *self) {
   tml_arg series[] = {go_number_arg("GCWaiting", count[GO_TALLY_GC_WAITING]),
                       go_number_arg("Runnable", count[GO_TALLY_RUNNABLE]),
                       go_number_arg("Running", count[GO_TALLY_RUNNING] + count[GO_TALLY_SYSCALL])};
-  emit_counter(self, TML_TEXT("Goroutines"), series, TML_COUNT(series));
+  emit_counter(self, self->now, TML_TEXT("Goroutines"), series, TML_COUNT(series));
 }
 
 /* Viewers stack the series, so the goal is given as the distance to it. */
@@ -30,7 +31,7 @@ static void emit_heap(go_importer *self) {
   uint64_t heap = self->counters.heap, goal = self->counters.heap_goal;
   tml_arg series[] = {go_number_arg("Allocated", heap),
                       go_number_arg("NextGC", goal > heap ? goal - heap : 0)};
-  emit_counter(self, TML_TEXT("Heap"), series, TML_COUNT(series));
+  emit_counter(self, self->now, TML_TEXT("Heap"), series, TML_COUNT(series));
 }
 
 static go_tally tally_of(tml_go_goroutine_state state, bool is_assisting) {
@@ -79,16 +80,25 @@ static bool update(uint64_t *value, uint64_t news) {
   return changes;
 }
 
+/* Most programs never change it, and a viewer draws nothing for a single value. */
+static void follow_most_procs(go_importer *self, uint64_t value) {
+  tml_arg before = go_number_arg("Procs", self->counters.most_procs);
+  tml_arg after = go_number_arg("Procs", value);
+  if (!update(&self->counters.most_procs, value) || !before.as.number)
+    return;
+  if (!self->counters.has_most_procs_changed)
+    emit_counter(self, self->importer.timeline.start, TML_TEXT("GOMAXPROCS"), &before, 1);
+  self->counters.has_most_procs_changed = true;
+  emit_counter(self, self->now, TML_TEXT("GOMAXPROCS"), &after, 1);
+}
+
 void tml_go_count_metric(go_importer *self) {
   const tml_go_metric *metric = &self->event->metric;
   uint64_t value = metric->value.number;
-  if (metric->name == TML_GO_METRIC_GOMAXPROCS) {
-    tml_arg series = go_number_arg("Procs", value);
-    if (update(&self->counters.most_procs, value))
-      emit_counter(self, TML_TEXT("GOMAXPROCS"), &series, 1);
-  } else if (metric->name == TML_GO_METRIC_HEAP_OBJECTS
-                 ? update(&self->counters.heap, value)
-                 : update(&self->counters.heap_goal, value > HIGHEST_HEAP_GOAL ? 0 : value)) {
+  if (metric->name == TML_GO_METRIC_GOMAXPROCS)
+    follow_most_procs(self, value);
+  else if (metric->name == TML_GO_METRIC_HEAP_OBJECTS
+               ? update(&self->counters.heap, value)
+               : update(&self->counters.heap_goal, value > HIGHEST_HEAP_GOAL ? 0 : value))
     emit_heap(self);
-  }
 }

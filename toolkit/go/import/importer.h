@@ -108,6 +108,7 @@ typedef struct go_goroutine {
 typedef struct go_counters {
   uint64_t goroutines[GO_TALLY_COUNT];
   uint64_t procs, most_procs, heap, heap_goal;
+  bool has_most_procs_changed;
 } go_counters;
 
 /* How far --goroutine or --task has come. */

@@ -65,13 +65,23 @@ static bool is_network_wait(const go_importer *self, const go_goroutine *gorouti
   return tml_bytes_equal(tml_strings_get(&self->words, goroutine->reason), TML_TEXT("network"));
 }
 
+static go_place place_of_cause(const go_importer *self, const go_goroutine *target,
+                               go_cause cause) {
+  const tml_go_event *event = self->event;
+  if (cause == GO_CAUSE_SYSCALL_EXIT)
+    return go_place_of(GO_SECTION_RUNTIME, GO_ROW_SYSCALLS);
+  if (cause == GO_CAUSE_UNBLOCK && is_network_wait(self, target))
+    return go_place_of(GO_SECTION_RUNTIME, GO_ROW_NETWORK);
+  /* The scheduler runs timers between goroutines, and its monitor runs them with no proc. */
+  bool has_row = !tml_id_is_none(event->goroutine) || self->options.view == TML_VIEW_THREAD ||
+                 (self->options.view == TML_VIEW_PROC && is_real_proc(event->proc));
+  return has_row ? tml_go_place_of_event(self) : go_place_of(GO_SECTION_RUNTIME, GO_ROW_TIMERS);
+}
+
 /* An arrow must start in a duration. Where no goroutine runs, one of length 0 marks the spot. */
 static void start_arrow(go_importer *self, go_goroutine *target, go_cause cause) {
   const go_goroutine *source = go_find_goroutine(self, self->event->goroutine);
-  go_place place = cause == GO_CAUSE_SYSCALL_EXIT ? go_place_of(GO_SECTION_RUNTIME, GO_ROW_SYSCALLS)
-                   : cause == GO_CAUSE_UNBLOCK && is_network_wait(self, target)
-                       ? go_place_of(GO_SECTION_RUNTIME, GO_ROW_NETWORK)
-                       : tml_go_place_of_event(self);
+  go_place place = place_of_cause(self, target, cause);
   bool is_in_run = source && source->place == place;
   target->arrow = 0;
   if (!go_shows(self, target, self->now) || (is_in_run && !go_shows(self, source, self->now)))
