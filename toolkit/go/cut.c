@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-#define NANOSECONDS_PER_SECOND 1000000000
+enum { ONE_SECOND = 1000000000 };
 
 typedef struct cutter {
   tml_go_reader *reader;
@@ -51,7 +51,7 @@ static tml_status refuse_empty_window(cutter *cut) {
   uint64_t length = (uint64_t)cut->last - (uint64_t)cut->first;
   return tml_fail(cut->stage.error, TML_INVALID, 0,
                   "the window holds no event; the trace is %" PRIu64 ".%09" PRIu64 "s long",
-                  length / NANOSECONDS_PER_SECOND, length % NANOSECONDS_PER_SECOND);
+                  length / ONE_SECOND, length % ONE_SECOND);
 }
 
 /* Tells the same clocks at a later time. A snapshot of zeros tells nothing, and stays so. */
@@ -64,9 +64,8 @@ static void move_clocks(tml_go_sync *sync, int64_t time) {
   if (sync->mono)
     sync->mono += passed;
   if (sync->wall_seconds || sync->wall_nanoseconds) {
-    sync->wall_seconds =
-        (int64_t)((uint64_t)sync->wall_seconds + nanoseconds / NANOSECONDS_PER_SECOND);
-    sync->wall_nanoseconds = nanoseconds % NANOSECONDS_PER_SECOND;
+    sync->wall_seconds = (int64_t)((uint64_t)sync->wall_seconds + nanoseconds / ONE_SECOND);
+    sync->wall_nanoseconds = nanoseconds % ONE_SECOND;
   }
 }
 
@@ -151,9 +150,8 @@ static tml_status cut_window(cutter *cut) {
 
 tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32_t version,
                       tml_sink *out, tml_losses *losses, tml_error *error) {
-  uint32_t own_version = tml_go_reader_version(reader);
   tml_status status = tml_go_refuse_old(
-      own_version, "cut",
+      tml_go_reader_version(reader), "cut",
       "before 1.22 a trace cannot restate a window's state. `tracemill convert --from T --until T` "
       "writes a window of it as json, perfetto or fxt",
       error);
@@ -162,7 +160,8 @@ tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32
 
   cutter cut = {.reader = reader, .stage = tml_go_stage_open(out, version, losses, error)};
   if (cut.stage.status == TML_OK) {
-    cut.past.follower = tml_go_stage_open(NULL, own_version, NULL, error);
+    tml_go_past_open(&cut.past, reader, error);
+    cut.stage.reader = reader;
     read_next_event(&cut);
     cut.first = cut.last;
     cut.start = time_after(cut.first, from);

@@ -14,22 +14,32 @@ static tml_status note_rest(tml_go_past *past, const tml_go_goroutine_transition
     tml_map_remove(&past->rests, goroutine);
   if (!change->stack.count)
     return TML_OK;
+  tml_error *error = past->follower.error;
   uint32_t stack, reason;
-  if (tml_go_intern_calls(&past->tables, &change->stack, &stack) != TML_OK ||
-      tml_strings_intern(&past->tables.strings, change->reason.text, &reason) != TML_OK)
-    return TML_NO_MEMORY;
-  return tml_map_put(&past->rests, goroutine, (uint64_t)reason << 32 | stack);
+  if (tml_go_intern_calls(&past->tables, &change->stack, &stack, error) != TML_OK ||
+      tml_go_intern_string(&past->tables, &change->reason, &reason, error) != TML_OK)
+    return error->status;
+  return tml_map_put(&past->rests, goroutine, (uint64_t)reason << 32 | stack) == TML_OK
+             ? TML_OK
+             : tml_fail_no_memory(error);
+}
+
+void tml_go_past_open(tml_go_past *past, const tml_go_reader *reader, tml_error *error) {
+  past->follower = tml_go_stage_open(NULL, tml_go_reader_version(reader), NULL, error);
+  past->follower.reader = reader;
+  past->tables.trusts_aliases = true;
 }
 
 void tml_go_past_follow(tml_go_past *past, const tml_go_event *event) {
   tml_go_stage_pass(&past->follower, event);
   if (past->follower.status != TML_OK)
     return;
-  if (event->kind == TML_GO_METRIC && event->metric.name < TML_COUNT(past->metrics))
+  if (event->kind == TML_GO_GOROUTINE_TRANSITION)
+    past->follower.status = note_rest(past, &event->goroutine_transition);
+  else if (event->kind == TML_GO_METRIC && event->metric.name < TML_COUNT(past->metrics))
     past->metrics[event->metric.name] = event->metric.value;
-  if (event->kind == TML_GO_GOROUTINE_TRANSITION &&
-      note_rest(past, &event->goroutine_transition) != TML_OK)
-    past->follower.status = tml_fail_no_memory(past->follower.error);
+  else if (event->kind == TML_GO_SYNC)
+    tml_go_interned_forget_aliases(&past->tables);
 }
 
 void tml_go_past_free(tml_go_past *past) {
@@ -106,7 +116,10 @@ static tml_id choose_spare_proc(const tml_go_state *state) {
         !(proc->status == TML_GO2_PSTATUS_SYSCALL && holder && tml_id_is_none(holder->goroutine)))
       return proc->id;
   }
-  return tml_id_of(tml_go_unused_key(&state->procs));
+  uint64_t unused = 0;
+  while (tml_map_get(&state->procs, unused))
+    unused++;
+  return tml_id_of(unused);
 }
 
 /* One that is running anyway, if there is any. */

@@ -11,7 +11,8 @@ typedef struct tml_go_past {
   tml_value metrics[TML_GO_METRIC_HEAP_GOAL + 1]; /* By name. */
 } tml_go_past;
 
-/* A failure is left in the follower's status. */
+/* Opens a zeroed past. These two leave a failure in the follower's status. */
+void tml_go_past_open(tml_go_past *past, const tml_go_reader *reader, tml_error *error);
 void tml_go_past_follow(tml_go_past *past, const tml_go_event *event);
 
 /* Acts out the state on a stage whose writer knows nothing yet. */

@@ -91,6 +91,7 @@ static tml_status save_run(repairer *job) {
   tml_go_reader *reader;
   tml_status status = tml_go_reader_open(&reader, &source, 0, stage->error);
   if (status == TML_OK) {
+    stage->reader = reader;
     reader->links.lenient = true;
     status = save_events(job, reader);
   }
@@ -167,12 +168,12 @@ static bool is_old_trace(tml_source *source, uint32_t assumed_version, tml_error
 tml_status tml_go_repair(tml_source *source, uint32_t assumed_version, tml_sink *out,
                          tml_go_repair_report *report, tml_losses *losses, tml_error *error) {
   *report = (tml_go_repair_report){0};
+  if (tml_source_need(source, tml_header_size(&tml_go2_format.header), error) == TML_TRUNCATED)
+    return tml_fail(error, TML_INVALID, 0, "nothing can be saved: the file ends in its header");
   if (is_old_trace(source, assumed_version, error))
     return refuse_old_trace(source, assumed_version, error);
   tml_file file;
   tml_status status = tml_file_open(&file, &tml_go2_format, source, assumed_version, error);
-  if (status == TML_TRUNCATED)
-    return tml_fail(error, TML_INVALID, 0, "nothing can be saved: the file ends in its header");
   if (status != TML_OK)
     return status;
 
@@ -182,6 +183,6 @@ tml_status tml_go_repair(tml_source *source, uint32_t assumed_version, tml_sink 
                   .report = report};
   status = save_runs(&job);
   tml_go_salvage_free(&job.salvage);
-  tml_map_free(&job.mender.ended_early);
+  tml_go_mender_free(&job.mender);
   return tml_go_stage_close(&job.mender.stage, status);
 }

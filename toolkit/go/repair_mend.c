@@ -65,15 +65,19 @@ static void mend_region_end(tml_go_mender *mender, tml_go_event end) {
 
 /* Gaps */
 
+/* The spares are the first proc and thread that are not in use. */
 static void take_spare_proc(tml_go_mender *mender, tml_id thread) {
   const tml_go_state *state = &mender->stage.writer->state;
-  const tml_go_proc *spare = tml_go_state_proc(state, mender->spare_proc);
-  for (size_t i = 0; i < state->procs.capacity && (!spare || tml_go_holder_of(spare)); i++)
-    spare = tml_go_state_item(state->procs.entries[i].value);
-  mender->spare_proc =
-      spare && !tml_go_holder_of(spare) ? spare->id : tml_id_of(tml_go_unused_key(&state->procs));
-  tml_go_act_proc(&mender->stage, thread, mender->spare_proc, TML_GO_PROC_IDLE,
+  while (tml_go_holder_of(tml_go_state_proc(state, tml_id_of(mender->spare_proc))))
+    mender->spare_proc++;
+  tml_go_act_proc(&mender->stage, thread, tml_id_of(mender->spare_proc), TML_GO_PROC_IDLE,
                   TML_GO_PROC_RUNNING);
+}
+
+static tml_id spare_thread(tml_go_mender *mender) {
+  while (tml_map_get(&mender->busy_threads, mender->spare_thread))
+    mender->spare_thread++;
+  return tml_id_of(mender->spare_thread);
 }
 
 static void give_up_proc(tml_go_mender *mender, const tml_go_thread *thread) {
@@ -112,7 +116,7 @@ static void resume_goroutine(tml_go_mender *mender, tml_go_event status) {
     return;
   }
   const tml_go_thread *thread = tml_go_state_thread(
-      &mender->stage.writer->state, has_thread ? status.thread : mender->spare_thread);
+      &mender->stage.writer->state, has_thread ? status.thread : spare_thread(mender));
   if (!thread) {
     mender->stage.status = tml_fail_no_memory(mender->stage.error);
     return;
@@ -155,15 +159,22 @@ void tml_go_mend_gap(tml_go_mender *mender) {
   if (!state->generation)
     return;
   mender->has_gap = true;
-  mender->spare_thread = tml_id_of(tml_go_unused_key(&state->threads));
   tml_losses_add(stage->losses, "gaps bridged by stopping every thread, and starting again", 1);
   stage->time = 0;
   stage->status = tml_go_writer_settle(stage->writer, stage->error);
-  size_t count = state->threads.count;
-  uint64_t *threads = tml_go_sorted_keys(stage, &state->threads);
-  for (size_t i = 0; threads && i < count && stage->status == TML_OK; i++)
-    vacate_thread(mender, tml_go_state_item(tml_map_get(&state->threads, threads[i])));
+  uint64_t *threads = tml_go_sorted_keys(stage, &mender->busy_threads);
+  for (size_t i = 0; threads && i < mender->busy_threads.count && stage->status == TML_OK; i++) {
+    const tml_go_thread *thread = tml_go_state_item(tml_map_get(&state->threads, threads[i]));
+    if (thread)
+      vacate_thread(mender, thread);
+  }
   free(threads);
+  tml_map_free(&mender->busy_threads);
+}
+
+void tml_go_mender_free(tml_go_mender *mender) {
+  tml_map_free(&mender->busy_threads);
+  tml_map_free(&mender->ended_early);
 }
 
 /* Events */
@@ -171,7 +182,9 @@ void tml_go_mend_gap(tml_go_mender *mender) {
 void tml_go_mend_event(tml_go_mender *mender, const tml_go_event *event) {
   tml_go_stage *stage = &mender->stage;
   stage->time = event->time;
-  if (event->kind == TML_GO_REGION_END) {
+  if (tml_map_put(&mender->busy_threads, tml_id_number(event->thread), 1) != TML_OK) {
+    stage->status = tml_fail_no_memory(stage->error);
+  } else if (event->kind == TML_GO_REGION_END) {
     stage->time--;
     mend_region_end(mender, *event);
   } else if (event->kind == TML_GO_TASK_END) {

@@ -7,9 +7,9 @@
 
 typedef struct tml_go_mender {
   tml_go_stage stage;
-  bool has_gap;        /* Events were lost between some that were written. */
-  tml_id spare_thread; /* For what has to happen across a gap. */
-  tml_id spare_proc;
+  bool has_gap;                      /* Events were lost between some that were written. */
+  uint64_t spare_thread, spare_proc; /* For what has to happen across a gap. */
+  tml_map busy_threads;              /* Those with events since the last gap. */
   tml_map ended_early; /* From a goroutine to how many of its regions' ends are still to come. */
 } tml_go_mender;
 
@@ -18,5 +18,8 @@ void tml_go_mend_event(tml_go_mender *mender, const tml_go_event *event);
 
 /* Takes every goroutine and proc off its thread, because the events that follow start afresh. */
 void tml_go_mend_gap(tml_go_mender *mender);
+
+/* Leaves the stage open. */
+void tml_go_mender_free(tml_go_mender *mender);
 
 #endif

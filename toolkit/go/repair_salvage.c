@@ -20,7 +20,7 @@ typedef struct salvaged_generation {
 } salvaged_generation;
 
 static tml_go2_params newest_params(void) {
-  return (tml_go2_params){tml_go2_format.versions[tml_go2_format.version_count - 1]};
+  return (tml_go2_params){tml_go_newest_version()};
 }
 
 /* Tables */
@@ -246,7 +246,7 @@ static uint64_t generation_of_batch(const tml_go2_record *record) {
 static tml_status find_batch(tml_go_salvage *salvage, tml_go2_record *record, size_t *size,
                              tml_error *error) {
   tml_source *source = salvage->source;
-  for (tml_status status; (status = fill_window(salvage, error)) == TML_OK; source->at++) {
+  for (; fill_window(salvage, error) == TML_OK; source->at++) {
     tml_reader in = tml_reader_of(tml_source_window(source));
     uint32_t version;
     if (!tml_left(&in))
@@ -271,9 +271,9 @@ static tml_status find_batch(tml_go_salvage *salvage, tml_go2_record *record, si
 
 /* Generations */
 
-static tml_status gather_batches(salvaged_generation *generation) {
+static tml_status salvage_batches(salvaged_generation *generation) {
   tml_go_salvage *salvage = generation->salvage;
-  tml_go2_record record;
+  tml_go2_record record = {0};
   size_t size = 0;
   tml_status status;
   while ((status = find_batch(salvage, &record, &size, generation->error)) == TML_OK) {
@@ -325,7 +325,7 @@ static tml_status salvage_generation(tml_go_salvage *salvage, tml_error *error) 
       .salvage = salvage, .error = error, .snapshot = {.which = TML_GO2_CLOCK_SNAPSHOT}};
   forget_tables(salvage);
   salvage->event_bytes = 0;
-  tml_status status = gather_batches(&generation);
+  tml_status status = salvage_batches(&generation);
   if (status != TML_OK || !generation.has_batches)
     return status;
   tml_go2_params params = newest_params();
@@ -357,7 +357,7 @@ static tml_status serve_run(void *context, uint8_t *buffer, size_t *size, tml_er
 tml_source tml_go_salvage_next_run(tml_go_salvage *salvage) {
   tml_error ignored; /* The sink keeps its failure. */
   salvage->served = salvage->mended.size = 0;
-  salvage->ends_run = tml_put_header(&salvage->mended, &tml_go2_format, newest_params().version,
+  salvage->ends_run = tml_put_header(&salvage->mended, &tml_go2_format, tml_go_newest_version(),
                                      &ignored) != TML_OK;
   return tml_source_of_hook(serve_run, salvage);
 }

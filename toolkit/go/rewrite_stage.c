@@ -1,6 +1,8 @@
 /* Events on their way to the writer: those of a trace, fitted to a version, and a job's own. */
 #include "toolkit/go/rewrite_stage.h"
 
+#include "toolkit/go/reader_parts.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -8,8 +10,10 @@ tml_go_stage tml_go_stage_open(tml_sink *out, uint32_t version, tml_losses *loss
                                tml_error *error) {
   tml_go_stage stage = {.losses = losses, .error = error};
   stage.status = tml_go_writer_open(&stage.writer, out, version, error);
-  if (stage.status == TML_OK)
+  if (stage.status == TML_OK) {
     stage.writer->is_synced_by_caller = true;
+    stage.writer->batches.tables.trusts_aliases = true;
+  }
   return stage;
 }
 
@@ -37,6 +41,7 @@ static bool can_hold(const tml_go_stage *stage, uint32_t which) {
 
 static void pass_sync(tml_go_stage *stage, tml_go_event event) {
   tml_go_sync *sync = &event.sync;
+  tml_go_interned_forget_aliases(&stage->writer->batches.tables);
   if (!can_hold(stage, TML_GO2_EXPERIMENTAL_BATCH)) {
     tml_losses_add(stage->losses, "experimental batches dropped, which need Go 1.23",
                    sync->batches.count);
@@ -75,6 +80,14 @@ static void pass_without_stack(tml_go_stage *stage, tml_go_event event) {
   tml_losses_add(stage->losses, "stacks of goroutine statuses dropped, which need Go 1.23", 1);
 }
 
+/* The reader knows what the event does not say: whether the proc is in a syscall. */
+static void pass_first_proc_status(tml_go_stage *stage, const tml_go_event *event) {
+  insert_event(stage, event);
+  if (stage->status == TML_OK)
+    tml_go_correct_guess(stage->writer,
+                         tml_go_state_proc(&stage->reader->v2.state, event->proc_transition.proc));
+}
+
 static bool is_blocked_creation(const tml_go_event *event) {
   return event->kind == TML_GO_GOROUTINE_TRANSITION &&
          event->goroutine_transition.from == TML_GO_GOROUTINE_NOT_EXIST &&
@@ -93,6 +106,8 @@ void tml_go_stage_pass(tml_go_stage *stage, const tml_go_event *event) {
   else if (tml_go_is_goroutine_status(event) && event->stack.count &&
            !can_hold(stage, TML_GO2_GO_STATUS_STACK))
     pass_without_stack(stage, *event);
+  else if (tml_go_is_first_proc_status(event) && stage->reader)
+    pass_first_proc_status(stage, event);
   else
     insert_event(stage, event);
 }
@@ -149,13 +164,6 @@ tml_go_goroutine_state tml_go_state_of(const tml_go_goroutine *goroutine) {
   default:
     return TML_GO_GOROUTINE_WAITING;
   }
-}
-
-uint64_t tml_go_unused_key(const tml_map *map) {
-  uint64_t key = 0;
-  while (tml_map_get(map, key))
-    key++;
-  return key;
 }
 
 static int compare_map_keys(const void *a, const void *b) {

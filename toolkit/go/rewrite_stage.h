@@ -8,6 +8,7 @@
 
 typedef struct tml_go_stage {
   tml_go_writer *writer;
+  const tml_go_reader *reader; /* Whose last event is passed on, or NULL. */
   tml_losses *losses;
   tml_error *error;
   tml_status status;
@@ -36,9 +37,6 @@ void tml_go_act_proc(tml_go_stage *stage, tml_id thread, tml_id proc, tml_go_pro
 void tml_go_act_change(tml_go_stage *stage, tml_id thread, tml_go_goroutine_transition change);
 
 tml_go_goroutine_state tml_go_state_of(const tml_go_goroutine *goroutine);
-
-/* A number that is no key of the map: the least from 0 on. */
-uint64_t tml_go_unused_key(const tml_map *map);
 
 /* The keys of a map, rising, to be freed. NULL fails the stage. */
 uint64_t *tml_go_sorted_keys(tml_go_stage *stage, const tml_map *map);

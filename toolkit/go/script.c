@@ -104,7 +104,23 @@ static tml_status read_event_line(script_reader *script) {
                      "only frames are indented, below a line Stack= or TransitionStack=");
 }
 
+/* Where the record has one stack for both, the script need give only one. */
+static void share_stack(tml_go_event *event) {
+  if (event->kind != TML_GO_GOROUTINE_TRANSITION ||
+      !event->stack.count == !event->goroutine_transition.stack.count)
+    return;
+  tml_go_event shared = *event;
+  shared.stack = shared.goroutine_transition.stack =
+      event->stack.count ? event->stack : event->goroutine_transition.stack;
+  uint32_t version = tml_go_newest_version();
+  tml_error ignored;
+  if (tml_go_event_check(&shared, version, &ignored) == TML_OK &&
+      tml_go_event_check(event, version, &ignored) != TML_OK)
+    *event = shared;
+}
+
 static tml_status write_scripted_event(script_reader *script, tml_go_writer *writer) {
+  share_stack(&script->event);
   tml_status status =
       script->line ? tml_go_writer_add(writer, &script->event, script->error) : TML_OK;
   if (status == TML_INVALID) {

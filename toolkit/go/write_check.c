@@ -4,25 +4,6 @@
 
 #include <inttypes.h>
 
-static tml_status check_text(tml_string string, tml_error *error) {
-  if (TML_LIKELY(string.text.size <= TML_GO_WRITER_MAX_STRING))
-    return TML_OK;
-  return tml_fail(error, TML_INVALID, 0, "a string of %zu bytes is above Go's limit of %d",
-                  string.text.size, TML_GO_WRITER_MAX_STRING);
-}
-
-static tml_status check_calls(const tml_calls *calls, tml_error *error) {
-  if (calls->count > TML_GO_WRITER_MAX_FRAMES)
-    return tml_fail(error, TML_INVALID, 0,
-                    "a stack of %" PRIu32 " frames is above Go's limit of %d", calls->count,
-                    TML_GO_WRITER_MAX_FRAMES);
-  for (size_t i = 0; i < calls->count; i++)
-    if (check_text(calls->frames[i].function, error) != TML_OK ||
-        check_text(calls->frames[i].file, error) != TML_OK)
-      return TML_INVALID;
-  return TML_OK;
-}
-
 static tml_status check_time(int64_t time, tml_error *error) {
   if (TML_LIKELY(time >= 0 && time <= TML_GO_WRITER_MAX_TIME))
     return TML_OK;
@@ -81,27 +62,25 @@ tml_status tml_go_lower_checked(const tml_go_event *event, const tml_go2_params 
   if (event->kind == TML_GO_SYNC)
     return check_sync(event, params, error);
   tml_fault fault;
-  if (tml_go_lower(event, params, lowered, &fault) != TML_OK)
-    return refuse_unlowered(event, &fault, error);
-  for (size_t i = 0; i < lowered->reference_count; i++) {
-    const tml_reference *reference = &lowered->references[i];
-    if ((reference->stack ? check_calls(reference->stack, error)
-                          : check_text(*reference->string, error)) != TML_OK)
-      return TML_INVALID;
-  }
-  return TML_OK;
+  return tml_go_lower(event, params, lowered, &fault) == TML_OK
+             ? TML_OK
+             : refuse_unlowered(event, &fault, error);
 }
 
 tml_status tml_go_event_check(const tml_go_event *event, uint32_t version, tml_error *error) {
-  tml_go2_params params;
-  tml_go_lowered lowered;
+  tml_go2_params params = {0};
+  tml_go_lowered lowered = {0};
   tml_status status = tml_go_writable_version(version, &params, error);
-  return status == TML_OK ? tml_go_lower_checked(event, &params, &lowered, error) : status;
+  if (status == TML_OK)
+    status = tml_go_lower_checked(event, &params, &lowered, error);
+  for (size_t i = 0; i < lowered.reference_count && status == TML_OK; i++)
+    status = tml_go_check_reference(&lowered.references[i], error);
+  return status;
 }
 
 tml_status tml_go_writable_version(uint32_t version, tml_go2_params *params, tml_error *error) {
   const tml_format *format = &tml_go2_format;
-  uint32_t oldest = format->versions[0], newest = format->versions[format->version_count - 1];
+  uint32_t oldest = format->versions[0], newest = tml_go_newest_version();
   if (version < oldest || version > newest)
     return tml_fail(error, TML_INVALID, 0,
                     "Go 1.%" PRIu32 " cannot be written, only 1.%" PRIu32 " to 1.%" PRIu32, version,

@@ -36,7 +36,8 @@ struct tml_go_writer {
   tml_error failure; /* The final one. */
 };
 
-/* tml_go_event_check, which also gives the record. Of a Sync it gives none. */
+/* tml_go_event_check but for the limits of strings and stacks. Gives the record, unless of a Sync.
+ */
 tml_status tml_go_lower_checked(const tml_go_event *event, const tml_go2_params *params,
                                 tml_go_lowered *lowered, tml_error *error);
 
@@ -67,6 +68,9 @@ tml_status tml_go_supply_context(tml_go_writer *writer, tml_go_thread *thread,
 tml_status tml_go_supply_and_emit(tml_go_writer *writer, tml_go_thread *thread,
                                   tml_go2_record *record, const tml_go_event *event,
                                   tml_error *error);
+
+/* Replaces the guess at a proc's status, if there is one, by the truth. */
+void tml_go_correct_guess(tml_go_writer *writer, const tml_go_proc *truth);
 
 /* How far before an event the writer starts to put what it supplies. */
 enum { TML_GO_SUPPLY_LEAD = 4 };

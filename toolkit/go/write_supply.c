@@ -71,6 +71,11 @@ static void settle_guess(tml_go_writer *writer, tml_go_proc *proc, uint8_t statu
   keep_guess(writer, proc);
 }
 
+void tml_go_correct_guess(tml_go_writer *writer, const tml_go_proc *truth) {
+  revise_guess(writer, tml_go_state_proc(&writer->state, truth->id), truth->status);
+  keep_guess(writer, truth);
+}
+
 /* Statuses */
 
 /* Only the first generation can introduce a goroutine, and not one that it has seen end. */

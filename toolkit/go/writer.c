@@ -79,8 +79,8 @@ static tml_status write_generation_start(tml_go_batches *batches, uint64_t time,
   return status;
 }
 
-static tml_status start_generation(tml_go_writer *writer, int64_t time, const tml_go_sync *sync,
-                                   tml_error *error) {
+static tml_status begin_next_generation(tml_go_writer *writer, int64_t time,
+                                        const tml_go_sync *sync, tml_error *error) {
   uint64_t start = take_time(writer, time, 1);
   writer->has_pending_sync = false;
   writer->generation_start = writer->event_count;
@@ -92,8 +92,8 @@ static tml_status start_generation(tml_go_writer *writer, int64_t time, const tm
 
 static tml_status start_plain_generation(tml_go_writer *writer, int64_t time, tml_error *error) {
   static const tml_go_sync plain = {0};
-  return start_generation(writer, writer->has_pending_sync ? writer->sync_time : time, &plain,
-                          error);
+  return begin_next_generation(writer, writer->has_pending_sync ? writer->sync_time : time, &plain,
+                               error);
 }
 
 /* The end of a stop takes its reason from the table that its begin used, so no stop is split. */
@@ -110,7 +110,7 @@ static tml_status add_sync(tml_go_writer *writer, const tml_go_event *event, tml
   if (writer->has_pending_sync && start_plain_generation(writer, event->time, error) != TML_OK)
     return error->status;
   if (sync->frequency || sync->has_clocks || sync->batches.count)
-    return start_generation(writer, event->time, sync, error);
+    return begin_next_generation(writer, event->time, sync, error);
   writer->has_pending_sync = true;
   writer->sync_time = event->time;
   return TML_OK;
@@ -222,8 +222,8 @@ static tml_status add_timed(tml_go_writer *writer, const tml_go_event *event,
   if (event->kind != TML_GO_STACK_SAMPLE && tml_go_agree(writer, event, &thread, error) != TML_OK)
     return error->status;
   bool needs_ids = writer->batches.out || lowered->record.which == TML_GO2_STW_BEGIN;
-  if (needs_ids && tml_go_intern_references(&writer->batches.tables, lowered) != TML_OK)
-    return tml_fail_no_memory(error);
+  if (needs_ids && tml_go_intern_references(&writer->batches.tables, lowered, error) != TML_OK)
+    return error->status;
   if (event->kind == TML_GO_STACK_SAMPLE)
     return add_sample(writer, event, &lowered->record, error);
   if (TML_UNLIKELY(is_stop_under_goroutine(thread, event))) {

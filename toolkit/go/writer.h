@@ -26,6 +26,11 @@ TML_BEGIN_PUBLIC
 /* Leaves room for the events that share a time to be moved apart. */
 #define TML_GO_WRITER_MAX_TIME (INT64_C(1) << 62)
 
+/* 26 for Go 1.26. */
+static inline uint32_t tml_go_newest_version(void) {
+  return tml_go2_format.versions[tml_go2_format.version_count - 1];
+}
+
 /* Whether a trace of `version` (26 for Go 1.26) could hold this event unchanged, given the right
  * events before it. TML_OK, or TML_INVALID with the reason. */
 TML_MUST_USE tml_status tml_go_event_check(const tml_go_event *event, uint32_t version,

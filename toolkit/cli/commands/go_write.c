@@ -8,10 +8,6 @@
 
 static const char version_prefix[] = "go1.";
 
-static uint32_t newest_version(void) {
-  return tml_go2_format.versions[tml_go2_format.version_count - 1];
-}
-
 static bool is_script(const cli_options *options) {
   return options->value[CLI_EVENTS];
 }
@@ -19,7 +15,7 @@ static bool is_script(const cli_options *options) {
 static tml_status run_assemble(cli_job *job) {
   tml_go_writer *writer;
   tml_status status = tml_go_writer_open(
-      &writer, job->out, job->assumed_version ? job->assumed_version : newest_version(),
+      &writer, job->out, job->assumed_version ? job->assumed_version : tml_go_newest_version(),
       &job->error);
   if (status == TML_INVALID)
     return cli_misuse(job, "%s", job->error.message);
@@ -38,14 +34,14 @@ static bool is_to_go(const cli_options *options) {
 
 static tml_status read_target_version(cli_job *job, uint32_t *version) {
   const char *format = job->options->value[CLI_TO];
-  for (*version = tml_go2_format.versions[0]; *version <= newest_version(); ++*version) {
+  for (*version = tml_go2_format.versions[0]; *version <= tml_go_newest_version(); ++*version) {
     char name[32];
     snprintf(name, sizeof name, "%s%" PRIu32, version_prefix, *version);
     if (strcmp(format, name) == 0)
       return TML_OK;
   }
   return cli_misuse(job, "--to takes go1.%" PRIu32 " to go1.%" PRIu32 ", not \"%s\"",
-                    tml_go2_format.versions[0], newest_version(), format);
+                    tml_go2_format.versions[0], tml_go_newest_version(), format);
 }
 
 static tml_status refuse_model_options(cli_job *job) {
