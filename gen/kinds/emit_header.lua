@@ -143,7 +143,7 @@ local function emit_duties(code, format, kinds)
   code:paragraph(table.concat(lines, " \\\n"))
 end
 
-local CALLS = [[
+local LOWERED = [[
   /* An event as a record. The fields that the writer supplies are 0, and so are table ids. */
   typedef struct ${lowered} {
     ${record} record;
@@ -151,16 +151,27 @@ local CALLS = [[
     size_t reference_count;
     tml_reference references[${references}];
   } ${lowered};
-
-  /* Makes an event of a record. Set the time and the context in `e` first; this sets the rest,]] .. [[ which borrows from the other arguments. An id that is missing from `entries` is a fault,]] .. [[ but leaves an event that is whole apart from that. */
-  TML_MUST_USE tml_status ${lift}(const ${record} *r, const ${facts} *facts, ]] .. [[const tml_entries *entries, ${event} *e, tml_fault *fault);
-
-  /* Makes a record of an event: of its origin if that fits, and otherwise by the best row that]] .. [[ this version has. An event that no record could give back whole is refused. */
-  TML_MUST_USE tml_status ${lower}(const ${event} *e, const ${params} *params, ]] .. [[${lowered} *out, tml_fault *fault);
-
-  /* Whether two events say the same. Origins and table ids do not count. */
-  bool ${event}_equal(const ${event} *a, const ${event} *b);
 ]]
+
+-- Each call's comment, and its declaration.
+local CALLS = {
+  {
+    "Makes an event of a record. Set the time and the context in `e` first; this sets the rest, "
+      .. "which borrows from the other arguments. An id that `entries` lacks is a fault.",
+    "TML_MUST_USE tml_status ${lift}(const ${record} *r, const ${facts} *facts, "
+      .. "const tml_entries *entries, ${event} *e, tml_fault *fault);",
+  },
+  {
+    "Makes a record of an event: of its origin if that fits, and otherwise by the best row that "
+      .. "this version has. An event that no record could give back whole is refused.",
+    "TML_MUST_USE tml_status ${lower}(const ${event} *e, const ${params} *params, "
+      .. "${lowered} *out, tml_fault *fault);",
+  },
+  {
+    "Whether two events say the same. Origins and table ids do not count.",
+    "bool ${event}_equal(const ${event} *a, const ${event} *b);",
+  },
+}
 
 ---@param format Format
 ---@return string
@@ -192,7 +203,10 @@ local function emit_header(format)
     emit_detail(code, format, detail)
   end
   emit_event(code, format, kinds)
-  code:paragraph(CALLS, holes)
+  code:paragraph(LOWERED, holes)
+  for _, call in ipairs(CALLS) do
+    code:paragraph(Code.comment(call[1]) .. "\n" .. call[2], holes)
+  end
   emit_duties(code, format, kinds)
   code:add("TML_END_PUBLIC\n#endif")
   return code:text()

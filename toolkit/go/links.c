@@ -55,7 +55,8 @@ static inline link_node *prepare_link(tml_go_links *links, size_t size) {
   return node;
 }
 
-/* Makes the event the begin that `map` has for `key`, with no task or parent. NULL if out of memory.
+/* Makes the event the begin that `map` has for `key`, with no task or parent. NULL if out of
+ * memory.
  */
 static inline tml_go_begin *open_link(tml_go_links *links, tml_map *map, uint64_t key,
                                       const tml_go_event *event, uint64_t index, tml_bytes type) {
@@ -99,7 +100,8 @@ static tml_status begin_region(tml_go_links *links, const tml_go_event *event, u
                                tml_error *error) {
   uint64_t key = tml_id_number(event->goroutine);
   const link_node *outer = find_link(&links->regions, key);
-  tml_go_begin *begin = open_link(links, &links->regions, key, event, index, event->region.type.text);
+  tml_go_begin *begin =
+      open_link(links, &links->regions, key, event, index, event->region.type.text);
   if (!begin)
     return tml_fail_no_memory(error);
   begin->task = event->region.task;

@@ -59,20 +59,21 @@ static TML_HOT_INLINE bool tml_go_is_first_generation(const tml_go_state *state)
 }
 
 static TML_HOT_INLINE bool tml_go_is_next(const tml_go_state *state, tml_go_sequence last,
-                                  uint64_t number) {
+                                          uint64_t number) {
   return last.generation == state->generation && number == last.number + 1;
 }
 
 /* The goroutine of a thread that has one. NULL if a damaged trace ended it on another thread. */
-static TML_HOT_INLINE tml_go_goroutine *tml_go_current(const tml_go_state *state, tml_go_thread *thread) {
+static TML_HOT_INLINE tml_go_goroutine *tml_go_current(const tml_go_state *state,
+                                                       tml_go_thread *thread) {
   if (TML_UNLIKELY(!thread->cached || !tml_id_equal(thread->cached->id, thread->goroutine)))
     thread->cached = tml_go_state_goroutine(state, thread->goroutine);
   return thread->cached;
 }
 
 /* The same, but NULL unless it is in this state. */
-static TML_HOT_INLINE tml_go_goroutine *tml_go_current_if(const tml_go_state *state, tml_go_thread *thread,
-                                                  unsigned status) {
+static TML_HOT_INLINE tml_go_goroutine *tml_go_current_if(const tml_go_state *state,
+                                                          tml_go_thread *thread, unsigned status) {
   tml_go_goroutine *goroutine = tml_go_current(state, thread);
   return goroutine && goroutine->status == status ? goroutine : NULL;
 }
