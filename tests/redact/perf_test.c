@@ -110,6 +110,13 @@ TEST(times_of_the_wall_clock_keep_only_their_distances) {
   ck_assert_uint_eq(number_in(dump.text, "SAMPLE", "time="), 1000000500);
 }
 
+TEST(reserved_fields_are_cleared) {
+  outcome dump = redact_dump("Trace perf\nHEADER form=PIPE magic=PERFILE2\n"
+                             "AUXTRACE_INFO misc=0x0 kind=1 reserved=77 words=[5]\n",
+                             KEEP_ALL);
+  ASSERT_CONTAINS(dump.text, "kind=1 words=[5]");
+}
+
 TEST(a_cut_recording_keeps_its_whole_records) {
   redact_dump(pipe_form, "");
   ck_assert_int_eq(shell("head -c -3 $T/in | tracemill redact - -o $T/out").code, 3);

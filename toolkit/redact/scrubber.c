@@ -80,12 +80,19 @@ static uint64_t hide_number(tml_scrubber *scrubber, tml_holds holds, uint64_t ma
   return pseudonym;
 }
 
+/* A recorder may leave such a field holding whatever its memory did. */
+static bool is_reserved(const tml_field *field) {
+  return field->optional && strstr(field->name, "reserved");
+}
+
 static void scrub_number(tml_scrubber *scrubber, const tml_field *field, tml_holds holds,
                          uint32_t keep, void *record) {
-  if (!holds && !field->table)
+  if (!holds && !field->table && !field->optional)
     return;
   uint64_t value = tml_get(record, field->slot);
-  if (!value)
+  if (value && is_reserved(field))
+    tml_set(record, field->slot, 0);
+  if (!value || (!holds && !field->table))
     return;
   if (!field->table && tml_scrubber_hides(scrubber, holds, keep))
     tml_set(record, field->slot, hide_number(scrubber, holds, field->max, value));
