@@ -47,10 +47,13 @@ static tml_status look_ahead(repairer *self) {
   return source->at == source->end ? TML_END : TML_OK;
 }
 
-/* An odd record may be sound, or have a damaged size that has swallowed the records after it. */
+/* An odd record may be sound, or be damage whose size has swallowed the records after it. Records
+ * that start just where it ends speak for it, and cannot be witnesses against it too. */
 static bool swallows_records(tml_bytes window, size_t size) {
-  for (size_t at = sizeof(uint64_t); at < size && at < LOOK_AHEAD / 2; at += sizeof(uint64_t))
-    if (starts_run(tml_bytes_of(window.data + at, window.size - at)))
+  size_t end =
+      starts_run(tml_bytes_of(window.data + size, window.size - size)) ? size : window.size;
+  for (size_t at = 1; at < size && at < LOOK_AHEAD / 2; at++)
+    if (starts_run(tml_bytes_of(window.data + at, end - at)))
       return true;
   return false;
 }

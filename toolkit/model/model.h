@@ -65,7 +65,7 @@ typedef struct tml_model_event {
   } as;
 } tml_model_event;
 
-/* A context switch or a waking. */
+/* A context switch or a waking. Where the trace gives pid 0, the model looks for the thread's. */
 typedef struct tml_model_scheduling {
   int64_t start;
   uint64_t pid, tid;
