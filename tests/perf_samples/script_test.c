@@ -114,3 +114,11 @@ TEST(a_group_sample_is_shown_for_each_counter_that_rose) {
   ck_assert_str_eq(events("-F period,event").text,
                    "100 cpu-clock:\n7 page-faults:\n300 cpu-clock:\n");
 }
+
+TEST(folded_stacks_keep_different_events_apart) {
+  start_empty(TML_PERF_FILE_FORM);
+  add_sampled_event(TML_PERF_EVENT_SOURCE_HARDWARE, 1, 0, 1);
+  add_sampled_event(TML_PERF_EVENT_SOURCE_HARDWARE, 0, 0, 2);
+  ck_assert_str_eq(shell_ok("tracemill convert %s --to folded -o -", finish()).text,
+                   "cycles;swapper;[unknown] 1\ninstructions;swapper;[unknown] 1\n");
+}

@@ -13,7 +13,10 @@ typedef struct folded_exporter {
   tml_sink *out;
   tml_strings names;
   tml_map name_of_thread; /* An id in `names`. */
-  tml_map totals;         /* Keyed by that id in the high half, and a stack in the low. */
+  tml_strings measures;
+  uint32_t measure; /* Of the last sample. */
+  tml_map *totals;  /* For each measure, and first for the one with no name. */
+  size_t total_count, total_capacity;
 } folded_exporter;
 
 /* Its words are strings of one table, so equal words are the same pointer. */
@@ -45,11 +48,26 @@ static tml_status name_thread(folded_exporter *self, const tml_event *event) {
   return status;
 }
 
+static tml_map *totals_of(folded_exporter *self, tml_bytes measure) {
+  if (!tml_bytes_equal(measure, tml_strings_get(&self->measures, self->measure)) &&
+      tml_strings_intern(&self->measures, measure, &self->measure) != TML_OK)
+    return NULL;
+  if (!TML_RESERVE(self->totals, self->total_capacity, (size_t)self->measure + 1))
+    return NULL;
+  while (self->total_count <= self->measure)
+    self->totals[self->total_count++] = (tml_map){0};
+  return &self->totals[self->measure];
+}
+
+/* A key is the id of the thread's name in the high half, and a stack in the low. */
 static tml_status add_sample(folded_exporter *self, const tml_event *sample) {
+  tml_map *totals = totals_of(self, sample->name);
+  if (!totals)
+    return TML_NO_MEMORY;
   uint64_t key = tml_map_get(&self->name_of_thread, sample->tid) << 32 | sample->stack;
   uint64_t amount = self->options.profile == TML_PROFILE_CPU ? 1 : sample->weight;
-  uint64_t total = capped_sum(tml_map_get(&self->totals, key), amount);
-  return total ? tml_map_put(&self->totals, key, total) : TML_OK;
+  uint64_t total = capped_sum(tml_map_get(totals, key), amount);
+  return total ? tml_map_put(totals, key, total) : TML_OK;
 }
 
 static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error *error) {
@@ -114,20 +132,38 @@ static bool word_of_frame(page *result, const tml_strings *strings, const tml_fr
   return true;
 }
 
-static bool add_line(page *result, const folded_exporter *self, const tml_map_entry *entry) {
+static bool add_line(page *result, const folded_exporter *self, tml_bytes measure,
+                     const tml_map_entry *entry) {
   static const tml_frame unknown = {0};
   tml_stack stack = tml_stacks_get(&self->symbols.stacks, (uint32_t)entry->key);
   if (!stack.count)
     stack = (tml_stack){&unknown, 1};
-  tml_bytes *words = tml_arena_alloc(&result->arena, stack.count + 1, sizeof *words);
-  put_name(&result->text, tml_strings_get(&self->names, entry->key >> 32));
-  if (!words || !take_word(result, &words[0]))
+  tml_bytes roots[] = {measure, tml_strings_get(&self->names, entry->key >> 32)};
+  tml_bytes *words = tml_arena_alloc(&result->arena, TML_COUNT(roots) + stack.count, sizeof *words);
+  size_t count = 0;
+  if (!words)
     return false;
-  size_t count = words[0].size > 0;
+  for (size_t i = 0; i < TML_COUNT(roots); i++) {
+    put_name(&result->text, roots[i]);
+    if (roots[i].size && !take_word(result, &words[count++]))
+      return false;
+  }
   while (stack.count--)
     if (!word_of_frame(result, &self->symbols.strings, &stack.frames[stack.count], &words[count++]))
       return false;
   result->lines[result->count++] = (line){words, count, entry->value};
+  return true;
+}
+
+/* Samples of different events cannot be added up, so each event is then a root of its own. */
+static bool add_lines(page *result, const folded_exporter *self) {
+  for (size_t id = 0; id < self->total_count; id++) {
+    const tml_map *totals = &self->totals[id];
+    tml_bytes measure = tml_strings_get(&self->measures, self->measures.count > 1 ? id : 0);
+    for (size_t i = 0; i < totals->capacity; i++)
+      if (totals->entries[i].value && !add_line(result, self, measure, &totals->entries[i]))
+        return false;
+  }
   return true;
 }
 
@@ -170,14 +206,15 @@ static void put_lines(tml_sink *out, line *lines, size_t count) {
 static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
   (void)timeline;
   folded_exporter *self = (folded_exporter *)consumer;
+  size_t count = 0;
+  for (size_t i = 0; i < self->total_count; i++)
+    count += self->totals[i].count;
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
-                 self->totals.count == 0);
+                 count == 0);
   page result = {.word_of_function =
                      calloc((size_t)self->symbols.strings.count + 1, sizeof(tml_bytes)),
-                 .lines = calloc(self->totals.count + 1, sizeof(line))};
-  bool has_room = result.word_of_function && result.lines;
-  for (size_t i = 0; has_room && i < self->totals.capacity; i++)
-    has_room = !self->totals.entries[i].value || add_line(&result, self, &self->totals.entries[i]);
+                 .lines = calloc(count + 1, sizeof(line))};
+  bool has_room = result.word_of_function && result.lines && add_lines(&result, self);
   if (has_room)
     put_lines(self->out, result.lines, result.count);
   tml_strings_free(&result.words);
@@ -193,7 +230,10 @@ static void close_exporter(tml_consumer *consumer) {
   tml_symbols_free(&self->symbols);
   tml_strings_free(&self->names);
   tml_map_free(&self->name_of_thread);
-  tml_map_free(&self->totals);
+  tml_strings_free(&self->measures);
+  for (size_t i = 0; i < self->total_count; i++)
+    tml_map_free(&self->totals[i]);
+  free(self->totals);
   free(self);
 }
 
