@@ -1,6 +1,6 @@
 /* A sample meets the names and the mappings of its moment. */
 #include "tests/perf_samples/recording.h"
-#include "toolkit/perf/spaces.h"
+#include "toolkit/perf/tasks.h"
 
 TEST(names_follow_comm_and_fork) {
   start(0);
@@ -40,16 +40,27 @@ TEST(exec_drops_the_mappings_once_the_new_program_runs) {
                    "new;[unknown] 1\nnew;old+0x10 1\n");
 }
 
-TEST(mappings_last_until_the_last_thread_exits) {
+static void put_other_exits(uint64_t time) {
+  for (uint32_t pid = 100; pid < 100 + TML_TASKS_LINGERING; pid++) {
+    put_fork(time, 1, pid, pid);
+    put_exit(time, pid, pid);
+  }
+}
+
+TEST(mappings_last_a_while_after_the_last_thread_exits) {
   start(0);
   put_comm(1, 5, 5, "main", 0);
   put_mmap(2, 5, 0x1000, 0x1000, 0, "/program");
   put_fork(3, 5, 5, 6);
   put_exit(4, 5, 5);
+  put_other_exits(4);
   put_sample(5, 5, 6, USER, 0x1000);
   put_exit(6, 5, 6);
   put_sample(7, 5, 6, USER, 0x1000);
-  ck_assert_str_eq(events("-F comm,ip,dso").text, "main 1000 (/program)\nmain 1000 ([unknown])\n");
+  put_other_exits(8);
+  put_sample(9, 5, 6, USER, 0x1000);
+  ck_assert_str_eq(events("-F comm,ip,dso").text,
+                   "main 1000 (/program)\nmain 1000 (/program)\nmain 1000 ([unknown])\n");
 }
 
 TEST(an_exit_with_no_time_does_not_overtake_samples) {

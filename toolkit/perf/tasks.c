@@ -1,5 +1,5 @@
 /* Threads and processes draw their ids from one pool, so one table holds both. A task stays after
- * its exit, because the kernel can still sample it then. Only its mappings go. */
+ * its exit, because the kernel can still sample it then. Later its mappings go. */
 #include "toolkit/perf/tasks.h"
 
 static tml_task *find_task(const tml_tasks *tasks, uint32_t id) {
@@ -65,6 +65,10 @@ bool tml_tasks_fork(tml_tasks *tasks, const tml_perf_fork *fork, bool inherits_s
   return true;
 }
 
+static bool is_over(const tml_task *process) {
+  return process->has_exited && !process->living_threads;
+}
+
 void tml_tasks_exit(tml_tasks *tasks, uint32_t tid) {
   tml_task *thread = find_task(tasks, tid);
   if (!thread)
@@ -72,8 +76,12 @@ void tml_tasks_exit(tml_tasks *tasks, uint32_t tid) {
   tml_task *process = find_task(tasks, thread->pid);
   leave_process(tasks, thread);
   thread->has_exited = true;
-  if (process->has_exited && !process->living_threads)
-    replace_space(tasks, process, NULL);
+  if (!is_over(process))
+    return;
+  tml_task **oldest = &tasks->lingering[tasks->exits++ % TML_TASKS_LINGERING];
+  if (*oldest && is_over(*oldest))
+    replace_space(tasks, *oldest, NULL);
+  *oldest = process;
 }
 
 bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_mapping mapping) {

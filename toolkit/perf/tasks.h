@@ -19,6 +19,9 @@ typedef struct tml_task {
   tml_space *before_exec; /* The kernel's stacks lead back here until the new program runs. */
 } tml_task;
 
+/* The kernel can sample a process just after its exit, so this many keep their mappings. */
+#define TML_TASKS_LINGERING 256
+
 /* Zeroed, it is empty. */
 typedef struct tml_tasks {
   tml_map by_id; /* To a task in the arena. */
@@ -27,6 +30,8 @@ typedef struct tml_tasks {
   tml_spaces spaces;
   tml_space *kernel;
   uint64_t epoch, kernel_epoch;
+  tml_task *lingering[TML_TASKS_LINGERING];
+  size_t exits;
 } tml_tasks;
 
 /* Each of these returns false without memory. */

@@ -96,8 +96,10 @@ static bool read_file2(tml_binaries *binaries, tml_bytes message) {
                                                               : TML_PERF_FILE2_FIELD_ELF);
   at.offset = get_field(field.bytes, TML_PERF_FILE2_PLACE_FIELD_OFFSET).value;
   tml_binary *binary = place(binaries, get_field(message, TML_PERF_FILE2_FIELD_PATH).bytes, at);
+  if (!binary)
+    return false;
   tml_reader in = tml_reader_of(message);
-  while (binary && next_field(&in, &field)) {
+  while (next_field(&in, &field)) {
     if (field.number != TML_PERF_FILE2_FIELD_SYMBOL)
       continue;
     if (!add_symbol(binaries, binary,
@@ -108,7 +110,7 @@ static bool read_file2(tml_binaries *binaries, tml_bytes message) {
   }
   tml_losses_add(binaries->options.losses, "damaged lists of embedded symbols",
                  !tml_reader_ok(&in));
-  return binary;
+  return true;
 }
 
 /* perf files the kernel's build id under the path of its image, if it found one. */

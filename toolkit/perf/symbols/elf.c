@@ -199,7 +199,7 @@ static bool find_stubs(const elf_file *file, size_t count, uint64_t *first) {
 }
 
 static bool add_stubs(tml_symtab *table, const elf_file *file) {
-  GElf_Shdr slots_header, imports_header;
+  GElf_Shdr slots_header, imports_header = {0};
   Elf_Data *slots =
       elf_getdata(find_section(file->elf, SHT_RELA, ".rela.plt", &slots_header), NULL);
   Elf_Data *imports = elf_getdata(next_section(file->elf, NULL, SHT_DYNSYM, &imports_header), NULL);
