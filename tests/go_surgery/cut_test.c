@@ -114,19 +114,21 @@ TEST(all_that_is_open_is_restated_before_the_window) {
   shell_ok("tracemill cut $T/trace --from 2us --until 2500ns -o $T/window");
   const char *events = events_in("window");
   static const char *const in_order[] = {
+      "G=9 Metric",
+      "Uint64(77)",
       "G=9 TaskBegin",
       "ID=5 Parent=4 Type=\"orphan\"",
       "GoID=9 Running->NotExist",
       "G=1 RegionBegin",
       "Task=5 Type=\"outer\"",
       "Task=0 Type=\"inner\"",
+      "P=0 G=1 RangeActive",
+      "Name=\"GC mark assist\" Scope=Goroutine(1)",
       "GoID=1 Running->Waiting Reason=\"sleep\"\nTransitionStack=\n\tf @ 0x1",
-      "M=2 P=1 G=2 Metric",
-      "Uint64(77)",
       "Name=\"stop-the-world (why)\" Scope=Goroutine(2)",
       "Name=\"GC concurrent mark phase\"",
+      "M=2 P=1 G=2 RangeActive",
       "Name=\"GC incremental sweep\" Scope=Proc(1)",
-      "Name=\"GC mark assist\" Scope=Goroutine(1)",
       "M=2 P=1 G=2 Log Time=3000",
       "Time=3501 GoID=3 Undetermined->Waiting"};
   for (size_t i = 0; i < TML_COUNT(in_order); i++) {
@@ -136,6 +138,14 @@ TEST(all_that_is_open_is_restated_before_the_window) {
   ck_assert_int_eq(shell("grep -aE 'unused text|after' $T/window").code, 1);
   ASSERT_CONTAINS(shell_ok("TZ=UTC tracemill events $T/window").text,
                   "Trace=2978 Mono=2478 Wall=2030-01-01T00:00:01.000000978Z");
+}
+
+TEST(a_window_too_near_time_zero_says_that_its_events_moved) {
+  trace_of_script("M=1 P=0 G=1 RegionBegin Time=4 Type=\"a\"\n"
+                  "M=1 P=0 G=1 StateTransition Time=5 GoID=1 Running->Waiting\n"
+                  "StateTransition Time=6 GoID=1 Waiting->Runnable\n");
+  ASSERT_CONTAINS(shell_ok("tracemill cut $T/trace --from 5ns -o $T/window").errors,
+                  "1 events moved later");
 }
 
 TEST(no_bounds_keep_everything) {

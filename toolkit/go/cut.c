@@ -113,8 +113,11 @@ static void copy_window(cutter *cut) {
        read_next_event(cut)) {
     if (cut->event->kind == TML_GO_SYNC)
       cut->sync = *cut->event;
-    if (!is_restated(&stage->writer->state, cut->event))
-      tml_go_stage_pass(stage, cut->event);
+    if (is_restated(&stage->writer->state, cut->event))
+      continue;
+    if (cut->event->time <= stage->writer->time)
+      tml_losses_add(stage->losses, "events moved later, to make room for those added", 1);
+    tml_go_stage_pass(stage, cut->event);
   }
 }
 

@@ -48,13 +48,17 @@ void tml_go_past_free(tml_go_past *past) {
   tml_map_free(&past->rests);
 }
 
+/* Past this many, a proc that the trace does not have is as good to borrow as one that it has. */
+enum { SOUGHT_PROCS = 1 << 16 };
+
 typedef struct restatement {
   const tml_go_past *past;
   const tml_go_state *state;
   const tml_go_links *links;
   tml_go_stage *stage;
   tml_id spare_thread, spare_proc;
-  tml_id measurer;     /* The goroutine that restates the metrics. */
+  tml_id measurer; /* It runs so that some goroutine does: the first restates the metrics. */
+  bool has_metrics;
   tml_map threads;     /* From a goroutine to its thread. */
   tml_map task_runs;   /* From a goroutine to the index of its first task, plus 1. */
   tml_go_begin *tasks; /* By goroutine, and then by age. */
@@ -107,19 +111,17 @@ static bool gather_threads(restatement *scene) {
   return true;
 }
 
-/* A proc cannot be put back into a syscall that has no goroutine, so such a one is not lent. */
+/* The first, which is below GOMAXPROCS. But a proc that is in a syscall without a goroutine could
+ * not be put back there. */
 static tml_id choose_spare_proc(const tml_go_state *state) {
-  for (size_t i = 0; i < state->procs.capacity; i++) {
-    const tml_go_proc *proc = tml_go_state_item(state->procs.entries[i].value);
+  for (uint64_t number = 0;; number++) {
+    const tml_go_proc *proc = tml_go_state_proc(state, tml_id_of(number));
     const tml_go_thread *holder = tml_go_holder_of(proc);
-    if (proc &&
-        !(proc->status == TML_GO2_PSTATUS_SYSCALL && holder && tml_id_is_none(holder->goroutine)))
-      return proc->id;
+    bool can_lend = proc && !(holder && proc->status == TML_GO2_PSTATUS_SYSCALL &&
+                              tml_id_is_none(holder->goroutine));
+    if (can_lend || (!proc && number >= SOUGHT_PROCS))
+      return tml_id_of(number);
   }
-  uint64_t unused = 0;
-  while (tml_map_get(&state->procs, unused))
-    unused++;
-  return tml_id_of(unused);
 }
 
 /* One that is running anyway, if there is any. */
@@ -166,6 +168,7 @@ static void restate_regions(restatement *scene, tml_id thread, tml_id goroutine)
 }
 
 static void restate_metrics(restatement *scene, tml_id thread) {
+  scene->has_metrics = true;
   for (size_t name = 0; name < TML_COUNT(scene->past->metrics); name++)
     if (scene->past->metrics[name].type != TML_VALUE_NONE)
       tml_go_act(scene->stage, thread,
@@ -181,13 +184,19 @@ static void restate_stop(restatement *scene, tml_id thread, const tml_go_gorouti
   tml_go_act(scene->stage, thread, (tml_go_event){.kind = TML_GO_RANGE_BEGIN, .range = stop});
 }
 
+/* Go's viewer charges a sweep or an assist to the proc of the thread that states it. */
+static void restate_range(restatement *scene, tml_id thread, tml_go_range range) {
+  tml_go_act(scene->stage, thread, (tml_go_event){.kind = TML_GO_RANGE_ACTIVE, .range = range});
+}
+
 /* Goroutines and procs */
 
 static bool must_run(const restatement *scene, tml_id id) {
   const tml_go_goroutine *goroutine = tml_go_state_goroutine(scene->state, id);
   return tml_map_get(&scene->task_runs, tml_id_number(id)) ||
          tml_map_get(&scene->links->regions, tml_id_number(id)) ||
-         tml_id_equal(id, scene->measurer) || (goroutine && goroutine->stopping_world);
+         tml_id_equal(id, scene->measurer) ||
+         (goroutine && (goroutine->stopping_world || goroutine->assisting));
 }
 
 /* Puts a goroutine into its true state, with the reason and the stack that it last showed. */
@@ -213,12 +222,14 @@ static void run_goroutine(restatement *scene, tml_id thread, tml_id id) {
   const tml_go_goroutine *goroutine = tml_go_state_goroutine(scene->state, id);
   tml_go_act_goroutine(scene->stage, thread, id, TML_GO_GOROUTINE_UNDETERMINED,
                        TML_GO_GOROUTINE_RUNNING);
-  if (tml_id_equal(id, scene->measurer))
+  if (!scene->has_metrics)
     restate_metrics(scene, thread);
   restate_tasks(scene, thread, id);
   restate_regions(scene, thread, id);
   if (goroutine && goroutine->stopping_world)
     restate_stop(scene, thread, goroutine);
+  if (goroutine && goroutine->assisting)
+    restate_range(scene, thread, (tml_go_range){.name = TML_GO_RANGE_MARK_ASSIST, .goroutine = id});
   come_to_rest(scene, thread, id, TML_GO_GOROUTINE_RUNNING);
 }
 
@@ -271,21 +282,12 @@ static void restate_proc(restatement *scene, tml_id id) {
     run_goroutine(scene, holder->id, holder->goroutine);
 }
 
-/* Ranges */
-
-static void restate_range(restatement *scene, tml_go_range range) {
-  tml_go_act(scene->stage, (tml_id){0},
-             (tml_go_event){.kind = TML_GO_RANGE_ACTIVE, .range = range});
-}
-
 static void restate_sweep(restatement *scene, tml_id id) {
-  if (tml_go_state_proc(scene->state, id)->sweeping)
-    restate_range(scene, (tml_go_range){.name = TML_GO_RANGE_SWEEP, .proc = id});
-}
-
-static void restate_assist(restatement *scene, tml_id id) {
-  if (tml_go_state_goroutine(scene->state, id)->assisting)
-    restate_range(scene, (tml_go_range){.name = TML_GO_RANGE_MARK_ASSIST, .goroutine = id});
+  const tml_go_proc *proc = tml_go_state_proc(scene->state, id);
+  const tml_go_thread *holder = tml_go_holder_of(proc);
+  if (proc->sweeping)
+    restate_range(scene, holder ? holder->id : (tml_id){0},
+                  (tml_go_range){.name = TML_GO_RANGE_SWEEP, .proc = id});
 }
 
 static void restate_each(restatement *scene, const tml_map *map,
@@ -314,9 +316,8 @@ void tml_go_past_restate(const tml_go_past *past, tml_go_stage *stage) {
   restate_each(&scene, &scene.threads, restate_procless_goroutine);
   restate_each(&scene, &state->procs, restate_proc);
   if (state->collector == TML_GO_COLLECTOR_RUNNING)
-    restate_range(&scene, (tml_go_range){.name = TML_GO_RANGE_MARK_PHASE});
+    restate_range(&scene, (tml_id){0}, (tml_go_range){.name = TML_GO_RANGE_MARK_PHASE});
   restate_each(&scene, &state->procs, restate_sweep);
-  restate_each(&scene, &state->goroutines, restate_assist);
 
   tml_map_free(&scene.threads);
   tml_map_free(&scene.task_runs);

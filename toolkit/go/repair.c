@@ -62,7 +62,7 @@ static void save_event(repairer *job, const tml_go_event *event) {
   if (!job->report->events++)
     job->first_time = event->time;
   if (event->time < job->last_time)
-    tml_losses_add(stage->losses, "events moved later, behind one whose time must be wrong", 1);
+    tml_losses_add(stage->losses, "events moved later, to follow those saved before them", 1);
   else
     job->last_time = event->time;
 }
