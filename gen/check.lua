@@ -12,8 +12,9 @@ local MAX_RECORDS = 2000
 local RUNTIME_WORDS = {}
 for word in
   ([[
-  any arena bytes dictionary fail field file flush header list map parser patch put read reader show
-  sink source stacks strings tally token tool tracer trial write writer
+  any arena base bits bytes dictionary event fail field file flush header list map memory parser
+  patch put quote read reader reflect resolver show sink source stacks strings tables tally text
+  token tool tracer trial write writer
 ]]):gmatch("%a+")
 do
   RUNTIME_WORDS[word] = true

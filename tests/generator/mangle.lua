@@ -12,11 +12,11 @@ local specs, values =
   { "0", "-1", "64", "65536", "0x7fffffffffffffff", "true", "false", "{}", '""', "rest", "body" }
 for i = 3, #arg do
   local text, tokens = assert(files.read(arg[i])):gsub("%-%-[^\n]*", ""), {}
-  for before, token in text:gmatch('([^%w_"]*)("?[%w_]+"?)') do
+  for before, token in text:gmatch('([^%w_]-)("?[%w_]+"?)') do
     table.move({ before, token }, 1, 2, #tokens + 1, tokens)
     table.insert(values, token)
   end
-  table.insert(tokens, text:match('[^%w_"]*$'))
+  table.insert(tokens, (text:match("[^%w_]*$"):gsub('^"', "")))
   table.insert(specs, tokens)
 end
 
