@@ -111,11 +111,11 @@ static void copy_window(cutter *cut) {
   tml_go_stage *stage = &cut->stage;
   for (; cut->input == TML_OK && stage->status == TML_OK && cut->event->time <= cut->end;
        read_next_event(cut)) {
-    if (cut->event->kind == TML_GO_SYNC)
-      cut->sync = *cut->event;
     if (is_restated(&stage->writer->state, cut->event))
       continue;
-    if (cut->event->time <= stage->writer->time)
+    if (cut->event->kind == TML_GO_SYNC)
+      cut->sync = *cut->event;
+    else if (cut->event->time <= stage->writer->time)
       tml_losses_add(stage->losses, "events moved later, to make room for those added", 1);
     tml_go_stage_pass(stage, cut->event);
   }

@@ -282,16 +282,18 @@ static tml_status salvage_batches(salvaged_generation *generation) {
       salvage->ends_run |= number != salvage->generation + 1;
       return TML_OK;
     }
-    tml_bytes wire = tml_bytes_of(salvage->source->at, size);
     salvage->source->at += size;
     salvage->generation = number ? number : salvage->generation;
     generation->has_end = !number;
     if (record.which == TML_GO2_EXPERIMENTAL_BATCH) {
       note_ticks(generation, record.experimental_batch.time);
-      tml_put(&salvage->mended, wire);
-    } else if (number && salvage_batch(generation, record.event_batch) != TML_OK) {
-      return generation->error->status;
+      status = tml_put_record(&salvage->mended, &tml_go2_record_type, &salvage->params, &record,
+                              generation->error);
+    } else if (number) {
+      status = salvage_batch(generation, record.event_batch);
     }
+    if (status != TML_OK)
+      return status;
   }
   salvage->is_done = salvage->ends_run = true;
   return status == TML_END ? TML_OK : status;
