@@ -7,3 +7,4 @@ $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/docs/%.o $(BUILD)/libtracemill.a
 	$(LINK) $^ $(LIBS) -o $@
 
 test-go_writer: $(EXAMPLES)
+test-go_reader: $(EXAMPLES)

@@ -56,7 +56,7 @@ end
 ---@param b string
 ---@return string
 function c.differ(m, a, b)
-  return Code.fill(types[m.type].differ, { item = m.item and names.snake(m.item.name) })
+  return Code.fill(types[m.type].differ, { item = names.snake(m.item and m.item.name or "") })
     :format(a, b)
 end
 

@@ -18,7 +18,7 @@ local function are_parted(a, b)
   local values = {}
   for _, list in ipairs({ a.given, a.where, b.given, b.where }) do
     for _, test in ipairs(list) do
-      local subject = test.fact or test.field
+      local subject = assert(test.fact or test.field)
       if values[subject] ~= nil and values[subject] ~= test.value then
         return true
       end

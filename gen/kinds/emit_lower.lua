@@ -212,7 +212,7 @@ end
 ---@return string[]
 local function row_body(code, format, row, defined)
   local kinds, record = assert(format.kinds), row.record
-  local l = { format = format, code = code, defined = defined, row = row } --[[@as Lowering]]
+  local l = { format = format, code = code, defined = defined, row = row }
   l.locals, l.refusals, l.stores, l.references, l.first = {}, {}, {}, {}, {}
   local detail = row.kind.detail
   if detail then

@@ -29,7 +29,7 @@ function equation.sort_of(kinds, source)
   elseif source.kind ~= "number" then
     return source.kind or source.type
   end
-  local scalar = source.scalar
+  local scalar = assert(source.scalar)
   return scalar.class == "float" and scalar.width == 64 and "double" or scalar.class
 end
 

@@ -70,12 +70,18 @@
 ---@field kind EventKind
 ---@field equations Equation[] Shared members first, and then in the order of declaration.
 ---@field bound table<Member, Equation>
----@field given { fact: Member, value: boolean }[]
----@field where { field: Field, value: integer, name: string? }[]
+---@field given RowTest[] Of yes-or-no facts.
+---@field where RowTest[] Of wire fields.
 ---@field needs Member[] The context that its record must have.
 ---@field stateless boolean?
 ---@field yields_to string[] Records whose rows go first.
 ---@field is_alias boolean? Only an event's origin chooses it.
+
+---@class RowTest
+---@field fact Member?
+---@field field Field?
+---@field value any
+---@field name string? The value's name in an enum.
 
 ---@class Equation
 ---@field member Member

@@ -61,7 +61,7 @@ local function lower_details(spec, choices)
   local schema = { doc = "line", enum = "name", max = "integer" }
   for i, declaration in ipairs(spec.listed.detail) do
     local body = declaration.body
-    local detail = { name = declaration.name, at = declaration.at } --[[@as Detail]]
+    local detail = { name = declaration.name, at = declaration.at, members = {} }
     local scope = { choices = choices, schema = schema, taken = {}, detail = detail }
     detail.doc = shape.options(report, body, { doc = "line" }, "a detail").doc
     detail.members, lists[detail] = member.lower_all(spec, body.items, scope)
@@ -160,7 +160,7 @@ local function lower_events(spec, kinds, body)
     quick = "boolean",
   }, "`events`")
   local usual = #frames == 1 and frames[1].name or "record"
-  local node = options.frame or { kind = "string", value = usual, at = kinds.at }
+  local node = options.frame or member.quoted(usual, kinds.at)
   local frame = member.find(report, node, spec.declared.frame, "frame")
   kinds.doc, kinds.frame = options.doc, frame and spec.unit(frame.name, kinds.at) --[[@as Unit]]
   for _, role in ipairs({ "strings", "stacks" }) do
@@ -199,7 +199,7 @@ local function lower_kinds(spec)
   if not declaration or #report.faults > 0 then
     return nil
   end
-  local kinds = { name = declaration.name, at = declaration.at } --[[@as Kinds]]
+  local kinds = { name = declaration.name, at = declaration.at }
   kinds.context, kinds.choices, kinds.kinds, kinds.rows, kinds.rows_of = {}, {}, {}, {}, {}
   for i, choice in ipairs(spec.listed.choice) do
     kinds.choices[i] = lower_choice(report, choice)

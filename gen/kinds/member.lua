@@ -70,7 +70,7 @@ function member.lower_all(spec, nodes, scope)
     local is_member = node.kind == "table" and #node.items >= 2
       or report:add(node.at, "expected a member", 'a member is written { "name", type }')
     local name = is_member and shape.value(report, node.items[1], "name", "a member's name")
-    local m = { name = name, at = node.at, detail = scope.detail } --[[@as Member]]
+    local m = { name = name, at = node.at, type = "", detail = scope.detail }
     if name and name:find("%u") then
       report:add(node.at, ('the member name "%s" is not in lower case'):format(name))
     elseif name and scope.taken[name] then
@@ -97,6 +97,23 @@ function member.by_name(list)
     ] = entry
   end
   return named
+end
+
+-- A word as if it were written in quotes.
+---@param word string
+---@param at Place
+---@return Node
+function member.quoted(word, at)
+  return {
+    kind = "string",
+    value = word,
+    at = at,
+    name = "",
+    args = {},
+    items = {},
+    keys = {},
+    fields = {},
+  }
 end
 
 -- The entry that a node names; otherwise a fault, and nil.

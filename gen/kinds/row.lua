@@ -14,14 +14,6 @@ local OPTIONS = {
   alias_of = "node",
 }
 
--- A table's key, as if it were written in quotes.
----@param node Node
----@param key string
----@return Node
-local function key_node(node, key)
-  return { kind = "string", value = key, at = node.fields[key].at } --[[@as Node]]
-end
-
 -- The options that are equations, for these members.
 ---@param members Member[]
 ---@return table<string, Kind>
@@ -61,13 +53,14 @@ local function lower_tests(scope, row, given, where)
     shape.no_more_items(report, node, 0)
   end
   for _, key in ipairs(given and given.keys or {}) do
-    local fact = member.find(report, key_node(assert(given), key), facts, "yes-or-no fact")
-    local value = shape.value(report, assert(given).fields[key], "boolean", ('"%s"'):format(key))
+    local node = assert(given).fields[key]
+    local fact = member.find(report, member.quoted(key, node.at), facts, "yes-or-no fact")
+    local value = shape.value(report, node, "boolean", ('"%s"'):format(key))
     table.insert(row.given, { fact = fact, value = value })
   end
   for _, key in ipairs(where and where.keys or {}) do
     local node, was_used = assert(where).fields[key], scope.used[scope.fields[key]]
-    local f = equation.wire_field(scope, key_node(assert(where), key))
+    local f = equation.wire_field(scope, member.quoted(key, node.at))
     local value, name = equation.number(report, node, f and f.enum)
     if f and (was_used or equation.sort_of(scope.kinds, f) ~= "unsigned") then
       report:add(node.at, "`where` tests an unsigned field that no equation uses")
@@ -128,14 +121,13 @@ end
 local function both_ends(report, kinds, declaration)
   local at, call = declaration.at, declaration.body.items[1]
   local records = member.by_name({ table.unpack(kinds.frame.variants, 2) })
-  local name = { kind = "string", value = declaration.name, at = at } --[[@as Node]]
-  local record = member.find(report, name, records, "record")
+  local record = member.find(report, member.quoted(declaration.name, at), records, "record")
   if not call or call.kind ~= "call" or #call.args ~= 1 or call.args[1].kind ~= "table" then
     return report:add(at, "a row needs a kind", 'write map "Record" { Kind { member = ... } }')
   end
   shape.no_more_items(report, declaration.body, 1)
   shape.no_more_items(report, call.args[1], 0)
-  name = { kind = "string", value = call.name, at = call.at } --[[@as Node]]
+  local name = member.quoted(call.name, call.at)
   return record, member.find(report, name, member.by_name(kinds.kinds), "kind")
 end
 
@@ -148,7 +140,7 @@ local function lower_row(report, kinds, declaration)
   if not record or not kind then
     return nil
   end
-  local row = { at = declaration.at, record = record, kind = kind } --[[@as Row]]
+  local row = { at = declaration.at, record = record, kind = kind }
   row.equations, row.bound, row.given, row.where, row.needs, row.yields_to = {}, {}, {}, {}, {}, {}
   local scope = { report = report, kinds = kinds, record = record, fields = {}, used = {} }
   for _, f in ipairs(record.fields) do

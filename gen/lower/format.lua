@@ -96,7 +96,7 @@ local function lower_enum(spec, declaration, is_flags)
   shape.no_more_items(report, body, 0)
   for _, name in ipairs(body.keys) do
     local node = body.fields[name]
-    local key = { kind = "string", value = name, at = node.at } --[[@as Node]]
+    local key = setmetatable({ kind = "string", value = name }, { __index = node })
     if name == "doc" then
       enum.doc = shape.value(report, node, "line", '"doc"')
     elseif
@@ -139,7 +139,7 @@ local function lower_header(spec, node)
     { prefix = "string", version = "node", suffix = "string" },
     "a header"
   )
-  local header, version, capacity = format.header, options.version, 0
+  local header, version, capacity = format.header, options.version, 0.0
   shape.no_more_items(report, node, 0)
   header.prefix, header.suffix = options.prefix or "", options.suffix or ""
   if #header.prefix + #header.suffix > 256 then
@@ -147,11 +147,12 @@ local function lower_header(spec, node)
   end
   local scalar = version and version.kind == "name" and scalars.named[version.name]
   local digits = shape.is_call(version, "decimal") and #version.args == 1 and version.args[1].value
+    or 0
   if scalar and scalar.class == "unsigned" and scalar.width <= 32 then
     header.size, header.digits, capacity =
       scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
   elseif math.type(digits) == "integer" and digits >= 1 and digits <= 9 then
-    header.size, header.digits, capacity = digits, "decimal", tonumber(("9"):rep(digits))
+    header.size, header.digits, capacity = digits, "decimal", 10 ^ digits - 1
   elseif version then
     return report:add(
       version.at,
@@ -382,7 +383,7 @@ end
 ---@return Format?
 local function lower(nodes, at, report)
   local spec =
-    { report = report, declared = {}, listed = {}, has_version = {}, enums = {}, records = {} } --[[@as Spec]]
+    { report = report, declared = {}, listed = {}, has_version = {}, enums = {}, records = {} }
   declare(spec, nodes)
   local declaration, second = spec.listed.format[1], spec.listed.format[2]
   if not declaration or second then

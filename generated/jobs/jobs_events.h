@@ -60,8 +60,7 @@ typedef struct tml_jobs_lowered {
 } tml_jobs_lowered;
 
 /* Makes an event of a record. Set the time and the context in `e` first; this sets the rest,
- * which borrows from the other arguments. An id that is missing from `entries` is a fault, but
- * leaves an event that is whole apart from that. */
+ * which borrows from the other arguments. An id that `entries` lacks is a fault. */
 TML_MUST_USE tml_status tml_jobs_lift(const tml_jobs_record *r, const tml_jobs_facts *facts,
     const tml_entries *entries, tml_jobs_event *e, tml_fault *fault);
 

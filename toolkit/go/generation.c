@@ -217,10 +217,14 @@ static tml_status find_absent_ids(const tml_go_generation *generation, const tml
 }
 
 /* Before Go 1.26 nothing marks the last generation's end, but the runtime writes its strings last.
- * One that ends otherwise is whole only if nothing is missing from it. */
-static tml_status index_last_generation(tml_go_generation *generation, tml_error *error) {
+ * One that ends otherwise is whole only if the input is not seen to be cut, and nothing is missing.
+ */
+static tml_status index_last_generation(tml_go_generation *generation, bool is_cut,
+                                        tml_error *error) {
   bool is_sure = generation->ends_with_strings && generation->sync_chunks.first &&
                  generation->stack_chunks.first;
+  if (is_cut && !is_sure)
+    return TML_TRUNCATED;
   tml_status status =
       tml_go_generation_index(generation, is_sure ? TML_INVALID : TML_TRUNCATED, error);
   for (size_t i = 0; !is_sure && status == TML_OK && i < generation->thread_count; i++)
@@ -262,7 +266,7 @@ tml_status tml_go_generation_load(tml_go_generation *generation, tml_go_loader *
     return TML_END;
 
   if (!is_marked && !is_torn && generation->number) {
-    tml_status indexed = index_last_generation(generation, error);
+    tml_status indexed = index_last_generation(generation, status == TML_TRUNCATED, error);
     if (indexed != TML_TRUNCATED)
       return indexed;
   }
