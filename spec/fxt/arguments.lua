@@ -23,7 +23,8 @@ record "Int32Arg" { frame = "arg", type = 1, doc = "A signed 32-bit integer.",
 record "Uint32Arg" { frame = "arg", type = 2, doc = "An unsigned 32-bit integer.",
   head = { { "value", 32, 32 } } }
 record "Int64Arg" { frame = "arg", type = 3, doc = "A signed 64-bit integer.", { "value", i64 } }
-record "Uint64Arg" { frame = "arg", type = 4, doc = "An unsigned 64-bit integer.", { "value", u64 } }
+record "Uint64Arg" { frame = "arg", type = 4, doc = "An unsigned 64-bit integer.",
+  { "value", u64 } }
 record "DoubleArg" { frame = "arg", type = 5, doc = "A floating-point number.", { "value", f64 } }
 record "StringArg" { frame = "arg", type = 6, doc = "A string.",
   head = {

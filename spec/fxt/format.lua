@@ -40,7 +40,8 @@ enum "notice" { BufferFull = 0 }
 
 group "inline_thread" { when(is("thread", 0)) { { "pid", u64 }, { "tid", u64 } } }
 group "inline_category" {
-  { "category", bytes, len = "category_len", align = 8, holds = "user", when = is("category_inline", 1) },
+  { "category", bytes, len = "category_len", align = 8, holds = "user",
+    when = is("category_inline", 1) },
 }
 group "inline_name" {
   { "name", bytes, len = "name_len", align = 8, holds = "user", when = is("name_inline", 1) },

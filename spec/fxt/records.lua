@@ -15,7 +15,9 @@ record "ProviderEvent" { type = 0,
   head = { { "subtype", 16, 4, is = 3 }, { "id", 20, 32 }, { "notice", 52, 4, enum = "notice" } } }
 record "Magic" { type = 0,
   doc = "Marks the file as FXT.",
-  head = { { "subtype", 16, 4, is = 4 }, { "info", 20, 4, is = 0 }, { "magic", 24, 32, is = 0x16547846 } } }
+  head = {
+    { "subtype", 16, 4, is = 4 }, { "info", 20, 4, is = 0 }, { "magic", 24, 32, is = 0x16547846 },
+  } }
 
 record "Initialization" { type = 1,
   doc = "The provider's tick rate. Without one, a tick is a nanosecond.",
@@ -83,7 +85,8 @@ record "LegacyContextSwitch" { type = 8,
   doc = "A CPU changes threads, in the older layout.",
   head = {
     { "subtype", 60, 4, is = 0 }, { "cpu", 16, 8 }, { "outgoing_state", 24, 4, enum = "state" },
-    { "outgoing_thread", 28, 8, index = "threads" }, { "incoming_thread", 36, 8, index = "threads" },
+    { "outgoing_thread", 28, 8, index = "threads" },
+    { "incoming_thread", 36, 8, index = "threads" },
     { "outgoing_priority", 44, 8 }, { "incoming_priority", 52, 8 },
   },
   { "ticks", u64 },
@@ -104,7 +107,8 @@ record "Wakeup" { type = 8,
 record "Log" { type = 9,
   doc = "A log message.",
   head = { { "len", 16, 15 }, { "thread", 32, 8, index = "threads" } },
-  { "ticks", u64 }, use "inline_thread", { "message", bytes, len = "len", align = 8, holds = "user" } }
+  { "ticks", u64 }, use "inline_thread",
+  { "message", bytes, len = "len", align = 8, holds = "user" } }
 
 record "Module" { type = 10,
   doc = "A binary that the profiler's mappings refer to.",
@@ -122,13 +126,19 @@ record "Mapping" { type = 10,
     { "flags", 44, 3 },
   },
   { "ticks", u64 }, use "inline_thread",
-  { "address", u64, holds = "address" }, { "size", u64 }, { "module_address", u64, holds = "address" } }
+  { "address", u64, holds = "address" }, { "size", u64 },
+  { "module_address", u64, holds = "address" } }
 record "Backtrace" { type = 10,
   doc = "A sampled stack.",
-  head = { { "subtype", 16, 4, is = 2 }, { "thread", 20, 8, index = "threads" }, { "count", 28, 8 } },
-  { "ticks", u64 }, use "inline_thread", { "frames", array(u64), count = "count", holds = "address" } }
+  head = {
+    { "subtype", 16, 4, is = 2 }, { "thread", 20, 8, index = "threads" }, { "count", 28, 8 },
+  },
+  { "ticks", u64 }, use "inline_thread",
+  { "frames", array(u64), count = "count", holds = "address" } }
 
-group "large_payload" { { "size", u64 }, { "payload", bytes, len = "size", align = 8, holds = "payload" } }
+group "large_payload" {
+  { "size", u64 }, { "payload", bytes, len = "size", align = 8, holds = "payload" },
+}
 
 record "LargeBlob" { type = 15,
   doc = "Bytes of any size, with a time, a thread and arguments.",

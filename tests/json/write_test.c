@@ -84,9 +84,9 @@ static const char *random_trace(uint64_t seed) {
   for (int i = 0; i < COUNT; i++) {
     int tid = i % 2, dice = (int)(next_random(&seed) % 6);
     bool must_close = depth[tid] >= (COUNT - i) / 2;
-    char phase = must_close && depth[tid] ? 'E'
-                 : must_close             ? 'i'
-                                          : (depth[tid] ? "BBEEXi" : "BBBBXi")[dice];
+    const char *choices =
+        depth[tid] ? (must_close ? "EEEEEE" : "BBEEXi") : (must_close ? "iiiiii" : "BBBBXi");
+    char phase = choices[dice];
     depth[tid] += (phase == 'B') - (phase == 'E');
     events[i] = text_of("{'ph':'%c','ts':%d,'dur':%d,'tid':%d,'name':'n%d','args':{'%c':%d}}",
                         phase, i, (int)(next_random(&seed) % 30), tid, i, phase, i);

@@ -39,10 +39,17 @@ TEST(the_window_counts_from_the_first_event_and_clips_nothing) {
   const char *path = json_file("[{'ph':'X','ts':100,'dur':9,'name':'crosses'},{'ph':'i','ts':101},"
                                "{'ph':'X','ts':102,'dur':3,'name':'fills'},{'ph':'i','ts':106},"
                                "{'ph':'M','ts':0,'name':'thread_name','args':{'name':'main'}}]");
-  shell_ok("tracemill convert %s --from 2us --until 5us -o $T/out.json", path);
+  outcome run = shell_ok("tracemill convert %s --from 2us --until 5us -o $T/out.json", path);
+  ASSERT_CONTAINS(run.errors, "1 spans that cross a bound");
   tml_model *model = load(scratch("out.json"), NULL);
   ck_assert_str_eq(string_in(model, model->threads[0].title.name), "main");
   ck_assert_str_eq(describe(model), "duration 0/0 :fills 102000+3000\n");
+}
+
+TEST(a_window_past_the_end_gives_the_length) {
+  outcome run = shell("tracemill convert " FXT " --from 1s -o $T/out.json");
+  ck_assert_int_eq(run.code, 1);
+  ASSERT_CONTAINS(run.errors, "the trace is 0.002010000s long");
 }
 
 TEST(a_truncated_input_is_converted_up_to_the_cut) {

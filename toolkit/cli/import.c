@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#pragma weak tml_merge_open
-
 typedef struct plan {
   tml_import_options options;
   int64_t from, until; /* Counted from the first event. */
@@ -83,6 +81,19 @@ static tml_status read_times(cli_job *job, plan *self) {
   return status;
 }
 
+static tml_status run_window(cli_job *job, const plan *self, tml_importer *importer,
+                             tml_consumer *consumer) {
+  const tml_timeline *timeline = &importer->timeline;
+  int64_t start = tml_bound_at(timeline->start, self->from);
+  int64_t end = tml_bound_at(timeline->start, self->until);
+  tml_status status = tml_stream_run(importer, consumer, start, end, &job->error);
+  tml_losses_add(&job->losses, "spans that cross a bound of the window, dropped",
+                 importer->straddlers);
+  return status == TML_OK && (start > timeline->end || end < timeline->start)
+             ? tml_fail_empty_window(timeline, &job->error)
+             : status;
+}
+
 static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                       tml_consumer *consumer) {
   tml_status status = TML_OK;
@@ -97,8 +108,7 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                             &self->merged, &job->error);
   tml_importer *importer = count > 1 ? self->merged : self->importers[0];
   if (status == TML_OK)
-    status = tml_stream_run(importer, consumer, tml_bound_at(importer->timeline.start, self->from),
-                            tml_bound_at(importer->timeline.start, self->until), &job->error);
+    status = run_window(job, self, importer, consumer);
   if (importer)
     job->input = &inputs[importer->input];
   return status;

@@ -93,7 +93,7 @@ static bool scan_item(const tml_json_reader *reader, tml_json_scan *scan, tml_js
 static void count_lines(const tml_json_reader *reader, size_t size, uint64_t *lines,
                         uint64_t *line_offset) {
   const uint8_t *at = reader->buffer, *end = at + size;
-  while ((at = memchr(at, '\n', (size_t)(end - at))) != NULL) {
+  while (size && (at = memchr(at, '\n', (size_t)(end - at))) != NULL) {
     ++*lines;
     *line_offset = reader->offset + (uint64_t)(++at - reader->buffer);
   }

@@ -3,8 +3,6 @@
 
 #include "toolkit/model/times.h"
 
-#include <inttypes.h>
-
 bool tml_cut_moves(tml_cut cut, const tml_draft *draft, uint32_t index) {
   const tml_model_event *events = draft->model.events;
   uint32_t partner = draft->partners[index];
@@ -53,8 +51,5 @@ tml_status tml_cut_plan(tml_draft *draft, int64_t from, int64_t until, tml_losse
   tml_losses_add(losses, "spans clipped to the window", clipped);
   if (clipped || holds_any(*cut, &draft->model))
     return TML_OK;
-  int64_t length = timeline->end - timeline->start;
-  return tml_fail(error, TML_INVALID, 0,
-                  "the window holds no event; the trace is %" PRId64 ".%09" PRId64 "s long",
-                  length / 1000000000, length % 1000000000);
+  return tml_fail_empty_window(timeline, error);
 }

@@ -1,11 +1,6 @@
 /* Picks the importer for some input. */
 #include "toolkit/model/formats.h"
 
-#pragma weak tml_go_importer_open
-#pragma weak tml_perf_importer_open
-#pragma weak tml_fxt_importer_open
-#pragma weak tml_json_importer_open
-
 tml_status tml_importer_open(tml_input *input, const tml_import_options *options,
                              tml_importer **importer, tml_error *error) {
   static tml_importer_opener *const openers[] = {
@@ -16,7 +11,5 @@ tml_status tml_importer_open(tml_input *input, const tml_import_options *options
   *importer = NULL;
   tml_trace_kind kind;
   tml_status status = tml_detect(tml_input_source(input), &kind, error);
-  if (status == TML_OK && !openers[kind])
-    return tml_fail(error, TML_INVALID, 0, "this format has no importer yet");
   return status == TML_OK ? openers[kind](input, options, importer, error) : status;
 }

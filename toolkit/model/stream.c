@@ -3,10 +3,13 @@
 
 #include "toolkit/model/times.h"
 
+#include <inttypes.h>
+
 typedef struct window {
   tml_consumer consumer;
   tml_consumer *next;
   int64_t start, end;
+  uint64_t *straddlers;
 } window;
 
 static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tml_error *error) {
@@ -15,8 +18,11 @@ static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tm
   if ((event->start >= self->start && end <= self->end) || event->kind == TML_EVENT_PROCESS_NAME ||
       event->kind == TML_EVENT_THREAD_NAME)
     return self->next->take(self->next, event, error);
-  if (event->kind != TML_EVENT_STATE || end <= self->start || event->start >= self->end)
+  bool straddles = end > self->start && event->start < self->end;
+  if (!straddles || event->kind != TML_EVENT_STATE) {
+    *self->straddlers += straddles;
     return TML_OK;
+  }
   tml_event clipped = *event;
   clipped.start = tml_time_within(event->start, self->start, self->end);
   clipped.duration = tml_time_within(end, self->start, self->end) - clipped.start;
@@ -25,8 +31,11 @@ static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tm
 
 tml_status tml_stream_run(tml_importer *importer, tml_consumer *consumer, int64_t start,
                           int64_t end, tml_error *error) {
-  window filter = {
-      {consumer->wants, consumer->symbols, take_inside, NULL, NULL}, consumer, start, end};
+  window filter = {{consumer->wants, consumer->symbols, take_inside, NULL, NULL},
+                   consumer,
+                   start,
+                   end,
+                   &importer->straddlers};
   tml_consumer *first = start == TML_EARLIEST && end == TML_LATEST ? consumer : &filter.consumer;
   tml_status status;
   do
@@ -43,6 +52,13 @@ tml_status tml_stream_run(tml_importer *importer, tml_consumer *consumer, int64_
     return finished;
   }
   return status == TML_END ? TML_OK : status;
+}
+
+tml_status tml_fail_empty_window(const tml_timeline *timeline, tml_error *error) {
+  uint64_t length = (uint64_t)timeline->end - (uint64_t)timeline->start;
+  return tml_fail(error, TML_INVALID, 0,
+                  "the window holds no event; the trace is %" PRIu64 ".%09" PRIu64 "s long",
+                  length / 1000000000, length % 1000000000);
 }
 
 void tml_importer_close(tml_importer *importer) {

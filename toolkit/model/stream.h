@@ -189,6 +189,7 @@ struct tml_importer {
    * until all is emitted, and then TML_END, or TML_TRUNCATED if the input was cut short. */
   tml_status (*step)(tml_importer *self, tml_consumer *consumer, tml_error *error);
   void (*close)(tml_importer *self);
+  uint64_t straddlers; /* From tml_stream_run: the spans left out for crossing a bound. */
 };
 
 /* Bounds of a window that exclude nothing. */

@@ -24,4 +24,7 @@ static inline int64_t tml_bound_at(int64_t origin, int64_t distance) {
   return sum;
 }
 
+/* Returns TML_INVALID, with a message that gives the trace's length. */
+tml_status tml_fail_empty_window(const tml_timeline *timeline, tml_error *error);
+
 #endif

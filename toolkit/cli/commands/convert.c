@@ -3,12 +3,6 @@
 
 #include <strings.h>
 
-#pragma weak tml_json_exporter_open
-#pragma weak tml_perfetto_exporter_open
-#pragma weak tml_fxt_exporter_open
-#pragma weak tml_folded_exporter_open
-#pragma weak tml_pprof_exporter_open
-
 typedef struct target {
   const char *name;
   tml_exporter_opener *open;
@@ -49,8 +43,6 @@ static tml_status run_convert(cli_job *job) {
     return cli_misuse(job, "the name \"%s\" implies no format; add --to with %s", path, choices);
   if (job->options->value[CLI_PROFILE] && !format->is_profile)
     return cli_misuse(job, "--profile applies to pprof and folded output only");
-  if (!format->open)
-    return cli_misuse(job, "this format has no exporter yet");
 
   tml_export_options options = {.losses = &job->losses};
   tml_consumer *exporter = NULL;
