@@ -47,16 +47,22 @@ static uint32_t intern(tml_strings *table, tml_bytes bytes, tml_sink *sink) {
   return id;
 }
 
+static bool is_measure(const tml_pprof *profile, tml_pprof_measure measure, tml_bytes type,
+                       tml_bytes unit) {
+  return tml_bytes_equal(tml_strings_get(&profile->texts, measure.type), type) &&
+         tml_bytes_equal(tml_strings_get(&profile->texts, measure.unit), unit);
+}
+
 bool tml_pprof_measure_of(tml_pprof *profile, tml_bytes type, tml_bytes unit, uint32_t *measure) {
-  tml_pprof_measure wanted = {intern(&profile->texts, type, &profile->key),
-                              intern(&profile->texts, unit, &profile->key)};
-  for (*measure = 0; *measure < profile->measure_count; ++*measure)
-    if (profile->measures[*measure].type == wanted.type &&
-        profile->measures[*measure].unit == wanted.unit)
-      return true;
-  if (profile->measure_count == TML_PPROF_MAX_MEASURES)
+  *measure = 0;
+  while (*measure < profile->measure_count &&
+         !is_measure(profile, profile->measures[*measure], type, unit))
+    ++*measure;
+  if (*measure == TML_PPROF_MAX_MEASURES)
     return false;
-  profile->measures[profile->measure_count++] = wanted;
+  if (*measure == profile->measure_count)
+    profile->measures[profile->measure_count++] = (tml_pprof_measure){
+        intern(&profile->texts, type, &profile->key), intern(&profile->texts, unit, &profile->key)};
   return true;
 }
 
@@ -68,19 +74,36 @@ void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text) {
   tml_proto_close(key, label);
 }
 
-tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack, uint64_t weight,
-                         tml_error *error) {
+/* The id of the row for the labels so far and `tail`, or 0 if there is no memory. */
+static uint32_t find_row(tml_pprof *profile, key_tail tail) {
   uint32_t known = profile->keys.count;
   if (!TML_RESERVE(profile->rows, profile->row_capacity, (size_t)known + 1))
-    return tml_fail_no_memory(error);
-  tml_put(&profile->key, tml_bytes_of(&(key_tail){stack, measure}, sizeof(key_tail)));
+    return 0;
+  tml_put(&profile->key, tml_bytes_of(&tail, sizeof tail));
   uint32_t id = intern(&profile->keys, tml_sink_bytes(&profile->key), &profile->key);
   profile->key.size = 0;
-  if (profile->key.failure)
+  if (id > known)
+    profile->rows[known] = (tml_pprof_sums){0};
+  return id;
+}
+
+/* The same for a sample with no labels, as most have, without building its key each time. */
+static uint32_t find_plain_row(tml_pprof *profile, key_tail tail) {
+  uint64_t key = (uint64_t)tail.measure << 32 | tail.stack;
+  uint32_t id = (uint32_t)tml_map_get(&profile->plain_rows, key);
+  if (id)
+    return id;
+  id = find_row(profile, tail);
+  return id && tml_map_put(&profile->plain_rows, key, id) == TML_OK ? id : 0;
+}
+
+tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack, uint64_t weight,
+                         tml_error *error) {
+  key_tail tail = {stack, measure};
+  uint32_t id = profile->key.size ? find_row(profile, tail) : find_plain_row(profile, tail);
+  if (!id || profile->key.failure)
     return tml_fail_no_memory(error);
   tml_pprof_sums *row = &profile->rows[id - 1];
-  if (id > known)
-    *row = (tml_pprof_sums){0};
   row->count++;
   row->weight = weight > INT64_MAX - row->weight ? INT64_MAX : row->weight + weight;
   return TML_OK;
@@ -90,6 +113,7 @@ void tml_pprof_free(tml_pprof *profile) {
   tml_strings_free(&profile->texts);
   tml_strings_free(&profile->keys);
   tml_sink_free(&profile->key);
+  tml_map_free(&profile->plain_rows);
   free(profile->rows);
   *profile = (tml_pprof){0};
 }

@@ -26,6 +26,7 @@ typedef struct tml_pprof {
   tml_sink key;         /* The key being built. */
   tml_pprof_sums *rows; /* By key id - 1. */
   size_t row_capacity;
+  tml_map plain_rows; /* From a measure and a stack to the id of their row with no labels. */
 } tml_pprof;
 
 /* Finds or adds a measure. False if there are too many. */

@@ -7,16 +7,22 @@ static uint64_t key_of(const void *item) {
   return *(const uint64_t *)item;
 }
 
-void *tml_keyed_obtain(tml_keyed *table, uint64_t key) {
-  void *item = tml_keyed_find(table, key);
-  if (item)
-    return item;
+static bool add(tml_keyed *table, uint64_t key) {
   if ((table->count == table->capacity &&
        !tml_grow(&table->items, &table->capacity, table->count + 1, table->item_size)) ||
       tml_map_put(&table->places, key, table->count + 1) != TML_OK)
+    return false;
+  memcpy(memset(tml_keyed_at(table, table->count++), 0, table->item_size), &key, sizeof key);
+  return true;
+}
+
+void *tml_keyed_look_further(tml_keyed *table, uint64_t key) {
+  uint64_t place = tml_map_get(&table->places, key);
+  if (!place && !add(table, key))
     return NULL;
-  item = memset(tml_keyed_at(table, table->count++), 0, table->item_size);
-  return memcpy(item, &key, sizeof key);
+  size_t index = (place ? (size_t)place : table->count) - 1;
+  table->hints[key % TML_KEYED_HINTS] = (uint32_t)index;
+  return tml_keyed_at(table, index);
 }
 
 void tml_keyed_remove(tml_keyed *table, void *item) {

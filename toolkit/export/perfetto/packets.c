@@ -31,8 +31,9 @@ void tml_packet_begin(tml_packets *packets) {
 void tml_packet_end(tml_packets *packets) {
   if (packets->interned.size)
     tml_proto_bytes(&packets->body, PACKET_INTERNED, tml_sink_bytes(&packets->interned));
-  tml_packets_check(packets, !packets->interned.failure && !packets->scratch.failure);
-  if (!packets->body.failure)
+  bool is_whole = packets->body.data && !packets->body.failure && !packets->interned.failure &&
+                  !packets->scratch.failure;
+  if (tml_packets_check(packets, is_whole))
     tml_proto_bytes(packets->out, TRACE_PACKET, tml_sink_bytes(&packets->body));
 }
 

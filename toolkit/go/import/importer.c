@@ -20,8 +20,7 @@ static void emit_state(go_importer *self, const go_goroutine *goroutine) {
                                        [TML_GO_GOROUTINE_RUNNING] = "running",
                                        [TML_GO_GOROUTINE_WAITING] = "waiting",
                                        [TML_GO_GOROUTINE_SYSCALL] = "syscall"};
-  if (!tml_wants(self->consumer, TML_EVENT_STATE) || !states[goroutine->state] ||
-      !go_shows(self, goroutine, goroutine->since))
+  if (!states[goroutine->state] || !go_shows(self, goroutine, goroutine->since))
     return;
   uint32_t reason = goroutine->state == TML_GO_GOROUTINE_WAITING ? goroutine->reason : 0;
   int64_t end = self->now < self->focus.end ? self->now : self->focus.end;
@@ -55,7 +54,8 @@ static void follow_goroutine(go_importer *self) {
 
   if (self->focus.is_set)
     tml_go_focus_on_transition(self, goroutine);
-  emit_state(self, goroutine);
+  if (tml_wants(self->consumer, TML_EVENT_STATE))
+    emit_state(self, goroutine);
   if (follows_delays(self))
     tml_go_follow_delay(self, goroutine);
   if (self->expects_samples)

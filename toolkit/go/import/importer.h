@@ -148,6 +148,7 @@ typedef struct go_importer {
   uint64_t *free_rows; /* Of the regions' section. */
   size_t free_row_count, free_row_capacity;
   uint64_t region_row_count;
+  tml_event delay_sample; /* Kept, as clearing an event costs as much as following a delay. */
   go_counters counters;
   go_focus focus;
 } go_importer;

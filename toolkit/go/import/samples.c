@@ -9,6 +9,8 @@ typedef struct thread {
 
 void tml_go_samples_init(go_importer *self) {
   self->threads = TML_KEYED(thread);
+  self->delay_sample = (tml_event){TML_EVENT_SAMPLE, .category = TML_TEXT("nanoseconds"),
+                                   .name = TML_TEXT("delay"), .cpu = TML_NO_CPU};
 }
 
 /* A trace does not say how often the profiler ran, so a sample weighs 1 and not a time. */
@@ -50,14 +52,15 @@ static bool is_delay(tml_profile profile, const tml_go_goroutine_transition *cha
           mentions(reason, TML_TEXT("select")));
 }
 
-static void emit_delay(go_importer *self, const go_goroutine *goroutine) {
+static inline void emit_delay(go_importer *self, const go_goroutine *goroutine) {
   const go_delay *delay = &goroutine->delay;
-  if (delay->duration && go_shows(self, goroutine, delay->start))
-    tml_go_emit(self, go_place_of_goroutine(goroutine->id, false),
-                &(tml_event){TML_EVENT_SAMPLE, .start = delay->start,
-                             .category = TML_TEXT("nanoseconds"), .name = TML_TEXT("delay"),
-                             .stack = delay->stack, .cpu = TML_NO_CPU,
-                             .weight = (uint64_t)delay->duration});
+  if (!delay->duration || !go_shows(self, goroutine, delay->start))
+    return;
+  tml_event *sample = &self->delay_sample;
+  sample->start = delay->start;
+  sample->stack = delay->stack;
+  sample->weight = (uint64_t)delay->duration;
+  tml_go_emit(self, go_place_of_goroutine(goroutine->id, false), sample);
 }
 
 void tml_go_settle_delay(go_importer *self, const go_goroutine *goroutine) {
