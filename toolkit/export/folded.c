@@ -19,16 +19,16 @@ typedef struct folded_exporter {
   size_t total_count, total_capacity;
 } folded_exporter;
 
-/* Its words are strings of one table, so equal words are the same pointer. */
 typedef struct line {
-  const tml_bytes *words;
+  const uint32_t *words; /* Ids in the page's words. */
   size_t count;
   uint64_t total;
+  const tml_strings *texts; /* Those words, as qsort gives a comparison nothing else. */
 } line;
 
 typedef struct page {
   tml_strings words;
-  tml_bytes *word_of_function; /* By its id. Empty until it is needed. */
+  uint32_t *word_of_function; /* By its id. 0 until it is needed. */
   tml_sink text;
   tml_arena arena;
   line *lines;
@@ -106,29 +106,24 @@ static void put_frame(tml_sink *text, const tml_strings *strings, const tml_fram
 }
 
 /* Makes a word of the page's text, and empties that. */
-static bool take_word(page *result, tml_bytes *word) {
-  uint32_t id;
-  if (result->text.failure ||
-      tml_strings_intern(&result->words, tml_sink_bytes(&result->text), &id) != TML_OK)
-    return false;
+static bool take_word(page *result, uint32_t *word) {
+  bool has_room = !result->text.failure &&
+                  tml_strings_intern(&result->words, tml_sink_bytes(&result->text), word) == TML_OK;
   result->text.size = 0;
-  *word = tml_strings_get(&result->words, id);
-  return true;
+  return has_room;
 }
 
 static bool word_of_frame(page *result, const tml_strings *strings, const tml_frame *frame,
-                          tml_bytes *word) {
-  tml_bytes *known =
-      frame->function - 1 < strings->count ? &result->word_of_function[frame->function] : NULL;
-  if (known && known->size) {
-    *word = *known;
+                          uint32_t *word) {
+  bool is_named = frame->function - 1 < strings->count;
+  *word = is_named ? result->word_of_function[frame->function] : 0;
+  if (*word)
     return true;
-  }
   put_frame(&result->text, strings, frame);
   if (!take_word(result, word))
     return false;
-  if (known)
-    *known = *word;
+  if (is_named)
+    result->word_of_function[frame->function] = *word;
   return true;
 }
 
@@ -139,7 +134,7 @@ static bool add_line(page *result, const folded_exporter *self, tml_bytes measur
   if (!stack.count)
     stack = (tml_stack){&unknown, 1};
   tml_bytes roots[] = {measure, tml_strings_get(&self->names, entry->key >> 32)};
-  tml_bytes *words = tml_arena_alloc(&result->arena, TML_COUNT(roots) + stack.count, sizeof *words);
+  uint32_t *words = tml_arena_alloc(&result->arena, TML_COUNT(roots) + stack.count, sizeof *words);
   size_t count = 0;
   if (!words)
     return false;
@@ -151,7 +146,7 @@ static bool add_line(page *result, const folded_exporter *self, tml_bytes measur
   while (stack.count--)
     if (!word_of_frame(result, &self->symbols.strings, &stack.frames[stack.count], &words[count++]))
       return false;
-  result->lines[result->count++] = (line){words, count, entry->value};
+  result->lines[result->count++] = (line){words, count, entry->value, &result->words};
   return true;
 }
 
@@ -167,23 +162,24 @@ static bool add_lines(page *result, const folded_exporter *self) {
   return true;
 }
 
-/* The byte of a line's text at a place in one of its words, or just after it. */
-static int byte_at(const line *row, size_t word, size_t place) {
-  return place < row->words[word].size ? row->words[word].data[place]
-         : word + 1 < row->count       ? ';'
-                                       : 0;
+/* What follows a word in the text of its line. */
+static int byte_after(const line *row, size_t word) {
+  return word + 1 < row->count ? ';' : 0;
 }
 
 /* Orders lines as their texts are. */
 static int compare_lines(const void *left, const void *right) {
   const line *a = left, *b = right;
   size_t word = 0, last = (a->count < b->count ? a->count : b->count) - 1;
-  while (word < last && a->words[word].data == b->words[word].data)
+  while (word < last && a->words[word] == b->words[word])
     word++;
-  tml_bytes one = a->words[word], other = b->words[word];
+  tml_bytes one = tml_strings_get(a->texts, a->words[word]);
+  tml_bytes other = tml_strings_get(b->texts, b->words[word]);
   size_t shared = one.size < other.size ? one.size : other.size;
   int order = memcmp(one.data, other.data, shared);
-  return order ? order : byte_at(a, word, shared) - byte_at(b, word, shared);
+  return order ? order
+               : (shared < one.size ? one.data[shared] : byte_after(a, word)) -
+                     (shared < other.size ? other.data[shared] : byte_after(b, word));
 }
 
 /* Stacks that differ only in their addresses make one line. */
@@ -195,7 +191,7 @@ static void put_lines(tml_sink *out, line *lines, size_t count) {
       continue;
     }
     for (size_t i = 0; i < row->count; i++) {
-      tml_put(out, row->words[i]);
+      tml_put(out, tml_strings_get(row->texts, row->words[i]));
       tml_put_char(out, i + 1 < row->count ? ';' : ' ');
     }
     tml_put_unsigned(out, row->total);
@@ -212,7 +208,7 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
                  count == 0);
   page result = {.word_of_function =
-                     calloc((size_t)self->symbols.strings.count + 1, sizeof(tml_bytes)),
+                     calloc((size_t)self->symbols.strings.count + 1, sizeof(uint32_t)),
                  .lines = calloc(count + 1, sizeof(line))};
   bool has_room = result.word_of_function && result.lines && add_lines(&result, self);
   if (has_room)
