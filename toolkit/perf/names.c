@@ -181,9 +181,10 @@ static bool choose(tml_perf_names *names, const tml_perf_event *event) {
 }
 
 bool tml_perf_names_get(tml_perf_names *names, const tml_perf_event *event, tml_bytes *name) {
-  if (!tml_map_get(&names->chosen, event->index) && !choose(names, event))
+  uint64_t text = tml_map_get(&names->chosen, event->index);
+  if (!text && !choose(names, event))
     return false;
-  *name = tml_strings_get(&names->texts, tml_map_get(&names->chosen, event->index));
+  *name = tml_strings_get(&names->texts, text ? text : tml_map_get(&names->chosen, event->index));
   return true;
 }
 

@@ -29,7 +29,8 @@ static bool enqueue(tml_perf_order *order, const tml_perf_item *item, uint64_t t
   *copy = (tml_perf_copy){item->event, item->params, item->offset, (uint32_t)item->wire.size,
                           item->has_unknown_id};
   memcpy(copy->wire, item->wire.data, item->wire.size);
-  order->queue[order->count++] = (tml_perf_waiting){time, copy};
+  order->queue[order->count++] = (tml_perf_waiting){
+      time, item->record.which == TML_PERF_SAMPLE ? item->record.sample.ip : 0, copy};
   return true;
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct tml_perf_waiting {
   uint64_t time;
+  uint64_t ip; /* Of a sample, or 0. */
   const struct tml_perf_copy *copy;
 } tml_perf_waiting;
 
@@ -28,6 +29,11 @@ typedef struct tml_perf_order {
  * rounds never. All that was read is given before the reader's end or failure is. */
 TML_MUST_USE tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item,
                                             tml_error *error);
+
+/* The address of a sample that is about to come, or 0. It is a hint, for prefetching. */
+static inline uint64_t tml_perf_order_foresee(const tml_perf_order *order) {
+  return order->given + 1 < order->due ? order->queue[order->given + 1].ip : 0;
+}
 
 void tml_perf_order_free(tml_perf_order *order);
 

@@ -15,9 +15,8 @@ struct tml_perf_session {
   tml_tasks tasks;
   tml_binaries binaries;
   tml_losses *losses;
-  uint32_t pid; /* Of the last sample. */
-  const tml_task *process;
-  uint64_t sample_time; /* The latest so far. */
+  const tml_task *process; /* Of the last sample. */
+  uint64_t sample_time;    /* The latest so far. */
 };
 
 static bool read_feature(tml_perf_session *session, const tml_perf_feature_section *section) {
@@ -99,7 +98,6 @@ static bool set_thread(tml_perf_session *session, tml_perf_entry *entry, uint32_
     pid = tid = TML_PERF_NO_ID;
   const tml_perf_record *record = &entry->item.record;
   bool in_user_mode = record->which == TML_PERF_SAMPLE && mode_of(record) == TML_PERF_CPU_MODE_USER;
-  session->pid = pid;
   session->process = tml_tasks_run(&session->tasks, pid, tid, in_user_mode);
   entry->thread = tml_tasks_describe(&session->tasks, tid);
   return session->process;
@@ -227,8 +225,9 @@ tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entr
 
 tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
                                    tml_perf_frame *frame, tml_error *error) {
+  uint32_t pid = session->process ? session->process->id : TML_PERF_NO_ID;
   const tml_mapping *mapping = tml_tasks_find(&session->tasks, session->process, address);
-  return tml_binaries_locate(&session->binaries, session->pid, mapping, address, frame, error);
+  return tml_binaries_locate(&session->binaries, pid, mapping, address, frame, error);
 }
 
 tml_perf_thread tml_perf_session_thread(const tml_perf_session *session, uint32_t tid) {
@@ -243,6 +242,10 @@ tml_status tml_perf_session_event_name(tml_perf_session *session, const tml_perf
 const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *session,
                                                   const tml_perf_event *event) {
   return tml_perf_names_tracepoint(&session->names, event);
+}
+
+uint64_t tml_perf_session_foresee(const tml_perf_session *session) {
+  return tml_perf_order_foresee(&session->order);
 }
 
 void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame) {

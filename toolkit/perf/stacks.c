@@ -59,6 +59,11 @@ static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
   return ((uint32_t)epoch << 1 | 1) * (TML_PERF_CPU_MODE_MASK + 1);
 }
 
+static tml_perf_cached_frame *slot_of(tml_perf_stacks *stacks, uint64_t address,
+                                      uint32_t epoch_tag) {
+  return &stacks->cache[(address + epoch_tag) * GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+}
+
 tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *session,
                                const tml_perf_entry *entry, tml_consumer *consumer, uint32_t *stack,
                                tml_error *error) {
@@ -69,11 +74,11 @@ tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *sessio
   uint32_t epoch_tag = tag_of(stacks, entry->epoch), depth = 0;
   uint32_t *frames = ids->items + ids->count;
   uint64_t hash = 0;
+  __builtin_prefetch(slot_of(stacks, tml_perf_session_foresee(session), epoch_tag));
   tml_perf_chain chain = tml_perf_chain_of(entry);
   for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
     uint32_t tag = epoch_tag + address.mode;
-    tml_perf_cached_frame *slot =
-        &stacks->cache[(address.value + tag) * GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+    tml_perf_cached_frame *slot = slot_of(stacks, address.value, epoch_tag);
     if (TML_UNLIKELY(slot->address != address.value || slot->tag != tag)) {
       uint32_t frame;
       tml_status status = find_frame(stacks, session, address, consumer, &frame, error);

@@ -13,7 +13,7 @@ static tml_task *need_task(tml_tasks *tasks, uint32_t id) {
   task = tml_arena_alloc(&tasks->arena, 1, sizeof *task);
   if (!task || tml_map_put(&tasks->by_id, id, (uintptr_t)task) != TML_OK)
     return NULL;
-  *task = (tml_task){.pid = id, .epoch = ++tasks->epoch};
+  *task = (tml_task){.process = task, .id = id, .epoch = ++tasks->epoch};
   return task;
 }
 
@@ -25,9 +25,9 @@ static void replace_space(tml_tasks *tasks, tml_task *process, tml_space *space)
   process->epoch = ++tasks->epoch;
 }
 
-static void leave_process(tml_tasks *tasks, tml_task *thread) {
+static void leave_process(tml_task *thread) {
   if (thread->is_alive)
-    find_task(tasks, thread->pid)->living_threads--;
+    thread->process->living_threads--;
   thread->is_alive = false;
 }
 
@@ -35,8 +35,8 @@ static tml_task *need_living_thread(tml_tasks *tasks, uint32_t pid, uint32_t tid
   tml_task *process = need_task(tasks, pid), *thread = need_task(tasks, tid);
   if (!process || !thread)
     return NULL;
-  leave_process(tasks, thread);
-  thread->pid = pid;
+  leave_process(thread);
+  thread->process = process;
   thread->is_alive = true;
   thread->has_exited = false;
   process->living_threads++;
@@ -46,7 +46,7 @@ static tml_task *need_living_thread(tml_tasks *tasks, uint32_t pid, uint32_t tid
 bool tml_tasks_name(tml_tasks *tasks, const tml_perf_comm *comm, bool is_exec) {
   tml_task *thread = need_living_thread(tasks, comm->pid, comm->tid);
   if (thread && is_exec) {
-    tml_task *process = find_task(tasks, comm->pid);
+    tml_task *process = thread->process;
     tml_space *old = tml_space_copy(process->space);
     replace_space(tasks, process, NULL);
     process->before_exec = old;
@@ -73,8 +73,8 @@ void tml_tasks_exit(tml_tasks *tasks, uint32_t tid) {
   tml_task *thread = find_task(tasks, tid);
   if (!thread)
     return;
-  tml_task *process = find_task(tasks, thread->pid);
-  leave_process(tasks, thread);
+  tml_task *process = thread->process;
+  leave_process(thread);
   thread->has_exited = true;
   if (!is_over(process))
     return;
@@ -98,9 +98,11 @@ bool tml_tasks_map_kernel(tml_tasks *tasks, tml_mapping mapping) {
 
 const tml_task *tml_tasks_run(tml_tasks *tasks, uint32_t pid, uint32_t tid, bool in_user_mode) {
   const tml_task *thread = find_task(tasks, tid);
-  if ((!thread || thread->pid != pid) && !need_living_thread(tasks, pid, tid))
+  if (!thread || thread->process->id != pid)
+    thread = need_living_thread(tasks, pid, tid);
+  if (!thread)
     return NULL;
-  tml_task *process = find_task(tasks, pid);
+  tml_task *process = thread->process;
   if (in_user_mode && process->before_exec)
     replace_space(tasks, process, tml_space_copy(process->space));
   if (process->epoch < tasks->kernel_epoch)
@@ -115,9 +117,9 @@ static tml_bytes name_of(const tml_tasks *tasks, const tml_task *task, uint32_t 
 
 tml_perf_thread tml_tasks_describe(const tml_tasks *tasks, uint32_t tid) {
   const tml_task *thread = find_task(tasks, tid);
-  uint32_t pid = thread ? thread->pid : tid;
-  return (tml_perf_thread){pid, tid, name_of(tasks, thread, tid),
-                           name_of(tasks, find_task(tasks, pid), pid)};
+  const tml_task *process = thread ? thread->process : NULL;
+  uint32_t pid = process ? process->id : tid;
+  return (tml_perf_thread){pid, tid, name_of(tasks, thread, tid), name_of(tasks, process, pid)};
 }
 
 const tml_mapping *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,

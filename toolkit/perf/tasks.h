@@ -8,7 +8,8 @@
 
 /* A thread, and the process of the same id if there is one. */
 typedef struct tml_task {
-  uint32_t pid;
+  struct tml_task *process;
+  uint32_t id;
   uint32_t name; /* In the table of names. */
   bool is_alive;
   /* The rest is of the process. */
