@@ -99,6 +99,13 @@ TEST(a_script_from_windows_with_comments_and_spaces_is_the_same) {
                    plain);
 }
 
+TEST(a_generation_ends_with_its_tables_even_if_they_are_empty) {
+  ASSERT_CONTAINS(shell_ok("echo Sync Time=5 | tracemill assemble --events - --assume-version 22 "
+                           "-o $T/trace && tracemill check $T/trace && tracemill dump $T/trace")
+                      .text,
+                  "size=1\nStrings\n");
+}
+
 TEST(a_wall_time_may_be_in_any_zone) {
   ck_assert_int_eq(assemble("Sync Time=9 Mono=5 Wall=2024-03-01T01:00:00.25+02:30\n").code, 0);
   ASSERT_CONTAINS(shell_ok(EVENTS " $T/trace").text,

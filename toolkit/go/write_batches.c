@@ -168,10 +168,13 @@ static tml_status add_string_entry(tml_go_batches *batches, tml_go_draft *draft,
   return add_marked(batches, draft, &entry, ENTRY_ROOM, error);
 }
 
+/* An empty table has its batch too, as the runtime's do: before Go 1.26 nothing else shows that a
+ * generation is whole. */
 static tml_status write_table(tml_go_batches *batches, uint32_t marker, uint32_t count,
                               tml_error *error) {
   tml_go_draft draft = {.thread = TML_GO_NO_THREAD, .marker = marker};
-  tml_status status = TML_OK;
+  tml_status status = tml_put_record(&draft.records, &tml_go2_record_type, &batches->params,
+                                     &(tml_go2_record){.which = marker}, error);
   for (uint32_t i = 0; i < count && status == TML_OK; i++)
     status = marker == TML_GO2_STACKS ? add_stack_entry(batches, &draft, i + 1, error)
                                       : add_string_entry(batches, &draft, i + 1, error);
