@@ -46,7 +46,8 @@ static void follow_goroutine(go_importer *self) {
   go_goroutine *goroutine = tml_keyed_obtain(&self->goroutines, tml_id_number(change->goroutine));
   if (!tml_go_import_check(self, goroutine))
     return;
-  if (!goroutine->function && change->stack.count)
+  bool needs_words = self->draws || tml_wants(self->consumer, TML_EVENT_STATE);
+  if (needs_words && !goroutine->function && change->stack.count)
     goroutine->function =
         tml_go_import_symbol(self, change->stack.frames[change->stack.count - 1].function.text);
   if (change->from == change->to && goroutine->state)
@@ -68,8 +69,7 @@ static void follow_goroutine(go_importer *self) {
   goroutine->state = change->to;
   goroutine->since =
       change->from == TML_GO_GOROUTINE_UNDETERMINED ? self->importer.timeline.start : self->now;
-  if (change->to == TML_GO_GOROUTINE_WAITING &&
-      (self->draws || tml_wants(self->consumer, TML_EVENT_STATE)))
+  if (needs_words && change->to == TML_GO_GOROUTINE_WAITING)
     goroutine->reason = tml_go_import_word(self, change->reason.text);
   if (change->to == TML_GO_GOROUTINE_NOT_EXIST) {
     conclude_goroutine(self, goroutine, false);
