@@ -1,6 +1,7 @@
 -- Emits a format's public header: constants, structs and calls.
 local Code = require("gen.emit.code")
 local names = require("gen.names")
+local words = require("gen.words")
 
 ---@param code Code
 ---@param doc string?
@@ -27,34 +28,6 @@ local function emit_enum(code, format, enum)
   code:paragraph((is_small and "enum {\n%s\n};" or "%s"):format(table.concat(lines, "\n")))
 end
 
-local PHRASES = {
-  is = "is",
-  isnt = "is not",
-  has = "has",
-  lacks = "lacks",
-  atleast = "is at least",
-  below = "is below",
-}
-
--- "if kind is A or B", for a comment.
----@param terms Term[]
----@return string
-local function in_words(terms)
-  local parts = {}
-  for i, term in ipairs(terms) do
-    local values = {}
-    for j, value in ipairs(term.values) do
-      values[j] = term.names[j]
-        or term.subject.scalar.class == "bool" and tostring(value ~= 0)
-        or Code.number(value)
-    end
-    local measured = term.subject.measures
-    local subject = measured and "the length of " .. measured.name or term.subject.name
-    parts[i] = ("%s %s %s"):format(subject, PHRASES[term.test], table.concat(values, " or "))
-  end
-  return "if " .. table.concat(parts, " and ")
-end
-
 -- What a member's comment says: the spec's words, then what its value refers to and when it counts.
 ---@param format Format
 ---@param f Field
@@ -67,7 +40,7 @@ local function describe(format, f)
     table.insert(notes, names.constant(format, f.enum.name) .. "_*.")
   end
   if #f.terms > 0 then
-    table.insert(notes, ("Only %s."):format(in_words(f.terms)))
+    table.insert(notes, ("Only if %s."):format(words.terms(f.terms)))
   end
   return table.concat(notes, " ")
 end
@@ -120,7 +93,7 @@ local function emit_frame(code, format, frame)
       or assert(variant.doc)
     code:add(
       Code.comment(
-        #variant.terms > 0 and ("%s Only %s."):format(doc, in_words(variant.terms)) or doc
+        #variant.terms > 0 and ("%s Only if %s."):format(doc, words.terms(variant.terms)) or doc
       )
     )
     code:add(names.constant(format, variant.name) .. ",")

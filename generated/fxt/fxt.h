@@ -313,7 +313,8 @@ typedef struct tml_fxt_event {
    * or FlowEnd. */
   uint64_t id;
   uint8_t extensions; /* How many of the optional blocks are present. */
-  uint64_t scope; /* TML_FXT_SCOPE_*. Only if extensions is at least 1 and phase is Instant. */
+  /* TML_FXT_SCOPE_*. Only if the record goes on to optional block 1 and phase is Instant. */
+  uint64_t scope;
 } tml_fxt_event;
 
 /* A chunk of bytes. Blobs of one name form one stream. */

@@ -303,12 +303,13 @@ extern const tml_type tml_perf_u64_type;
 typedef struct tml_perf_header {
   uint64_t magic; /* TML_PERF_MAGIC_*. */
   uint8_t extensions; /* How many of the optional blocks are present. */
-  /* Of an entry: an attr, then the section of its ids. Only if extensions is at least 1. */
+  /* Of an entry: an attr, then the section of its ids. Only if the record goes on to optional
+   * block 1. */
   uint64_t attr_size;
-  tml_perf_section attrs; /* Only if extensions is at least 1. */
-  tml_perf_section data; /* Only if extensions is at least 1. */
-  tml_perf_section event_types; /* Only if extensions is at least 1. */
-  tml_perf_u64_list features; /* Only if extensions is at least 2. */
+  tml_perf_section attrs; /* Only if the record goes on to optional block 1. */
+  tml_perf_section data; /* Only if the record goes on to optional block 1. */
+  tml_perf_section event_types; /* Only if the record goes on to optional block 1. */
+  tml_perf_u64_list features; /* Only if the record goes on to optional block 2. */
   tml_bytes tail; /* Bytes within its length that no field explains. */
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_header;
@@ -405,20 +406,20 @@ typedef struct tml_perf_event_attr {
   uint32_t bp_type;
   uint64_t config1;
   uint8_t extensions; /* How many of the optional blocks are present. */
-  uint64_t config2; /* Only if extensions is at least 1. */
-  /* TML_PERF_BRANCH_SAMPLE_TYPE_*. Only if extensions is at least 2. */
+  uint64_t config2; /* Only if the record goes on to optional block 1. */
+  /* TML_PERF_BRANCH_SAMPLE_TYPE_*. Only if the record goes on to optional block 2. */
   uint64_t branch_sample_type;
-  uint64_t sample_regs_user; /* Only if extensions is at least 3. */
-  uint32_t sample_stack_user; /* Only if extensions is at least 3. */
-  int32_t clockid; /* Only if extensions is at least 3. */
-  uint64_t sample_regs_intr; /* Only if extensions is at least 4. */
-  uint32_t aux_watermark; /* Only if extensions is at least 5. */
-  uint16_t sample_max_stack; /* Only if extensions is at least 5. */
-  uint16_t reserved; /* Only if extensions is at least 5. */
-  uint32_t aux_sample_size; /* Only if extensions is at least 6. */
-  uint32_t aux_action; /* Only if extensions is at least 6. */
-  uint64_t sig_data; /* Only if extensions is at least 7. */
-  uint64_t config3; /* Only if extensions is at least 8. */
+  uint64_t sample_regs_user; /* Only if the record goes on to optional block 3. */
+  uint32_t sample_stack_user; /* Only if the record goes on to optional block 3. */
+  int32_t clockid; /* Only if the record goes on to optional block 3. */
+  uint64_t sample_regs_intr; /* Only if the record goes on to optional block 4. */
+  uint32_t aux_watermark; /* Only if the record goes on to optional block 5. */
+  uint16_t sample_max_stack; /* Only if the record goes on to optional block 5. */
+  uint16_t reserved; /* Only if the record goes on to optional block 5. */
+  uint32_t aux_sample_size; /* Only if the record goes on to optional block 6. */
+  uint32_t aux_action; /* Only if the record goes on to optional block 6. */
+  uint64_t sig_data; /* Only if the record goes on to optional block 7. */
+  uint64_t config3; /* Only if the record goes on to optional block 8. */
   tml_bytes tail; /* Bytes within its length that no field explains. */
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_attr;
@@ -727,8 +728,8 @@ typedef struct tml_perf_file_entry {
   tml_perf_file_symbol_list symbols;
   tml_perf_u64_list dex_offsets; /* Only if kind is DEX. */
   uint8_t extensions; /* How many of the optional blocks are present. */
-  /* Where min_vaddr lies in the file, or in a module's memory. Only if extensions is at least 1
-   * and kind is ELF or MODULE. */
+  /* Where min_vaddr lies in the file, or in a module's memory. Only if the record goes on to
+   * optional block 1 and kind is ELF or MODULE. */
   uint64_t min_vaddr_offset;
   tml_bytes tail; /* Bytes within its length that no field explains. */
 } tml_perf_file_entry;
@@ -1523,7 +1524,7 @@ typedef struct tml_perf_sample {
   uint64_t user_abi; /* Only if sample_type has REGS_USER. */
   tml_perf_u64_list user_regs; /* Only if sample_type has REGS_USER and user_abi is not 0. */
   tml_bytes stack; /* Only if sample_type has STACK_USER. */
-  uint64_t stack_used; /* Only if sample_type has STACK_USER and the length of stack is not 0. */
+  uint64_t stack_used; /* Only if sample_type has STACK_USER and stack_size is not 0. */
   uint64_t weight; /* Only if sample_type has WEIGHT or WEIGHT_STRUCT. */
   uint64_t data_src; /* Only if sample_type has DATA_SRC. */
   uint64_t transaction; /* Only if sample_type has TRANSACTION. */
@@ -1678,13 +1679,14 @@ typedef struct tml_perf_unwinding_result {
   uint64_t stack_start;
   uint64_t stack_end;
   uint8_t extensions; /* How many of the optional blocks are present. */
-  uint64_t abi; /* Only if extensions is at least 1. */
-  uint64_t reg_mask; /* Only if extensions is at least 1. */
-  tml_perf_u64_list regs; /* Only if extensions is at least 1. */
-  tml_bytes stack; /* Only if extensions is at least 1. */
-  uint64_t stack_used; /* Only if extensions is at least 1 and the length of stack is not 0. */
-  tml_perf_u64_list ips; /* Only if extensions is at least 2. */
-  tml_perf_u64_list sps; /* Only if extensions is at least 2. */
+  uint64_t abi; /* Only if the record goes on to optional block 1. */
+  uint64_t reg_mask; /* Only if the record goes on to optional block 1. */
+  tml_perf_u64_list regs; /* Only if the record goes on to optional block 1. */
+  tml_bytes stack; /* Only if the record goes on to optional block 1. */
+  /* Only if the record goes on to optional block 1 and stack_size is not 0. */
+  uint64_t stack_used;
+  tml_perf_u64_list ips; /* Only if the record goes on to optional block 2. */
+  tml_perf_u64_list sps; /* Only if the record goes on to optional block 2. */
 } tml_perf_unwinding_result;
 
 /* Tracepoint formats. */
@@ -1713,7 +1715,7 @@ typedef struct tml_perf_event_type {
 /* Tracepoint formats, in the pipe form. The size does not count them. */
 typedef struct tml_perf_tracing_data {
   uint8_t extensions; /* How many of the optional blocks are present. */
-  uint32_t reserved; /* Only if extensions is at least 1. */
+  uint32_t reserved; /* Only if the record goes on to optional block 1. */
   tml_bytes data;
 } tml_perf_tracing_data;
 
@@ -1821,12 +1823,12 @@ typedef struct tml_perf_time_conv {
   uint64_t mult;
   uint64_t zero;
   uint8_t extensions; /* How many of the optional blocks are present. */
-  uint64_t cycles; /* Only if extensions is at least 1. */
-  uint64_t mask; /* Only if extensions is at least 1. */
-  uint8_t has_zero; /* Only if extensions is at least 1. */
-  uint8_t is_short; /* Only if extensions is at least 1. */
-  uint16_t reserved1; /* Only if extensions is at least 1. */
-  uint32_t reserved2; /* Only if extensions is at least 1. */
+  uint64_t cycles; /* Only if the record goes on to optional block 1. */
+  uint64_t mask; /* Only if the record goes on to optional block 1. */
+  uint8_t has_zero; /* Only if the record goes on to optional block 1. */
+  uint8_t is_short; /* Only if the record goes on to optional block 1. */
+  uint16_t reserved1; /* Only if the record goes on to optional block 1. */
+  uint32_t reserved2; /* Only if the record goes on to optional block 1. */
 } tml_perf_time_conv;
 
 /* A feature section, in the pipe form. */

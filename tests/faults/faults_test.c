@@ -1,0 +1,154 @@
+/* Fails each allocation of a command in turn, and then each write. Every run must end in an error
+ * that says so and leave no file behind, or else give the same output as if nothing had failed.
+ * The sanitized build finds what such a run leaks. */
+#include "tests/support/command.h"
+#include "tests/support/support.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef enum resource { MEMORY, DISK } resource;
+
+static resource failing;
+static long countdown; /* The call that takes it to 0 fails. */
+
+static bool fails_now(resource asked) {
+  bool fails = asked == failing && countdown > 0 && --countdown == 0;
+  if (fails)
+    errno = asked == MEMORY ? ENOMEM : ENOSPC;
+  return fails;
+}
+
+/* The linker's --wrap sends the project's calls here, and fixes these names. */
+#define WRAP(type, name, parameters, arguments, asked, failure)                                    \
+  type __real_##name parameters;                                                                   \
+  type __wrap_##name parameters;                                                                   \
+  type __wrap_##name parameters {                                                                  \
+    return fails_now(asked) ? (failure) : __real_##name arguments;                                 \
+  }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+WRAP(void *, malloc, (size_t size), (size), MEMORY, NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), MEMORY, NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), MEMORY, NULL)
+WRAP(ssize_t, write, (int to, const void *data, size_t size), (to, data, size), DISK, -1)
+WRAP(size_t, fwrite, (const void *data, size_t size, size_t count, FILE *to),
+     (data, size, count, to), to == stderr ? failing + 1 : DISK, 0)
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#define GO "go/go1.26-generations.trace"
+#define OLD_GO "go/go1.21.trace"
+#define FXT "fxt/server.fxt"
+#define PERF "perf/chains.data"
+#define PIPE "perf/pipe.data"
+#define ZSTD "perf/compressed.data"
+
+/* A shell command that makes the input from the fixtures, and the command to run on it. */
+static const char *const jobs[][2] = {
+    {"cat " GO, "stats in"},
+    {"gzip -c " GO, "roundtrip in -o out/file"},
+    {"zstd -qc " FXT, "dump in -o out/file"},
+    {"tracemill dump " GO, "assemble in -o out/file"},
+    {"tracemill dump " PERF, "assemble in -o out/file"},
+    {"tracemill events go/go1.26.trace", "assemble --events in -o out/file"},
+    {"cat " GO, "events in -o out/file"},
+    {"cat " OLD_GO, "events in -o out/file"},
+    {"cat " GO, "convert in --to go1.22 -o out/file"},
+    {"cat " GO, "convert in --to json -o out/file"},
+    {"cat " GO, "convert in --to perfetto -o out/file"},
+    {"cat " GO, "convert in --to fxt --from 1ms -o out/file"},
+    {"cat " GO, "convert in --to pprof --profile sched -o out/file"},
+    {"cat " GO, "convert in in --offset 1ms --to json -o out/file"},
+    {"cat " GO, "cut in --from 1ms -o out/file"},
+    {"head -c -900 " GO, "repair in -o out/file"},
+    {"cat " GO, "redact in --key key -o out/file"},
+    {"cat " OLD_GO, "redact in --key key -o out/file"},
+    {"cat " GO, "summary in"},
+    {"gzip -c " PERF, "roundtrip in -o out/file"},
+    {"cat " ZSTD, "check in"},
+    {"cat " PIPE, "events in -o out/file"},
+    {"cat " PERF, "convert in --to folded -o out/file"},
+    {"cat " PERF, "edit in --exclude-kernel -o out/file"},
+    {"cat " PERF, "cut in --from 1ms -o out/file"},
+    {"head -c 6000 " PERF, "repair in -o out/file"},
+    {"cat " PERF, "redact in --key key -o out/file"},
+    {"cat " FXT, "convert in --to json -o out/file"},
+    {"cat " FXT, "cut in --from 1us -o out/file"},
+    {"head -c -9 " FXT, "repair in -o out/file"},
+    {"cat " FXT, "redact in --key key -o out/file"},
+    {"tracemill convert " FXT " --to json -o -", "summary in --json"},
+    {"tracemill convert " FXT " --to json -o -", "cut in --from 1us -o out/file"},
+};
+
+static void redirect(int descriptor, const char *path) {
+  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (file < 0 || dup2(file, descriptor) < 0)
+    abort();
+  close(file);
+}
+
+/* Says in `has_failed` whether the command got as far as its `nth` call. */
+static int run_failing(const char *line, long nth, bool *has_failed) {
+  int out = dup(STDOUT_FILENO), errors = dup(STDERR_FILENO);
+  unlink("out/file");
+  redirect(STDOUT_FILENO, "said");
+  redirect(STDERR_FILENO, "errors");
+  countdown = nth;
+  int code = run_in_process(line);
+  *has_failed = nth > 0 && countdown == 0;
+  countdown = 0;
+  dup2(out, STDOUT_FILENO);
+  dup2(errors, STDERR_FILENO);
+  close(out);
+  close(errors);
+  return code;
+}
+
+static size_t count_outputs(void) {
+  size_t count = 0;
+  DIR *folder = opendir("out");
+  ck_assert_ptr_nonnull(folder);
+  while (readdir(folder))
+    count++;
+  closedir(folder);
+  return count - 2;
+}
+
+static void fail_each_in_turn(const char *const job[2], const char *words) {
+  shell_ok("cd tests/fixtures; mkdir $T/out; %s >$T/in && tracemill redact " FXT
+           " --map $T/key -o /dev/null",
+           job[0]);
+  ck_assert_int_eq(chdir(scratch("")), 0);
+  const char *result = strstr(job[1], "-o ") ? "out/file" : "said";
+  bool has_failed;
+  ck_assert_msg(run_failing(job[1], 0, &has_failed) == 0, "%s: %s", job[1],
+                read_file("errors").data);
+  tml_bytes wanted = read_file(result);
+
+  for (long nth = 1;; nth++) {
+    int code = run_failing(job[1], nth, &has_failed);
+    ck_assert_msg(has_failed || nth > 1, "%s: nothing was there to fail", job[1]);
+    if (code == 0)
+      ck_assert_msg(tml_bytes_equal(read_file(result), wanted),
+                    "%s: failing call %ld changes the output in silence", job[1], nth);
+    if (!has_failed)
+      break;
+    const char *errors = (const char *)read_file("errors").data;
+    ck_assert_msg(code == 0 || (code == 1 && strstr(errors, words) && count_outputs() == 0),
+                  "%s: failing call %ld gives exit code %d, %zu files and: %s", job[1], nth, code,
+                  count_outputs(), errors);
+  }
+}
+
+LOOP_TEST(every_allocation_may_fail, TML_COUNT(jobs)) {
+  failing = MEMORY;
+  fail_each_in_turn(jobs[_i], "memory");
+}
+
+LOOP_TEST(every_write_may_fail, TML_COUNT(jobs)) {
+  failing = DISK;
+  fail_each_in_turn(jobs[_i], strerror(ENOSPC));
+}
