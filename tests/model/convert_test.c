@@ -59,6 +59,13 @@ TEST(a_truncated_input_is_converted_up_to_the_cut) {
   ck_assert_str_eq(describe(load(scratch("out.fxt"), NULL)), "instant 0/0 : 1000\n");
 }
 
+TEST(a_file_cut_within_its_header_is_an_empty_trace_that_cannot_be_merged) {
+  const char *path = write_scratch("short", TML_TEXT("PERFILE2h\0\0\0"));
+  ck_assert_int_eq(shell("tracemill convert %s -o $T/out.json", path).code, 3);
+  ck_assert_str_eq(shell_ok("tracemill check $T/out.json").text, "ok: 0 events\n");
+  ck_assert_int_eq(shell("tracemill convert " FXT " %s -o $T/both.json", path).code, 1);
+}
+
 LOOP_TEST(a_full_disk_is_an_error, 2) {
   ck_assert_int_eq(
       shell("tracemill convert " FXT " --to %s -o - >/dev/full", _i ? "json" : "fxt").code, 1);

@@ -94,6 +94,17 @@ static tml_status run_window(cli_job *job, const plan *self, tml_importer *impor
              : status;
 }
 
+/* A file that is cut short of its first event is an empty trace. It has no clock to be merged by,
+ * so among several it is an error. */
+static tml_status finish_empty(cli_job *job, size_t count, tml_consumer *consumer) {
+  if (count > 1)
+    return job->error.status = TML_INVALID;
+  tml_error failure;
+  if (consumer->finish && consumer->finish(consumer, &(tml_timeline){0}, &failure) != TML_OK)
+    job->error = failure;
+  return job->error.status;
+}
+
 static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                       tml_consumer *consumer) {
   tml_status status = TML_OK;
@@ -102,7 +113,7 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
     status = tml_importer_open(inputs[i].input, &self->options, &self->importers[i], &job->error);
   }
   if (status != TML_OK)
-    return status;
+    return status == TML_TRUNCATED ? finish_empty(job, count, consumer) : status;
   if (count > 1)
     status = tml_merge_open(self->importers, count, self->offsets, self->offset_count, &job->losses,
                             &self->merged, &job->error);
