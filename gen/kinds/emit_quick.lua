@@ -106,11 +106,13 @@ local BODY = [[
 ---@param record Variant
 local function emit_body(code, format, record)
   local kinds, holes = assert(format.kinds), c.holes(format)
-  local tests, needs = reads(kinds, record.members), c.needs(kinds, kinds.rows_of[record][1])
+  local tests, needs = {}, c.needs(kinds, kinds.rows_of[record][1])
+  local can_read = is_quick(kinds.frame, record)
+  tests = can_read and reads(kinds, record.members) or tests
   holes.name = c.public(kinds, "quick_" .. names.snake(record.name))
   holes.NAME, holes.which = holes.name:upper(), names.constant(format, record.name)
   holes.tag, holes.needs = tostring(record.fields[1].constant), needs == "" and "0" or needs
-  holes.tests = #tests > 0 and table.concat(tests, " && ") or "true"
+  holes.tests = #tests > 0 and table.concat(tests, " && ") or tostring(can_read)
   holes.unused = #tests == 0 and "(void)at, (void)entries;\n"
     or not holes.tests:find("(entries,", 1, true) and "(void)entries;\n"
     or ""
@@ -122,8 +124,11 @@ end
 local function emit_quick(format)
   local kinds, holes, records, marks, most = assert(format.kinds), c.holes(format), {}, { "0" }, 0
   for _, record in ipairs(kinds.frame.variants) do
+    -- One that is not quick gets a decoder that declines, so a spec's change breaks no caller.
+    local first = kinds.rows_of[record] and record.fields[1]
+    local has_byte_tag = first and first.is_tag and first.scalar.name == "u8"
+    records[#records + 1] = has_byte_tag and record or nil
     if kinds.rows_of[record] and is_quick(kinds.frame, record) then
-      table.insert(records, record)
       most = math.max(most, #record.fields - 1)
       for tag = #marks, record.fields[1].constant do
         marks[tag + 1] = "0"

@@ -40,6 +40,14 @@ static TML_HOT_INLINE bool tml_go_quick_head(const uint8_t **at, uint8_t *tag, t
   return is_quick[*tag] && tml_go_quick_varint(at, &r->dt);
 }
 
+enum { TML_GO_QUICK_CPU_SAMPLE_TAG = 7, TML_GO_QUICK_CPU_SAMPLE_NEEDS = 0 };
+static TML_HOT_INLINE bool tml_go_quick_cpu_sample(const uint8_t **at, const tml_entries *entries,
+    tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_CPU_SAMPLE;
+  return false;
+}
+
 enum { TML_GO_QUICK_PROCS_CHANGE_TAG = 9,
     TML_GO_QUICK_PROCS_CHANGE_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_procs_change(const uint8_t **at,
@@ -374,6 +382,117 @@ static TML_HOT_INLINE bool tml_go_quick_user_log(const uint8_t **at, const tml_e
       tml_entries_have_string(entries, r->user_log.value_string) &&
       tml_go_quick_varint(at, &r->user_log.stack) &&
       tml_entries_have_stack(entries, r->user_log.stack);
+}
+
+enum { TML_GO_QUICK_GO_SWITCH_TAG = 45, TML_GO_QUICK_GO_SWITCH_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
+static TML_HOT_INLINE bool tml_go_quick_go_switch(const uint8_t **at, const tml_entries *entries,
+    tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GO_SWITCH;
+  return false;
+}
+
+enum { TML_GO_QUICK_GO_SWITCH_DESTROY_TAG = 46,
+    TML_GO_QUICK_GO_SWITCH_DESTROY_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
+static TML_HOT_INLINE bool tml_go_quick_go_switch_destroy(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GO_SWITCH_DESTROY;
+  return false;
+}
+
+enum { TML_GO_QUICK_GO_CREATE_BLOCKED_TAG = 47,
+    TML_GO_QUICK_GO_CREATE_BLOCKED_NEEDS = TML_GO_NEEDS_PROC };
+static TML_HOT_INLINE bool tml_go_quick_go_create_blocked(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GO_CREATE_BLOCKED;
+  return false;
+}
+
+enum { TML_GO_QUICK_GO_STATUS_STACK_TAG = 48, TML_GO_QUICK_GO_STATUS_STACK_NEEDS = 0 };
+static TML_HOT_INLINE bool tml_go_quick_go_status_stack(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GO_STATUS_STACK;
+  return false;
+}
+
+enum { TML_GO_QUICK_SPAN_TAG = 128, TML_GO_QUICK_SPAN_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_span(const uint8_t **at, const tml_entries *entries,
+    tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_SPAN;
+  return false;
+}
+
+enum { TML_GO_QUICK_SPAN_ALLOC_TAG = 129, TML_GO_QUICK_SPAN_ALLOC_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_span_alloc(const uint8_t **at, const tml_entries *entries,
+    tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_SPAN_ALLOC;
+  return false;
+}
+
+enum { TML_GO_QUICK_SPAN_FREE_TAG = 130, TML_GO_QUICK_SPAN_FREE_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_span_free(const uint8_t **at, const tml_entries *entries,
+    tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_SPAN_FREE;
+  return false;
+}
+
+enum { TML_GO_QUICK_HEAP_OBJECT_TAG = 131, TML_GO_QUICK_HEAP_OBJECT_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_heap_object(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_HEAP_OBJECT;
+  return false;
+}
+
+enum { TML_GO_QUICK_HEAP_OBJECT_ALLOC_TAG = 132,
+    TML_GO_QUICK_HEAP_OBJECT_ALLOC_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_heap_object_alloc(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_HEAP_OBJECT_ALLOC;
+  return false;
+}
+
+enum { TML_GO_QUICK_HEAP_OBJECT_FREE_TAG = 133,
+    TML_GO_QUICK_HEAP_OBJECT_FREE_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_heap_object_free(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_HEAP_OBJECT_FREE;
+  return false;
+}
+
+enum { TML_GO_QUICK_GOROUTINE_STACK_TAG = 134,
+    TML_GO_QUICK_GOROUTINE_STACK_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_goroutine_stack(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GOROUTINE_STACK;
+  return false;
+}
+
+enum { TML_GO_QUICK_GOROUTINE_STACK_ALLOC_TAG = 135,
+    TML_GO_QUICK_GOROUTINE_STACK_ALLOC_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_alloc(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GOROUTINE_STACK_ALLOC;
+  return false;
+}
+
+enum { TML_GO_QUICK_GOROUTINE_STACK_FREE_TAG = 136,
+    TML_GO_QUICK_GOROUTINE_STACK_FREE_NEEDS = TML_GO_NEEDS_THREAD };
+static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_free(const uint8_t **at,
+    const tml_entries *entries, tml_go2_record *r) {
+  (void)at, (void)entries;
+  r->which = TML_GO2_GOROUTINE_STACK_FREE;
+  return false;
 }
 
 #endif

@@ -35,6 +35,13 @@ TEST(a_generation_that_lacks_its_tables_is_cut) {
   ASSERT_CONTAINS(v.error.message, "generation 1 starts here, and is unfinished");
 }
 
+TEST(a_generation_of_only_its_frequency_is_cut) {
+  verdict v = read_all(
+      assemble("Trace Go1.23\n" RUNNING(1) TABLES(1, "a", "b") BARE_BATCH(2) "Frequency freq=1\n"));
+  ck_assert_int_eq(v.status, TML_TRUNCATED);
+  ck_assert_uint_eq(v.events, 4);
+}
+
 TEST(the_tool_reports_what_a_cut_leaves_unread) {
   tml_bytes trace = read_file(several_generations[1]);
   trace.size -= 1;

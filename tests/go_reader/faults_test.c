@@ -210,6 +210,17 @@ TEST(a_deadlock_says_who_waits_for_what) {
                    "2 does not exist; thread 2 waits at ProcStart because proc 0 is not idle");
 }
 
+TEST(threads_that_wait_for_too_long_pass_a_limit) {
+  tml_sink text = {0};
+  tml_put_text(&text, "Trace Go1.23\n" BATCH(1, 1) "GoUnblock dt=1 g=2 g_seq=1 stack=0\n");
+  for (int m = 2; m < 30000; m++)
+    tml_put_format(&text, "EventBatch gen=1 m=%d time=%d size=0\nSpanFree dt=1 id=1\n", m,
+                   9000 + m);
+  tml_put_text(&text, TABLES(1, "a", "b"));
+  verdict v = check_all(assemble((const char *)keep_sink(&text).data));
+  ASSERT_CONTAINS(v.error.message, "passes the limit on the work of ordering");
+}
+
 LOOP_TEST(a_string_may_be_as_long_as_go_allows, 2) {
   const char *text = text_of("Trace Go1.23\n" TABLES(1, "%0*d", "b"), 1024 + _i, 0);
   ck_assert_int_eq(read_all(assemble(text)).status, _i ? TML_INVALID : TML_OK);

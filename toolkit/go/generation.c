@@ -229,7 +229,10 @@ static tml_status index_last_generation(tml_go_generation *generation, bool is_c
       tml_go_generation_index(generation, is_sure ? TML_INVALID : TML_TRUNCATED, error);
   for (size_t i = 0; !is_sure && status == TML_OK && i < generation->thread_count; i++)
     status = find_absent_ids(generation, generation->threads[i].first, error);
-  return status;
+  /* The runtime writes the clocks at once, so this is what a kill often leaves. */
+  bool has_only_clocks = !generation->thread_count && !generation->stack_chunks.first &&
+                         !generation->string_chunks.first && !generation->sample_chunks.first;
+  return status == TML_OK && has_only_clocks ? TML_TRUNCATED : status;
 }
 
 static TML_COLD tml_status explain_cut(const tml_go_generation *generation,
