@@ -155,6 +155,21 @@ TEST(a_cut_keeps_the_state_of_forebears_and_drops_that_of_strangers) {
   assert_refused("cut --from 1s", text, 1, "the trace is 0.000000200s long");
 }
 
+TEST(a_cut_goes_by_a_records_own_time_and_counts_aux_data) {
+  const char *text =
+      FILE_START ATTR "DATA\n"
+                      "SAMPLE misc=2 ip=1 pid=1 tid=1 time=100\n"
+                      "SAMPLE misc=2 ip=1 pid=1 tid=1 time=200\n"
+                      "CALLCHAIN pid=1 tid=1 kind=0 time=100\n"
+                      "CALLCHAIN pid=1 tid=1 kind=0 time=200\n"
+                      "DEBUG time=150 text=\"early\"\n"
+                      "AUXTRACE misc=0 offset=0 reference=0 index=0 tid=0 cpu=0 data=\"abc\"\n";
+  ASSERT_CONTAINS(after("cut --from 100ns", text),
+                  "DATA\nSAMPLE misc=0x2 ip=0x1 pid=1 tid=1 time=200\n"
+                  "CALLCHAIN pid=1 tid=1 kind=0 time=200\nEND");
+  ASSERT_CONTAINS(shell_ok("tracemill cut $T/in -o $T/out").errors, "1 samples or pieces of AUX");
+}
+
 TEST(a_cut_needs_times) {
   assert_refused("cut", CHAINS "SAMPLE misc=2 ip=1\n", 1, "no sample has a time");
 }
