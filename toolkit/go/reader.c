@@ -51,7 +51,7 @@ static tml_status link_event(tml_go_reader *reader) {
   tml_error *error = &reader->stop;
   tml_status status = tml_go_links_follow(&reader->links, &reader->event, reader->count, error);
   if (TML_UNLIKELY(status == TML_INVALID)) {
-    error->offset = reader->v1 ? reader->v1_offset : tml_go_v2_offset(&reader->v2);
+    error->offset = reader->v1 ? reader->v1_offset : reader->v2.last_offset;
     error->record = reader->v1 ? NULL : tml_go2_record_type.layouts[reader->event.origin].name;
   }
   return status;

@@ -37,7 +37,7 @@ uint32_t tml_go_reader_version(const tml_go_reader *reader);
 TML_MUST_USE tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event,
                                            tml_error *error);
 
-/* Reads to the end, and checks all that tml_go_reader_next does, a few times as fast. TML_OK if the
+/* Reads to the end, and checks all that tml_go_reader_next does, but faster. TML_OK if the
  * trace ends well. Whatever the status, `*count` is the number of events that the reader has read.
  */
 TML_MUST_USE tml_status tml_go_reader_check(tml_go_reader *reader, uint64_t *count,

@@ -1,4 +1,4 @@
-/* The loop of v2.c once more, for a caller that wants no events, with all that is rare left out.
+/* The loop of v2.c once more, with all that is rare left out. It makes one event, or none at all.
  *
  * It has the same heap, rules and links, so it cannot accept more. It gains its speed by choosing
  * on a record's tag once, for the decoder and the rule together, and by letting the earliest thread
@@ -11,6 +11,7 @@
 /* What a skimmed record needs beyond its thread. */
 typedef struct skimmer {
   tml_go_v2 *v2;
+  tml_go_event *event; /* To make; or NULL, and then the links are followed here. */
   tml_go_links *links;
   uint64_t index;
   int64_t time; /* As its event would have it. */
@@ -23,44 +24,55 @@ static TML_HOT_INLINE tml_go_verdict needs_no_rule(tml_go_state *state, tml_go_t
   return TML_GO_APPLIED;
 }
 
+static TML_HOT_INLINE bool lift_skimmed(const tml_go_v2 *v2, const tml_go2_record *record,
+                                        tml_go_event *event) {
+  tml_fault fault;
+  return tml_go_lift(record, &v2->outcome.facts, &v2->generation.entries, event, &fault) == TML_OK;
+}
+
 static bool link_record(const skimmer *skim, tml_id goroutine, const tml_go2_record *record) {
   tml_go_event event;
-  tml_fault fault;
   tml_error error;
   event.time = skim->time;
   event.goroutine = goroutine;
-  return tml_go_lift(record, &skim->v2->outcome.facts, &skim->v2->generation.entries, &event,
-                     &fault) == TML_OK &&
+  return lift_skimmed(skim->v2, record, &event) &&
          tml_go_links_follow(skim->links, &event, skim->index, &error) == TML_OK;
 }
 
-/* Decodes the rest of a record, and applies its rule if the thread has the context that it needs.
- */
-#define SKIM(NAME, name, rule)                                                                     \
-  (tml_go_quick_##name(at, entries, &record) &&                                                    \
-   !tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) &&                                 \
-   rule(&v2->state, thread, &record, &v2->outcome) == TML_GO_APPLIED)
+/* This cannot fail after a rule that changed something: the decoder has found the record's ids, and
+ * links refuse only records that need no rule. */
+static TML_HOT_INLINE bool finish_record(skimmer skim, bool is_linked, tml_id goroutine,
+                                         const tml_go2_record *record) {
+  if (skim.event)
+    return lift_skimmed(skim.v2, record, skim.event);
+  return !is_linked || link_record(&skim, goroutine, record);
+}
 
-#define SKIM_CASE(NAME, name, rule)                                                                \
+/* Decodes the rest of a record, and applies its rule if the thread has the context for it. */
+#define SKIM(NAME, name, rule, is_linked)                                                          \
   case TML_GO_QUICK_##NAME##_TAG: {                                                                \
     tml_go2_record record;                                                                         \
-    return SKIM(NAME, name, rule);                                                                 \
+    return tml_go_quick_##name(at, entries, &record) &&                                            \
+           !tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) &&                         \
+           rule(&v2->state, thread, &record, &v2->outcome) == TML_GO_APPLIED &&                    \
+           finish_record(*skim, is_linked, goroutine, &record);                                    \
   }
-
-/* A rule of one of these either changes nothing, or is followed by a link that cannot fail. */
-#define SKIM_LINKED_CASE(NAME, name, rule)                                                         \
-  case TML_GO_QUICK_##NAME##_TAG: {                                                                \
-    tml_go2_record record;                                                                         \
-    tml_id goroutine = thread->goroutine;                                                          \
-    return SKIM(NAME, name, rule) &&                                                               \
-           link_record(&(skimmer){v2, skim->links, skim->index, skim->time}, goroutine, &record);  \
-  }
+#define SKIM_CASE(NAME, name, rule) SKIM(NAME, name, rule, false)
+#define SKIM_LINKED_CASE(NAME, name, rule) SKIM(NAME, name, rule, true)
 
 /* Each of these records gives one event. */
 static TML_HOT_INLINE bool skim_record(const skimmer *skim, tml_go_thread *thread, uint8_t tag,
                                        const uint8_t **at) {
   tml_go_v2 *v2 = skim->v2;
   const tml_entries *entries = &v2->generation.entries;
+  tml_id goroutine = thread->goroutine;
+  if (skim->event) {
+    skim->event->time = skim->time;
+    skim->event->thread = thread->id;
+    skim->event->proc = thread->proc ? thread->proc->id : (tml_id){0};
+    skim->event->goroutine = goroutine;
+    skim->event->implied = false;
+  }
   switch (tag) {
     SKIM_CASE(GO_START, go_start, tml_go_on_go_start)
     SKIM_CASE(GO_STOP, go_stop, tml_go_on_go_stop)
@@ -104,7 +116,8 @@ static TML_HOT_INLINE bool skim_head(const tml_go_cursor *cursor, const uint8_t 
   return cursor->in.end - *at >= TML_GO_QUICK_ROOM && tml_go_quick_head(at, tag, head);
 }
 
-/* Skims the earliest thread until another is due, and returns true; or until v2.c is needed. */
+/* Skims the earliest thread until another is due or the event is made, and returns true; or until
+ * v2.c is needed. */
 static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
   tml_go_v2 *v2 = skim->v2;
   uint32_t owner = v2->frontier.turns[0].cursor;
@@ -123,12 +136,15 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
 
   bool is_stopped = time > due;
   while (!is_stopped && time <= due) {
-    skimmer next = {v2, skim->links, skim->index, time > skim->time ? time : skim->time + 1};
+    skimmer next = {v2, skim->event, skim->links, skim->index,
+                    time > skim->time ? time : skim->time + 1};
     is_stopped = !skim_record(&next, thread, tag, &at);
     if (TML_UNLIKELY(is_stopped))
       break;
     skim->time = next.time;
     skim->index++;
+    if (skim->event)
+      v2->last_offset = tml_go_cursor_offset(cursor);
     start = at;
     is_stopped =
         !skim_head(cursor, &at, &tag, &head) || !tml_go_add_ticks(&v2->generation, &time, head.dt);
@@ -136,6 +152,8 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
       v2->spent = cursor;
       v2->spent_place = 0;
     }
+    if (skim->event)
+      break;
   }
 
   cursor->in.at = cursor->start = start;
@@ -146,13 +164,30 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
   return !is_stopped;
 }
 
+static TML_HOT_INLINE bool may_skim(const tml_go_v2 *v2) {
+  return v2->steps_taken >= v2->outcome.count && !v2->generation.is_renumbered;
+}
+
+tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
+  if (TML_UNLIKELY(!may_skim(v2)))
+    return tml_go_v2_step(v2, event, error);
+  tml_status status = TML_UNLIKELY(v2->spent) ? tml_go_v2_settle(v2, error) : TML_OK;
+  if (TML_UNLIKELY(status != TML_OK))
+    return status;
+  skimmer skim = {v2, event, NULL, 0, v2->last_time};
+  if (TML_LIKELY(v2->frontier.count))
+    skim_turn(&skim);
+  v2->last_time = skim.time;
+  return TML_LIKELY(skim.index) ? TML_OK : tml_go_v2_step(v2, event, error);
+}
+
 tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_error *error) {
-  if (v2->steps_taken < v2->outcome.count || v2->generation.is_renumbered)
+  if (!may_skim(v2))
     return TML_OK;
   tml_status status = tml_go_v2_settle(v2, error);
   if (status != TML_OK || !v2->frontier.count)
     return status;
-  skimmer skim = {v2, links, *count, v2->last_time};
+  skimmer skim = {v2, NULL, links, *count, v2->last_time};
   while (skim_turn(&skim))
     continue;
   v2->last_time = skim.time;

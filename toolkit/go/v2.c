@@ -5,7 +5,9 @@
  *    for a later one; then offer the others, in time order. If all wait, the trace is broken.
  * 3. Lift the record's one to three events, and move its cursor on.
  * 4. A CPU sample needs no rule. It goes out when it is earlier than every record.
- * 5. Make each event's time later than the last one's, so that times agree with the order. */
+ * 5. Make each event's time later than the last one's, so that times agree with the order.
+ *
+ * skim.c has a quicker way for the common records, and leaves all the others to this file. */
 #include "toolkit/go/v2.h"
 
 #include <inttypes.h>
@@ -16,14 +18,6 @@ void tml_go_v2_free(tml_go_v2 *v2) {
   free(v2->cursors);
   tml_go_state_free(&v2->state);
   tml_go_generation_free(&v2->generation);
-}
-
-static uint64_t cursor_offset(const tml_go_cursor *cursor) {
-  return cursor->chunk->offset + (uint64_t)(cursor->start - cursor->chunk->records.data);
-}
-
-uint64_t tml_go_v2_offset(const tml_go_v2 *v2) {
-  return v2->spent ? cursor_offset(v2->spent) : v2->generation.offset;
 }
 
 uint64_t tml_go_v2_unread(const tml_go_v2 *v2) {
@@ -60,7 +54,7 @@ static inline tml_status decode_at_cursor(const tml_go_generation *generation,
   if (TML_LIKELY(tml_go2_record_decode(&cursor->in, &generation->params, &cursor->record) ==
                  TML_OK))
     return TML_OK;
-  return tml_go_chunk_fail(&cursor->in.fault, cursor_offset(cursor), error);
+  return tml_go_chunk_fail(&cursor->in.fault, tml_go_cursor_offset(cursor), error);
 }
 
 /* Decodes the records that skimming has left undecoded, of the first `count` in the heap. */
@@ -86,9 +80,9 @@ static inline tml_status move_cursor(const tml_go_generation *generation, tml_go
   if (TML_UNLIKELY(decode_at_cursor(generation, cursor, error) != TML_OK))
     return TML_INVALID;
   if (TML_UNLIKELY(!tml_go_add_ticks(generation, &cursor->time, cursor->record.dt)))
-    return tml_go_fail_late(cursor_offset(cursor), error);
+    return tml_go_fail_late(tml_go_cursor_offset(cursor), error);
   if (TML_UNLIKELY(generation->is_renumbered))
-    return tml_go_generation_renumber(generation, &cursor->record, cursor_offset(cursor),
+    return tml_go_generation_renumber(generation, &cursor->record, tml_go_cursor_offset(cursor),
                                       TML_INVALID, error);
   return TML_OK;
 }
@@ -187,7 +181,7 @@ static inline tml_status give_step(tml_go_v2 *v2, const tml_go_step *step, tml_g
   event->implied = step->implied;
   if (TML_UNLIKELY(tml_go_lift(step->record, &v2->outcome.facts, &v2->generation.entries, event,
                                &fault) != TML_OK))
-    return tml_fail_with(error, &fault, cursor_offset(v2->spent));
+    return tml_fail_with(error, &fault, tml_go_cursor_offset(v2->spent));
   return TML_OK;
 }
 
@@ -207,7 +201,7 @@ static tml_go_verdict offer_record(tml_go_v2 *v2, tml_go_cursor *cursor) {
 static TML_COLD tml_status explain_deadlock(tml_go_v2 *v2, tml_error *error) {
   enum { THREADS_SHOWN = 3 };
   size_t count = v2->frontier.count;
-  uint64_t offset = cursor_offset(cursor_at(v2, 0));
+  uint64_t offset = tml_go_cursor_offset(cursor_at(v2, 0));
   tml_fail(error, TML_INVALID, offset, "generation %" PRIu64 " cannot be ordered",
            v2->generation.number);
   for (size_t i = 0; i < count && i < THREADS_SHOWN; i++) {
@@ -227,8 +221,9 @@ static TML_COLD tml_status explain_deadlock(tml_go_v2 *v2, tml_error *error) {
 
 static TML_COLD tml_status explain_refusal(const tml_go_v2 *v2, const tml_go_cursor *cursor,
                                            tml_error *error) {
-  *error = (tml_error){
-      .status = TML_INVALID, .offset = cursor_offset(cursor), .record = name_of_record(cursor)};
+  *error = (tml_error){.status = TML_INVALID,
+                       .offset = tml_go_cursor_offset(cursor),
+                       .record = name_of_record(cursor)};
   tml_go_outcome_explain(&v2->outcome, error->message, sizeof error->message);
   return TML_INVALID;
 }
@@ -238,7 +233,7 @@ static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, 
                                          tml_error *error) {
   if (verdict == TML_GO_MUST_WAIT) {
     if (v2->looks_left < v2->frontier.count)
-      return tml_fail(error, TML_INVALID, cursor_offset(cursor_at(v2, 0)),
+      return tml_fail(error, TML_INVALID, tml_go_cursor_offset(cursor_at(v2, 0)),
                       "generation %" PRIu64 " passes the limit on the work of ordering it: too "
                       "many of its threads wait for too long",
                       v2->generation.number);
@@ -257,7 +252,7 @@ static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, 
   return verdict == TML_GO_APPLIED ? TML_OK : explain_refusal(v2, cursor_at(v2, *place), error);
 }
 
-static TML_HOT_INLINE tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
+static tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
   tml_go_cursor *cursor = v2->spent;
   tml_go_frontier *frontier = &v2->frontier;
   tml_status status = move_cursor(&v2->generation, cursor, error);
@@ -277,10 +272,10 @@ tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error) {
   return v2->spent ? move_spent_cursor(v2, error) : TML_OK;
 }
 
-tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
+tml_status tml_go_v2_step(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
   if (TML_UNLIKELY(v2->steps_taken < v2->outcome.count))
     return give_step(v2, &v2->outcome.steps[v2->steps_taken++], event, error);
-  tml_status status = TML_LIKELY(v2->spent) ? move_spent_cursor(v2, error) : TML_OK;
+  tml_status status = tml_go_v2_settle(v2, error);
   if (TML_UNLIKELY(status != TML_OK))
     return status;
   if (TML_UNLIKELY(!v2->frontier.count))
@@ -299,5 +294,6 @@ tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) 
   v2->spent = cursor_at(v2, place);
   v2->spent_place = place;
   v2->steps_taken = 1;
+  v2->last_offset = tml_go_cursor_offset(v2->spent);
   return give_step(v2, &v2->outcome.steps[0], event, error);
 }

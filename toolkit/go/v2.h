@@ -25,6 +25,10 @@ typedef struct tml_go_cursor {
   tml_go_thread *thread;
 } tml_go_cursor;
 
+static inline uint64_t tml_go_cursor_offset(const tml_go_cursor *cursor) {
+  return cursor->chunk->offset + (uint64_t)(cursor->start - cursor->chunk->records.data);
+}
+
 /* Set `loader.file`, and zero the rest. */
 typedef struct tml_go_v2 {
   tml_go_frontier frontier;
@@ -37,6 +41,7 @@ typedef struct tml_go_v2 {
   size_t samples_taken;
   int64_t sample_time; /* The next sample's, or INT64_MAX. */
   int64_t last_time;
+  uint64_t last_offset; /* Of the last record of a thread that gave an event. */
   uint64_t looks_left;
   uint64_t syncs;
   uint64_t progress; /* Where the last generation ends that was read to its end. */
@@ -49,6 +54,9 @@ typedef struct tml_go_v2 {
 /* Not to be called again once it has returned anything but TML_OK. */
 TML_MUST_USE tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error);
 
+/* The same, by the way that serves every record. */
+TML_MUST_USE tml_status tml_go_v2_step(tml_go_v2 *v2, tml_go_event *event, tml_error *error);
+
 /* Moves on the cursor whose record has given all its events, if there is one. */
 TML_MUST_USE tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error);
 
@@ -56,9 +64,6 @@ TML_MUST_USE tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error);
  * `*count` is the index of the next event. */
 TML_MUST_USE tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count,
                                        tml_error *error);
-
-/* Where the record starts that gave the last event, unless that was a Sync or a sample. */
-uint64_t tml_go_v2_offset(const tml_go_v2 *v2);
 
 /* The bytes of this generation's event records that have given no event yet. */
 uint64_t tml_go_v2_unread(const tml_go_v2 *v2);
