@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/^\#define TML_VERSION "\(.*\)"/\1/p' runtime/base.h
 SONAME := libtracemill.so.$(firstword $(subst ., ,$(VERSION)))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(WARNINGS)
+PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS)
 COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS := -lz -lzstd -lelf -lm
@@ -19,7 +19,7 @@ CORE_SOURCES := $(sort $(filter-out $(EXAMPLE_SOURCES) runtime/tool/tool.c, \
 LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(wildcard toolkit/*/*.c toolkit/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: all clean FORCE
+.PHONY: all clean
 .DELETE_ON_ERROR:
 
 all: $(if $(CLI_SOURCES),$(BUILD)/tracemill) $(BUILD)/libtracemill.a $(BUILD)/libtracemill.so
@@ -38,12 +38,6 @@ $(BUILD)/libtracemill.so: $(call objects,$(LIB_SOURCES))
 
 $(BUILD)/tracemill: $(call objects,$(CLI_SOURCES)) $(BUILD)/libtracemill.a
 	$(LINK) $^ $(LIBS) -o $@
-
-$(BUILD)/obj/toolkit/cli/handlers.o: $(BUILD)/handlers.inc
-$(BUILD)/handlers.inc: FORCE
-	@mkdir -p $(@D)
-	@printf 'HANDLERS(%s)\n' $(basename $(notdir $(sort $(wildcard toolkit/cli/commands/*.c)))) >$@.new
-	@cmp -s $@.new $@ || mv $@.new $@
 
 clean:
 	rm -rf $(BUILD)

@@ -19,7 +19,7 @@ lint-layout:
 
 # Strict warnings from gcc, and from clang through clang-tidy.
 lint-c: $(patsubst %,tidy/%,$(filter %.c,$(FILES)))
-tidy/%: % $(BUILD)/handlers.inc
+tidy/%: %
 	@gcc $(PROJECT_FLAGS) $(CHECK_CFLAGS) -Werror -fsyntax-only $<
 	@clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(CHECK_CFLAGS) 2>/dev/null
 

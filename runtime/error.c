@@ -37,7 +37,8 @@ void tml_error_describe(const tml_error *error, const char *file, char *text, si
   char place[48] = "", subject[160] = "";
   if (error->line)
     snprintf(place, sizeof place, ":%" PRIu64 ":%" PRIu64, error->line, error->column);
-  else if (error->status == TML_INVALID || error->status == TML_TRUNCATED)
+  else if ((error->status == TML_INVALID || error->status == TML_TRUNCATED) &&
+           (error->offset || error->record || error->field))
     snprintf(place, sizeof place, ": offset %" PRIu64, error->offset);
 
   if (error->record && error->field)

@@ -20,10 +20,10 @@ typedef struct tml_parser {
   tml_bytes name;       /* Its first word. */
   uint64_t line;        /* Its number. */
   bool has_more_lines;  /* Indented lines follow it. */
+  tml_sink statement; /* All its lines, each with a line feed. Comments are left as empty lines. */
   /* The rest is private. */
   tml_source *source;
   uint64_t lines_read;
-  tml_sink statement;
   tml_arena arena;
 } tml_parser;
 

@@ -1,13 +1,26 @@
 /* Which code runs a command. Each file of commands/ defines one list of handlers. */
 #include "toolkit/cli/job.h"
 
-#define HANDLERS(name) extern const cli_handler cli_##name##_handlers[];
-#include "handlers.inc"
-#undef HANDLERS
+extern const cli_handler cli_convert_handlers[];
+extern const cli_handler cli_fxt_handlers[];
+extern const cli_handler cli_go_events_handlers[];
+extern const cli_handler cli_go_surgery_handlers[];
+extern const cli_handler cli_go_write_handlers[];
+extern const cli_handler cli_json_handlers[];
+extern const cli_handler cli_perf_edit_handlers[];
+extern const cli_handler cli_perf_events_handlers[];
+extern const cli_handler cli_perf_records_handlers[];
+extern const cli_handler cli_perf_surgery_handlers[];
+extern const cli_handler cli_records_handlers[];
+extern const cli_handler cli_redact_handlers[];
+extern const cli_handler cli_summary_handlers[];
 
 static const cli_handler *const lists[] = {
-#define HANDLERS(name) cli_##name##_handlers,
-#include "handlers.inc"
+    cli_convert_handlers,      cli_fxt_handlers,         cli_go_events_handlers,
+    cli_go_surgery_handlers,   cli_go_write_handlers,    cli_json_handlers,
+    cli_perf_edit_handlers,    cli_perf_events_handlers, cli_perf_records_handlers,
+    cli_perf_surgery_handlers, cli_records_handlers,     cli_redact_handlers,
+    cli_summary_handlers,
 };
 
 const cli_handler *cli_find_handler(const char *command, tml_trace_kind kind,
