@@ -197,8 +197,8 @@ static tml_status meet_end(tml_json_reader *reader, tml_error *error) {
 }
 
 tml_status tml_json_next(tml_json_reader *reader, tml_error *error) {
-  tml_status status = reader->buffer ? TML_OK : refill(reader, error);
-  for (; status == TML_OK && reader->buffer; status = refill(reader, error)) {
+  tml_status status = reader->capacity ? TML_OK : refill(reader, error);
+  for (; status == TML_OK; status = refill(reader, error)) {
     tml_json_scan scan = {reader->buffer + reader->at, NULL};
     if (TML_LIKELY(scan_item(reader, &scan, &reader->item)))
       return take_item(reader, scan.at, error);
