@@ -1,7 +1,7 @@
 # `make fuzz` runs each target for FUZZ_SECONDS under ASan and UBSan; `make fuzz-go` runs one.
 # A finding lands in $(BUILD)/fuzz/findings. Once mended, keep it in tests/fuzz/inputs/TARGET/.
 
-FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt go perf fxt json text events
+FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt decode-jobs go perf fxt json text events
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 
@@ -18,7 +18,7 @@ fuzzer:
 
 COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)) tests/support/command.c)
 
-$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c) \
+$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c $(EXAMPLE_SOURCES)) \
   $(COMMAND_OBJECTS) $(BUILD)/libtracemill.a
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 

@@ -5,6 +5,7 @@
 #include "generated/fxt/fxt.h"
 #include "generated/go1/go1.h"
 #include "generated/go2/go2.h"
+#include "generated/jobs/jobs.h"
 #include "generated/perf/perf.h"
 #include "runtime/text.h"
 
@@ -17,6 +18,7 @@ static const struct {
 } codecs[] = {
     {"decode-go1", &tml_go1_format, {&tml_go1_record_type}},
     {"decode-go2", &tml_go2_format, {&tml_go2_record_type}},
+    {"decode-jobs", &tml_jobs_format, {&tml_jobs_record_type}},
     {"decode-fxt", &tml_fxt_format, {&tml_fxt_record_type, &tml_fxt_arg_type}},
     {"decode-perf",
      &tml_perf_format,

@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# The two promises: a program written against a release keeps working, and what users stored opens.
+# With the argument `add`, today's names join the lists. Nothing here is ever removed or rewritten.
+BUILD=${BUILD:-$PWD/build}
+PATH=$BUILD:$PATH
+. tests/support/script.sh
+here=$root/tests/promises frozen=$root/tests/promises/frozen fixtures=$root/tests/fixtures
+
+list_symbols() {
+  nm -D --defined-only "$BUILD/libtracemill.so" | awk '{ print $3 }'
+}
+
+# Types, functions, constants and macros, and then the members of structs as TYPE.MEMBER.
+list_names() {
+  local headers
+  headers=$(cd "$root" && grep -rl '^TML_BEGIN_PUBLIC' runtime generated toolkit --include='*.h' | grep -v /jobs/)
+  for header in $headers; do
+    sed '/The rest is private/,/^}/{/^}/!d}; /The rest of this header serves generated code/,$d' "$root/$header" |
+      gcc -w -fpreprocessed -dD -E -P -x c - ||
+      return
+  done >declarations
+  grep -oE '\b(tml|TML)_[A-Za-z0-9_]+' declarations | grep -v '_H$'
+  awk '/^(typedef )?struct tml_[a-z0-9_]* \{/ { type = $(NF - 1); next } /^}/ { type = "" }
+    type && match($0, /[a-z0-9_]+(\[[^]]*\])?;$/) { print type "." substr($0, RSTART, RLENGTH - 1) }' declarations | sed 's/\[.*//'
+}
+
+list_flags() {
+  for command in $(tracemill --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p'); do
+    tracemill "$command" --help | grep -oE '^  (-[A-Za-z], | +)--[a-z-]+' | grep -oE -- '-[-A-Za-z]+' | sed "s/^/$command /"
+  done
+  "$generate" --help | grep -oE -- ' --?[a-z]+' | sed 's/^/tracemill-gen/'
+}
+
+keys_of() {
+  { tracemill "$@" --json 2>/dev/null || true; } | grep -oE '"[a-z][a-z0-9_]*" ?:' | tr -d '": ' | sed "s/^/$1 /"
+}
+
+list_keys() {
+  local trace=$fixtures/go/go1.26.trace
+  head -c 5000 "$trace" >cut.trace
+  keys_of stats "$trace"
+  keys_of roundtrip "$trace"
+  keys_of check cut.trace
+  keys_of assemble "$frozen/go2.dump" -o out
+  keys_of redact "$trace" -o out
+  keys_of summary "$trace"
+}
+
+lists=(symbols names flags keys)
+export LC_ALL=C
+
+if [[ ${1-} == add ]]; then
+  cd "$work" || exit
+  for list in "${lists[@]}"; do "list_$list" | sort -u - "$here/$list.txt" -o "$here/$list.txt"; done
+  exit
+fi
+
+test_no_public_symbol_name_flag_or_key_has_gone() {
+  for list in "${lists[@]}"; do
+    [ -s "$here/$list.txt" ]
+    "list_$list" | sort -u >now
+    comm -23 "$here/$list.txt" now | sed "s/^/gone from the $list: /" | { ! grep .; }
+  done
+}
+
+test_the_library_neither_exits_nor_prints_nor_keeps_state() {
+  nm -u "$BUILD/libtracemill.a" | { ! grep -wE '_?exit|abort|__assert_fail|printf|puts|putchar|perror|stdout|stderr|strtok'; }
+  objdump -t "$BUILD/libtracemill.a" | { ! grep -E ' O \.(t?bss|t?data|data\.rel|data\.rel\.local)\s' | grep -v __compound_literal; }
+}
+
+test_frozen_dumps_assemble_to_their_traces() {
+  for format in go1 go2 perf fxt; do
+    tracemill assemble "$frozen/$format.dump" -o - | cmp - "$frozen/$format.trace"
+  done
+}
+
+test_a_frozen_script_and_the_trace_written_from_it_give_their_events() {
+  TZ=UTC tracemill events "$frozen/written.trace" | cmp - "$frozen/written.events"
+  tracemill assemble --events "$frozen/written.script" -o again
+  diff <(grep -c '^M=' "$frozen/written.events") <(tracemill events again | grep -c '^M=')
+}
+
+test_frozen_exports_open_whole() {
+  for file in exported.fxt exported.json; do
+    tracemill summary --json "$frozen/$file" | grep -oE '"(durations|async|instants|counters|flows)":[0-9]+' | cmp - "$frozen/$file.counts"
+  done
+}
+
+test_a_frozen_map_gives_the_same_pseudonyms() {
+  tracemill redact "$frozen/written.trace" --key "$frozen/written.map" -o redacted
+  TZ=UTC tracemill events redacted | cmp - "$frozen/redacted.events"
+}
+
+test_a_frozen_spec_generates_a_tool_that_reads_its_frozen_trace() {
+  "$generate" "$frozen/spec" -o vendor --prefix acme --amalgamate
+  cc "${strict[@]}" vendor/acme.c vendor/acme_tool.c -o tool
+  ./tool dump "$frozen/spec.trace" | cmp - "$frozen/spec.dump"
+  ./tool assemble "$frozen/spec.dump" -o - | cmp - "$frozen/spec.trace"
+}
+
+test_the_example_in_the_api_page_is_a_program_that_runs() {
+  sed -n '/^```c$/,/^```$/{/^```/!p}' "$root/docs/c-api.md" >example.c
+  cc "${strict[@]}" -I"$root" example.c "$BUILD/libtracemill.a" -o example
+  [ "$(./example)" = 'GoStart dt=300 g=7 g_seq=1' ]
+}
+
+run_tests
