@@ -47,6 +47,9 @@ static void run_command(const char *command, tml_bytes input) {
   int code = run_in_process(command + (*command == '!'));
   bool has_output = access("out", F_OK) == 0;
   fuzz_require(code == 0 || code == 3 || !has_output, "a failure leaves no output");
+  /* `check` takes a quicker path through a Go trace than `events` does. */
+  if (strcmp(command, "check in") == 0 && tml_starts_with(input, TML_TEXT("go 1.")))
+    fuzz_require(run_in_process("events in -o out") == code, "check and events agree");
   if (*command == '!' && has_output)
     fuzz_require(run_in_process("check out") == 0, "the output is a valid trace");
 }
