@@ -49,6 +49,11 @@ static inline int64_t tml_unzigzag(uint64_t value) {
   return (int64_t)(value >> 1 ^ (0 - (value & 1)));
 }
 
+/* A sum that stops at UINT64_MAX. */
+static inline uint64_t tml_capped_sum(uint64_t a, uint64_t b) {
+  return b > UINT64_MAX - a ? UINT64_MAX : a + b;
+}
+
 /* How many bytes bring `size` to a multiple of `align`. */
 static inline size_t tml_padding(size_t size, size_t align) {
   return (align - size % align) % align;

@@ -60,7 +60,7 @@ static tml_status check_span(tml_file *file, const void *record, tml_error *erro
     return TML_OK;
   if (layout->outer && start >= file->span_end) {
     uint64_t size = layout->span.size ? tml_get(record, layout->span) : 0;
-    file->span_end = size > UINT64_MAX - end ? UINT64_MAX : end + size;
+    file->span_end = tml_capped_sum(end, size);
     return TML_OK;
   }
   tml_fail(error, TML_INVALID, start, "%s",

@@ -35,10 +35,6 @@ typedef struct page {
   size_t count;
 } page;
 
-static uint64_t capped_sum(uint64_t sum, uint64_t more) {
-  return more > UINT64_MAX - sum ? UINT64_MAX : sum + more;
-}
-
 static tml_status name_thread(folded_exporter *self, const tml_event *event) {
   uint32_t name;
   tml_status status = tml_strings_intern(&self->names, event->name, &name);
@@ -66,7 +62,7 @@ static tml_status add_sample(folded_exporter *self, const tml_event *sample) {
     return TML_NO_MEMORY;
   uint64_t key = tml_map_get(&self->name_of_thread, sample->tid) << 32 | sample->stack;
   uint64_t amount = self->options.profile == TML_PROFILE_CPU ? 1 : sample->weight;
-  uint64_t total = capped_sum(tml_map_get(totals, key), amount);
+  uint64_t total = tml_capped_sum(tml_map_get(totals, key), amount);
   return total ? tml_map_put(totals, key, total) : TML_OK;
 }
 
@@ -187,7 +183,7 @@ static void put_lines(tml_sink *out, line *lines, size_t count) {
   qsort(lines, count, sizeof *lines, compare_lines);
   for (line *row = lines; row < lines + count; row++) {
     if (row + 1 < lines + count && compare_lines(row, row + 1) == 0) {
-      row[1].total = capped_sum(row[1].total, row->total);
+      row[1].total = tml_capped_sum(row[1].total, row->total);
       continue;
     }
     for (size_t i = 0; i < row->count; i++) {

@@ -34,12 +34,8 @@ void tml_perf_container_seek(tml_perf_container *container, uint64_t offset) {
     source->at = offset < container->memory.size ? container->memory.data + offset : source->end;
 }
 
-static uint64_t end_of(uint64_t offset, uint64_t size) {
-  return size > UINT64_MAX - offset ? UINT64_MAX : offset + size;
-}
-
 static bool lies_in_file(const tml_perf_container *container, const tml_perf_part *part) {
-  return !part->size || end_of(part->offset, part->size) <= container->size;
+  return !part->size || tml_capped_sum(part->offset, part->size) <= container->size;
 }
 
 static tml_status fail_cut(const tml_perf_container *container, const char *what, uint64_t end,
@@ -51,7 +47,7 @@ static tml_status fail_cut(const tml_perf_container *container, const char *what
 static tml_status load(tml_perf_container *container, tml_perf_part *part, tml_error *error) {
   const char *name = part_names[part->kind];
   if (!lies_in_file(container, part))
-    return fail_cut(container, name, end_of(part->offset, part->size), error);
+    return fail_cut(container, name, tml_capped_sum(part->offset, part->size), error);
   if (part->size > TML_PERF_MAX_DESCRIPTION)
     return tml_fail(error, TML_INVALID, part->offset,
                     "%s is longer than the limit of %" PRIu64 " bytes", name,
@@ -164,9 +160,9 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
                                 tml_perf_part *data, tml_error *error) {
   size_t count = count_features(header);
   tml_perf_part table = {.kind = TML_PERF_PART_FEATURE,
-                         .offset = end_of(data->offset, data->size),
+                         .offset = tml_capped_sum(data->offset, data->size),
                          .size = count * TML_PERF_SECTION_SIZE};
-  container->full_size = end_of(table.offset, table.size);
+  container->full_size = tml_capped_sum(table.offset, table.size);
   if (container->full_size > container->size) {
     container->lost_features = count;
     bool is_data_cut = table.offset > container->size;
@@ -184,7 +180,7 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
     if (!has_feature(header, id))
       continue;
     tml_perf_part part = part_at(TML_PERF_PART_FEATURE, id, read_section(&in));
-    uint64_t end = end_of(part.offset, part.size);
+    uint64_t end = tml_capped_sum(part.offset, part.size);
     if (lies_in_file(container, &part)) {
       status = tml_perf_layout_add(&container->layout, part, error);
       continue;
@@ -213,7 +209,7 @@ static bool was_killed(tml_perf_container *container, const tml_perf_header *hea
 static tml_status list_data(tml_perf_container *container, const tml_perf_header *header,
                             tml_error *error) {
   tml_perf_part data = part_at(TML_PERF_PART_DATA, 0, header->data);
-  container->data_end = end_of(data.offset, data.size);
+  container->data_end = tml_capped_sum(data.offset, data.size);
   if (was_killed(container, header)) {
     container->data_end = UINT64_MAX;
     container->lost_features = count_features(header);

@@ -60,8 +60,7 @@ static unsigned mode_of(const tml_perf_record *record) {
 }
 
 static tml_mapping mapping_of(uint64_t start, uint64_t size, uint64_t offset, tml_binary *binary) {
-  uint64_t end = size > UINT64_MAX - start ? UINT64_MAX : start + size;
-  return (tml_mapping){start, end, offset, start, binary, false};
+  return (tml_mapping){start, tml_capped_sum(start, size), offset, start, binary, false};
 }
 
 static bool apply_mapping(tml_perf_session *session, const tml_perf_record *record) {

@@ -18,10 +18,6 @@ static address_class class_of(uint64_t address) {
   return address >> SHORT_BITS ? LONG : SHORT;
 }
 
-static uint64_t end_of(uint64_t start, uint64_t size) {
-  return size > UINT64_MAX - start ? UINT64_MAX : start + size;
-}
-
 static tml_status add_edge(tml_addresses *addresses, uint64_t address, int64_t depth,
                            tml_error *error) {
   uint64_t number = tml_map_get(&addresses->edge_numbers, address);
@@ -43,7 +39,7 @@ static tml_status add_edge(tml_addresses *addresses, uint64_t address, int64_t d
 tml_status tml_addresses_declare(tml_addresses *addresses, uint64_t start, uint64_t size,
                                  tml_error *error) {
   tml_status status = add_edge(addresses, start, 1, error);
-  return status == TML_OK ? add_edge(addresses, end_of(start, size), -1, error) : status;
+  return status == TML_OK ? add_edge(addresses, tml_capped_sum(start, size), -1, error) : status;
 }
 
 static int compare_edges(const void *left, const void *right) {
@@ -77,7 +73,8 @@ static uint64_t slot_of(uint64_t address, size_t piece) {
 }
 
 void tml_addresses_move(tml_addresses *addresses, uint64_t *start, uint64_t *size) {
-  uint64_t end = end_of(*start, *size), new_start = slot_of(*start, piece_of(addresses, *start));
+  uint64_t end = tml_capped_sum(*start, *size),
+           new_start = slot_of(*start, piece_of(addresses, *start));
   tml_pseudonyms_note(addresses->pseudonyms, new_start, *start);
   *size = slot_of(end, piece_of(addresses, end)) - new_start;
   *start = new_start;

@@ -19,7 +19,7 @@ const char *tml_count_name(tml_count count) {
 }
 
 static void add_time(uint64_t *total, uint64_t time) {
-  *total = time > UINT64_MAX - *total ? UINT64_MAX : *total + time;
+  *total = tml_capped_sum(*total, time);
 }
 
 static group_row *find_group(tml_table *table, tml_bytes name) {
