@@ -75,7 +75,10 @@ static void run_codec(const tml_format *format, const tml_type *const *types, tm
   if (format == &tml_perf_format)
     read_perf_params(&in, &params);
   uint8_t choice = tml_read_u8(&in, NULL);
-  const tml_type *type = types[choice / 4 % 4] ? types[choice / 4 % 4] : types[0];
+  size_t count = 1;
+  while (count < TML_COUNT(codecs[0].types) && types[count])
+    count++;
+  const tml_type *type = types[choice / 4U % count];
   params.which = format->version_count ? format->versions[choice % format->version_count] : 0;
 
   for (const uint8_t *start = in.at; tml_left(&in) && type->decode(&in, &params, &record) == TML_OK;

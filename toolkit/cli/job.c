@@ -135,23 +135,28 @@ static tml_status run_handler(cli_job *job, cli_output *file) {
     return status;
   }
   job->out = &file->sink;
- job->out_name = path;
+  job->out_name = path;
   return handler->run(job);
 }
 
 /* Half of a text is not worth assembling, and a cut that left nothing gives no file. */
 static bool is_worth_keeping(const cli_job *job, tml_status status) {
-  return status == TML_OK || (status == TML_TRUNCATED && !is_command(job, "assemble") && (job->out->size || job->out->flushed));
+  return status == TML_OK || (status == TML_TRUNCATED && !is_command(job, "assemble") &&
+                              (job->out->size || job->out->flushed));
 }
 
 /* The file takes its place last, so that it appears only if all else has worked. */
 static tml_status deliver(cli_job *job, tml_status status, cli_output *standard, cli_output *file) {
   tml_error failure;
   cli_hide_progress();
-  if (tml_sink_flush(job->report, &failure) != TML_OK || cli_output_keep(standard, &failure) != TML_OK)
-    { job->out = &standard->sink; job->out_name = standard_name; }
-  else if (job->out != &file->sink || !is_worth_keeping(job, status) || cli_output_keep(file, &failure) == TML_OK) {
- return status; }
+  if (tml_sink_flush(job->report, &failure) != TML_OK ||
+      cli_output_keep(standard, &failure) != TML_OK) {
+    job->out = &standard->sink;
+    job->out_name = standard_name;
+  } else if (job->out != &file->sink || !is_worth_keeping(job, status) ||
+             cli_output_keep(file, &failure) == TML_OK) {
+    return status;
+  }
   job->error = failure;
   return failure.status;
 }
@@ -162,7 +167,9 @@ static int conclude(cli_job *job, tml_status status) {
   if (status == TML_OK)
     return 0;
   char text[2048];
-  const char *name = job->out->failure && status == TML_IO ? job->out_name : job->input ? job->input->name : NULL;
+  const char *name = job->input ? job->input->name : NULL;
+  if (job->out->failure && status == TML_IO)
+    name = job->out_name;
   if (name && !job->is_misused)
     tml_error_describe(&job->error, name, text, sizeof text);
   /* A reader that has seen enough, such as head, is no reason to complain. */
@@ -176,7 +183,8 @@ int cli_run(const cli_options *options) {
   cli_output standard, file = {0};
   tml_sink aside = tml_sink_of_file(stderr);
   cli_job job = {.options = options,
-                 .out = &standard.sink, .out_name = standard_name,
+                 .out = &standard.sink,
+                 .out_name = standard_name,
                  .report = path && strcmp(path, "-") == 0 ? &aside : &standard.sink};
 
   tml_status status = cli_output_open(&standard, "-", false, &job.error);

@@ -25,8 +25,8 @@ typedef struct cli_job {
   tml_parser parser; /* For `assemble`: at the dump's first line. With --events, not started. */
   tml_sink *out; /* The file of -o, else standard output. Kept if the job is done or truncated. */
   const char *out_name; /* For messages. */
-  tml_sink *report;  /* Standard output, or standard error when -o has taken that. */
-  tml_losses losses; /* Shown on standard error when the job ends. */
+  tml_sink *report;     /* Standard output, or standard error when -o has taken that. */
+  tml_losses losses;    /* Shown on standard error when the job ends. */
   tml_error error;
   bool is_misused; /* The error is one of usage. */
   uint64_t events; /* For `check`, whose handlers only count and return a status. */
