@@ -42,11 +42,19 @@ static tml_status start_tally(tml_tally *tally, const tml_file *file, tml_error 
   return tml_tally_add_type(tally, file->format->file, error);
 }
 
-/* The type is a copy, so that the compiler knows that counting leaves it alone. */
-static void count_many(tml_tally *tally, tml_type type, const uint8_t *records, const size_t *sizes,
-                       size_t count) {
-  for (size_t i = 0; i < count; i++)
-    tml_tally_count(tally, 0, &type, records + i * type.size, sizes[i]);
+/* Does less than tml_tally_count, as stats has no use for spellings. */
+static void count_many(tml_tally *tally, const tml_type *type, const uint8_t *records,
+                       const size_t *sizes, size_t count) {
+  tml_tally_row *rows = tally->rows;
+  size_t stride = type->size;
+  for (size_t i = 0; i < count; i++) {
+    uint32_t which;
+    memcpy(&which, records + i * stride, sizeof which);
+    rows[which].count++;
+    rows[which].bytes += sizes[i];
+  }
+  for (size_t i = 0; i < count && type->tail.size; i++)
+    tally->trailing_bytes += tml_get_bytes(records + i * stride, type->tail).size;
 }
 
 tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error) {
@@ -58,7 +66,7 @@ tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error) {
   tml_status status = start_tally(tally, file, error);
   while (status == TML_OK &&
          (status = tml_file_next_many(file, room, sizes, capacity, &count, error)) == TML_OK)
-    count_many(tally, *type, (const uint8_t *)room, sizes, count);
+    count_many(tally, type, (const uint8_t *)room, sizes, count);
   return status == TML_END ? TML_OK : status;
 }
 

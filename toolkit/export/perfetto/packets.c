@@ -1,18 +1,10 @@
 /* The tables start afresh when they grow large, so memory does not follow the length of a trace. */
 #include "toolkit/export/perfetto/packets.h"
 
-#include <errno.h>
-
 enum { ONLY_SEQUENCE = 1, MAX_TABLE_BYTES = 4 << 20, BYTES_PER_ENTRY = 64 };
 
 /* Older readers need a frame to have a mapping. This one puts every address where it is. */
 enum { ONLY_MAPPING = 1 };
-
-bool tml_packets_check(tml_packets *packets, bool has_memory) {
-  if (!has_memory)
-    packets->body.failure = ENOMEM;
-  return has_memory;
-}
 
 void tml_packet_begin(tml_packets *packets) {
   unsigned flags = FLAG_NEEDS_STATE;

@@ -7,6 +7,8 @@
 #include "toolkit/export/protobuf.h"
 #include "toolkit/model/stream.h"
 
+#include <errno.h>
+
 /* Zeroed but for the first two members, it is ready. */
 typedef struct tml_packets {
   tml_sink *out;
@@ -20,7 +22,11 @@ typedef struct tml_packets {
 } tml_packets;
 
 /* Returns its argument. */
-bool tml_packets_check(tml_packets *packets, bool has_memory);
+static inline bool tml_packets_check(tml_packets *packets, bool has_memory) {
+  if (!has_memory)
+    packets->body.failure = ENOMEM;
+  return has_memory;
+}
 
 void tml_packet_begin(tml_packets *packets);
 void tml_packet_end(tml_packets *packets);

@@ -174,7 +174,12 @@ static inline tml_arg go_text_arg(const char *name, tml_bytes text) {
 }
 
 /* symbols.c: ids for what must outlive a generation. Each gives 0 after a failure. */
-bool tml_go_import_check(go_importer *self, bool has_memory); /* Returns its argument. */
+static inline bool tml_go_import_check(go_importer *self, bool has_memory) {
+  if (!has_memory && self->status == TML_OK)
+    self->status = tml_fail_no_memory(self->error);
+  return has_memory;
+}
+
 uint32_t tml_go_import_stack(go_importer *self, tml_calls stack);
 uint32_t tml_go_import_symbol(go_importer *self, tml_bytes text);
 uint32_t tml_go_import_word(go_importer *self, tml_bytes text);

@@ -1,12 +1,6 @@
 /* A generation's stacks and strings die with it. What must last longer is interned here. */
 #include "toolkit/go/import/importer.h"
 
-bool tml_go_import_check(go_importer *self, bool has_memory) {
-  if (!has_memory && self->status == TML_OK)
-    self->status = tml_fail_no_memory(self->error);
-  return has_memory;
-}
-
 static uint32_t intern(go_importer *self, tml_strings *table, tml_bytes text) {
   uint32_t id = 0;
   tml_go_import_check(self, !text.size || tml_strings_intern(table, text, &id) == TML_OK);

@@ -148,7 +148,7 @@ static void emit_slice(go_importer *self, track *row, const closed_slice *closed
 
 static bool hold(go_importer *self, track *row, const closed_slice *closed) {
   if (!row->held)
-    row->held = malloc(MAX_DEPTH * sizeof *row->held);
+    row->held = calloc(MAX_DEPTH, sizeof *row->held);
   if (!tml_go_import_check(self, row->held) || row->held_count == MAX_DEPTH)
     return false;
   row->held[row->held_count++] = *closed;
@@ -168,7 +168,7 @@ static void pop(go_importer *self, track *row, go_edge end) {
 
 /* Ends the slices from `depth` on at `time`, and leaves their continuations in `rest`. */
 static size_t cut(go_importer *self, track *row, size_t depth, int64_t time, go_slice *rest) {
-  size_t count = row->depth - depth;
+  size_t count = row->depth > depth ? row->depth - depth : 0;
   while (row->depth > depth) {
     const go_slice *top = &row->open[row->depth - 1];
     go_slice *next = &rest[row->depth - 1 - depth];
@@ -199,7 +199,7 @@ static size_t depth_of(const track *row, go_slice_kind kind) {
 
 static void close_on(go_importer *self, track *row, go_slice_kind kind, go_edge end) {
   size_t depth = depth_of(row, kind);
-  if (depth == row->depth)
+  if (depth >= row->depth)
     return;
   go_slice rest[MAX_DEPTH];
   size_t count = cut(self, row, depth + 1, end.time, rest);
