@@ -8,22 +8,34 @@ static uint64_t mix_hash(uint64_t value) {
   return value ^ value >> 29;
 }
 
-static uint32_t hash_text(tml_bytes text) {
-  uint64_t hash = mix_hash(text.size), last = 0;
-  size_t i = 0;
-  for (; i + 8 <= text.size; i += 8)
+/* All of a text of 8 bytes or fewer, and otherwise its last 8. Loads that overlap need no loop. */
+static inline uint64_t last_word_of(tml_bytes text) {
+  const uint8_t *end = text.data + text.size;
+  if (text.size >= 8)
+    return tml_load_le(end - 8, 8);
+  if (text.size >= 4)
+    return tml_load_le(text.data, 4) << 32 | tml_load_le(end - 4, 4);
+  return (uint64_t)text.data[0] << 16 | (uint64_t)text.data[text.size / 2] << 8 | end[-1];
+}
+
+/* The text is not empty. */
+static inline uint32_t hash_text(tml_bytes text) {
+  uint64_t hash = text.size * UINT64_C(0xd6e8feb86659fd93);
+  for (size_t i = 0; i + 8 < text.size; i += 8)
     hash = mix_hash(hash ^ tml_load_le(text.data + i, 8));
-  for (; i < text.size; i++)
-    last = last << 8 | text.data[i];
-  return (uint32_t)(mix_hash(hash ^ last) >> 32);
+  return (uint32_t)(mix_hash(hash ^ last_word_of(text)) >> 32);
+}
+
+static inline bool is_same_text(tml_bytes a, tml_bytes b) {
+  return a.size == b.size && last_word_of(a) == last_word_of(b) &&
+         (a.size <= 8 || memcmp(a.data, b.data, a.size - 8) == 0);
 }
 
 /* The slot that holds `text`, or the free one where it belongs. */
-static uint64_t *find_slot(const tml_strings *table, tml_bytes text, uint32_t hash) {
+static inline uint64_t *find_slot(const tml_strings *table, tml_bytes text, uint32_t hash) {
   for (uint32_t i = hash;; i++) {
     uint64_t *slot = &table->slots[i & (table->slot_count - 1)];
-    if (!*slot ||
-        (*slot >> 32 == hash && tml_bytes_equal(table->entries[(uint32_t)*slot - 1], text)))
+    if (!*slot || (*slot >> 32 == hash && is_same_text(table->entries[(uint32_t)*slot - 1], text)))
       return slot;
   }
 }
@@ -53,12 +65,12 @@ static bool grow_strings(tml_strings *table) {
 }
 
 uint32_t tml_strings_find(const tml_strings *table, tml_bytes text) {
-  return table->count ? (uint32_t)*find_slot(table, text, hash_text(text)) : 0;
+  return table->count && text.size ? (uint32_t)*find_slot(table, text, hash_text(text)) : 0;
 }
 
 tml_status tml_strings_intern(tml_strings *table, tml_bytes text, uint32_t *id) {
-  uint32_t hash = hash_text(text);
-  *id = table->count ? (uint32_t)*find_slot(table, text, hash) : 0;
+  uint32_t hash = text.size ? hash_text(text) : 0;
+  *id = table->count && text.size ? (uint32_t)*find_slot(table, text, hash) : 0;
   if (*id || !text.size)
     return TML_OK;
   if (table->count == table->slot_count / 2 && !grow_strings(table))
