@@ -77,6 +77,11 @@ static tml_status gather_statement(tml_parser *parser, tml_error *error) {
 
     tml_bytes words = trim_line(line);
     size_t indent = (size_t)(words.data - line.data);
+    if (memchr(words.data, '\r', words.size)) {
+      parser->line = parser->lines_read + 1;
+      return tml_fail(error, TML_INVALID, 0,
+                      "a line ends in a carriage return alone; save the text with LF or CRLF");
+    }
     if (words.size && words.data[0] != '#') {
       if (!parser->statement.size) {
         first_indent = indent;

@@ -48,6 +48,7 @@ LOOP_TEST(text_as_people_save_it_assembles_the_same, TML_COUNT(saved_forms)) {
 static const char *const bad_texts[][2] = {
     {"", "the text holds no trace"},
     {"\xff\xfeT", "UTF-16"},
+    {"Trace Go1.26\rEndOfGeneration\r", "text:1:1: a line ends in a carriage return alone"},
     {"Trace Go1.99\n", "Go1.99 is not a supported version (Go1.22, Go1.23, Go1.25, Go1.26)"},
     {"Trace Go1.26\n  Strings\n", "the next line is indented"},
     {"Trace Go1.26\nStrings\n", "text:2:1: record Strings: it is outside any batch"},
