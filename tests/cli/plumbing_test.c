@@ -60,6 +60,8 @@ static const char *const strangers[][2] = {
     {"printf '\\377\\376[\\000'", "UTF-16"},
     {"tracemill convert " TRACE " --to perfetto -o -", "this is a Perfetto trace"},
     {"tracemill convert " TRACE " --to pprof --profile sched -o -", "this is a pprof profile"},
+    {"printf 'go 1.7 trace\\0\\0\\0\\0'", "a Go trace from before Go 1.10"},
+    {"head -c 100 /dev/zero", "this is no Go trace"},
     {"echo '[]'", "`stats` does not apply to Chrome JSON"},
 };
 
@@ -67,6 +69,13 @@ LOOP_TEST(a_file_given_by_mistake_is_named, TML_COUNT(strangers)) {
   outcome result = shell("%s >$T/in; tracemill stats $T/in", strangers[_i][0]);
   ck_assert_int_eq(result.code, 1);
   ASSERT_CONTAINS(result.errors, strangers[_i][1]);
+}
+
+TEST(fxt_with_no_opening_record_is_known_by_its_first_few) {
+  ASSERT_CONTAINS(shell_ok("(echo Trace fxt; seq -f 'Thread index=%%g pid=1 tid=2' 4) | tracemill "
+                           "assemble - -o - | tracemill stats --json -")
+                      .text,
+                  "\"format\":\"fxt\",\"version\":null,\"total\":4,");
 }
 
 TEST(what_cannot_be_read_or_written_is_named) {

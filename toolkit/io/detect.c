@@ -23,14 +23,22 @@ static bool is_perf(tml_bytes start) {
          magic == TML_PERF_MAGIC_V2_SWAPPED || magic == TML_PERF_MAGIC_V1_SWAPPED;
 }
 
-/* Older writers leave the magic out, and start with another record that describes the trace. */
+/* Older writers leave the magic out. Another record that describes the trace is then enough, and
+ * so is a run of any records that are exactly as the format has them. */
 static bool is_fxt(tml_bytes start) {
+  enum { CONVINCING_RUN = 4 };
   tml_reader in = tml_reader_of(start);
-  tml_fxt_record record;
-  return tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &record) == TML_OK && !record.tail.size &&
-         !record.verbatim.size &&
-         (record.which == TML_FXT_MAGIC || record.which == TML_FXT_PROVIDER_INFO ||
-          record.which == TML_FXT_PROVIDER_SECTION || record.which == TML_FXT_INITIALIZATION);
+  for (int i = 0; i < CONVINCING_RUN; i++) {
+    tml_fxt_record record;
+    if (tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &record) != TML_OK || record.tail.size ||
+        record.verbatim.size || record.which == TML_FXT_UNKNOWN_RECORD ||
+        record.which == TML_FXT_PADDING)
+      return false;
+    if (record.which == TML_FXT_MAGIC || record.which == TML_FXT_PROVIDER_INFO ||
+        record.which == TML_FXT_PROVIDER_SECTION || record.which == TML_FXT_INITIALIZATION)
+      return true;
+  }
+  return true;
 }
 
 static tml_bytes skip_space(tml_bytes text) {
@@ -74,6 +82,9 @@ static const char *name_stranger(tml_bytes start) {
     return "this is UTF-16 text; save it as UTF-8";
   if (tml_starts_with(start, TML_TEXT("\x00\x16\x54\x78\x46\x04\x00\x10")))
     return "this is a big-endian FXT trace, which is not supported";
+  if (tml_starts_with(start, tml_go2_format.header.prefix))
+    return "this is a Go trace from before Go 1.10, which is not supported, or its header is "
+           "damaged";
   if (tml_starts_with(text, TML_TEXT("Trace ")) || tml_starts_with(text, TML_TEXT("-- ")))
     return "this is a trace as text; `tracemill assemble` turns it into one";
   const char *protobuf = is_text(start) ? NULL : name_protobuf(start);
