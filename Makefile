@@ -17,6 +17,8 @@ EXAMPLE_SOURCES := $(filter $(patsubst spec/examples/%,generated/%/%,$(wildcard 
 CORE_SOURCES := $(sort $(filter-out $(EXAMPLE_SOURCES) runtime/tool/tool.c, \
   $(wildcard runtime/*.c runtime/tool/*.c) $(GENERATED_SOURCES)))
 LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(wildcard toolkit/*/*.c toolkit/*/*/*.c)))
+# One short line for each step, unless make is silent. `make -n` shows the commands.
+SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 .PHONY: all clean
@@ -26,18 +28,22 @@ all: $(if $(CLI_SOURCES),$(BUILD)/tracemill) $(BUILD)/libtracemill.a $(BUILD)/li
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	@$(SAY) CC $<
+	@$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/libtracemill.a: $(call objects,$(LIB_SOURCES))
 	@rm -f $@
-	$(AR) qcs $@ $^
+	@$(SAY) AR $@
+	@$(AR) qcs $@ $^
 
 $(BUILD)/libtracemill.so: $(call objects,$(LIB_SOURCES))
-	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
-	ln -sf libtracemill.so $(BUILD)/$(SONAME)
+	@$(SAY) LD $@
+	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	@ln -sf libtracemill.so $(BUILD)/$(SONAME)
 
 $(BUILD)/tracemill: $(call objects,$(CLI_SOURCES)) $(BUILD)/libtracemill.a
-	$(LINK) $^ $(LIBS) -o $@
+	@$(SAY) LD $@
+	@$(LINK) $^ $(LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)

@@ -18,12 +18,14 @@ $(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
   $$(call objects,$$(wildcard tests/$$*/*.c) tests/support/support.c $(EXAMPLE_SOURCES)) \
   $$(TEST_OBJECTS_$$*) $(BUILD)/libtracemill.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) $(CHECK_LIBS) $(TEST_LIBS_$*) -o $@
+	@$(SAY) LD $@
+	@$(LINK) $^ $(LIBS) $(CHECK_LIBS) $(TEST_LIBS_$*) -o $@
 
 $(GENERATED_SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
   $$(call objects,$$(wildcard generated/*/$$*.c runtime/testing/*.c) $(EXAMPLE_SOURCES) $(CORE_SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $^ $(CHECK_LIBS) -o $@
+	@$(SAY) LD $@
+	@$(LINK) $^ $(CHECK_LIBS) -o $@
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/runtime/testing/%.o: CPPFLAGS += $(CHECK_CFLAGS)
 
