@@ -41,6 +41,15 @@ static inline uint64_t tml_popcount(uint64_t word) {
   return count;
 }
 
+/* The word is not 0. */
+static inline unsigned tml_trailing_zeros(uint64_t word) {
+#if defined(__GNUC__)
+  return (unsigned)__builtin_ctzll(word);
+#else
+  return (unsigned)tml_popcount(~word & (word - 1));
+#endif
+}
+
 static inline uint64_t tml_zigzag(int64_t value) {
   return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
 }

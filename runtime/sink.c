@@ -57,25 +57,43 @@ uint8_t *tml_sink_make_room(tml_sink *sink, size_t size) {
   return sink->failure ? NULL : sink->data + sink->size;
 }
 
-/* Counts the digits, and then writes them in place from the last, two at a time. */
+#define TEN_TO_THE_EIGHTH 100000000
+
+/* One digit in each byte, the first in the lowest. Each step splits all the lanes of the last in
+ * two, with a product and a shift that divide exactly over the lanes' range. */
+static inline uint64_t eight_digits(uint32_t value) {
+  uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+  uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+  uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+  return tens | (twos - 10 * tens) << 8;
+}
+
+/* Stores 8 bytes, of which the first `8 - skipped` count. */
+static inline uint8_t *store_digits(uint8_t *to, uint64_t digits, unsigned skipped) {
+  tml_store_le(to, digits >> 8 * skipped | UINT64_C(0x3030303030303030), 8);
+  return to + 8 - skipped;
+}
+
+/* No branch depends on the length of a number below 10^8, which a processor could not predict. */
 void tml_put_unsigned(tml_sink *sink, uint64_t value) {
-  static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                              "25262728293031323334353637383940414243444546474849"
-                              "50515253545556575859606162636465666768697071727374"
-                              "75767778798081828384858687888990919293949596979899";
-  uint8_t *room = tml_sink_room(sink, 20);
-  if (!room)
+  uint8_t *to = tml_sink_room(sink, 20);
+  if (!to)
     return;
-  size_t size = 1;
-  for (uint64_t power = 10; size < 20 && value >= power; power *= 10)
-    size++;
-  sink->size += size;
-  for (; size >= 2; value /= 100) {
-    size -= 2;
-    memcpy(room + size, pairs + 2 * (value % 100), 2);
+  if (value < 10) {
+    *to = (uint8_t)('0' + value);
+    sink->size++;
+    return;
   }
-  if (size)
-    room[0] = (uint8_t)('0' + value);
+  uint32_t groups[2];
+  size_t count = 0;
+  for (; value >= TEN_TO_THE_EIGHTH; value /= TEN_TO_THE_EIGHTH)
+    groups[count++] = (uint32_t)(value % TEN_TO_THE_EIGHTH);
+  uint64_t first = eight_digits((uint32_t)value);
+  to = store_digits(to, first, tml_trailing_zeros(first | UINT64_C(1) << 56) / 8);
+  while (count)
+    to = store_digits(to, eight_digits(groups[--count]), 0);
+  sink->size = (size_t)(to - sink->data);
 }
 
 void tml_put_signed(tml_sink *sink, int64_t value) {
