@@ -122,14 +122,20 @@ static size_t home_of(const tml_map *map, uint64_t key) {
   return (size_t)mix_hash(key) & (map->capacity - 1);
 }
 
-static tml_map_entry *find_entry(const tml_map *map, uint64_t key) {
+static inline tml_map_entry *find_entry(const tml_map *map, uint64_t key) {
   size_t i = home_of(map, key);
   while (map->entries[i].value && map->entries[i].key != key)
     i = (i + 1) & (map->capacity - 1);
   return &map->entries[i];
 }
 
-static bool grow_map(tml_map *map) {
+/* A small map is kept sparse, as a second probe costs a mispredicted branch and room costs little.
+ */
+static bool is_map_full(const tml_map *map) {
+  return map->count >= map->capacity / (map->capacity < 1024 ? 8 : 2);
+}
+
+static TML_COLD bool grow_map(tml_map *map) {
   tml_map grown = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 16};
   grown.entries = calloc(grown.capacity, sizeof *grown.entries);
   if (!grown.entries)
@@ -143,11 +149,11 @@ static bool grow_map(tml_map *map) {
 }
 
 uint64_t tml_map_get(const tml_map *map, uint64_t key) {
-  return map->count ? find_entry(map, key)->value : 0;
+  return map->capacity ? find_entry(map, key)->value : 0;
 }
 
 tml_status tml_map_put(tml_map *map, uint64_t key, uint64_t value) {
-  if (map->count == map->capacity / 2 && !grow_map(map))
+  if (is_map_full(map) && !grow_map(map))
     return TML_NO_MEMORY;
   tml_map_entry *entry = find_entry(map, key);
   map->count += entry->value == 0;
@@ -156,10 +162,11 @@ tml_status tml_map_put(tml_map *map, uint64_t key, uint64_t value) {
 }
 
 void tml_map_remove(tml_map *map, uint64_t key) {
-  if (!tml_map_get(map, key))
+  const tml_map_entry *entry = map->capacity ? find_entry(map, key) : NULL;
+  if (!entry || !entry->value)
     return;
   /* Each later entry of the run moves into the hole, unless its home lies after the hole. */
-  size_t mask = map->capacity - 1, hole = (size_t)(find_entry(map, key) - map->entries);
+  size_t mask = map->capacity - 1, hole = (size_t)(entry - map->entries);
   for (size_t i = (hole + 1) & mask; map->entries[i].value; i = (i + 1) & mask) {
     if (((i - home_of(map, map->entries[i].key)) & mask) >= ((i - hole) & mask)) {
       map->entries[hole] = map->entries[i];
