@@ -7,7 +7,9 @@ SONAME := libtracemill.so.$(firstword $(subst ., ,$(VERSION)))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS)
-COMPILE = $(CC) $(PROJECT_FLAGS) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+# gcc for x86 zeroes a large struct with `rep stos`, which takes longer to start than memset to finish.
+TUNING := $(shell $(CC) -mstringop-strategy=libcall -E - </dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
+COMPILE = $(CC) $(PROJECT_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS := -lz -lzstd -lelf -lm
 

@@ -49,11 +49,12 @@ static inline bool tml_scan_number(tml_bytes text, unsigned base, uint64_t *valu
   bool is_bad = text.size == 0;
   for (size_t i = 0; i < text.size; i++) {
     /* No branch, as none could be predicted in the addresses of a list of symbols. */
-    unsigned byte = text.data[i], digit = (byte & 15) + 9 * (byte >> 6);
-    is_bad |= ((byte - '0' > 9) & ((byte | 0x20) - 'a' > 5)) | (digit >= base) |
-              (number > UINT64_MAX / base);
-    number = number * base + digit;
-    is_bad |= number < digit;
+    unsigned decimal = (uint8_t)(text.data[i] - '0'),
+             letter = (uint8_t)((text.data[i] | 0x20) - 'a');
+    unsigned digit = decimal < 10 ? decimal : letter + 10;
+    is_bad |= digit >= base;
+    is_bad |= __builtin_mul_overflow(number, base, &number);
+    is_bad |= __builtin_add_overflow(number, digit, &number);
   }
   *value = number;
   return !is_bad;

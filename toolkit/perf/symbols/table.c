@@ -56,12 +56,15 @@ void tml_symtab_settle(tml_symtab *table) {
 const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
   enum { WAYS = 8 };
   const tml_symbol *symbol = table->items;
-  for (size_t left = table->settled; left > 1;) {
-    size_t stride = (left + WAYS - 1) / WAYS, skipped = 0;
-    for (size_t probe = stride; probe < left; probe += stride)
-      skipped += symbol[probe].start <= address ? stride : 0;
+  for (size_t left = table->settled, stride; left > 1; left = stride) {
+    /* The last parts overlap, so that all have one size and no branch depends on the address. */
+    size_t skipped = 0;
+    stride = (left + WAYS - 1) / WAYS;
+    for (size_t way = 1; way < WAYS; way++) {
+      size_t probe = way * stride < left - stride ? way * stride : left - stride;
+      skipped = symbol[probe].start <= address ? probe : skipped;
+    }
     symbol += skipped;
-    left = left - skipped < stride ? left - skipped : stride;
   }
   return table->settled && symbol->start <= address && holds(symbol, address) ? symbol : NULL;
 }
