@@ -120,6 +120,27 @@ static TML_HOT_INLINE uint64_t tml_read_uleb(tml_reader *in, const char *field) 
   return tml_read_padded_uleb(in, field, 0);
 }
 
+/* For a caller that knows of nine bytes at `*at`. False if the varint is longer, or oddly spelt. */
+static TML_HOT_INLINE bool tml_take_uleb(const uint8_t **at, uint64_t *value) {
+  const uint8_t *bytes = *at;
+  if (TML_LIKELY(bytes[0] < 0x80)) {
+    *value = bytes[0];
+    *at = bytes + 1;
+    return true;
+  }
+  /* Each later byte, less one, takes back the top bit of the byte before it. */
+  uint64_t sum = bytes[0] + (((uint64_t)bytes[1] - 1) << 7);
+  size_t size = 2;
+  for (; TML_UNLIKELY(!tml_ends_uleb(bytes[size - 1])); size++) {
+    if (bytes[size - 1] == 0 || size == 9)
+      return false;
+    sum += ((uint64_t)bytes[size] - 1) << 7 * size;
+  }
+  *value = sum;
+  *at = bytes + size;
+  return true;
+}
+
 static inline tml_bytes tml_read_bytes(tml_reader *in, const char *field, uint64_t size) {
   if (TML_UNLIKELY(size > tml_left(in))) {
     tml_reader_starve(in, field, size);

@@ -1,5 +1,6 @@
 -- Emits decoders: one function for each variant, and one for each frame that chooses among them.
 local Code = require("gen.emit.code")
+local emit_many = require("gen.emit.decode_many")
 local names = require("gen.names")
 local sizes = require("gen.sizes")
 local steps = require("gen.emit.steps")
@@ -476,44 +477,6 @@ local function emit_lists(functions, unit)
   )
 end
 
--- One loop with every record's decoder inside it, which spares each record its calls.
----@param functions Functions
----@param frame Unit
-local function emit_many(functions, frame)
-  local format, stops = functions.format, { "in->odd", "!tml_reader_ok(in)" }
-  for _, variant in ipairs(frame.variants) do
-    stops[#stops + 1] = variant.outer and "r->which == " .. names.constant(format, variant.name)
-      or nil
-  end
-  local call = functions:call(function_name(frame), "in", "params", "r")
-  functions.code:paragraph(
-    [[
-    TML_FLATTEN size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
-      ${prologue}const uint8_t *end = in->end;
-      size_t count = 0;
-      for (in->odd = false; count < max && tml_reader_ok(in); r++) {
-        const uint8_t *start = in->at;
-        ${call};
-        if (TML_UNLIKELY(${stops})) {
-          *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
-          break;
-        }
-        r->verbatim = tml_bytes_of(NULL, 0);
-        sizes[count++] = (size_t)(in->at - start);
-      }
-      return count;
-    }
-  ]],
-    {
-      name = names.public(format, frame.name),
-      params = functions:params(),
-      call = call,
-      stops = table.concat(stops, " || "),
-      prologue = call:find("params") and "" or "(void)params;\n",
-    }
-  )
-end
-
 -- Emits all that decodes one unit.
 ---@param functions Functions
 ---@param unit Unit
@@ -532,7 +495,7 @@ function decode.unit(functions, unit)
     emit_lists(functions, unit)
   end
   if unit == format.file then
-    emit_many(functions, unit)
+    emit_many(functions, unit, functions:call(function_name(unit), "in", "params", "r"))
   end
   if unit.public then
     local call = functions:call(function_name(unit), "in", "params", "r")

@@ -2,10 +2,10 @@
 local Code = require("gen.emit.code")
 local c = require("gen.kinds.c")
 local emit_header = require("gen.kinds.emit_header")
-local emit_lift = require("gen.kinds.emit_lift")
 local emit_lower = require("gen.kinds.emit_lower")
 local emit_quick = require("gen.kinds.emit_quick")
 local emit_tests = require("gen.kinds.emit_tests")
+local lift = require("gen.kinds.emit_lift")
 local names = require("gen.names")
 
 ---@param code Code
@@ -120,7 +120,7 @@ local function emit_source(format)
   if #kinds.context > 0 then
     emit_needs(code, format, kinds)
   end
-  emit_lift(code, format)
+  lift.emit(code, format)
   emit_lower(code, format)
   emit_equal(code, kinds)
   return code:text()

@@ -4,6 +4,13 @@ local c = require("gen.kinds.c")
 local equation = require("gen.kinds.equation")
 local names = require("gen.names")
 
+local lift = {}
+
+-- How a row's statements get what can fail: a choice from a wire enum, and an entry of a table.
+---@class Lookups
+---@field convert fun(one: Equation): string The name of a function.
+---@field entry string C with holes for the `sort`, the `id` and the `field`.
+
 -- Defines a conversion from a wire enum to a choice, unless it is defined. Gives its name.
 ---@param code Code
 ---@param format Format
@@ -53,14 +60,14 @@ local FROM_WIRE = {
 
 ---@param format Format
 ---@param one Equation
----@param convert fun(one: Equation): string
+---@param lookups Lookups
 ---@return string
-local function value_of(format, one, convert)
+local function value_of(format, one, lookups)
   local m, source = one.member, one.source
   if one.how == "attributes" then
     local items = {}
     for i, item in ipairs(one.items) do
-      items[i] = ("{%s, %s}"):format(Code.string(item.name), value_of(format, item, convert))
+      items[i] = ("{%s, %s}"):format(Code.string(item.name), value_of(format, item, lookups))
     end
     return "{" .. table.concat(items, ",\n") .. "}"
   elseif not source then
@@ -72,13 +79,13 @@ local function value_of(format, one, convert)
     or "r->" .. names.path(source --[[@as Field]])
   local sort = equation.sort_of(format.kinds, source)
   if source.index and (sort == "string" or sort == "stack") then
-    return ('tml_entries_%s(entries, %s, "%s", fault)'):format(sort, from, source.name)
+    return Code.fill(lookups.entry, { sort = sort, id = from, field = source.name })
   elseif one.how == "memo" then
     return from
   elseif one.how == "nonzero" then
     return ("tml_id_of(%s ? %s : UINT64_MAX)"):format(from, from)
   elseif m.choice then
-    return ('%s(%s, "%s", fault)'):format(convert(one), from, source.name)
+    return ('%s(%s, "%s", fault)'):format(lookups.convert(one), from, source.name)
   elseif m.type == "value" then
     return (sort == "bytes" and "{.type = TML_VALUE_TEXT, .text = %s}" or "TML_NUMBER_VALUE(%s)"):format(
       from
@@ -110,15 +117,15 @@ end
 
 ---@param format Format
 ---@param row Row
----@param convert fun(one: Equation): string
+---@param lookups Lookups
 ---@return string[]
-local function row_body(format, row, convert)
+local function row_body(format, row, lookups)
   local kinds, detail, inits, first_use = assert(format.kinds), row.kind.detail, {}, {}
   local lines = { ("e->kind = %s;"):format(c.constant(kinds, row.kind.name)) }
   for _, m in ipairs(kinds.shared) do
     local one = row.bound[m]
     if one or not (m.is_given or m.aside) then
-      table.insert(lines, set_shared(kinds, m, one and value_of(format, one, convert)))
+      table.insert(lines, set_shared(kinds, m, one and value_of(format, one, lookups)))
       first_use[one and one.source or false] = one and m
     end
   end
@@ -126,7 +133,7 @@ local function row_body(format, row, convert)
     local one = row.bound[m]
     local twin = one and one.source and first_use[one.source]
     local value = twin and twin.type == m.type and m.type == "calls" and "e->" .. c.path(twin)
-      or one and value_of(format, one, convert)
+      or one and value_of(format, one, lookups)
     inits[#inits + 1] = value and (".%s = %s,"):format(names.member(m.name), value) or nil
   end
   if detail then
@@ -174,9 +181,25 @@ local function choose_row(format, rows, calls)
   return table.concat(lines, "\n") .. (has_gaps and "\nelse\n" .. NO_ROW or "")
 end
 
+-- The statements that lift a record whose ids are known to be in the tables, if they cannot fail.
+---@param format Format
+---@param rows Row[] Of one record.
+---@return string[]?
+function lift.unchecked(format, rows)
+  local can_fail = #rows > 1 or #rows[1].where > 0
+  local lines = row_body(format, rows[1], {
+    entry = "entries->${sort}s[${id}]",
+    convert = function()
+      can_fail = true
+      return ""
+    end,
+  })
+  return not can_fail and lines or nil
+end
+
 ---@param code Code
 ---@param format Format
-local function emit_lift(code, format)
+function lift.emit(code, format)
   local kinds, holes, defined, calls, arms = assert(format.kinds), c.holes(format), {}, {}, {}
   local parameters = {
     ("const %s *r"):format(holes.record),
@@ -185,12 +208,16 @@ local function emit_lift(code, format)
     holes.event .. " *e",
     "tml_fault *fault",
   }
-  local function convert(one)
-    return conversion(code, format, defined, one)
-  end
+  ---@type Lookups
+  local lookups = {
+    entry = 'tml_entries_${sort}(entries, ${id}, "${field}", fault)',
+    convert = function(one)
+      return conversion(code, format, defined, one)
+    end,
+  }
   for _, row in ipairs(kinds.rows) do
     local head = "void lift_" .. c.row_name(kinds, row)
-    calls[row] = c.define(code, head, parameters, row_body(format, row, convert))
+    calls[row] = c.define(code, head, parameters, row_body(format, row, lookups))
   end
   for _, record in ipairs(kinds.frame.variants) do
     local rows = kinds.rows_of[record]
@@ -224,4 +251,4 @@ local function emit_lift(code, format)
   )
 end
 
-return emit_lift
+return lift

@@ -775,21 +775,159 @@ static void decode_record(tml_reader *in, const tml_go2_params *params, tml_go2_
   tml_reader_reject(in, "number", "no record has the number #, or none with such a header", number);
 }
 
-TML_FLATTEN size_t tml_go2_record_decode_many(tml_reader *in, const tml_go2_params *params,
-    tml_go2_record *r, size_t *sizes, size_t max) {
-  const uint8_t *end = in->end;
+/* Reads a record that is only a tag and varints, and is spelt as usual. Needs 46 bytes. */
+static TML_HOT_INLINE bool take_varints(const uint8_t **at, tml_go2_record *r) {
+  uint8_t tag = *(*at)++;
+  if (!tml_take_uleb(at, &r->dt))
+    return false;
+  switch (tag) {
+  case 9:
+    r->which = TML_GO2_PROCS_CHANGE;
+    return tml_take_uleb(at, &r->procs_change.procs_value) &&
+        tml_take_uleb(at, &r->procs_change.stack);
+  case 10:
+    r->which = TML_GO2_PROC_START;
+    return tml_take_uleb(at, &r->proc_start.p) && tml_take_uleb(at, &r->proc_start.p_seq);
+  case 11:
+    r->which = TML_GO2_PROC_STOP;
+    return true;
+  case 12:
+    r->which = TML_GO2_PROC_STEAL;
+    return tml_take_uleb(at, &r->proc_steal.p) && tml_take_uleb(at, &r->proc_steal.p_seq) &&
+        tml_take_uleb(at, &r->proc_steal.m);
+  case 13:
+    r->which = TML_GO2_PROC_STATUS;
+    return tml_take_uleb(at, &r->proc_status.p) && tml_take_uleb(at, &r->proc_status.pstatus);
+  case 14:
+    r->which = TML_GO2_GO_CREATE;
+    return tml_take_uleb(at, &r->go_create.new_g) && tml_take_uleb(at, &r->go_create.new_stack) &&
+        tml_take_uleb(at, &r->go_create.stack);
+  case 15:
+    r->which = TML_GO2_GO_CREATE_SYSCALL;
+    return tml_take_uleb(at, &r->go_create_syscall.new_g);
+  case 16:
+    r->which = TML_GO2_GO_START;
+    return tml_take_uleb(at, &r->go_start.g) && tml_take_uleb(at, &r->go_start.g_seq);
+  case 17:
+    r->which = TML_GO2_GO_DESTROY;
+    return true;
+  case 18:
+    r->which = TML_GO2_GO_DESTROY_SYSCALL;
+    return true;
+  case 19:
+    r->which = TML_GO2_GO_STOP;
+    return tml_take_uleb(at, &r->go_stop.reason_string) && tml_take_uleb(at, &r->go_stop.stack);
+  case 20:
+    r->which = TML_GO2_GO_BLOCK;
+    return tml_take_uleb(at, &r->go_block.reason_string) && tml_take_uleb(at, &r->go_block.stack);
+  case 21:
+    r->which = TML_GO2_GO_UNBLOCK;
+    return tml_take_uleb(at, &r->go_unblock.g) && tml_take_uleb(at, &r->go_unblock.g_seq) &&
+        tml_take_uleb(at, &r->go_unblock.stack);
+  case 22:
+    r->which = TML_GO2_GO_SYSCALL_BEGIN;
+    return tml_take_uleb(at, &r->go_syscall_begin.p_seq) &&
+        tml_take_uleb(at, &r->go_syscall_begin.stack);
+  case 23:
+    r->which = TML_GO2_GO_SYSCALL_END;
+    return true;
+  case 24:
+    r->which = TML_GO2_GO_SYSCALL_END_BLOCKED;
+    return true;
+  case 25:
+    r->which = TML_GO2_GO_STATUS;
+    return tml_take_uleb(at, &r->go_status.g) && tml_take_uleb(at, &r->go_status.m) &&
+        tml_take_uleb(at, &r->go_status.gstatus);
+  case 26:
+    r->which = TML_GO2_STW_BEGIN;
+    return tml_take_uleb(at, &r->stw_begin.kind_string) && tml_take_uleb(at, &r->stw_begin.stack);
+  case 27:
+    r->which = TML_GO2_STW_END;
+    return true;
+  case 28:
+    r->which = TML_GO2_GC_ACTIVE;
+    return tml_take_uleb(at, &r->gc_active.gc_seq);
+  case 29:
+    r->which = TML_GO2_GC_BEGIN;
+    return tml_take_uleb(at, &r->gc_begin.gc_seq) && tml_take_uleb(at, &r->gc_begin.stack);
+  case 30:
+    r->which = TML_GO2_GC_END;
+    return tml_take_uleb(at, &r->gc_end.gc_seq);
+  case 31:
+    r->which = TML_GO2_GC_SWEEP_ACTIVE;
+    return tml_take_uleb(at, &r->gc_sweep_active.p);
+  case 32:
+    r->which = TML_GO2_GC_SWEEP_BEGIN;
+    return tml_take_uleb(at, &r->gc_sweep_begin.stack);
+  case 33:
+    r->which = TML_GO2_GC_SWEEP_END;
+    return tml_take_uleb(at, &r->gc_sweep_end.swept_value) &&
+        tml_take_uleb(at, &r->gc_sweep_end.reclaimed_value);
+  case 34:
+    r->which = TML_GO2_GC_MARK_ASSIST_ACTIVE;
+    return tml_take_uleb(at, &r->gc_mark_assist_active.g);
+  case 35:
+    r->which = TML_GO2_GC_MARK_ASSIST_BEGIN;
+    return tml_take_uleb(at, &r->gc_mark_assist_begin.stack);
+  case 36:
+    r->which = TML_GO2_GC_MARK_ASSIST_END;
+    return true;
+  case 37:
+    r->which = TML_GO2_HEAP_ALLOC;
+    return tml_take_uleb(at, &r->heap_alloc.heapalloc_value);
+  case 38:
+    r->which = TML_GO2_HEAP_GOAL;
+    return tml_take_uleb(at, &r->heap_goal.heapgoal_value);
+  case 39:
+    r->which = TML_GO2_GO_LABEL;
+    return tml_take_uleb(at, &r->go_label.label_string);
+  case 40:
+    r->which = TML_GO2_USER_TASK_BEGIN;
+    return tml_take_uleb(at, &r->user_task_begin.task) &&
+        tml_take_uleb(at, &r->user_task_begin.parent_task) &&
+        tml_take_uleb(at, &r->user_task_begin.name_string) &&
+        tml_take_uleb(at, &r->user_task_begin.stack);
+  case 41:
+    r->which = TML_GO2_USER_TASK_END;
+    return tml_take_uleb(at, &r->user_task_end.task) && tml_take_uleb(at, &r->user_task_end.stack);
+  case 42:
+    r->which = TML_GO2_USER_REGION_BEGIN;
+    return tml_take_uleb(at, &r->user_region_begin.task) &&
+        tml_take_uleb(at, &r->user_region_begin.name_string) &&
+        tml_take_uleb(at, &r->user_region_begin.stack);
+  case 43:
+    r->which = TML_GO2_USER_REGION_END;
+    return tml_take_uleb(at, &r->user_region_end.task) &&
+        tml_take_uleb(at, &r->user_region_end.name_string) &&
+        tml_take_uleb(at, &r->user_region_end.stack);
+  case 44:
+    r->which = TML_GO2_USER_LOG;
+    return tml_take_uleb(at, &r->user_log.task) && tml_take_uleb(at, &r->user_log.key_string) &&
+        tml_take_uleb(at, &r->user_log.value_string) && tml_take_uleb(at, &r->user_log.stack);
+  default:
+    return false;
+  }
+}
+
+size_t tml_go2_record_decode_many(tml_reader *in, const tml_go2_params *params, tml_go2_record *r,
+    size_t *sizes, size_t max) {
+  const uint8_t *start = in->at, *end = in->end;
   size_t count = 0;
-  for (in->odd = false; count < max && tml_reader_ok(in); r++) {
-    const uint8_t *start = in->at;
-    decode_record(in, params, r);
-    if (TML_UNLIKELY(in->odd || !tml_reader_ok(in) || r->which == TML_GO2_EVENT_BATCH ||
-        r->which == TML_GO2_EXPERIMENTAL_BATCH || r->which == TML_GO2_END_OF_GENERATION)) {
+  if (!tml_reader_ok(in))
+    return 0;
+  for (const uint8_t *at = start; count < max; r++, start = at) {
+    if (TML_UNLIKELY(end - at < 46 || !take_varints(&at, r))) {
       *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
-      break;
+      decode_record(in, params, r);
+      if (in->odd || !tml_reader_ok(in) || r->which == TML_GO2_EVENT_BATCH ||
+          r->which == TML_GO2_EXPERIMENTAL_BATCH || r->which == TML_GO2_END_OF_GENERATION)
+        break;
+      at = in->at;
     }
     r->verbatim = tml_bytes_of(NULL, 0);
-    sizes[count++] = (size_t)(in->at - start);
+    sizes[count++] = (size_t)(at - start);
   }
+  *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
   return count;
 }
 

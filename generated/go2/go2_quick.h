@@ -2,7 +2,8 @@
  * not edit. */
 /* Internal: inline decoders for a reader's innermost loop. They test no bounds, so call them only
  * with room to spare. Each moves `*at` on, and returns false for anything unusual, such as an id
- * that no table has: leave that record to the full decoder and to lift. */
+ * that no table has: leave that record to the full decoder and to lift. A quick lift takes only a
+ * record that its quick decoder has accepted. */
 #ifndef TML_GO2_QUICK_H
 #define TML_GO2_QUICK_H
 
@@ -11,33 +12,12 @@
 /* The most bytes that the calls for one record read. */
 #define TML_GO_QUICK_ROOM 46
 
-static TML_HOT_INLINE bool tml_go_quick_varint(const uint8_t **at, uint64_t *value) {
-  const uint8_t *p = *at;
-  uint64_t sum = p[0];
-  size_t size = 1;
-  if (sum >= 0x80) {
-    sum = (sum & 0x7f) | (uint64_t)p[1] << 7;
-    size = 2;
-  }
-  if (sum >= 0x4000) {
-    sum = (sum & 0x3fff) | (uint64_t)p[2] << 14;
-    for (size = 3; p[size - 1] >= 0x80; size++) {
-      if (size == 9)
-        return false;
-      sum += ((uint64_t)p[size] - 1) << 7 * size;
-    }
-  }
-  *at = p + size;
-  *value = sum;
-  return true;
-}
-
 /* Reads a record's tag, and the fields that all have. Then call the decoder for that tag. */
 static TML_HOT_INLINE bool tml_go_quick_head(const uint8_t **at, uint8_t *tag, tml_go2_record *r) {
   static const bool is_quick[256] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
       1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
   *tag = *(*at)++;
-  return is_quick[*tag] && tml_go_quick_varint(at, &r->dt);
+  return is_quick[*tag] && tml_take_uleb(at, &r->dt);
 }
 
 enum { TML_GO_QUICK_CPU_SAMPLE_TAG = 7, TML_GO_QUICK_CPU_SAMPLE_NEEDS = 0 };
@@ -48,14 +28,33 @@ static TML_HOT_INLINE bool tml_go_quick_cpu_sample(const uint8_t **at, const tml
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_cpu_sample(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_PROCS_CHANGE_TAG = 9,
     TML_GO_QUICK_PROCS_CHANGE_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_procs_change(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_PROCS_CHANGE;
-  return tml_go_quick_varint(at, &r->procs_change.procs_value) &&
-      tml_go_quick_varint(at, &r->procs_change.stack) &&
+  return tml_take_uleb(at, &r->procs_change.procs_value) &&
+      tml_take_uleb(at, &r->procs_change.stack) &&
       tml_entries_have_stack(entries, r->procs_change.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_procs_change(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_METRIC;
+  e->stack = entries->stacks[r->procs_change.stack];
+  e->metric = (tml_go_metric){
+    .name = TML_GO_METRIC_GOMAXPROCS,
+    .value = TML_NUMBER_VALUE(r->procs_change.procs_value),
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_PROC_START_TAG = 10, TML_GO_QUICK_PROC_START_NEEDS = TML_GO_NEEDS_THREAD };
@@ -63,7 +62,21 @@ static TML_HOT_INLINE bool tml_go_quick_proc_start(const uint8_t **at, const tml
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_PROC_START;
-  return tml_go_quick_varint(at, &r->proc_start.p) && tml_go_quick_varint(at, &r->proc_start.p_seq);
+  return tml_take_uleb(at, &r->proc_start.p) && tml_take_uleb(at, &r->proc_start.p_seq);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_proc_start(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_PROC_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->proc_transition = (tml_go_proc_transition){
+    .proc = tml_id_of(r->proc_start.p),
+    .from = TML_GO_PROC_IDLE,
+    .to = TML_GO_PROC_RUNNING,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_PROC_STOP_TAG = 11, TML_GO_QUICK_PROC_STOP_NEEDS = TML_GO_NEEDS_PROC };
@@ -74,13 +87,33 @@ static TML_HOT_INLINE bool tml_go_quick_proc_stop(const uint8_t **at, const tml_
   return true;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_proc_stop(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_PROC_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->proc_transition = (tml_go_proc_transition){
+    .proc = e->proc,
+    .from = TML_GO_PROC_RUNNING,
+    .to = TML_GO_PROC_IDLE,
+  };
+  return true;
+}
+
 enum { TML_GO_QUICK_PROC_STEAL_TAG = 12, TML_GO_QUICK_PROC_STEAL_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_proc_steal(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_PROC_STEAL;
-  return tml_go_quick_varint(at, &r->proc_steal.p) &&
-      tml_go_quick_varint(at, &r->proc_steal.p_seq) && tml_go_quick_varint(at, &r->proc_steal.m);
+  return tml_take_uleb(at, &r->proc_steal.p) && tml_take_uleb(at, &r->proc_steal.p_seq) &&
+      tml_take_uleb(at, &r->proc_steal.m);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_proc_steal(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_PROC_STATUS_TAG = 13, TML_GO_QUICK_PROC_STATUS_NEEDS = 0 };
@@ -88,19 +121,37 @@ static TML_HOT_INLINE bool tml_go_quick_proc_status(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_PROC_STATUS;
-  return tml_go_quick_varint(at, &r->proc_status.p) &&
-      tml_go_quick_varint(at, &r->proc_status.pstatus);
+  return tml_take_uleb(at, &r->proc_status.p) && tml_take_uleb(at, &r->proc_status.pstatus);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_proc_status(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_GO_CREATE_TAG = 14, TML_GO_QUICK_GO_CREATE_NEEDS = TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_go_create(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GO_CREATE;
-  return tml_go_quick_varint(at, &r->go_create.new_g) &&
-      tml_go_quick_varint(at, &r->go_create.new_stack) &&
+  return tml_take_uleb(at, &r->go_create.new_g) && tml_take_uleb(at, &r->go_create.new_stack) &&
       tml_entries_have_stack(entries, r->go_create.new_stack) &&
-      tml_go_quick_varint(at, &r->go_create.stack) &&
-      tml_entries_have_stack(entries, r->go_create.stack);
+      tml_take_uleb(at, &r->go_create.stack) && tml_entries_have_stack(entries, r->go_create.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_create(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  e->stack = entries->stacks[r->go_create.stack];
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = tml_id_of(r->go_create.new_g),
+    .from = TML_GO_GOROUTINE_NOT_EXIST,
+    .to = TML_GO_GOROUTINE_RUNNABLE,
+    .stack = entries->stacks[r->go_create.new_stack],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_CREATE_SYSCALL_TAG = 15,
@@ -109,7 +160,21 @@ static TML_HOT_INLINE bool tml_go_quick_go_create_syscall(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GO_CREATE_SYSCALL;
-  return tml_go_quick_varint(at, &r->go_create_syscall.new_g);
+  return tml_take_uleb(at, &r->go_create_syscall.new_g);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_create_syscall(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = tml_id_of(r->go_create_syscall.new_g),
+    .from = TML_GO_GOROUTINE_NOT_EXIST,
+    .to = TML_GO_GOROUTINE_SYSCALL,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_START_TAG = 16, TML_GO_QUICK_GO_START_NEEDS = TML_GO_NEEDS_PROC };
@@ -117,7 +182,21 @@ static TML_HOT_INLINE bool tml_go_quick_go_start(const uint8_t **at, const tml_e
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GO_START;
-  return tml_go_quick_varint(at, &r->go_start.g) && tml_go_quick_varint(at, &r->go_start.g_seq);
+  return tml_take_uleb(at, &r->go_start.g) && tml_take_uleb(at, &r->go_start.g_seq);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_start(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = tml_id_of(r->go_start.g),
+    .from = TML_GO_GOROUTINE_RUNNABLE,
+    .to = TML_GO_GOROUTINE_RUNNING,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_DESTROY_TAG = 17,
@@ -126,6 +205,20 @@ static TML_HOT_INLINE bool tml_go_quick_go_destroy(const uint8_t **at, const tml
     tml_go2_record *r) {
   (void)at, (void)entries;
   r->which = TML_GO2_GO_DESTROY;
+  return true;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_destroy(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_RUNNING,
+    .to = TML_GO_GOROUTINE_NOT_EXIST,
+  };
   return true;
 }
 
@@ -138,34 +231,91 @@ static TML_HOT_INLINE bool tml_go_quick_go_destroy_syscall(const uint8_t **at,
   return true;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_go_destroy_syscall(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_SYSCALL,
+    .to = TML_GO_GOROUTINE_NOT_EXIST,
+  };
+  return true;
+}
+
 enum { TML_GO_QUICK_GO_STOP_TAG = 19, TML_GO_QUICK_GO_STOP_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_go_stop(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GO_STOP;
-  return tml_go_quick_varint(at, &r->go_stop.reason_string) &&
+  return tml_take_uleb(at, &r->go_stop.reason_string) &&
       tml_entries_have_string(entries, r->go_stop.reason_string) &&
-      tml_go_quick_varint(at, &r->go_stop.stack) &&
-      tml_entries_have_stack(entries, r->go_stop.stack);
+      tml_take_uleb(at, &r->go_stop.stack) && tml_entries_have_stack(entries, r->go_stop.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_stop(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  e->stack = entries->stacks[r->go_stop.stack];
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_RUNNING,
+    .to = TML_GO_GOROUTINE_RUNNABLE,
+    .reason = entries->strings[r->go_stop.reason_string],
+    .stack = e->stack,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_BLOCK_TAG = 20, TML_GO_QUICK_GO_BLOCK_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_go_block(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GO_BLOCK;
-  return tml_go_quick_varint(at, &r->go_block.reason_string) &&
+  return tml_take_uleb(at, &r->go_block.reason_string) &&
       tml_entries_have_string(entries, r->go_block.reason_string) &&
-      tml_go_quick_varint(at, &r->go_block.stack) &&
-      tml_entries_have_stack(entries, r->go_block.stack);
+      tml_take_uleb(at, &r->go_block.stack) && tml_entries_have_stack(entries, r->go_block.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_block(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  e->stack = entries->stacks[r->go_block.stack];
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_RUNNING,
+    .to = TML_GO_GOROUTINE_WAITING,
+    .reason = entries->strings[r->go_block.reason_string],
+    .stack = e->stack,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_UNBLOCK_TAG = 21, TML_GO_QUICK_GO_UNBLOCK_NEEDS = 0 };
 static TML_HOT_INLINE bool tml_go_quick_go_unblock(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GO_UNBLOCK;
-  return tml_go_quick_varint(at, &r->go_unblock.g) &&
-      tml_go_quick_varint(at, &r->go_unblock.g_seq) &&
-      tml_go_quick_varint(at, &r->go_unblock.stack) &&
+  return tml_take_uleb(at, &r->go_unblock.g) && tml_take_uleb(at, &r->go_unblock.g_seq) &&
+      tml_take_uleb(at, &r->go_unblock.stack) &&
       tml_entries_have_stack(entries, r->go_unblock.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_unblock(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  e->stack = entries->stacks[r->go_unblock.stack];
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = tml_id_of(r->go_unblock.g),
+    .from = TML_GO_GOROUTINE_WAITING,
+    .to = TML_GO_GOROUTINE_RUNNABLE,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_SYSCALL_BEGIN_TAG = 22,
@@ -173,9 +323,24 @@ enum { TML_GO_QUICK_GO_SYSCALL_BEGIN_TAG = 22,
 static TML_HOT_INLINE bool tml_go_quick_go_syscall_begin(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_GO_SYSCALL_BEGIN;
-  return tml_go_quick_varint(at, &r->go_syscall_begin.p_seq) &&
-      tml_go_quick_varint(at, &r->go_syscall_begin.stack) &&
+  return tml_take_uleb(at, &r->go_syscall_begin.p_seq) &&
+      tml_take_uleb(at, &r->go_syscall_begin.stack) &&
       tml_entries_have_stack(entries, r->go_syscall_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_syscall_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  e->stack = entries->stacks[r->go_syscall_begin.stack];
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_RUNNING,
+    .to = TML_GO_GOROUTINE_SYSCALL,
+    .stack = e->stack,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_SYSCALL_END_TAG = 23,
@@ -184,6 +349,20 @@ static TML_HOT_INLINE bool tml_go_quick_go_syscall_end(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)at, (void)entries;
   r->which = TML_GO2_GO_SYSCALL_END;
+  return true;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_syscall_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_SYSCALL,
+    .to = TML_GO_GOROUTINE_RUNNING,
+  };
   return true;
 }
 
@@ -196,23 +375,56 @@ static TML_HOT_INLINE bool tml_go_quick_go_syscall_end_blocked(const uint8_t **a
   return true;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_go_syscall_end_blocked(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_GOROUTINE_TRANSITION;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->goroutine_transition = (tml_go_goroutine_transition){
+    .goroutine = e->goroutine,
+    .from = TML_GO_GOROUTINE_SYSCALL,
+    .to = TML_GO_GOROUTINE_RUNNABLE,
+  };
+  return true;
+}
+
 enum { TML_GO_QUICK_GO_STATUS_TAG = 25, TML_GO_QUICK_GO_STATUS_NEEDS = 0 };
 static TML_HOT_INLINE bool tml_go_quick_go_status(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GO_STATUS;
-  return tml_go_quick_varint(at, &r->go_status.g) && tml_go_quick_varint(at, &r->go_status.m) &&
-      tml_go_quick_varint(at, &r->go_status.gstatus);
+  return tml_take_uleb(at, &r->go_status.g) && tml_take_uleb(at, &r->go_status.m) &&
+      tml_take_uleb(at, &r->go_status.gstatus);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_status(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_STW_BEGIN_TAG = 26, TML_GO_QUICK_STW_BEGIN_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_stw_begin(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_STW_BEGIN;
-  return tml_go_quick_varint(at, &r->stw_begin.kind_string) &&
+  return tml_take_uleb(at, &r->stw_begin.kind_string) &&
       tml_entries_have_string(entries, r->stw_begin.kind_string) &&
-      tml_go_quick_varint(at, &r->stw_begin.stack) &&
-      tml_entries_have_stack(entries, r->stw_begin.stack);
+      tml_take_uleb(at, &r->stw_begin.stack) && tml_entries_have_stack(entries, r->stw_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_stw_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_BEGIN;
+  e->stack = entries->stacks[r->stw_begin.stack];
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_STOP_THE_WORLD,
+    .reason = entries->strings[r->stw_begin.kind_string],
+    .goroutine = e->goroutine,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_STW_END_TAG = 27, TML_GO_QUICK_STW_END_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
@@ -223,21 +435,58 @@ static TML_HOT_INLINE bool tml_go_quick_stw_end(const uint8_t **at, const tml_en
   return true;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_stw_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_END;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_STOP_THE_WORLD,
+    .reason = entries->strings[facts->stop_reason],
+    .goroutine = e->goroutine,
+  };
+  return true;
+}
+
 enum { TML_GO_QUICK_GC_ACTIVE_TAG = 28, TML_GO_QUICK_GC_ACTIVE_NEEDS = 0 };
 static TML_HOT_INLINE bool tml_go_quick_gc_active(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GC_ACTIVE;
-  return tml_go_quick_varint(at, &r->gc_active.gc_seq);
+  return tml_take_uleb(at, &r->gc_active.gc_seq);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_active(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_ACTIVE;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_PHASE,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_BEGIN_TAG = 29, TML_GO_QUICK_GC_BEGIN_NEEDS = 0 };
 static TML_HOT_INLINE bool tml_go_quick_gc_begin(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GC_BEGIN;
-  return tml_go_quick_varint(at, &r->gc_begin.gc_seq) &&
-      tml_go_quick_varint(at, &r->gc_begin.stack) &&
+  return tml_take_uleb(at, &r->gc_begin.gc_seq) && tml_take_uleb(at, &r->gc_begin.stack) &&
       tml_entries_have_stack(entries, r->gc_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_BEGIN;
+  e->stack = entries->stacks[r->gc_begin.stack];
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_PHASE,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_END_TAG = 30, TML_GO_QUICK_GC_END_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
@@ -245,7 +494,19 @@ static TML_HOT_INLINE bool tml_go_quick_gc_end(const uint8_t **at, const tml_ent
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GC_END;
-  return tml_go_quick_varint(at, &r->gc_end.gc_seq);
+  return tml_take_uleb(at, &r->gc_end.gc_seq);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_END;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_PHASE,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_SWEEP_ACTIVE_TAG = 31, TML_GO_QUICK_GC_SWEEP_ACTIVE_NEEDS = 0 };
@@ -253,7 +514,20 @@ static TML_HOT_INLINE bool tml_go_quick_gc_sweep_active(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GC_SWEEP_ACTIVE;
-  return tml_go_quick_varint(at, &r->gc_sweep_active.p);
+  return tml_take_uleb(at, &r->gc_sweep_active.p);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_sweep_active(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_ACTIVE;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_SWEEP,
+    .proc = tml_id_of(r->gc_sweep_active.p),
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_SWEEP_BEGIN_TAG = 32,
@@ -261,8 +535,21 @@ enum { TML_GO_QUICK_GC_SWEEP_BEGIN_TAG = 32,
 static TML_HOT_INLINE bool tml_go_quick_gc_sweep_begin(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_GC_SWEEP_BEGIN;
-  return tml_go_quick_varint(at, &r->gc_sweep_begin.stack) &&
+  return tml_take_uleb(at, &r->gc_sweep_begin.stack) &&
       tml_entries_have_stack(entries, r->gc_sweep_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_sweep_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_BEGIN;
+  e->stack = entries->stacks[r->gc_sweep_begin.stack];
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_SWEEP,
+    .proc = e->proc,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_SWEEP_END_TAG = 33, TML_GO_QUICK_GC_SWEEP_END_NEEDS = TML_GO_NEEDS_PROC };
@@ -270,8 +557,23 @@ static TML_HOT_INLINE bool tml_go_quick_gc_sweep_end(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GC_SWEEP_END;
-  return tml_go_quick_varint(at, &r->gc_sweep_end.swept_value) &&
-      tml_go_quick_varint(at, &r->gc_sweep_end.reclaimed_value);
+  return tml_take_uleb(at, &r->gc_sweep_end.swept_value) &&
+      tml_take_uleb(at, &r->gc_sweep_end.reclaimed_value);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_sweep_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_END;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_SWEEP,
+    .proc = e->proc,
+    .attributes = {{"bytes swept", TML_NUMBER_VALUE(r->gc_sweep_end.swept_value)},
+      {"bytes reclaimed", TML_NUMBER_VALUE(r->gc_sweep_end.reclaimed_value)}},
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_MARK_ASSIST_ACTIVE_TAG = 34, TML_GO_QUICK_GC_MARK_ASSIST_ACTIVE_NEEDS = 0 };
@@ -279,7 +581,20 @@ static TML_HOT_INLINE bool tml_go_quick_gc_mark_assist_active(const uint8_t **at
     const tml_entries *entries, tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_GC_MARK_ASSIST_ACTIVE;
-  return tml_go_quick_varint(at, &r->gc_mark_assist_active.g);
+  return tml_take_uleb(at, &r->gc_mark_assist_active.g);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_mark_assist_active(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_ACTIVE;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_ASSIST,
+    .goroutine = tml_id_of(r->gc_mark_assist_active.g),
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_MARK_ASSIST_BEGIN_TAG = 35,
@@ -287,8 +602,21 @@ enum { TML_GO_QUICK_GC_MARK_ASSIST_BEGIN_TAG = 35,
 static TML_HOT_INLINE bool tml_go_quick_gc_mark_assist_begin(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_GC_MARK_ASSIST_BEGIN;
-  return tml_go_quick_varint(at, &r->gc_mark_assist_begin.stack) &&
+  return tml_take_uleb(at, &r->gc_mark_assist_begin.stack) &&
       tml_entries_have_stack(entries, r->gc_mark_assist_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_mark_assist_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_BEGIN;
+  e->stack = entries->stacks[r->gc_mark_assist_begin.stack];
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_ASSIST,
+    .goroutine = e->goroutine,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GC_MARK_ASSIST_END_TAG = 36,
@@ -300,12 +628,38 @@ static TML_HOT_INLINE bool tml_go_quick_gc_mark_assist_end(const uint8_t **at,
   return true;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_gc_mark_assist_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_RANGE_END;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->range = (tml_go_range){
+    .name = TML_GO_RANGE_MARK_ASSIST,
+    .goroutine = e->goroutine,
+  };
+  return true;
+}
+
 enum { TML_GO_QUICK_HEAP_ALLOC_TAG = 37, TML_GO_QUICK_HEAP_ALLOC_NEEDS = TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_heap_alloc(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_HEAP_ALLOC;
-  return tml_go_quick_varint(at, &r->heap_alloc.heapalloc_value);
+  return tml_take_uleb(at, &r->heap_alloc.heapalloc_value);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_heap_alloc(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_METRIC;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->metric = (tml_go_metric){
+    .name = TML_GO_METRIC_HEAP_OBJECTS,
+    .value = TML_NUMBER_VALUE(r->heap_alloc.heapalloc_value),
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_HEAP_GOAL_TAG = 38, TML_GO_QUICK_HEAP_GOAL_NEEDS = TML_GO_NEEDS_PROC };
@@ -313,15 +667,41 @@ static TML_HOT_INLINE bool tml_go_quick_heap_goal(const uint8_t **at, const tml_
     tml_go2_record *r) {
   (void)entries;
   r->which = TML_GO2_HEAP_GOAL;
-  return tml_go_quick_varint(at, &r->heap_goal.heapgoal_value);
+  return tml_take_uleb(at, &r->heap_goal.heapgoal_value);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_heap_goal(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_METRIC;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->metric = (tml_go_metric){
+    .name = TML_GO_METRIC_HEAP_GOAL,
+    .value = TML_NUMBER_VALUE(r->heap_goal.heapgoal_value),
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_LABEL_TAG = 39, TML_GO_QUICK_GO_LABEL_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_go_label(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_GO_LABEL;
-  return tml_go_quick_varint(at, &r->go_label.label_string) &&
+  return tml_take_uleb(at, &r->go_label.label_string) &&
       tml_entries_have_string(entries, r->go_label.label_string);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_label(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_LABEL;
+  memset(&e->stack, 0, sizeof e->stack);
+  e->label = (tml_go_label){
+    .goroutine = e->goroutine,
+    .label = entries->strings[r->go_label.label_string],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_USER_TASK_BEGIN_TAG = 40,
@@ -329,12 +709,26 @@ enum { TML_GO_QUICK_USER_TASK_BEGIN_TAG = 40,
 static TML_HOT_INLINE bool tml_go_quick_user_task_begin(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_USER_TASK_BEGIN;
-  return tml_go_quick_varint(at, &r->user_task_begin.task) &&
-      tml_go_quick_varint(at, &r->user_task_begin.parent_task) &&
-      tml_go_quick_varint(at, &r->user_task_begin.name_string) &&
+  return tml_take_uleb(at, &r->user_task_begin.task) &&
+      tml_take_uleb(at, &r->user_task_begin.parent_task) &&
+      tml_take_uleb(at, &r->user_task_begin.name_string) &&
       tml_entries_have_string(entries, r->user_task_begin.name_string) &&
-      tml_go_quick_varint(at, &r->user_task_begin.stack) &&
+      tml_take_uleb(at, &r->user_task_begin.stack) &&
       tml_entries_have_stack(entries, r->user_task_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_user_task_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_TASK_BEGIN;
+  e->stack = entries->stacks[r->user_task_begin.stack];
+  e->task = (tml_go_task){
+    .id = r->user_task_begin.task,
+    .parent = r->user_task_begin.parent_task,
+    .type = entries->strings[r->user_task_begin.name_string],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_USER_TASK_END_TAG = 41,
@@ -342,9 +736,23 @@ enum { TML_GO_QUICK_USER_TASK_END_TAG = 41,
 static TML_HOT_INLINE bool tml_go_quick_user_task_end(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_USER_TASK_END;
-  return tml_go_quick_varint(at, &r->user_task_end.task) &&
-      tml_go_quick_varint(at, &r->user_task_end.stack) &&
+  return tml_take_uleb(at, &r->user_task_end.task) &&
+      tml_take_uleb(at, &r->user_task_end.stack) &&
       tml_entries_have_stack(entries, r->user_task_end.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_user_task_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_TASK_END;
+  e->stack = entries->stacks[r->user_task_end.stack];
+  e->task = (tml_go_task){
+    .id = r->user_task_end.task,
+    .parent = facts->task_parent,
+    .type = facts->task_type,
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_USER_REGION_BEGIN_TAG = 42,
@@ -352,11 +760,24 @@ enum { TML_GO_QUICK_USER_REGION_BEGIN_TAG = 42,
 static TML_HOT_INLINE bool tml_go_quick_user_region_begin(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_USER_REGION_BEGIN;
-  return tml_go_quick_varint(at, &r->user_region_begin.task) &&
-      tml_go_quick_varint(at, &r->user_region_begin.name_string) &&
+  return tml_take_uleb(at, &r->user_region_begin.task) &&
+      tml_take_uleb(at, &r->user_region_begin.name_string) &&
       tml_entries_have_string(entries, r->user_region_begin.name_string) &&
-      tml_go_quick_varint(at, &r->user_region_begin.stack) &&
+      tml_take_uleb(at, &r->user_region_begin.stack) &&
       tml_entries_have_stack(entries, r->user_region_begin.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_user_region_begin(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_REGION_BEGIN;
+  e->stack = entries->stacks[r->user_region_begin.stack];
+  e->region = (tml_go_region){
+    .task = r->user_region_begin.task,
+    .type = entries->strings[r->user_region_begin.name_string],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_USER_REGION_END_TAG = 43,
@@ -364,24 +785,49 @@ enum { TML_GO_QUICK_USER_REGION_END_TAG = 43,
 static TML_HOT_INLINE bool tml_go_quick_user_region_end(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   r->which = TML_GO2_USER_REGION_END;
-  return tml_go_quick_varint(at, &r->user_region_end.task) &&
-      tml_go_quick_varint(at, &r->user_region_end.name_string) &&
+  return tml_take_uleb(at, &r->user_region_end.task) &&
+      tml_take_uleb(at, &r->user_region_end.name_string) &&
       tml_entries_have_string(entries, r->user_region_end.name_string) &&
-      tml_go_quick_varint(at, &r->user_region_end.stack) &&
+      tml_take_uleb(at, &r->user_region_end.stack) &&
       tml_entries_have_stack(entries, r->user_region_end.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_user_region_end(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_REGION_END;
+  e->stack = entries->stacks[r->user_region_end.stack];
+  e->region = (tml_go_region){
+    .task = r->user_region_end.task,
+    .type = entries->strings[r->user_region_end.name_string],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_USER_LOG_TAG = 44, TML_GO_QUICK_USER_LOG_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_user_log(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   r->which = TML_GO2_USER_LOG;
-  return tml_go_quick_varint(at, &r->user_log.task) &&
-      tml_go_quick_varint(at, &r->user_log.key_string) &&
+  return tml_take_uleb(at, &r->user_log.task) && tml_take_uleb(at, &r->user_log.key_string) &&
       tml_entries_have_string(entries, r->user_log.key_string) &&
-      tml_go_quick_varint(at, &r->user_log.value_string) &&
+      tml_take_uleb(at, &r->user_log.value_string) &&
       tml_entries_have_string(entries, r->user_log.value_string) &&
-      tml_go_quick_varint(at, &r->user_log.stack) &&
-      tml_entries_have_stack(entries, r->user_log.stack);
+      tml_take_uleb(at, &r->user_log.stack) && tml_entries_have_stack(entries, r->user_log.stack);
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_user_log(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  (void)facts, (void)entries;
+  e->origin = r->which;
+  e->kind = TML_GO_LOG;
+  e->stack = entries->stacks[r->user_log.stack];
+  e->log = (tml_go_log){
+    .task = r->user_log.task,
+    .category = entries->strings[r->user_log.key_string],
+    .message = entries->strings[r->user_log.value_string],
+  };
+  return true;
 }
 
 enum { TML_GO_QUICK_GO_SWITCH_TAG = 45, TML_GO_QUICK_GO_SWITCH_NEEDS = TML_GO_NEEDS_GOROUTINE | TML_GO_NEEDS_PROC };
@@ -390,6 +836,12 @@ static TML_HOT_INLINE bool tml_go_quick_go_switch(const uint8_t **at, const tml_
   (void)at, (void)entries;
   r->which = TML_GO2_GO_SWITCH;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_switch(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_GO_SWITCH_DESTROY_TAG = 46,
@@ -401,6 +853,12 @@ static TML_HOT_INLINE bool tml_go_quick_go_switch_destroy(const uint8_t **at,
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_go_switch_destroy(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_GO_CREATE_BLOCKED_TAG = 47,
     TML_GO_QUICK_GO_CREATE_BLOCKED_NEEDS = TML_GO_NEEDS_PROC };
 static TML_HOT_INLINE bool tml_go_quick_go_create_blocked(const uint8_t **at,
@@ -408,6 +866,12 @@ static TML_HOT_INLINE bool tml_go_quick_go_create_blocked(const uint8_t **at,
   (void)at, (void)entries;
   r->which = TML_GO2_GO_CREATE_BLOCKED;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_go_create_blocked(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_GO_STATUS_STACK_TAG = 48, TML_GO_QUICK_GO_STATUS_STACK_NEEDS = 0 };
@@ -418,12 +882,24 @@ static TML_HOT_INLINE bool tml_go_quick_go_status_stack(const uint8_t **at,
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_go_status_stack(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_SPAN_TAG = 128, TML_GO_QUICK_SPAN_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_span(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
   (void)at, (void)entries;
   r->which = TML_GO2_SPAN;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_span(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_SPAN_ALLOC_TAG = 129, TML_GO_QUICK_SPAN_ALLOC_NEEDS = TML_GO_NEEDS_THREAD };
@@ -434,6 +910,12 @@ static TML_HOT_INLINE bool tml_go_quick_span_alloc(const uint8_t **at, const tml
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_span_alloc(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_SPAN_FREE_TAG = 130, TML_GO_QUICK_SPAN_FREE_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_span_free(const uint8_t **at, const tml_entries *entries,
     tml_go2_record *r) {
@@ -442,12 +924,24 @@ static TML_HOT_INLINE bool tml_go_quick_span_free(const uint8_t **at, const tml_
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_span_free(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_HEAP_OBJECT_TAG = 131, TML_GO_QUICK_HEAP_OBJECT_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_heap_object(const uint8_t **at,
     const tml_entries *entries, tml_go2_record *r) {
   (void)at, (void)entries;
   r->which = TML_GO2_HEAP_OBJECT;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_heap_object(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_HEAP_OBJECT_ALLOC_TAG = 132,
@@ -459,6 +953,12 @@ static TML_HOT_INLINE bool tml_go_quick_heap_object_alloc(const uint8_t **at,
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_heap_object_alloc(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_HEAP_OBJECT_FREE_TAG = 133,
     TML_GO_QUICK_HEAP_OBJECT_FREE_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_heap_object_free(const uint8_t **at,
@@ -466,6 +966,12 @@ static TML_HOT_INLINE bool tml_go_quick_heap_object_free(const uint8_t **at,
   (void)at, (void)entries;
   r->which = TML_GO2_HEAP_OBJECT_FREE;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_heap_object_free(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 enum { TML_GO_QUICK_GOROUTINE_STACK_TAG = 134,
@@ -477,6 +983,12 @@ static TML_HOT_INLINE bool tml_go_quick_goroutine_stack(const uint8_t **at,
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_goroutine_stack(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_GOROUTINE_STACK_ALLOC_TAG = 135,
     TML_GO_QUICK_GOROUTINE_STACK_ALLOC_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_alloc(const uint8_t **at,
@@ -486,6 +998,12 @@ static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_alloc(const uint8_t **at
   return false;
 }
 
+static TML_HOT_INLINE bool tml_go_quick_lift_goroutine_stack_alloc(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
+}
+
 enum { TML_GO_QUICK_GOROUTINE_STACK_FREE_TAG = 136,
     TML_GO_QUICK_GOROUTINE_STACK_FREE_NEEDS = TML_GO_NEEDS_THREAD };
 static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_free(const uint8_t **at,
@@ -493,6 +1011,12 @@ static TML_HOT_INLINE bool tml_go_quick_goroutine_stack_free(const uint8_t **at,
   (void)at, (void)entries;
   r->which = TML_GO2_GOROUTINE_STACK_FREE;
   return false;
+}
+
+static TML_HOT_INLINE bool tml_go_quick_lift_goroutine_stack_free(const tml_go2_record *r,
+    const tml_go_facts *facts, const tml_entries *entries, tml_go_event *e) {
+  tml_fault fault;
+  return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
 #endif

@@ -78,6 +78,24 @@ static void expect_same_through_text(const tml_trial *trial, const tml_any *deco
   tml_sink_free(&text);
 }
 
+/* With room after it, a record may take a quicker way through the decoder of runs. */
+static void expect_same_with_room(const tml_trial *trial, tml_bytes wire, const char *varied) {
+  enum { ROOM = 8192 };
+  uint8_t *run = calloc(wire.size + ROOM, 1);
+  if (!run)
+    abort();
+  tml_reader in = tml_reader_of(tml_bytes_of(memcpy(run, wire.data, wire.size), wire.size + ROOM));
+  tml_any decoded;
+  memset(&decoded, 0xa5, trial->type->size);
+  size_t size = 0, count = trial->type->decode_many(&in, &trial->params, &decoded, &size, 1);
+  EXPECT(trial->layout->outer
+             ? count == 0
+             : count == 1 && size == wire.size &&
+                   tml_equal(trial->type, &trial->params, &decoded, &trial->record),
+         trial, "varying %s: decode_many gets it wrong", varied);
+  free(run);
+}
+
 /* A refusal is in order only if the record has outgrown its own length, which is no stored field.
  */
 static bool has_outgrown_itself(const tml_trial *trial, const tml_fault *fault) {
@@ -112,6 +130,8 @@ static tml_bytes expect_round_trip(tml_trial *trial, const char *varied) {
   EXPECT(tml_equal(trial->type, &trial->params, &decoded, &trial->record), trial,
          "varying %s: it decodes different", varied);
   expect_absent_fields_zero(trial, &decoded);
+  if (trial->type->decode_many)
+    expect_same_with_room(trial, wire, varied);
 
   tml_writer out = tml_writer_of(tml_arena_alloc(&test_arena, wire.size, 1), wire.size);
   EXPECT(trial->type->encode(&out, &trial->params, &decoded) == TML_OK &&

@@ -57,6 +57,18 @@ static void require_text_encodes_as(const tml_type *type, const void *params, co
   tml_sink_free(&text);
 }
 
+/* `after` has decoded the first record of `run`, or has failed to. */
+static void require_same_in_a_run(const tml_type *type, const void *params, const void *record,
+                                  const tml_reader *after, tml_bytes run) {
+  tml_reader in = tml_reader_of(run);
+  tml_any again;
+  size_t size, count = type->decode_many(&in, params, &again, &size, 1);
+  bool is_usual = tml_reader_ok(after) && !after->odd && !tml_layout_of(type, record)->outer;
+  fuzz_require(count == is_usual, "a run takes exactly the usual records");
+  fuzz_require(!count || (in.at == after->at && tml_equal(type, params, &again, record)),
+               "a run gives the same record");
+}
+
 static void read_perf_params(tml_reader *in, tml_any *any) {
   tml_perf_params params = {.sample_type = tml_read_u32(in, NULL)};
   params.read_format = tml_read_u8(in, NULL);
@@ -81,8 +93,13 @@ static void run_codec(const tml_format *format, const tml_type *const *types, tm
   const tml_type *type = types[choice / 4U % count];
   params.which = format->version_count ? format->versions[choice % format->version_count] : 0;
 
-  for (const uint8_t *start = in.at; tml_left(&in) && type->decode(&in, &params, &record) == TML_OK;
-       start = in.at) {
+  for (const uint8_t *start = in.at, *end = in.end; start < end; start = in.at) {
+    tml_status status = type->decode(&in, &params, &record);
+    if (type->decode_many)
+      require_same_in_a_run(type, &params, &record, &in,
+                            tml_bytes_of(start, (size_t)(end - start)));
+    if (status != TML_OK)
+      return;
     require_encodes_as(type, &params, &record, tml_bytes_since(&in, start));
     require_text_encodes_as(type, &params, &record, tml_bytes_since(&in, start));
   }

@@ -22,6 +22,14 @@ test_the_least_spec_passes_its_generated_tests() {
   generated_tests_pass least
 }
 
+test_quick_headers_compile() {
+  for spec in least everything; do
+    "$generate" "$root/tests/kinds/specs/$spec.lua" -o "$spec"
+    printf '#include "%s"\n' "$spec"/*_quick.h >use.c
+    cc -std=c11 "${strict[@]}" -I"$root" -c use.c
+  done
+}
+
 test_generated_tests_catch_a_dropped_member() {
   "$generate" "$root/tests/kinds/specs/everything.lua" -o . --prefix acme --amalgamate
   sed -i 's/if (e->stack.count != 0)/if (false)/' acme.c

@@ -24,38 +24,28 @@ static TML_HOT_INLINE tml_go_verdict needs_no_rule(tml_go_state *state, tml_go_t
   return TML_GO_APPLIED;
 }
 
-static TML_HOT_INLINE bool lift_skimmed(const tml_go_v2 *v2, const tml_go2_record *record,
-                                        tml_go_event *event) {
-  tml_fault fault;
-  return tml_go_lift(record, &v2->outcome.facts, &v2->generation.entries, event, &fault) == TML_OK;
-}
-
-static bool link_record(const skimmer *skim, tml_id goroutine, const tml_go2_record *record) {
-  tml_go_event event;
+static TML_HOT_INLINE bool link_skimmed(const skimmer *skim, tml_go_event *event) {
   tml_error error;
-  event.time = skim->time;
-  event.goroutine = goroutine;
-  return lift_skimmed(skim->v2, record, &event) &&
-         tml_go_links_follow(skim->links, &event, skim->index, &error) == TML_OK;
+  event->time = skim->time;
+  return tml_go_links_follow(skim->links, event, skim->index, &error) == TML_OK;
 }
 
-/* This cannot fail after a rule that changed something: the decoder has found the record's ids, and
- * links refuse only records that need no rule. */
-static TML_HOT_INLINE bool finish_record(skimmer skim, bool is_linked, tml_id goroutine,
-                                         const tml_go2_record *record) {
-  if (skim.event)
-    return lift_skimmed(skim.v2, record, skim.event);
-  return !is_linked || link_record(&skim, goroutine, record);
-}
-
-/* Decodes the rest of a record, and applies its rule if the thread has the context for it. */
+/* Decodes the rest of a record, and applies its rule if the thread has the context for it. Nothing
+ * fails after a rule that changed something: the decoder has found the record's ids, and links
+ * refuse only records that need no rule. */
 #define SKIM(NAME, name, rule, is_linked)                                                          \
   case TML_GO_QUICK_##NAME##_TAG: {                                                                \
     tml_go2_record record;                                                                         \
-    return tml_go_quick_##name(at, entries, &record) &&                                            \
-           !tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) &&                         \
-           rule(&v2->state, thread, &record, &v2->outcome) == TML_GO_APPLIED &&                    \
-           finish_record(*skim, is_linked, goroutine, &record);                                    \
+    tml_go_event unseen;                                                                           \
+    if (!tml_go_quick_##name(at, entries, &record) ||                                              \
+        tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) ||                             \
+        rule(&v2->state, thread, &record, &v2->outcome) != TML_GO_APPLIED)                         \
+      return false;                                                                                \
+    if (skim->event)                                                                               \
+      return tml_go_quick_lift_##name(&record, facts, entries, skim->event);                       \
+    unseen.goroutine = goroutine;                                                                  \
+    return !(is_linked) || (tml_go_quick_lift_##name(&record, facts, entries, &unseen) &&          \
+                            link_skimmed(skim, &unseen));                                          \
   }
 #define SKIM_CASE(NAME, name, rule) SKIM(NAME, name, rule, false)
 #define SKIM_LINKED_CASE(NAME, name, rule) SKIM(NAME, name, rule, true)
@@ -65,6 +55,7 @@ static TML_HOT_INLINE bool skim_record(const skimmer *skim, tml_go_thread *threa
                                        const uint8_t **at) {
   tml_go_v2 *v2 = skim->v2;
   const tml_entries *entries = &v2->generation.entries;
+  const tml_go_facts *facts = &v2->outcome.facts;
   tml_id goroutine = thread->goroutine;
   if (skim->event) {
     skim->event->time = skim->time;
@@ -135,7 +126,7 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
   }
 
   bool is_stopped = time > due;
-  while (!is_stopped && time <= due) {
+  while (!is_stopped) {
     skimmer next = {v2, skim->event, skim->links, skim->index,
                     time > skim->time ? time : skim->time + 1};
     is_stopped = !skim_record(&next, thread, tag, &at);
@@ -152,7 +143,7 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
       v2->spent = cursor;
       v2->spent_place = 0;
     }
-    if (skim->event)
+    if (skim->event || time > due)
       break;
   }
 
@@ -160,7 +151,10 @@ static TML_HOT_INLINE bool skim_turn(skimmer *skim) {
   cursor->body = is_stopped ? NULL : at;
   cursor->tag = tag;
   cursor->time = time;
-  tml_go_frontier_sink(&v2->frontier, 0, (tml_go_turn){time, owner, 0});
+  if (time <= due)
+    v2->frontier.turns[0].time = time;
+  else
+    tml_go_frontier_sink(&v2->frontier, 0, (tml_go_turn){time, owner, 0});
   return !is_stopped;
 }
 

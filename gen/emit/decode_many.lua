@@ -1,0 +1,104 @@
+-- Emits the decoder for a run of a file's records.
+local Code = require("gen.emit.code")
+local names = require("gen.names")
+local varints = require("gen.emit.varints")
+
+-- Every record's decoder is inside the loop, which spares each record its calls.
+local FLAT_LOOP = [[
+  TML_FLATTEN size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
+    ${prologue}const uint8_t *end = in->end;
+    size_t count = 0;
+    for (in->odd = false; count < max && tml_reader_ok(in); r++) {
+      const uint8_t *start = in->at;
+      ${call};
+      if (TML_UNLIKELY(${stops})) {
+        *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+        break;
+      }
+      r->verbatim = tml_bytes_of(NULL, 0);
+      sizes[count++] = (size_t)(in->at - start);
+    }
+    return count;
+  }
+]]
+
+local VARINT_LOOP = [[
+  /* Reads a record that is only a tag and varints, and is spelt as usual. Needs ${room} bytes. */
+  static TML_HOT_INLINE bool take_varints(const uint8_t **at, ${name} *r) {
+    uint8_t tag = *(*at)++;
+    ${common}switch (tag) {
+    ${cases}
+    default:
+      return false;
+    }
+  }
+
+  size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
+    ${prologue}const uint8_t *start = in->at, *end = in->end;
+    size_t count = 0;
+    if (!tml_reader_ok(in))
+      return 0;
+    for (const uint8_t *at = start; count < max; r++, start = at) {
+      if (TML_UNLIKELY(end - at < ${room} || !take_varints(&at, r))) {
+        *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+        ${call};
+        if (${stops})
+          break;
+        at = in->at;
+      }
+      r->verbatim = tml_bytes_of(NULL, 0);
+      sizes[count++] = (size_t)(at - start);
+    }
+    *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
+    return count;
+  }
+]]
+
+---@param fields Field[]
+---@return string
+local function take_all(fields)
+  local takes = {}
+  for i, f in ipairs(fields) do
+    takes[i] = varints.take(f)
+  end
+  return #takes > 0 and table.concat(takes, " && ") or "true"
+end
+
+---@param format Format
+---@param record Variant
+---@return string
+local function varint_case(format, record)
+  return ("case %s:\nr->which = %s;\nreturn %s;"):format(
+    Code.number(record.fields[1].constant),
+    names.constant(format, record.name),
+    take_all(record.members)
+  )
+end
+
+---@param functions Functions
+---@param frame Unit
+---@param call string Decodes any one record.
+local function emit_many(functions, frame, call)
+  local format, stops, cases = functions.format, { "in->odd", "!tml_reader_ok(in)" }, {}
+  for _, record in ipairs(frame.variants) do
+    stops[#stops + 1] = record.outer and "r->which == " .. names.constant(format, record.name)
+      or nil
+    cases[#cases + 1] = varints.fill(record) and varint_case(format, record) or nil
+  end
+  local common = {}
+  for i, f in ipairs(frame.members) do
+    common[i] = ("if (!%s)\nreturn false;\n"):format(varints.take(f))
+  end
+  functions.code:paragraph(2 * #cases >= #frame.variants and VARINT_LOOP or FLAT_LOOP, {
+    name = names.public(format, frame.name),
+    params = functions:params(),
+    prologue = call:find("params") and "" or "(void)params;\n",
+    call = call,
+    stops = table.concat(stops, " || "),
+    common = table.concat(common),
+    cases = table.concat(cases, "\n"),
+    room = tostring(varints.room(frame)),
+  })
+end
+
+return emit_many
