@@ -130,15 +130,20 @@ static TML_HOT_INLINE bool tml_take_uleb(const uint8_t **at, uint64_t *value) {
   }
   /* Each later byte, less one, takes back the top bit of the byte before it. */
   uint64_t sum = bytes[0] + (((uint64_t)bytes[1] - 1) << 7);
-  size_t size = 2;
-  for (; TML_UNLIKELY(!tml_ends_uleb(bytes[size - 1])); size++) {
-    if (bytes[size - 1] == 0 || size == 9)
-      return false;
-    sum += ((uint64_t)bytes[size] - 1) << 7 * size;
+  if (TML_LIKELY(tml_ends_uleb(bytes[1]))) {
+    *value = sum;
+    *at = bytes + 2;
+    return true;
   }
-  *value = sum;
-  *at = bytes + size;
-  return true;
+  for (unsigned i = 2; i < 9 && bytes[i - 1] != 0; i++) {
+    sum += ((uint64_t)bytes[i] - 1) << 7 * i;
+    if (tml_ends_uleb(bytes[i])) {
+      *value = sum;
+      *at = bytes + i + 1;
+      return true;
+    }
+  }
+  return false;
 }
 
 static inline tml_bytes tml_read_bytes(tml_reader *in, const char *field, uint64_t size) {

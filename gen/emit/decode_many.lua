@@ -35,18 +35,19 @@ local VARINT_LOOP = [[
 
   size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
     ${prologue}const uint8_t *start = in->at, *end = in->end;
+    const uint8_t *near_end = end - start > ${room} ? end - ${room} : start;
     size_t count = 0;
     if (!tml_reader_ok(in))
       return 0;
     for (const uint8_t *at = start; count < max; r++, start = at) {
-      if (TML_UNLIKELY(end - at < ${room} || !take_varints(&at, r))) {
+      if (TML_UNLIKELY(at >= near_end || !take_varints(&at, r))) {
         *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
         ${call};
         if (${stops})
           break;
         at = in->at;
       }
-      r->verbatim = tml_bytes_of(NULL, 0);
+      memset(&r->verbatim, 0, sizeof r->verbatim);
       sizes[count++] = (size_t)(at - start);
     }
     *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));

@@ -912,11 +912,12 @@ static TML_HOT_INLINE bool take_varints(const uint8_t **at, tml_go2_record *r) {
 size_t tml_go2_record_decode_many(tml_reader *in, const tml_go2_params *params, tml_go2_record *r,
     size_t *sizes, size_t max) {
   const uint8_t *start = in->at, *end = in->end;
+  const uint8_t *near_end = end - start > 46 ? end - 46 : start;
   size_t count = 0;
   if (!tml_reader_ok(in))
     return 0;
   for (const uint8_t *at = start; count < max; r++, start = at) {
-    if (TML_UNLIKELY(end - at < 46 || !take_varints(&at, r))) {
+    if (TML_UNLIKELY(at >= near_end || !take_varints(&at, r))) {
       *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
       decode_record(in, params, r);
       if (in->odd || !tml_reader_ok(in) || r->which == TML_GO2_EVENT_BATCH ||
@@ -924,7 +925,7 @@ size_t tml_go2_record_decode_many(tml_reader *in, const tml_go2_params *params, 
         break;
       at = in->at;
     }
-    r->verbatim = tml_bytes_of(NULL, 0);
+    memset(&r->verbatim, 0, sizeof r->verbatim);
     sizes[count++] = (size_t)(at - start);
   }
   *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
