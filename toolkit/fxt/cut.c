@@ -1,13 +1,13 @@
-/* Cuts FXT in two passes. The first finds the window and the spans that cross its bounds. The
- * second copies records byte for byte, each after the definitions that it needs and the copy still
- * lacks. Clipped spans come from a provider of their own, so that no time is turned back into
- * ticks. */
+/* Cuts FXT. Once the plan has the window and the spans that cross its bounds, a last pass copies
+ * records byte for byte, each after the definitions that it needs and the copy still lacks. Clipped
+ * spans come from a provider of their own, so that no time is turned back into ticks. */
 #include "toolkit/model/cut.h"
 #include "toolkit/fxt/fxt.h"
 #include "toolkit/fxt/reader.h"
 #include "toolkit/fxt/writer.h"
 
 typedef struct cutter {
+  tml_input *input;
   tml_fxt_reader reader;
   tml_draft draft;
   tml_cut window;
@@ -129,23 +129,31 @@ static tml_status write_window(cutter *self) {
   return closed != TML_OK || status == TML_END ? closed : status;
 }
 
+static void rewind_input(cutter *self) {
+  tml_fxt_tables_free(&self->reader.tables);
+  tml_input_seek(self->input, 0);
+  self->reader = (tml_fxt_reader){.source = tml_input_source(self->input)};
+}
+
+static tml_status read_draft(void *context) {
+  cutter *self = context;
+  rewind_input(self);
+  return tml_fxt_read_draft(&self->reader, &self->draft, NULL, self->error);
+}
+
 tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
                        tml_losses *losses, tml_error *error) {
-  cutter self = {.reader.source = tml_input_source(input),
-                 .draft.keep_open = true,
-                 .writer = {.out = out, .losses = losses, .provider = 1},
-                 .error = error};
+  cutter self = {
+      .input = input, .writer = {.out = out, .losses = losses, .provider = 1}, .error = error};
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_fxt_read_draft(&self.reader, &self.draft, NULL, error);
-  if (status == TML_OK || (status == TML_TRUNCATED && self.draft.has_times))
-    status = tml_cut_plan(&self.draft, from, until, losses, &self.window, error);
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_draft, &self, losses}, &self.draft,
+                          &self.window, error);
   while (tml_map_get(&self.reader.tables.provider_of_id, self.writer.provider))
     self.writer.provider++;
-  tml_fxt_tables_free(&self.reader.tables);
   if (status == TML_OK) {
-    tml_input_seek(input, 0);
+    rewind_input(&self);
     status = write_window(&self);
   }
   tml_fxt_tables_free(&self.reader.tables);

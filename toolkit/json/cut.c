@@ -1,10 +1,11 @@
-/* Cuts Chrome JSON in three passes, and copies the text of all that it keeps.
- * 1. Find the window, and the begins and ends that must move into it.
+/* Cuts Chrome JSON in three steps, and copies the text of all that it keeps.
+ * 1. Plan: find the window, and the begins and ends that must move into it.
  * 2. Gather those, and mark the stack frames that the kept entries use.
  * 3. Copy. The begins go first and the ends last, each in the order of their true times. */
 #include "toolkit/model/cut.h"
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
+#include "toolkit/model/sieve.h"
 
 #include <stdlib.h>
 
@@ -57,10 +58,11 @@ static bool is_kept(const cutter *self, const tml_json_entry *entry) {
          tml_cut_crosses(self->window, start, duration);
 }
 
-/* The draft has every begin and end that is no loss, in the file's order. */
+/* The draft has every begin and end that its sieve admits, in the file's order. */
 static bool set_aside(cutter *self, const tml_json_entry *entry) {
   const tml_draft *draft = &self->draft;
-  if (entry->loss || !(entry->notes & TML_DRAFT_EDGE))
+  if (entry->loss || !(entry->notes & TML_DRAFT_EDGE) ||
+      !tml_sieve_admits(draft->sieve, &entry->event, entry->notes))
     return false;
   uint32_t index = self->next_edge;
   while (index < draft->model.event_count && !(draft->notes[index] & TML_DRAFT_EDGE))
@@ -162,10 +164,21 @@ static tml_status copy_item(cutter *self) {
   return tml_sink_check(self->out, self->parser.error);
 }
 
-static tml_status read_again(cutter *self, tml_status (*visit)(cutter *self)) {
+static void rewind_input(cutter *self) {
   tml_json_reader_free(&self->parser.reader);
   tml_input_seek(self->input, 0);
   self->parser.reader.source = tml_input_source(self->input);
+}
+
+static tml_status read_draft(void *context) {
+  cutter *self = context;
+  uint64_t count = 0;
+  rewind_input(self);
+  return tml_json_read_draft(&self->parser, &self->draft, &count);
+}
+
+static tml_status read_again(cutter *self, tml_status (*visit)(cutter *self)) {
+  rewind_input(self);
   tml_status status = TML_OK;
   while (status == TML_OK && (status = tml_json_parser_next(&self->parser)) == TML_OK)
     status = visit(self);
@@ -176,6 +189,7 @@ static tml_status write_window(cutter *self) {
   self->extents = calloc(self->draft.model.event_count + 1, sizeof *self->extents);
   if (!self->extents)
     return tml_fail_no_memory(self->parser.error);
+  tml_sieve_rewind(self->draft.sieve);
   tml_status status = read_again(self, gather_item);
   if (status == TML_OK || status == TML_TRUNCATED)
     status = read_again(self, copy_item);
@@ -186,16 +200,12 @@ static tml_status write_window(cutter *self) {
 
 tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
                         tml_losses *losses, tml_error *error) {
-  cutter self = {.input = input,
-                 .parser = {.reader.source = tml_input_source(input), .error = error},
-                 .draft.keep_open = true,
-                 .out = out};
-  uint64_t size, count = 0;
+  cutter self = {.input = input, .parser.error = error, .out = out};
+  uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_json_read_draft(&self.parser, &self.draft, &count);
-  if (status == TML_OK || (status == TML_TRUNCATED && self.draft.has_times))
-    status = tml_cut_plan(&self.draft, from, until, losses, &self.window, error);
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_draft, &self, losses}, &self.draft,
+                          &self.window, error);
   if (status == TML_OK)
     status = write_window(&self);
   tml_json_parser_free(&self.parser);

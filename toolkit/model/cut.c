@@ -1,6 +1,7 @@
 /* Plans a cut. */
 #include "toolkit/model/cut.h"
 
+#include "toolkit/model/sieve.h"
 #include "toolkit/model/times.h"
 
 bool tml_cut_moves(tml_cut cut, const tml_draft *draft, uint32_t index) {
@@ -31,25 +32,34 @@ static uint64_t count_clipped(tml_cut cut, const tml_draft *draft) {
   return count;
 }
 
-static bool holds_any(tml_cut cut, const tml_model *model) {
-  for (size_t i = 0; i < model->event_count; i++)
-    if (tml_cut_holds(cut, model->events[i].start, 0))
-      return true;
-  for (size_t i = 0; i < model->scheduling_count; i++)
-    if (tml_cut_holds(cut, model->scheduling[i].start, 0))
-      return true;
-  return false;
+/* What a truncated input has is cut, and the copying pass reports the truncation. */
+static tml_status read_pass(const tml_cut_request *request, const tml_draft *draft) {
+  tml_status status = request->read(request->context);
+  return status == TML_TRUNCATED && draft->has_times ? TML_OK : status;
 }
 
-tml_status tml_cut_plan(tml_draft *draft, int64_t from, int64_t until, tml_losses *losses,
-                        tml_cut *cut, tml_error *error) {
-  if (!tml_draft_pair(draft))
+tml_status tml_cut_plan(const tml_cut_request *request, tml_draft *draft, tml_cut *cut,
+                        tml_error *error) {
+  draft->keep_open = true;
+  draft->sieve = tml_sieve_new(request->from, request->until);
+  if (!draft->sieve)
     return tml_fail_no_memory(error);
   const tml_timeline *timeline = &draft->model.timeline;
-  *cut = (tml_cut){tml_bound_at(timeline->start, from), tml_bound_at(timeline->start, until)};
+  tml_sieve_findings findings;
+  tml_status status;
+  do {
+    if ((status = read_pass(request, draft)) != TML_OK)
+      return status;
+    if (!tml_sieve_conclude(draft->sieve, timeline->start, &findings))
+      return tml_fail_no_memory(error);
+  } while (findings.must_watch_again);
+  if ((status = read_pass(request, draft)) != TML_OK)
+    return status;
+  if (!tml_draft_pair(draft))
+    return tml_fail_no_memory(error);
+
+  *cut = findings.window;
   uint64_t clipped = cut->start <= cut->end ? count_clipped(*cut, draft) : 0;
-  tml_losses_add(losses, "spans clipped to the window", clipped);
-  if (clipped || holds_any(*cut, &draft->model))
-    return TML_OK;
-  return tml_fail_empty_window(timeline, error);
+  tml_losses_add(request->losses, "spans clipped to the window", clipped);
+  return clipped || findings.holds_any ? TML_OK : tml_fail_empty_window(timeline, error);
 }

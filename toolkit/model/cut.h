@@ -11,11 +11,20 @@ typedef struct tml_cut {
   int64_t start, end; /* Inclusive. */
 } tml_cut;
 
-/* Pairs a draft that keeps open spans, and finds the window. `from` and `until` count from the
- * first event, and may be TML_EARLIEST and TML_LATEST. An empty window is an error that gives the
- * trace's length. */
-TML_MUST_USE tml_status tml_cut_plan(tml_draft *draft, int64_t from, int64_t until,
-                                     tml_losses *losses, tml_cut *cut, tml_error *error);
+/* Reads the input into the draft, from its start. */
+typedef tml_status tml_cut_pass(void *context);
+
+typedef struct tml_cut_request {
+  int64_t from, until; /* From the first event. They may be TML_EARLIEST and TML_LATEST. */
+  tml_cut_pass *read;
+  void *context;
+  tml_losses *losses;
+} tml_cut_request;
+
+/* Finds the window, and leaves in an empty draft the spans that cross its bounds, paired, and
+ * perhaps others. An empty window is an error that gives the trace's length. */
+TML_MUST_USE tml_status tml_cut_plan(const tml_cut_request *request, tml_draft *draft, tml_cut *cut,
+                                     tml_error *error);
 
 static inline bool tml_cut_holds(tml_cut cut, int64_t start, int64_t duration) {
   return start >= cut.start && start + duration <= cut.end;

@@ -1,6 +1,8 @@
 /* Adds events to a draft. */
 #include "toolkit/model/draft.h"
 
+#include "toolkit/model/sieve.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -110,6 +112,8 @@ tml_status tml_draft_add(tml_draft *draft, const tml_event *event, unsigned note
     is_added = tml_draft_name(draft, event, notes);
   else if (!extend_timeline(draft, event))
     return tml_fail(error, TML_INVALID, 0, "this time is more than 292 years from another");
+  else if (draft->sieve && !tml_sieve_admits(draft->sieve, event, notes))
+    return TML_OK;
   else if (event->kind == TML_EVENT_SWITCH || event->kind == TML_EVENT_WAKING)
     is_added = add_scheduling(draft, event);
   else
@@ -131,6 +135,7 @@ void tml_draft_free(tml_draft *draft) {
   tml_model_clear(&draft->model);
   tml_map_free(&draft->process_of_pid);
   tml_strings_free(&draft->thread_keys);
+  tml_sieve_free(draft->sieve);
   free(draft->notes);
   free(draft->threads);
   free(draft->by_time);

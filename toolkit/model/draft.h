@@ -44,6 +44,7 @@ typedef struct tml_draft_thread {
 /* Zeroed, it is empty. */
 typedef struct tml_draft {
   tml_losses *losses;
+  struct tml_sieve *sieve; /* Or NULL. Only the events that it admits are kept. Owned. */
   bool keep_open;
   bool has_times;  /* The model's timeline is set. */
   tml_model model; /* Its events are in the order that they came. It has no threads yet. */
