@@ -1,5 +1,5 @@
 /* A plain file to its dump, and back. */
-#include "runtime/file.h"
+#include "runtime/file_text.h"
 
 #if __STDC_HOSTED__
 tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error) {
@@ -35,12 +35,14 @@ typedef struct assembler {
   tml_any params;
   tml_sink *out;
   bool has_spans;
+  tml_split_hook *split;
   tml_sink opener; /* The record that opened the span, as given. Empty when none is open. */
   uint64_t opener_line;
   tml_sink body;
 } assembler;
 
-/* Writes the opener with the size of the body. That fails if the size has passed its limit. */
+/* Writes the opener with the size of the body. If that has passed its limit, the span must split.
+ */
 static tml_status close_span(assembler *a, tml_error *error) {
   if (!a->opener.size)
     return TML_OK;
@@ -53,6 +55,10 @@ static tml_status close_span(assembler *a, tml_error *error) {
   tml_status status = tml_get(&opener, layout->span) == a->body.size
                           ? tml_put_record(a->out, a->type, &a->params, &opener, error)
                           : TML_INVALID;
+  if (status == TML_OK)
+    tml_put(a->out, tml_sink_bytes(&a->body));
+  else if (status == TML_INVALID && a->split)
+    status = a->split(a->out, &a->params, &opener, tml_sink_bytes(&a->body), error);
   if (status == TML_INVALID) {
     tml_fail(error, status, 0, "its records take %zu bytes, which is more than one batch holds",
              a->body.size);
@@ -60,7 +66,6 @@ static tml_status close_span(assembler *a, tml_error *error) {
     error->line = a->opener_line;
     error->column = 1;
   }
-  tml_put(a->out, tml_sink_bytes(&a->body));
   a->opener.size = a->body.size = 0;
   return status;
 }
@@ -87,9 +92,10 @@ static tml_status assemble_statement(assembler *a, tml_parser *parser, tml_error
   return status == TML_OK ? status : tml_parser_blame(parser, error);
 }
 
-tml_status tml_file_assemble(const tml_format *format, tml_parser *parser, uint32_t assumed_version,
-                             tml_sink *out, tml_error *error) {
-  assembler a = {.type = format->file, .out = out, .has_spans = format->has_spans};
+tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
+                                       uint32_t assumed_version, tml_split_hook *split,
+                                       tml_sink *out, tml_error *error) {
+  assembler a = {.type = format->file, .out = out, .has_spans = format->has_spans, .split = split};
   uint32_t version = 0;
   tml_status status = tml_is_dump_of(format, parser, &version)
                           ? tml_choose_version(format, version, assumed_version, &a.params, error)
@@ -110,5 +116,10 @@ tml_status tml_file_assemble(const tml_format *format, tml_parser *parser, uint3
   tml_sink_free(&a.opener);
   tml_sink_free(&a.body);
   return status == TML_OK ? tml_sink_check(out, error) : status;
+}
+
+tml_status tml_file_assemble(const tml_format *format, tml_parser *parser, uint32_t assumed_version,
+                             tml_sink *out, tml_error *error) {
+  return tml_file_assemble_splitting(format, parser, assumed_version, NULL, out, error);
 }
 #endif

@@ -67,7 +67,25 @@ LOOP_TEST(bad_text_is_refused_with_its_place_and_writes_nothing, TML_COUNT(bad_t
   ck_assert_str_eq(shell_ok("ls -A $T | grep -v '^[.][eo]'").text, "text\n");
 }
 
-TEST(a_batch_that_an_edit_overfills_is_named) {
+TEST(a_batch_that_an_edit_overfills_is_split) {
+  tml_sink text = {0};
+  tml_put_text(&text, "Trace Go1.26\nEventBatch gen=1 m=2 time=3\nStrings\n");
+  for (int id = 1; id <= 100; id++)
+    tml_put_format(&text, "String id=%d data=\"%1000s\"\n", id, "");
+  tml_put_text(&text, "EventBatch gen=1 m=2 time=1000\n");
+  for (int i = 0; i < 40000; i++)
+    tml_put_text(&text, "ProcStop dt=2\n");
+  write_scratch("text", keep_sink(&text));
+  ck_assert_str_eq(
+      shell_ok("tracemill assemble $T/text -o - | tracemill dump - | grep -e Batch -e Strings")
+          .text,
+      "EventBatch gen=1 m=2 time=3 size=65261\nStrings\n"
+      "EventBatch gen=1 m=2 time=3 size=35141\nStrings\n"
+      "EventBatch gen=1 m=2 time=1000 size=65536\n"
+      "EventBatch gen=1 m=2 time=66536 size=14464\n");
+}
+
+TEST(a_batch_that_one_record_overfills_is_named) {
   write_scratch(
       "text",
       tml_text(text_of("Trace Go1.26\nEventBatch gen=1 m=2 time=3\nString id=1 data=\"%70000s\"\n",

@@ -2,6 +2,8 @@
  */
 #include "toolkit/cli/records.h"
 
+#include "toolkit/go/split.h"
+
 #include <inttypes.h>
 
 tml_status cli_report_stats(cli_job *job, tml_tally *tally, tml_status status) {
@@ -60,8 +62,10 @@ static tml_status run_dump(cli_job *job) {
 }
 
 static tml_status run_assemble(cli_job *job) {
-  return cli_report_assembled(job, tml_file_assemble(job->input->format, &job->parser,
-                                                     job->assumed_version, job->out, &job->error));
+  tml_split_hook *split = job->input->kind == TML_TRACE_GO2 ? tml_go_split_batch : NULL;
+  return cli_report_assembled(job, tml_file_assemble_splitting(job->input->format, &job->parser,
+                                                               job->assumed_version, split,
+                                                               job->out, &job->error));
 }
 
 #define PLAIN (CLI_GO | CLI_KIND(TML_TRACE_FXT))
