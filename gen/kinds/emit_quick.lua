@@ -68,7 +68,7 @@ local function emit_body(code, format, record)
 end
 
 local LIFT = [[
-  static TML_HOT_INLINE bool ${name}(const ${record} *r, const ${facts} *facts, const tml_entries *entries, ${event} *e) {
+  static TML_HOT_INLINE bool ${name}(const ${record} *r, const ${facts} *facts, ${entries}, ${event} *e) {
     ${body}
   }
 ]]
@@ -81,6 +81,7 @@ local function emit_lift(code, format, record)
   local kinds, holes = assert(format.kinds), c.holes(format)
   local lines = varints.fill(record) and lift.unchecked(format, kinds.rows_of[record])
   holes.name = c.public(kinds, "quick_lift_" .. names.snake(record.name))
+  holes.entries = "const tml_entries *entries"
   holes.body = lines
       and ("(void)facts, (void)entries;\ne->origin = r->which;\n%s\nreturn true;"):format(
         table.concat(lines, "\n")
