@@ -18,6 +18,7 @@
 #define TML_HOT_INLINE inline __attribute__((always_inline))
 #define TML_FLATTEN __attribute__((flatten))
 #define TML_MUST_USE __attribute__((warn_unused_result))
+#define TML_NO_NULLS __attribute__((nonnull))
 #define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TML_PRAGMA(text) _Pragma(#text)
 #else
@@ -27,6 +28,7 @@
 #define TML_HOT_INLINE inline
 #define TML_FLATTEN
 #define TML_MUST_USE
+#define TML_NO_NULLS
 #define TML_PRINTF(text, first)
 #define TML_PRAGMA(text)
 #endif

@@ -75,7 +75,7 @@ static inline uint8_t *store_digits(uint8_t *to, uint64_t digits, unsigned skipp
   return to + 8 - skipped;
 }
 
-/* No branch depends on the length of a number below 10^8, which a processor could not predict. */
+/* Lengths are hard to predict, so numbers of two to eight digits all take the same branches. */
 void tml_put_unsigned(tml_sink *sink, uint64_t value) {
   uint8_t *to = tml_sink_room(sink, 20);
   if (!to)

@@ -52,8 +52,8 @@ typedef struct tml_go_v2 {
 } tml_go_v2;
 
 /* Not to be called again once it has returned anything but TML_OK. */
-TML_MUST_USE __attribute__((nonnull)) tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event,
-                                                                tml_error *error);
+TML_MUST_USE TML_NO_NULLS tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event,
+                                                    tml_error *error);
 
 /* The same, by the way that serves every record. */
 TML_MUST_USE tml_status tml_go_v2_step(tml_go_v2 *v2, tml_go_event *event, tml_error *error);

@@ -11,7 +11,7 @@
 
 typedef struct tml_sieve tml_sieve;
 
-/* `from` and `until` are as for tml_cut_plan. NULL if there is no memory. */
+/* `from` and `until` are as in a tml_cut_request. NULL if there is no memory. */
 tml_sieve *tml_sieve_new(int64_t from, int64_t until);
 void tml_sieve_free(tml_sieve *sieve);
 
