@@ -17,8 +17,8 @@ CLI_SOURCES := $(sort $(wildcard toolkit/cli/*.c toolkit/cli/*/*.c))
 GENERATED_SOURCES := $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c))
 EXAMPLE_SOURCES := $(filter $(patsubst spec/examples/%,generated/%/%,$(wildcard spec/examples/*)),$(GENERATED_SOURCES))
 CORE_SOURCES := $(sort $(filter-out $(EXAMPLE_SOURCES) runtime/tool/tool.c, \
-  $(wildcard runtime/*.c runtime/tool/*.c) $(GENERATED_SOURCES)))
-LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(wildcard toolkit/*/*.c toolkit/*/*/*.c)))
+  $(wildcard runtime/*.c runtime/text/*.c runtime/tool/*.c) $(GENERATED_SOURCES)))
+LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(shell find toolkit -name "*.c")))
 # One short line for each step, unless make is silent. `make -n` shows the commands.
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -51,4 +51,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard mk/*.mk))
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name "*.d" 2>/dev/null)

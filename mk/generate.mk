@@ -3,7 +3,7 @@
 .PHONY: generate check-generated
 
 SPECS := $(sort $(filter-out spec/examples/,$(wildcard spec/*/)) $(wildcard spec/examples/*/))
-LEXERS := $(sort $(wildcard runtime/*.re toolkit/*/*.re toolkit/*/*/*.re))
+LEXERS := $(sort $(wildcard runtime/*/*.re toolkit/*/*.re toolkit/*/*/*.re))
 
 # Generates everything into $(BUILD)/generated, from nothing.
 define generate_aside

@@ -1,6 +1,6 @@
 #!/usr/bin/env lua5.4
--- Writes runtime/printable.c. The text form is pinned to Unicode 15.0, so the build never runs this.
---   scripts/make-printable.lua UnicodeData.txt | clang-format >runtime/printable.c
+-- Writes runtime/text/printable.c. The text form is pinned to Unicode 15.0, so the build never runs this.
+--   scripts/make-printable.lua UnicodeData.txt | clang-format >runtime/text/printable.c
 
 local edges, range_start = {}, nil
 for line in io.lines((assert(arg[1], "usage: make-printable.lua UnicodeData.txt"))) do
@@ -27,7 +27,7 @@ end
 io.write(([[
 /* Which characters are printable. scripts/make-printable.lua writes this file from the general
  * categories of the Unicode Character Database 15.0 (Unicode, Inc.). */
-#include "runtime/quote.h"
+#include "runtime/text/quote.h"
 
 /* Each printable run as its first character and the one after its last. */
 static const uint32_t printable_edges[] = {%s};

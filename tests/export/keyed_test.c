@@ -1,5 +1,5 @@
 #include "tests/support/support.h"
-#include "toolkit/io/keyed.h"
+#include "toolkit/base/keyed.h"
 
 typedef struct item {
   uint64_t key, visits;

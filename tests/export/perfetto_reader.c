@@ -2,8 +2,8 @@
 #include "tests/export/perfetto_reader.h"
 
 #include "runtime/bits.h"
-#include "toolkit/io/escape.h"
-#include "toolkit/io/keyed.h"
+#include "toolkit/base/escape.h"
+#include "toolkit/base/keyed.h"
 
 typedef struct entry {
   uint64_t key;

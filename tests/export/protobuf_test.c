@@ -1,6 +1,6 @@
 /* The expected bytes are those of the protocol buffer encoding guide. */
 #include "tests/export/message.h"
-#include "toolkit/export/protobuf.h"
+#include "toolkit/base/protobuf.h"
 
 TEST(scalars_are_spelt_as_the_guide_says) {
   tml_sink sink = {0};

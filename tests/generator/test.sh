@@ -22,7 +22,7 @@ try() {
 
 # The runtime is built once, so that these tests need nothing from toolkit/.
 mkdir "$work/runtime"
-for source in runtime/*.c runtime/testing/*.c generated/lexers/text_lexer.c; do
+for source in runtime/*.c runtime/text/*.c runtime/testing/*.c generated/lexers/text_lexer.c; do
   "${cc[@]}" -std=c11 -O1 -I. "${sanitize[@]}" -c "$source" -o "$work/runtime/${source//\//_}.o" || exit
 done
 "${cc[@]}" "${strict[@]}" "${sanitize[@]}" -c $here/examples.c -o "$work/examples.o" || exit

@@ -1,6 +1,6 @@
 /* Seeded properties of nesting, slicing and replay, each against a plain quadratic definition. */
 #include "tests/model/models.h"
-#include "toolkit/model/sort.h"
+#include "toolkit/base/sort.h"
 
 enum { SEEDS = 40, SPANS = 60, CHAINS = 12, END = 50 };
 

@@ -1,8 +1,8 @@
 #include "tests/perf_file/recordings.h"
 
 #include "toolkit/perf/check.h"
-#include "toolkit/perf/tally.h"
-#include "toolkit/perf/text.h"
+#include "toolkit/perf/file/tally.h"
+#include "toolkit/perf/text/text.h"
 
 const char *const fixtures[] = {"plain",      "chains",     "pipe",
                                 "two-events", "stack-dump", "compressed"};

@@ -1,6 +1,6 @@
 /* Symbols that simpleperf embeds name frames with no binary at hand. */
 #include "tests/perf_samples/recording.h"
-#include "toolkit/export/protobuf.h"
+#include "toolkit/base/protobuf.h"
 
 /* The sample lies 0x110 bytes into its mapping, and so at the offset 0x3110 of its file. */
 static void record_library(void) {

@@ -1,6 +1,6 @@
 /* Samples come in the order of time, as perf gives them. */
 #include "tests/perf_samples/recording.h"
-#include "toolkit/perf/order.h"
+#include "toolkit/perf/samples/order.h"
 #include "toolkit/perf/session.h"
 
 static const char *const fixtures[] = {"plain",      "chains",     "pipe",

@@ -1,6 +1,6 @@
 /* A sample meets the names and the mappings of its moment. */
 #include "tests/perf_samples/recording.h"
-#include "toolkit/perf/tasks.h"
+#include "toolkit/perf/samples/tasks.h"
 
 TEST(names_follow_comm_and_fork) {
   start(0);

@@ -1,6 +1,6 @@
 /* The keyed hash, and the pseudonyms that come of it. */
 #include "tests/redact/helpers.h"
-#include "toolkit/redact/addresses.h"
+#include "toolkit/engine/redact/addresses.h"
 
 static const tml_siphash_key papers_key = {UINT64_C(0x0706050403020100),
                                            UINT64_C(0x0f0e0d0c0b0a0908)};

@@ -1,5 +1,5 @@
 /* What a summary makes of a stream of events, and how it prints that. */
-#include "toolkit/summary/summary.h"
+#include "toolkit/report/summary/summary.h"
 
 #include "tests/support/support.h"
 

@@ -1,7 +1,7 @@
 /* The answer of `check`, which is alike for every format. */
 #include "toolkit/cli/job.h"
 
-#include "toolkit/io/escape.h"
+#include "toolkit/base/escape.h"
 
 #include <inttypes.h>
 

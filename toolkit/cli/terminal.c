@@ -1,8 +1,8 @@
 /* Notes and progress. */
 #include "toolkit/cli/terminal.h"
 
+#include "toolkit/base/escape.h"
 #include "toolkit/cli/job.h"
-#include "toolkit/io/escape.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

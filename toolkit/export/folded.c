@@ -1,7 +1,7 @@
 /* Samples to folded stacks: "thread;outermost;...;innermost count", sorted, for flame graphs.
  * A sample costs one sum. At the end, each name is made into text once, as a word, and lines are
  * sorted and joined as lists of words. */
-#include "toolkit/io/escape.h"
+#include "toolkit/base/escape.h"
 #include "toolkit/model/formats.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Writes Chrome JSON. Events go out as they come; stack frames and scheduling records follow. */
-#include "toolkit/io/escape.h"
+#include "toolkit/base/escape.h"
 #include "toolkit/json/values.h"
 #include "toolkit/model/formats.h"
 #include "toolkit/model/marks.h"

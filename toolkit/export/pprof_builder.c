@@ -2,7 +2,7 @@
  * when a sample first needs them, and the string table last. */
 #include "toolkit/export/pprof_builder.h"
 
-#include "toolkit/export/protobuf.h"
+#include "toolkit/base/protobuf.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -5,7 +5,7 @@
 #include "toolkit/model/cut.h"
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
-#include "toolkit/model/sieve.h"
+#include "toolkit/model/cut_filter.h"
 
 #include <stdlib.h>
 

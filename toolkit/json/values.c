@@ -2,8 +2,8 @@
 #include "toolkit/json/values.h"
 
 #include "runtime/bits.h"
-#include "runtime/quote.h"
-#include "toolkit/io/escape.h"
+#include "runtime/text/quote.h"
+#include "toolkit/base/escape.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Plans a cut. */
 #include "toolkit/model/cut.h"
 
-#include "toolkit/model/sieve.h"
+#include "toolkit/model/cut_filter.h"
 #include "toolkit/model/times.h"
 
 bool tml_cut_moves(tml_cut cut, const tml_draft *draft, uint32_t index) {

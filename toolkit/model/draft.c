@@ -1,7 +1,7 @@
 /* Adds events to a draft. */
 #include "toolkit/model/draft.h"
 
-#include "toolkit/model/sieve.h"
+#include "toolkit/model/cut_filter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -9,8 +9,8 @@
 #ifndef TML_MODEL_DRAFT_H
 #define TML_MODEL_DRAFT_H
 
+#include "toolkit/base/sort.h"
 #include "toolkit/model/model.h"
-#include "toolkit/model/sort.h"
 
 /* What a draft must know that a tml_event does not say. */
 typedef enum tml_draft_note {

@@ -1,6 +1,6 @@
 /* events, for perf files. */
 #include "toolkit/cli/job.h"
-#include "toolkit/perf/script.h"
+#include "toolkit/perf/text/script.h"
 
 static tml_status read_layout(cli_job *job, tml_perf_script_options *layout) {
   const cli_options *options = job->options;

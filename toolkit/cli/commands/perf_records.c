@@ -1,8 +1,8 @@
 /* stats, dump, assemble, roundtrip and check, for perf. */
 #include "toolkit/cli/records.h"
 #include "toolkit/perf/check.h"
-#include "toolkit/perf/tally.h"
-#include "toolkit/perf/text.h"
+#include "toolkit/perf/file/tally.h"
+#include "toolkit/perf/text/text.h"
 
 static tml_status with_reader(cli_job *job, tml_status (*work)(cli_job *, tml_perf_reader *)) {
   tml_perf_reader *reader;

@@ -2,7 +2,7 @@
  */
 #include "toolkit/cli/records.h"
 
-#include "toolkit/go/split.h"
+#include "toolkit/go/write/split.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* summary, of all inputs on one timeline, or with --csv of each by itself. */
-#include "toolkit/summary/summary.h"
+#include "toolkit/report/summary/summary.h"
 
 #include "toolkit/cli/import.h"
 

@@ -3,8 +3,8 @@
 #ifndef TML_EXPORT_PERFETTO_PACKETS_H
 #define TML_EXPORT_PERFETTO_PACKETS_H
 
+#include "toolkit/base/protobuf.h"
 #include "toolkit/export/perfetto/fields.h"
-#include "toolkit/export/protobuf.h"
 #include "toolkit/model/stream.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 #ifndef TML_EXPORT_PERFETTO_TRACKS_H
 #define TML_EXPORT_PERFETTO_TRACKS_H
 
+#include "toolkit/base/keyed.h"
 #include "toolkit/export/perfetto/packets.h"
-#include "toolkit/io/keyed.h"
 
 /* A flow step that waits for its duration. */
 typedef struct tml_waiting_step {

@@ -5,9 +5,9 @@
 #ifndef TML_GO_IMPORT_IMPORTER_H
 #define TML_GO_IMPORT_IMPORTER_H
 
+#include "toolkit/base/keyed.h"
 #include "toolkit/go/import/attribution.h"
 #include "toolkit/go/reader.h"
-#include "toolkit/io/keyed.h"
 #include "toolkit/model/formats.h"
 
 /* The processes that a viewer shows, from the top. */

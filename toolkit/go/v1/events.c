@@ -1,6 +1,6 @@
 /* Turns the ordered records into the events that Go's reader gives for them, and checks what the
  * order does not: procs, collections and table ids. */
-#include "toolkit/go/v1.h"
+#include "toolkit/go/v1/events.h"
 #include "toolkit/go/v1/order.h"
 
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #define TML_PERF_SYMBOLS_BINARIES_H
 
 #include "runtime/tables.h"
+#include "toolkit/perf/samples/spaces.h"
 #include "toolkit/perf/session.h"
-#include "toolkit/perf/spaces.h"
 #include "toolkit/perf/symbols/elf.h"
 
 /* What the addresses of a table of symbols count from, before its bias is added. */

@@ -3,7 +3,7 @@
 #include "toolkit/perf/symbols/carried.h"
 
 #include "runtime/reader.h"
-#include "toolkit/export/protobuf.h"
+#include "toolkit/base/protobuf.h"
 #include "toolkit/perf/scan.h"
 #include "toolkit/perf/symbols/lists.h"
 

@@ -1,0 +1,125 @@
+/* A plain file to its dump, and back. */
+#include "runtime/text/file.h"
+
+#if __STDC_HOSTED__
+tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error) {
+  tml_put_format(out, "Trace %s", file->format->label);
+  if (file->format->version_count)
+    tml_put_unsigned(out, file->version);
+  tml_put_char(out, '\n');
+
+  tml_any record;
+  tml_status status = TML_OK;
+  while (!out->failure && (status = tml_file_next(file, &record, error)) == TML_OK)
+    tml_print(out, file->format->file, &file->params, &record);
+  return status == TML_OK || status == TML_END ? tml_sink_check(out, error) : status;
+}
+
+bool tml_is_dump_of(const tml_format *format, const tml_parser *parser, uint32_t *version) {
+  tml_reader in = tml_reader_of(parser->first_line);
+  tml_bytes label = tml_text(format->label);
+  if (!tml_bytes_equal(tml_read_bytes(&in, NULL, 6), TML_TEXT("Trace ")) ||
+      !tml_bytes_equal(tml_read_bytes(&in, NULL, label.size), label))
+    return false;
+  uint64_t number = 0;
+  size_t digits = 0;
+  for (; tml_left(&in) && *in.at >= '0' && *in.at <= '9' && number <= UINT32_MAX; digits++)
+    number = number * 10 + (uint64_t)(*in.at++ - '0');
+  *version = (uint32_t)number;
+  return !tml_left(&in) && number <= UINT32_MAX && (digits > 0) == (format->version_count > 0);
+}
+
+/* A span's size is known only after its records, so they wait in `body`. */
+typedef struct assembler {
+  const tml_type *type;
+  tml_any params;
+  tml_sink *out;
+  bool has_spans;
+  tml_split_hook *split;
+  tml_sink opener; /* The record that opened the span, as given. Empty when none is open. */
+  uint64_t opener_line;
+  tml_sink body;
+} assembler;
+
+/* Writes the opener with the size of the body. If that has passed its limit, the span must split.
+ */
+static tml_status close_span(assembler *a, tml_error *error) {
+  if (!a->opener.size)
+    return TML_OK;
+  tml_any opener;
+  tml_reader in = tml_reader_of(tml_sink_bytes(&a->opener));
+  if (a->type->decode(&in, &a->params, &opener) != TML_OK)
+    return tml_fail_with(error, &in.fault, 0);
+  const tml_layout *layout = tml_layout_of(a->type, &opener);
+  tml_set(&opener, layout->span, a->body.size);
+  tml_status status = tml_get(&opener, layout->span) == a->body.size
+                          ? tml_put_record(a->out, a->type, &a->params, &opener, error)
+                          : TML_INVALID;
+  if (status == TML_OK)
+    tml_put(a->out, tml_sink_bytes(&a->body));
+  else if (status == TML_INVALID && a->split)
+    status = a->split(a->out, &a->params, &opener, tml_sink_bytes(&a->body), error);
+  if (status == TML_INVALID) {
+    tml_fail(error, status, 0, "its records take %zu bytes, which is more than one batch holds",
+             a->body.size);
+    error->record = layout->name;
+    error->line = a->opener_line;
+    error->column = 1;
+  }
+  a->opener.size = a->body.size = 0;
+  return status;
+}
+
+static tml_status assemble_statement(assembler *a, tml_parser *parser, tml_error *error) {
+  tml_any record;
+  tml_status status = tml_parser_read(parser, a->type, &a->params, &record, error);
+  if (status != TML_OK)
+    return status;
+  const tml_layout *layout = tml_layout_of(a->type, &record);
+  tml_sink *sink = a->out;
+  if (layout->outer) {
+    status = close_span(a, error);
+    sink = layout->span.size ? &a->opener : a->out;
+    a->opener_line = parser->line;
+  } else if (a->opener.size) {
+    sink = &a->body;
+  } else if (a->has_spans) {
+    status = tml_fail(error, TML_INVALID, 0, "it is outside any batch");
+    error->record = layout->name;
+  }
+  if (status == TML_OK)
+    status = tml_put_record(sink, a->type, &a->params, &record, error);
+  return status == TML_OK ? status : tml_parser_blame(parser, error);
+}
+
+tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
+                                       uint32_t assumed_version, tml_split_hook *split,
+                                       tml_sink *out, tml_error *error) {
+  assembler a = {.type = format->file, .out = out, .has_spans = format->has_spans, .split = split};
+  uint32_t version = 0;
+  tml_status status = tml_is_dump_of(format, parser, &version)
+                          ? tml_choose_version(format, version, assumed_version, &a.params, error)
+                          : tml_fail(error, TML_INVALID, 0, "expected the line \"Trace %s%s\"",
+                                     format->label, format->version_count ? "N" : "");
+  if (status == TML_OK && parser->has_more_lines)
+    status =
+        tml_fail(error, TML_INVALID, 0, "the next line is indented, but this one is no record");
+  if (status == TML_OK)
+    status = tml_put_header(out, format, version, error);
+  if (status != TML_OK)
+    return tml_parser_blame(parser, error);
+
+  while (status == TML_OK && (status = tml_parser_next(parser, error)) == TML_OK)
+    status = assemble_statement(&a, parser, error);
+  if (status == TML_END)
+    status = close_span(&a, error);
+  tml_sink_free(&a.opener);
+  tml_sink_free(&a.body);
+  return status == TML_OK ? tml_sink_check(out, error) : status;
+}
+
+tml_status tml_file_assemble(const tml_format *format, tml_parser *parser, uint32_t assumed_version,
+                             tml_sink *out, tml_error *error) {
+  return tml_file_assemble_splitting(format, parser, assumed_version, NULL, out, error);
+}
+#endif

@@ -1,0 +1,52 @@
+/* Both escapes copy runs of plain characters at once. */
+#include "toolkit/base/escape.h"
+
+#include "runtime/text/quote.h"
+
+static tml_bytes bytes_from(tml_bytes text, size_t start) {
+  return tml_bytes_of(text.data + start, text.size - start);
+}
+
+void tml_put_json_string(tml_sink *sink, tml_bytes text) {
+  tml_put_char(sink, '"');
+  for (size_t i = 0; i < text.size;) {
+    size_t start = i;
+    while (i < text.size && text.data[i] >= ' ' && text.data[i] <= '~' && text.data[i] != '"' &&
+           text.data[i] != '\\')
+      i++;
+    tml_put(sink, tml_bytes_of(text.data + start, i - start));
+    if (i == text.size)
+      break;
+    uint32_t character = 0;
+    size_t size = tml_utf8_decode(bytes_from(text, i), &character);
+    if (size == 0)
+      tml_put_text(sink, "\\ufffd");
+    else if (character == '"' || character == '\\')
+      tml_put_format(sink, "\\%c", (int)character);
+    else if (character < 0xa0 || character == 0x2028 || character == 0x2029)
+      tml_put_format(sink, "\\u%04x", (unsigned)character);
+    else
+      tml_put(sink, tml_bytes_of(text.data + i, size));
+    i += size ? size : 1;
+  }
+  tml_put_char(sink, '"');
+}
+
+void tml_put_printable(tml_sink *sink, tml_bytes text) {
+  for (size_t i = 0; i < text.size;) {
+    size_t start = i;
+    while (i < text.size && text.data[i] >= ' ' && text.data[i] <= '~')
+      i++;
+    tml_put(sink, tml_bytes_of(text.data + start, i - start));
+    if (i == text.size)
+      break;
+    uint32_t character = 0;
+    size_t size = tml_utf8_decode(bytes_from(text, i), &character);
+    if (size && tml_is_printable(character)) {
+      tml_put(sink, tml_bytes_of(text.data + i, size));
+      i += size;
+    } else {
+      tml_put_format(sink, "\\x%02x", (unsigned)text.data[i++]);
+    }
+  }
+}

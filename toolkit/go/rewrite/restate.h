@@ -1,0 +1,23 @@
+/* Internal: what the events before a window leave behind, and its restatement as events. */
+#ifndef TML_GO_REWRITE_RESTATE_H
+#define TML_GO_REWRITE_RESTATE_H
+
+#include "toolkit/go/rewrite/rewriter.h"
+
+typedef struct tml_go_past {
+  tml_go_stage follower; /* Its writer has no sink, and holds the state, tasks and regions. */
+  tml_go_interned tables;
+  tml_map rests; /* From a goroutine to the ids of its last reason and stack, if it has any. */
+  tml_value metrics[TML_GO_METRIC_HEAP_GOAL + 1]; /* By name. */
+} tml_go_past;
+
+/* Opens a zeroed past. These two leave a failure in the follower's status. */
+void tml_go_past_open(tml_go_past *past, const tml_go_reader *reader, tml_error *error);
+void tml_go_past_follow(tml_go_past *past, const tml_go_event *event);
+
+/* Acts out the state on a stage whose writer knows nothing yet. */
+void tml_go_past_restate(const tml_go_past *past, tml_go_stage *stage);
+
+void tml_go_past_free(tml_go_past *past);
+
+#endif

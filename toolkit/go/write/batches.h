@@ -1,0 +1,72 @@
+/* Internal: records into batches and generations. It knows the layout of a file, and no rule of
+ * the scheduler. A tick is one nanosecond, so that any time can be written exactly. */
+#ifndef TML_GO_WRITE_BATCHES_H
+#define TML_GO_WRITE_BATCHES_H
+
+#include "toolkit/go/write/tables.h"
+
+#define TML_GO_NO_THREAD UINT64_MAX
+
+/* The records of a batch that is not full yet. */
+typedef struct tml_go_draft {
+  uint64_t thread;
+  uint64_t start, latest; /* Times. */
+  uint32_t marker;        /* The record that each of its batches starts with, or 0. */
+  tml_sink records;
+} tml_go_draft;
+
+/* Where a record lies while its batch is a draft. */
+typedef struct tml_go_place {
+  uint64_t generation;
+  size_t draft;
+  uint64_t offset; /* In all that the thread has written in the generation. */
+} tml_go_place;
+
+typedef struct tml_go_batches {
+  tml_sink *out;
+  tml_go2_params params;
+  uint64_t generation;
+  uint64_t start; /* The generation's time. */
+  tml_go_interned tables;
+  tml_go_place last; /* Of the timed record that was added last. */
+  /* The rest is private. */
+  tml_go_draft *drafts;
+  size_t draft_count, draft_capacity;
+  size_t current;          /* The draft that was used last. */
+  tml_map draft_of_thread; /* To an index, plus 1. */
+  tml_go_draft samples;
+} tml_go_batches;
+
+/* Whether the version has records of this kind. */
+static inline bool tml_go_version_has(const tml_go2_params *params, uint32_t which) {
+  const tml_condition *when = tml_go2_record_type.layouts[which].when;
+  return !when || tml_holds_for(when, params, NULL);
+}
+
+/* Writes one whole batch. */
+tml_status tml_go_put_batch(tml_sink *out, const tml_go2_params *params, tml_go2_event_batch header,
+                            tml_bytes records, tml_error *error);
+
+/* Writes the batch of a generation's frequency, with `snapshot` if the version has those. */
+tml_status tml_go_put_clocks(tml_sink *out, const tml_go2_params *params,
+                             tml_go2_event_batch header, uint64_t frequency,
+                             const tml_go2_record *snapshot, tml_error *error);
+
+/* Starts the next generation at `time`. The clocks were read at `clock_time`. */
+tml_status tml_go_batches_begin(tml_go_batches *batches, uint64_t time, uint64_t clock_time,
+                                tml_go2_clock_snapshot clocks, tml_error *error);
+
+/* Adds a record to a thread's batch, and sets its `dt`. A thread's times must not fall. */
+tml_status tml_go_batches_add(tml_go_batches *batches, uint64_t thread, uint64_t time,
+                              tml_go2_record *record, tml_error *error);
+tml_status tml_go_batches_add_sample(tml_go_batches *batches, const tml_go2_record *sample,
+                                     tml_error *error);
+
+/* Overwrites a record with one of the same size and time. False if its batch has been written. */
+bool tml_go_batches_replace(tml_go_batches *batches, tml_go_place place, tml_go2_record record);
+
+/* Writes the drafts and the tables, which are then empty. */
+tml_status tml_go_batches_end(tml_go_batches *batches, tml_error *error);
+void tml_go_batches_free(tml_go_batches *batches);
+
+#endif

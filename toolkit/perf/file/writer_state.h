@@ -1,0 +1,41 @@
+/* Internal: the writer, for code that cares how records are stored. */
+#ifndef TML_PERF_FILE_WRITER_STATE_H
+#define TML_PERF_FILE_WRITER_STATE_H
+
+#include "toolkit/base/spool.h"
+#include "toolkit/perf/file/aux_index.h"
+#include "toolkit/perf/file/description.h"
+#include "toolkit/perf/file/layout.h"
+#include "toolkit/perf/writer.h"
+
+struct tml_perf_writer {
+  tml_sink *out;
+  tml_perf_description description;
+  /* Borrowed, and followed as far as it fits what is written. A pipe's must be set at once. */
+  const tml_perf_layout *layout;
+  bool has_header; /* A pipe's header is out. */
+  tml_perf_spool records;
+  tml_perf_aux_index aux_index;
+  bool derives_aux_index;
+  tml_sink scratch;
+};
+
+/* Appends a record whose encoding is `wire`, as it is. */
+TML_MUST_USE tml_status tml_perf_writer_put_wire(tml_perf_writer *writer,
+                                                 const tml_perf_record *record, tml_bytes wire,
+                                                 tml_error *error);
+
+/* Gives a writer in the file form the events, event names and features of a description. */
+TML_MUST_USE tml_status tml_perf_writer_describe(tml_perf_writer *writer,
+                                                 const tml_perf_description *description,
+                                                 tml_error *error);
+
+/* Encodes a feature section into `sink`, which it empties first. */
+TML_MUST_USE tml_status tml_perf_encode_feature(tml_sink *sink, uint64_t id,
+                                                const tml_perf_feature_section *section,
+                                                tml_error *error);
+
+/* Writes the whole of the file form. */
+TML_MUST_USE tml_status tml_perf_write_file_form(tml_perf_writer *writer, tml_error *error);
+
+#endif

@@ -1,0 +1,259 @@
+/* Replays the records in the order of time, so that each sample meets the names and the mappings
+ * of its moment. */
+#include "toolkit/perf/samples/names.h"
+#include "toolkit/perf/samples/order.h"
+#include "toolkit/perf/samples/session_private.h"
+#include "toolkit/perf/samples/tasks.h"
+#include "toolkit/perf/scan.h"
+#include "toolkit/perf/symbols/carried.h"
+
+#include <stdlib.h>
+
+struct tml_perf_session {
+  tml_perf_order order;
+  tml_perf_names names;
+  tml_tasks tasks;
+  tml_binaries binaries;
+  tml_losses *losses;
+  const tml_task *process; /* Of the last sample. */
+  uint64_t sample_time;    /* The latest so far. */
+};
+
+static bool read_feature(tml_perf_session *session, const tml_perf_feature_section *section) {
+  return tml_perf_names_read_feature(&session->names, section) &&
+         tml_binaries_read_feature(&session->binaries, section);
+}
+
+tml_status tml_perf_session_open(tml_perf_reader *reader, const tml_perf_session_options *options,
+                                 tml_perf_session **session, tml_error *error) {
+  tml_perf_session *self = *session = calloc(1, sizeof *self);
+  if (!self)
+    return tml_fail_no_memory(error);
+  self->order.reader = reader;
+  if (options)
+    self->binaries.options = *options;
+  self->losses = self->binaries.options.losses;
+  tml_status status = tml_binaries_start(&self->binaries, error);
+  if (status != TML_OK)
+    return status;
+
+  bool has_room = tml_perf_names_read_list(&self->names, tml_perf_reader_event_names(reader));
+  for (uint64_t id = 0; has_room && id < TML_PERF_FEATURE_COUNT; id++) {
+    tml_perf_feature_section section;
+    has_room = !tml_perf_reader_feature(reader, id, &section) || read_feature(self, &section);
+  }
+  return has_room ? TML_OK : tml_fail_no_memory(error);
+}
+
+void tml_perf_session_close(tml_perf_session *session) {
+  if (!session)
+    return;
+  tml_perf_order_free(&session->order);
+  tml_perf_names_free(&session->names);
+  tml_tasks_free(&session->tasks);
+  tml_binaries_free(&session->binaries);
+  free(session);
+}
+
+static unsigned mode_of(const tml_perf_record *record) {
+  return record->misc & TML_PERF_CPU_MODE_MASK;
+}
+
+static tml_mapping mapping_of(uint64_t start, uint64_t size, uint64_t offset, tml_binary *binary) {
+  return (tml_mapping){start, tml_capped_sum(start, size), offset, start, binary, false};
+}
+
+static bool apply_mapping(tml_perf_session *session, const tml_perf_record *record) {
+  tml_perf_mmap2 more = record->which == TML_PERF_MMAP2 ? record->mmap2 : (tml_perf_mmap2){0};
+  tml_perf_mmap mmap =
+      record->which == TML_PERF_MMAP2
+          ? (tml_perf_mmap){more.pid, more.tid, more.addr, more.len, more.pgoff, more.path}
+          : record->mmap;
+  unsigned mode = mode_of(record);
+  if (mode == TML_PERF_CPU_MODE_GUEST_KERNEL || mode == TML_PERF_CPU_MODE_GUEST_USER)
+    return true;
+  if (more.build_id_size < more.build_id.size)
+    more.build_id.size = more.build_id_size;
+  bool in_kernel = mode == TML_PERF_CPU_MODE_KERNEL;
+  tml_binary *binary = tml_binaries_mapped(&session->binaries, &mmap, more.build_id, record->misc);
+  tml_mapping mapping = mapping_of(mmap.addr, mmap.len, mmap.pgoff, binary);
+  mapping.is_compiled_here = more.prot & TML_PERF_PROT_JIT_SYMFILE;
+  return binary && (in_kernel ? tml_tasks_map_kernel(&session->tasks, mapping)
+                              : tml_tasks_map(&session->tasks, mmap.pid, mapping));
+}
+
+/* Code that the kernel makes, such as a BPF program, is a binary with one symbol. */
+static bool apply_ksymbol(tml_perf_session *session, const tml_perf_ksymbol *code) {
+  tml_binary *binary = tml_binaries_named(&session->binaries, code->name);
+  return binary &&
+         (binary->carried.count ||
+          tml_symtab_add(&binary->carried, code->name, 0, UINT32_MAX, 0)) &&
+         tml_tasks_map_kernel(&session->tasks, mapping_of(code->addr, code->len, 0, binary));
+}
+
+static bool set_thread(tml_perf_session *session, tml_perf_entry *entry, uint32_t pid,
+                       uint32_t tid) {
+  if (!(entry->item.params->sample_type & TML_PERF_SAMPLE_TYPE_TID))
+    pid = tid = TML_PERF_NO_ID;
+  const tml_perf_record *record = &entry->item.record;
+  bool in_user_mode = record->which == TML_PERF_SAMPLE && mode_of(record) == TML_PERF_CPU_MODE_USER;
+  session->process = tml_tasks_run(&session->tasks, pid, tid, in_user_mode);
+  entry->thread = tml_tasks_describe(&session->tasks, tid);
+  return session->process;
+}
+
+static void count_losses(tml_perf_session *session, const tml_perf_entry *entry) {
+  if (entry->item.record.sample.stack.size)
+    tml_losses_add(session->losses, "samples whose dump of the user stack is not unwound", 1);
+  if (entry->item.has_unknown_id)
+    tml_losses_add(session->losses, "samples of no known event, taken for the first one's", 1);
+  if (entry->time >= session->sample_time)
+    session->sample_time = entry->time;
+  else if (entry->time)
+    tml_losses_add(session->losses, "samples that came too late to be put in order", 1);
+}
+
+/* A precise event's address is a little before the first of its chain, which perf takes for the
+ * same frame. simpleperf takes the two for different frames. */
+static bool chain_lacks_ip(const tml_perf_session *session, const tml_perf_entry *entry) {
+  tml_perf_chain chain = tml_perf_chain_of(entry);
+  tml_perf_address first;
+  if (!(entry->item.params->sample_type & TML_PERF_SAMPLE_TYPE_IP))
+    return false;
+  return !tml_perf_chain_next(&chain, &first) ||
+         (first.value != entry->item.record.sample.ip &&
+          tml_perf_reader_is_simpleperf(session->order.reader));
+}
+
+static bool apply_sample(tml_perf_session *session, tml_perf_entry *entry) {
+  const tml_perf_sample *sample = &entry->item.record.sample;
+  const tml_perf_event_attr *attr = &entry->item.event->attr;
+  if (!set_thread(session, entry, sample->pid, sample->tid))
+    return false;
+  count_losses(session, entry);
+  entry->epoch = session->process->epoch;
+  entry->period = attr->sample_type & TML_PERF_SAMPLE_TYPE_PERIOD ? sample->period
+                  : attr->flags & TML_PERF_ATTR_FLAG_FREQ         ? 1
+                                                                  : attr->period;
+  entry->chain_lacks_ip = chain_lacks_ip(session, entry);
+  return tml_perf_names_get(&session->names, entry->item.event, &entry->event_name);
+}
+
+static bool apply_task(tml_perf_session *session, tml_perf_entry *entry) {
+  const tml_perf_record *record = &entry->item.record;
+  bool is_fork = record->which == TML_PERF_FORK;
+  /* On a FORK, the flag says that perf made the record up for a process that already ran. */
+  bool has_room = is_fork ? tml_tasks_fork(&session->tasks, &record->fork,
+                                           !(record->misc & TML_PERF_MISC_FORK_EXEC))
+                          : tml_tasks_name(&session->tasks, &record->comm,
+                                           record->misc & TML_PERF_MISC_COMM_EXEC);
+  entry->thread =
+      tml_tasks_describe(&session->tasks, is_fork ? record->fork.tid : record->comm.tid);
+  return has_room;
+}
+
+static bool apply_description(tml_perf_session *session, const tml_perf_record *record) {
+  if (record->which != TML_PERF_FEATURE)
+    return tml_perf_names_read_record(&session->names, record) &&
+           tml_binaries_read_record(&session->binaries, record);
+  tml_perf_feature_section section;
+  tml_perf_feature_of(record->feature.id, record->feature.data, &section);
+  return read_feature(session, &section);
+}
+
+static bool apply(tml_perf_session *session, tml_perf_entry *entry) {
+  const tml_perf_record *record = &entry->item.record;
+  switch (record->which) {
+  case TML_PERF_SAMPLE:
+    return apply_sample(session, entry);
+  case TML_PERF_SWITCH:
+  case TML_PERF_SWITCH_CPU_WIDE:
+    return !entry->item.params->sample_id_all ||
+           set_thread(session, entry, record->sample_id.pid, record->sample_id.tid);
+  case TML_PERF_COMM:
+  case TML_PERF_FORK:
+    return apply_task(session, entry);
+  case TML_PERF_MMAP:
+  case TML_PERF_MMAP2:
+    return apply_mapping(session, record);
+  case TML_PERF_KSYMBOL:
+    return apply_ksymbol(session, &record->ksymbol);
+  case TML_PERF_EXIT:
+    /* An exit with no time has overtaken the samples of its thread. */
+    if (entry->time)
+      tml_tasks_exit(&session->tasks, record->exit.tid);
+    return true;
+  case TML_PERF_LOST:
+    tml_losses_add(session->losses, "records lost while recording", record->lost.count);
+    return true;
+  case TML_PERF_LOST_SAMPLES:
+    tml_losses_add(session->losses, "samples lost while recording", record->lost_samples.count);
+    return true;
+  case TML_PERF_AUXTRACE:
+    tml_losses_add(session->losses, "pieces of hardware trace, which is not decoded", 1);
+    return true;
+  case TML_PERF_CALLCHAIN_DEFERRED:
+    tml_losses_add(session->losses, "deferred user call chains, not joined to their samples", 1);
+    return true;
+  default:
+    return apply_description(session, record);
+  }
+}
+
+static uint32_t cpu_of(const tml_perf_item *item) {
+  bool is_sample = item->record.which == TML_PERF_SAMPLE;
+  if (!(item->params->sample_type & TML_PERF_SAMPLE_TYPE_CPU) ||
+      (!is_sample && !item->record.sample_id.time))
+    return TML_PERF_NO_ID;
+  return is_sample ? item->record.sample.cpu : item->record.sample_id.cpu;
+}
+
+tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entry,
+                                 tml_error *error) {
+  tml_status status = tml_perf_order_next(&session->order, &entry->item, error);
+  if (status != TML_OK)
+    return status;
+  entry->time = tml_perf_time_of(&entry->item.record);
+  entry->cpu = cpu_of(&entry->item);
+  entry->thread = (tml_perf_thread){.pid = TML_PERF_NO_ID, .tid = TML_PERF_NO_ID};
+  entry->event_name = TML_TEXT("");
+  entry->period = entry->epoch = 0;
+  entry->chain_lacks_ip = false;
+  return apply(session, entry) ? TML_OK : tml_fail_no_memory(error);
+}
+
+tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
+                                   tml_perf_frame *frame, tml_error *error) {
+  uint32_t pid = session->process ? session->process->id : TML_PERF_NO_ID;
+  const tml_mapping *mapping = tml_tasks_find(&session->tasks, session->process, address);
+  return tml_binaries_locate(&session->binaries, pid, mapping, address, frame, error);
+}
+
+tml_perf_thread tml_perf_session_thread(const tml_perf_session *session, uint32_t tid) {
+  return tml_tasks_describe(&session->tasks, tid);
+}
+
+tml_status tml_perf_session_event_name(tml_perf_session *session, const tml_perf_event *event,
+                                       tml_bytes *name, tml_error *error) {
+  return tml_perf_names_get(&session->names, event, name) ? TML_OK : tml_fail_no_memory(error);
+}
+
+const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *session,
+                                                  const tml_perf_event *event) {
+  return tml_perf_names_tracepoint(&session->names, event);
+}
+
+uint64_t tml_perf_session_foresee(const tml_perf_session *session) {
+  return tml_perf_order_foresee(&session->order);
+}
+
+void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame) {
+  tml_bytes path = frame->binary;
+  if (!path.size) {
+    tml_put_text(out, "[unknown]");
+    return;
+  }
+  tml_put(out, tml_scan_last(&path, '/'));
+  tml_put_text(out, "+0x");
+  tml_put_hex(out, frame->binary_offset);
+}

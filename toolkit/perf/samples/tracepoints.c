@@ -1,0 +1,135 @@
+/* Tracing data is a copy of the kernel's format files, which look like this:
+ *
+ *   name: sched_waking
+ *   ID: 358
+ *   format:
+ *     field:char comm[16];  offset:8;  size:16;  signed:0;
+ */
+#include "toolkit/perf/samples/tracepoints.h"
+
+#include "runtime/reader.h"
+#include "toolkit/perf/scan.h"
+
+static bool scan_setting(tml_bytes *line, tml_bytes key, uint64_t *value) {
+  tml_bytes setting = tml_scan_trim(tml_scan_until(line, ';'));
+  return tml_scan_prefix(&setting, key) && tml_scan_number(setting, 10, value);
+}
+
+static bool has_byte(tml_bytes text, char byte) {
+  return text.size && memchr(text.data, byte, text.size);
+}
+
+static bool parse_field(tml_bytes line, tml_tracepoint_field *field) {
+  tml_bytes declaration = tml_scan_trim(tml_scan_until(&line, ';')), type = declaration;
+  *field =
+      (tml_tracepoint_field){.is_pointer = has_byte(type, '*'), .is_array = has_byte(type, '[')};
+  if (type.size && type.data[type.size - 1] == ']')
+    tml_scan_last(&type, '[');
+  field->name = tml_scan_last(&type, ' ');
+  field->is_relative = tml_scan_prefix(&type, TML_TEXT("__rel_loc "));
+  field->is_elsewhere = field->is_relative || tml_scan_prefix(&type, TML_TEXT("__data_loc "));
+  tml_scan_prefix(&type, TML_TEXT("const "));
+  field->is_text = field->is_array && !field->is_pointer && tml_starts_with(type, TML_TEXT("char"));
+  uint64_t is_signed = 0;
+  if (!scan_setting(&line, TML_TEXT("offset:"), &field->offset) ||
+      !scan_setting(&line, TML_TEXT("size:"), &field->size))
+    return false;
+  field->is_signed = scan_setting(&line, TML_TEXT("signed:"), &is_signed) && is_signed;
+  return !tml_starts_with(field->name, TML_TEXT("common_"));
+}
+
+static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes text) {
+  tml_tracepoint_field fields[TML_TRACEPOINT_MAX_FIELDS];
+  tml_tracepoint found = {.system = system};
+  uint64_t id = 0;
+  while (text.size && found.field_count < TML_COUNT(fields)) {
+    tml_bytes line = tml_scan_trim(tml_scan_until(&text, '\n'));
+    if (tml_scan_prefix(&line, TML_TEXT("name: ")))
+      found.name = line;
+    else if (tml_scan_prefix(&line, TML_TEXT("ID: ")))
+      tml_scan_number(line, 10, &id);
+    else if (tml_scan_prefix(&line, TML_TEXT("field:")))
+      found.field_count += parse_field(line, &fields[found.field_count]);
+  }
+  size_t fields_size = found.field_count * sizeof *fields;
+  tml_tracepoint *kept = tml_arena_alloc(&tracepoints->arena, 1, sizeof found + fields_size);
+  if (!kept)
+    return false;
+  found.fields = memcpy(kept + 1, fields, fields_size);
+  *kept = found;
+  return tml_map_put(&tracepoints->by_id, id, (uintptr_t)kept) == TML_OK;
+}
+
+static tml_bytes read_file(tml_reader *in) {
+  return tml_read_bytes(in, "file", tml_read_u64(in, "size"));
+}
+
+static bool add_system(tml_tracepoints *tracepoints, tml_bytes system, tml_reader *in) {
+  for (uint32_t left = tml_read_u32(in, "count"); left && tml_reader_ok(in); left--)
+    if (!add_format(tracepoints, system, read_file(in)))
+      return false;
+  return true;
+}
+
+bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data) {
+  if (!tml_scan_prefix(&tracing_data, TML_TEXT("\x17\x08\x44tracing")))
+    return true;
+  if (!tml_arena_copy(&tracepoints->arena, &tracing_data))
+    return false;
+  tml_reader in = tml_reader_of(tracing_data);
+  tml_read_string(&in, "version", 1);
+  tml_read_u8(&in, "byte order");
+  tml_read_u8(&in, "size of long");
+  tml_read_u32(&in, "page size");
+  for (int header = 0; header < 2; header++) {
+    tml_read_string(&in, "header", 1);
+    read_file(&in);
+  }
+  bool has_room = add_system(tracepoints, TML_TEXT("ftrace"), &in);
+  for (uint32_t left = tml_read_u32(&in, "count"); has_room && left && tml_reader_ok(&in); left--)
+    has_room = add_system(tracepoints, tml_read_string(&in, "system", 1), &in);
+  return has_room;
+}
+
+const tml_tracepoint *tml_tracepoints_find(const tml_tracepoints *tracepoints, uint64_t id) {
+  return (const tml_tracepoint *)(uintptr_t)tml_map_get(&tracepoints->by_id, id);
+}
+
+void tml_tracepoints_free(tml_tracepoints *tracepoints) {
+  tml_map_free(&tracepoints->by_id);
+  tml_arena_free(&tracepoints->arena);
+}
+
+static tml_bytes part_of(tml_bytes raw, uint64_t offset, uint64_t size) {
+  return offset < raw.size && size <= raw.size - offset ? tml_bytes_of(raw.data + offset, size)
+                                                        : TML_TEXT("");
+}
+
+tml_bytes tml_tracepoint_value(const tml_tracepoint_field *field, tml_bytes raw) {
+  /* An array of no size is the last field, and takes all that is left. */
+  tml_bytes value =
+      part_of(raw, field->offset, field->size ? field->size : raw.size - field->offset);
+  if (field->is_elsewhere && value.size == sizeof(uint32_t)) {
+    uint64_t origin = field->is_relative ? field->offset + value.size : 0;
+    value = part_of(raw, origin + tml_load_le(value.data, 2), tml_load_le(value.data + 2, 2));
+  }
+  return field->is_text ? tml_scan_until(&value, '\0') : value;
+}
+
+bool tml_tracepoint_number(const tml_tracepoint_field *field, tml_bytes raw, uint64_t *number) {
+  tml_bytes value = tml_tracepoint_value(field, raw);
+  if (field->is_array || field->is_elsewhere || !value.size || value.size > sizeof *number)
+    return false;
+  *number = tml_load_le(value.data, (unsigned)value.size);
+  if (field->is_signed)
+    *number = (uint64_t)tml_sign_extend(*number, 8 * (unsigned)value.size);
+  return true;
+}
+
+bool tml_tracepoint_get(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw,
+                        uint64_t *number) {
+  for (size_t i = 0; i < tracepoint->field_count; i++)
+    if (tml_bytes_equal(tracepoint->fields[i].name, tml_text(name)))
+      return tml_tracepoint_number(&tracepoint->fields[i], raw, number);
+  return false;
+}
