@@ -34,7 +34,7 @@ local function pattern_of(variant)
   return pattern
 end
 
--- No bytes may fit two records. Two with the same marks are rivals, which their terms must part.
+-- No bytes may match two records. Two with the same marks need conditions that exclude each other.
 ---@param frame Unit
 ---@param report Report
 local function check_records_differ(frame, report)

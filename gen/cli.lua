@@ -87,7 +87,7 @@ local function check_folder(folder, outputs)
   for _, problem in ipairs(problems) do
     fail(problem)
   end
-  return #problems > 0 and fail("run the same command without --check to mend that") or 0
+  return #problems > 0 and fail("run the same command without --check to regenerate") or 0
 end
 
 ---@param root string

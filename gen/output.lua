@@ -3,7 +3,7 @@ local files = require("gen.files")
 
 local output = {}
 
--- Which spec a file's first line says it came from, and as which copy. Nil for a user's file.
+-- The spec and the vendored copy that a generated file's first line names. Nil for a user's file.
 ---@param text string?
 ---@return string?
 local function origin(text)
@@ -29,7 +29,7 @@ local function orphans(folder, outputs)
   return found
 end
 
--- Why writing would do harm: a user's file, or a folder, has a name that is wanted.
+-- An error message if an output would overwrite a user's file or a folder.
 ---@param folder string
 ---@param outputs OutputFile[]
 ---@return string?
@@ -72,15 +72,15 @@ function output.write(folder, outputs)
   if not files.make_folder(folder) then
     return "cannot make the folder " .. folder
   end
-  local staged, failure = {}, obstacle(folder, outputs)
+  local pending, failure = {}, obstacle(folder, outputs)
   for _, file in ipairs(outputs) do
     local path = folder .. "/" .. file.name
     if not failure and files.read(path) ~= file.text then
-      table.insert(staged, path)
+      table.insert(pending, path)
       failure = select(2, files.write(path .. ".new", file.text))
     end
   end
-  for _, path in ipairs(staged) do
+  for _, path in ipairs(pending) do
     failure = failure or select(2, os.rename(path .. ".new", path))
     os.remove(path .. ".new")
   end

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 tml_status tml_fail(tml_error *error, tml_status status, uint64_t offset, const char *format, ...) {
-  /* Built aside, because an argument may be the old message. */
+  /* Built in a copy, because an argument may point into the old message. */
   tml_error fresh = {.status = status, .offset = offset};
   va_list arguments;
   va_start(arguments, format);

@@ -106,7 +106,7 @@ typedef struct tml_reference {
   const tml_calls *stack;
 } tml_reference;
 
-/* These compare what is said, and not ids. */
+/* These compare contents, and ignore ids. */
 bool tml_calls_equal(tml_calls a, tml_calls b);
 bool tml_value_equal(tml_value a, tml_value b);
 bool tml_attributes_equal(const tml_attribute *a, const tml_attribute *b);

@@ -37,7 +37,7 @@ tml_status tml_file_open(tml_file *file, const tml_format *format, tml_source *s
   return tml_choose_version(format, file->version, assumed_version, &file->params, error);
 }
 
-/* A second header where a record should be is worth its own words. */
+/* A second header where a record should be gets an error message of its own. */
 static TML_COLD tml_status explain_failure(tml_file *file, tml_error *error) {
   const tml_header *header = &file->format->header;
   tml_error ignored;

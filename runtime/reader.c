@@ -1,4 +1,4 @@
-/* The reader's careful paths. */
+/* The reader's slow paths, which are kept out of line. */
 #include "runtime/reader.h"
 
 static void stop_reading(tml_reader *in, tml_fault fault) {

@@ -128,7 +128,7 @@ static TML_HOT_INLINE bool tml_take_uleb(const uint8_t **at, uint64_t *value) {
     *at = bytes + 1;
     return true;
   }
-  /* Each later byte, less one, takes back the top bit of the byte before it. */
+  /* Subtracting 1 from each later byte cancels the continuation bit of the one before. */
   uint64_t sum = bytes[0] + (((uint64_t)bytes[1] - 1) << 7);
   if (TML_LIKELY(tml_ends_uleb(bytes[1]))) {
     *value = sum;

@@ -195,7 +195,7 @@ bool tml_holds_for(const tml_condition *when, const void *params, const void *re
 /* The name of an enum's value, or NULL. */
 const char *tml_name_of(const tml_named_value *names, uint64_t value);
 
-/* Whether two records say the same. Absent fields and spelling do not count. */
+/* Whether two records hold the same values. Absent fields and spelling do not count. */
 bool tml_equal(const tml_type *type, const void *params, const void *a, const void *b);
 
 /* Whether the format has this version. A format without versions has only 0. */

@@ -33,7 +33,7 @@ tml_status tml_resolver_check(const tml_resolver *resolver, tml_error *error) {
   return resolver->failure.status;
 }
 
-/* Blames the record that was read last, which is decoded once more for its name. */
+/* Places the error at the last record read, which is decoded again to get its name. */
 static TML_COLD void refuse_record(tml_resolver *resolver, const char *field, const char *cause,
                                    uint64_t value) {
   const tml_file *file = &resolver->file;

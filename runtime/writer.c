@@ -1,4 +1,4 @@
-/* The writer's careful paths. */
+/* The writer's slow paths, which are kept out of line. */
 #include "runtime/writer.h"
 
 void tml_writer_reject(tml_writer *out, const char *field, const char *cause, uint64_t value) {

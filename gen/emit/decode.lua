@@ -301,7 +301,7 @@ local function try_record(functions, variant)
   return table.concat(steps.guard(table.concat(tests, " && "), call), "\n"), #tests == 0
 end
 
--- A switch on the first tag, with the records of each number tried in turn.
+-- A switch on the first tag, with the records of each number tried in order.
 ---@param functions Functions
 ---@param frame Unit
 ---@return string[], string? tag

@@ -90,7 +90,7 @@ local function emit_many(functions, frame, call)
   for i, f in ipairs(frame.members) do
     common[i] = ("if (!%s)\nreturn false;\n"):format(varints.take(f))
   end
-  -- In the varint loop each other record costs a call, so most must be of its sort.
+  -- The varint loop costs any other record a call, so it pays only if most records are all varints.
   local is_mostly_varints = 2 * #cases >= #frame.variants
   functions.code:paragraph(is_mostly_varints and VARINT_LOOP or FLAT_LOOP, {
     name = names.public(format, frame.name),

@@ -182,7 +182,7 @@ local function patch_length(format, region)
   return table.concat(lines, "\n")
 end
 
--- A decoder would take a tail for more of the field that runs to the region's end.
+-- A tail cannot follow a field that runs to the region's end: it would decode as part of it.
 ---@param variant Variant
 ---@return string
 local function encode_tail(variant)

@@ -7,7 +7,7 @@ local LEGEND = [[
 Fields are in wire order. `u8` to `u64`, `i8` to `i64`, `f32` and `f64` are little-endian, unless they
 end in `be`. `uleb` is unsigned LEB128, and `zigzag` a signed number in zigzag LEB128. `[n]` is a count.]]
 
--- A spec's prose stays prose: nothing in it becomes markup.
+-- Escapes a spec's text, so that none of it becomes Markdown.
 ---@param text string?
 ---@return string
 local function plain(text)

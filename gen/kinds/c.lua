@@ -50,7 +50,7 @@ function c.path(m)
   return (m.detail and names.member(m.detail.name) .. "." or "") .. names.member(m.name)
 end
 
--- A test that two values of a member say different things.
+-- The C test that two values of a member differ.
 ---@param m Member
 ---@param a string
 ---@param b string
@@ -128,7 +128,7 @@ function c.define(code, head, parameters, lines)
   return ("%s(%s)"):format(head:match("[%w_]+$"), table.concat(passed, ", "))
 end
 
--- The names that fragments of all the emitters have holes for.
+-- The values of the `${name}` placeholders that all the emitters use.
 ---@param format Format
 ---@return table<string, string>
 function c.holes(format)

@@ -27,7 +27,7 @@ function cases.of_kind(kinds, kind)
   return all
 end
 
--- Whether a row can say this case. Two choices that share a wire field must agree.
+-- Whether a row can encode this case. Two choices that share a wire field must agree.
 ---@param row Row
 ---@param case Case
 ---@return boolean

@@ -34,7 +34,7 @@ end
 local function check_record(kinds, rows, report)
   local share, first = 0, rows[1]
   for i, row in ipairs(rows) do
-    -- Rows that are parted cover all values of their facts when their shares come to one.
+    -- Disjoint rows cover all values of their facts if the fractions that they cover add up to one.
     share = share + (#row.where > 0 and 1 or 0.5 ^ #row.given)
     for j = 1, i - 1 do
       if not are_parted(rows[j], row) then
@@ -80,7 +80,7 @@ local function overlap(a, b, all)
   return false
 end
 
--- The rows that a row yields to.
+-- The rows that take precedence over a row.
 ---@param row Row
 ---@param all Case[]
 ---@param report Report
@@ -101,7 +101,7 @@ local function betters_of(row, all, report)
   return betters
 end
 
--- Sorts a kind's rows so that each comes after those that it yields to.
+-- Sorts a kind's rows so that each comes after those that take precedence over it.
 ---@param kind EventKind
 ---@param betters table<Row, table<Row, boolean>>
 ---@param report Report

@@ -114,7 +114,7 @@ local function to_wire(l, one, path)
   return (needs_cast and ("(%s)"):format(type) or "") .. value
 end
 
--- A source that stands for two members makes them one.
+-- Two members that share a source must be equal.
 ---@param l Lowering
 ---@param one Equation
 ---@param path string
@@ -251,7 +251,7 @@ local function row_body(code, format, row, defined)
   )
 end
 
--- Adds the case of a switch that tries these rows in turn.
+-- Adds the case of a switch that tries these rows in order.
 ---@param arms string[]
 ---@param constant string
 ---@param rows Row[]

@@ -1,4 +1,4 @@
--- Emits the Check tests of a format's events. All test one law: what lowers, lifts to the same.
+-- Emits the Check tests of a format's events. Each lowers an event, and expects to lift the same.
 local Code = require("gen.emit.code")
 local c = require("gen.kinds.c")
 local cases = require("gen.kinds.cases")
@@ -52,7 +52,7 @@ local function sample_value(kinds, m, n, source)
   return samples[m.type] or tostring(number)
 end
 
--- The members of an event that a row can say, apart from its choices.
+-- The members of an event that a row can encode, apart from its choices.
 ---@param format Format
 ---@param row Row
 ---@return table<Member, string>
@@ -102,7 +102,7 @@ local function initialiser(kinds, kind, values, case)
   return "{" .. table.concat(shared, ", ") .. "}"
 end
 
--- The first of these rows that can say a case, alias or not.
+-- The first of these rows that can encode a case, alias or not.
 ---@param rows Row[]
 ---@param case Case
 ---@return Row?

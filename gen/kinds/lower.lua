@@ -4,10 +4,10 @@ local lower_row = require("gen.kinds.row")
 local member = require("gen.kinds.member")
 local shape = require("gen.lower.shape")
 
--- What a row needs is a mask of eight bits.
+-- The context that a row needs is stored as a mask of eight bits.
 local MAX_CONTEXT = 8
 
--- The members that every event has, and the options of a row, beside which shared members stand.
+-- Names that a shared member may not take: the built-in members, and the options of a row.
 local RESERVED = "kind origin time needs fill given where stateless yields_to alias_of"
 
 ---@param report Report
@@ -191,7 +191,7 @@ local function the_declaration(spec)
   return listed.events[1]
 end
 
--- Each stage runs only if those before it found no fault, since it would find false ones.
+-- Each pass runs only if the earlier ones found no fault, which would cause false ones in it.
 ---@param spec Spec
 ---@return Kinds?
 local function lower_kinds(spec)

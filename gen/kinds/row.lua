@@ -71,7 +71,7 @@ local function lower_tests(scope, row, given, where)
   end
 end
 
--- Nothing that a record says is dropped unnoticed. What all records share is the writer's concern.
+-- A row must use each field of its record, or list it under `fill`. Shared fields are exempt.
 ---@param scope RowScope
 ---@param row Row
 ---@param fill Node?

@@ -17,11 +17,11 @@ typedef struct scanner {
 } scanner;
 
 /* A record that is being filled. */
-typedef struct draft {
+typedef struct builder {
   const tml_layout *layout;
   void *record;
   bool given[sizeof(tml_any)]; /* By field. Every field takes a byte or more of its struct. */
-} draft;
+} builder;
 
 static void advance_token(scanner *s) {
   s->token = tml_lex(s->token.text.data + s->token.text.size);
@@ -179,25 +179,25 @@ static bool parse_numbers(scanner *s, const tml_field *field, void *record) {
 }
 
 /* Reads `field=value` pairs to the end of the line. */
-static bool parse_pairs(scanner *s, draft *d) {
+static bool parse_pairs(scanner *s, builder *b) {
   for (; s->token.kind != TML_TOKEN_LINE_END; advance_token(s)) {
     s->field = NULL;
     if (s->token.kind != TML_TOKEN_KEY)
       return REFUSE(s, "expected field=value");
-    const tml_field *field = find_field(d->layout, s->token);
+    const tml_field *field = find_field(b->layout, s->token);
     if (!field)
       return REFUSE(s, "it has no field %.*s",
                     NAME_ARGUMENTS(tml_bytes_of(s->token.text.data, s->token.text.size - 1)));
     s->field = field->name;
     if (is_list_of_lines(field))
       return REFUSE(s, "each item of this list takes an indented line");
-    if (d->given[field - d->layout->fields])
+    if (b->given[field - b->layout->fields])
       return REFUSE(s, "it is given twice");
-    d->given[field - d->layout->fields] = true;
+    b->given[field - b->layout->fields] = true;
     advance_token(s);
-    bool ok = field->kind == TML_FIELD_LIST    ? parse_numbers(s, field, d->record)
-              : field->kind >= TML_FIELD_BYTES ? parse_string(s, field, d->record)
-                                               : parse_number(s, field, field->names, d->record);
+    bool ok = field->kind == TML_FIELD_LIST    ? parse_numbers(s, field, b->record)
+              : field->kind >= TML_FIELD_BYTES ? parse_string(s, field, b->record)
+                                               : parse_number(s, field, field->names, b->record);
     if (!ok)
       return false;
   }
@@ -224,40 +224,40 @@ static bool parse_record(scanner *s, const tml_type *type, void *record, size_t 
 
 /* An indented line holds more pairs, or an item: of the list that it names, or else of the first.
  */
-static bool parse_deeper_line(scanner *s, draft *d, size_t indent) {
+static bool parse_deeper_line(scanner *s, builder *b, size_t indent) {
   const tml_field *list = NULL;
-  for (size_t i = d->layout->field_count; i-- > 0;)
-    if (is_list_of_lines(&d->layout->fields[i]))
-      list = &d->layout->fields[i];
+  for (size_t i = b->layout->field_count; i-- > 0;)
+    if (is_list_of_lines(&b->layout->fields[i]))
+      list = &b->layout->fields[i];
 
   if (s->token.kind == TML_TOKEN_LABEL) {
-    list = find_field(d->layout, s->token);
+    list = find_field(b->layout, s->token);
     if (!list || !is_list_of_lines(list))
       return REFUSE(s, "it has no list called %.*s",
                     NAME_ARGUMENTS(tml_bytes_of(s->token.text.data, s->token.text.size - 1)));
     advance_token(s);
   } else if (s->token.kind == TML_TOKEN_KEY) {
-    const tml_field *field = find_field(d->layout, s->token);
+    const tml_field *field = find_field(b->layout, s->token);
     if (!list || (field && field->show == TML_SHOW_LINE))
-      return parse_pairs(s, d);
+      return parse_pairs(s, b);
   } else if (!list) {
     return REFUSE(s, "this line is indented, but the record above it has no list");
   }
-  d->given[list - d->layout->fields] = true;
-  void *item = append_item(s, list, d->record);
+  b->given[list - b->layout->fields] = true;
+  void *item = append_item(s, list, b->record);
   return item && parse_record(s, list->item, item, indent, list->item->shape == TML_SHAPE_FRAME);
 }
 
-static bool check_presence(scanner *s, const draft *d) {
-  for (size_t i = 0; s->params && i < d->layout->field_count; i++) {
-    const tml_field *field = &d->layout->fields[i];
-    bool present = tml_holds_for(field->when, s->params, d->record);
+static bool check_presence(scanner *s, const builder *b) {
+  for (size_t i = 0; s->params && i < b->layout->field_count; i++) {
+    const tml_field *field = &b->layout->fields[i];
+    bool present = tml_holds_for(field->when, s->params, b->record);
     bool derived = field->kind == TML_FIELD_LENGTH ||
-                   (d->layout->span.size && field->slot.offset == d->layout->span.offset);
+                   (b->layout->span.size && field->slot.offset == b->layout->span.offset);
     s->field = field->name;
-    if (d->given[i] && !present)
+    if (b->given[i] && !present)
       return REFUSE(s, "it is given, but the version, the params or another field leave it out");
-    if (!d->given[i] && present && !derived && !field->optional && field->kind < TML_FIELD_BYTES)
+    if (!b->given[i] && present && !derived && !field->optional && field->kind < TML_FIELD_BYTES)
       return REFUSE(s, "it is missing");
   }
   s->field = NULL;
@@ -268,31 +268,31 @@ static bool parse_record(scanner *s, const tml_type *type, void *record, size_t 
                          bool named) {
   tml_token first = s->token;
   const char *outer_record = s->record;
-  draft d;
-  d.record = memset(record, 0, type->size);
-  d.layout = type->layouts;
+  builder b;
+  b.record = memset(record, 0, type->size);
+  b.layout = type->layouts;
   if (named) {
     if (first.kind != TML_TOKEN_NAME)
       return REFUSE(s, "expected the name of a record");
-    d.layout = tml_find_layout(type, first.text);
-    if (!d.layout)
+    b.layout = tml_find_layout(type, first.text);
+    if (!b.layout)
       return REFUSE(s, "no record is called %.*s", NAME_ARGUMENTS(first.text));
     if (type->shape == TML_SHAPE_FRAME)
-      tml_set(record, (tml_slot){0, sizeof(uint32_t)}, (uint64_t)(d.layout - type->layouts));
-    s->record = d.layout->name;
+      tml_set(record, (tml_slot){0, sizeof(uint32_t)}, (uint64_t)(b.layout - type->layouts));
+    s->record = b.layout->name;
     advance_token(s);
   }
-  memset(d.given, 0, d.layout->field_count);
+  memset(b.given, 0, b.layout->field_count);
 
-  if (!parse_pairs(s, &d))
+  if (!parse_pairs(s, &b))
     return false;
   for (size_t deeper; enter_deeper_line(s, indent, &deeper);)
-    if (!parse_deeper_line(s, &d, deeper))
+    if (!parse_deeper_line(s, &b, deeper))
       return false;
 
   tml_token last = s->token;
   s->token = first;
-  if (!check_presence(s, &d))
+  if (!check_presence(s, &b))
     return false;
   s->token = last;
   s->record = outer_record;
