@@ -13,6 +13,9 @@
 /* The longest LEB128 spelling of 64 bits. */
 #define TML_MAX_ULEB 10
 
+/* 2^64 over the golden ratio. A product with it spreads neighbouring keys over its high bits. */
+#define TML_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 /* The low `width` bits set, for a width of 1 to 64. */
 static inline uint64_t tml_mask(unsigned width) {
   return UINT64_MAX >> (64 - width);

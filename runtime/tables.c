@@ -4,7 +4,7 @@
 #include "runtime/bits.h"
 
 static uint64_t mix_hash(uint64_t value) {
-  value = (value ^ value >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+  value = (value ^ value >> 32) * TML_GOLDEN_RATIO;
   return value ^ value >> 29;
 }
 

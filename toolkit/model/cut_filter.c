@@ -3,6 +3,7 @@
  * pair. */
 #include "toolkit/model/cut_filter.h"
 
+#include "runtime/bits.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -86,9 +87,8 @@ static track track_of(tml_sieve *sieve, const tml_event *event, unsigned notes) 
 }
 
 static bucket *bucket_of(tml_sieve *sieve, const track *key) {
-  const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-  uint64_t hash = ((key->sort + key->names) * golden + key->pid) * golden;
-  return &sieve->buckets[((hash ^ hash >> 32) + key->id) * golden >> (64 - BUCKET_BITS)];
+  uint64_t hash = ((key->sort + key->names) * TML_GOLDEN_RATIO + key->pid) * TML_GOLDEN_RATIO;
+  return &sieve->buckets[((hash ^ hash >> 32) + key->id) * TML_GOLDEN_RATIO >> (64 - BUCKET_BITS)];
 }
 
 static void admit_later(tml_sieve *sieve, uint64_t ordinal) {

@@ -1,5 +1,7 @@
 #include "toolkit/engine/redact/addresses.h"
 
+#include "runtime/bits.h"
+
 #include <stdlib.h>
 
 /* Addresses that fit in SHORT_BITS get pseudonyms that do, which keeps varints short. The slots lie
@@ -101,7 +103,7 @@ static uint64_t shuffle(const tml_addresses *addresses, uint64_t address) {
 uint64_t tml_addresses_hide(tml_addresses *addresses, uint64_t address) {
   if (class_of(address) == MARKER)
     return address;
-  size_t index = (address * UINT64_C(0x9e3779b97f4a7c15) >> 32) % TML_COUNT(addresses->recent);
+  size_t index = (address * TML_GOLDEN_RATIO >> 32) % TML_COUNT(addresses->recent);
   if (addresses->recent[index].real != address) {
     addresses->recent[index].real = address;
     addresses->recent[index].pseudonym = shuffle(addresses, address);

@@ -179,7 +179,7 @@ static uint64_t v1_state(uint64_t sequence, v1_status status) {
 
 /* Two waits that share a key only wake a lane too early, and it is then parked again. */
 static uint64_t v1_wait_key(uint64_t goroutine, uint64_t state) {
-  return goroutine * UINT64_C(0x9e3779b97f4a7c15) + state;
+  return goroutine * TML_GOLDEN_RATIO + state;
 }
 
 static tml_status v1_park_root(tml_go_v1_order *order, const v1_change *change, tml_error *error) {

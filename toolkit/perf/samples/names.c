@@ -40,7 +40,7 @@ static const char *const software_names[] = {
 
 /* A type is small, and configs that differ in their top bits alone do not meet in a recording. */
 static uint64_t kind_of(uint64_t type, uint64_t config) {
-  return config ^ type * UINT64_C(0x9e3779b97f4a7c15);
+  return config ^ type * TML_GOLDEN_RATIO;
 }
 
 static bool add_name(tml_perf_names *names, tml_map *map, uint64_t key, tml_bytes name) {

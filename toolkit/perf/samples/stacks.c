@@ -9,8 +9,6 @@
 
 enum { DEPTH, STACK, FRAMES };
 
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
-
 static bool intern_frame(tml_perf_stacks *stacks, tml_frame frame, uint32_t *id) {
   return tml_strings_intern(&stacks->frames, tml_bytes_of(&frame, sizeof frame), id) == TML_OK;
 }
@@ -61,7 +59,7 @@ static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
 
 static tml_perf_cached_frame *slot_of(tml_perf_stacks *stacks, uint64_t address,
                                       uint32_t epoch_tag) {
-  return &stacks->cache[(address + epoch_tag) * GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+  return &stacks->cache[(address + epoch_tag) * TML_GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
 }
 
 tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *session,
@@ -87,7 +85,7 @@ tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *sessio
       *slot = (tml_perf_cached_frame){address.value, tag, frame};
     }
     frames[depth++] = slot->frame;
-    hash = (hash + slot->frame) * GOLDEN_RATIO;
+    hash = (hash + slot->frame) * TML_GOLDEN_RATIO;
   }
   stacks->waiting[stacks->waiting_count++] = (tml_perf_path){ids->count, depth, hash, stack};
   ids->count += depth;
