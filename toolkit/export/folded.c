@@ -2,6 +2,7 @@
  * A sample costs one sum. At the end, each name is made into text once, as a word, and lines are
  * sorted and joined as lists of words. */
 #include "toolkit/base/escape.h"
+#include "toolkit/base/named.h"
 #include "toolkit/model/formats.h"
 
 #include <stdlib.h>
@@ -13,10 +14,8 @@ typedef struct folded_exporter {
   tml_sink *out;
   tml_strings names;
   tml_map name_of_thread; /* An id in `names`. */
-  tml_strings measures;
+  tml_named totals; /* A tml_map for each measure. */
   uint32_t measure; /* Of the last sample. */
-  tml_map *totals;  /* For each measure, and first for the one with no name. */
-  size_t total_count, total_capacity;
 } folded_exporter;
 
 typedef struct line {
@@ -45,14 +44,9 @@ static tml_status name_thread(folded_exporter *self, const tml_event *event) {
 }
 
 static tml_map *totals_of(folded_exporter *self, tml_bytes measure) {
-  if (!tml_bytes_equal(measure, tml_strings_get(&self->measures, self->measure)) &&
-      tml_strings_intern(&self->measures, measure, &self->measure) != TML_OK)
-    return NULL;
-  if (!TML_RESERVE(self->totals, self->total_capacity, (size_t)self->measure + 1))
-    return NULL;
-  while (self->total_count <= self->measure)
-    self->totals[self->total_count++] = (tml_map){0};
-  return &self->totals[self->measure];
+  if (self->measure && tml_bytes_equal(measure, tml_strings_get(&self->totals.keys, self->measure)))
+    return tml_named_at(&self->totals, self->measure);
+  return tml_named_obtain(&self->totals, measure, &self->measure);
 }
 
 /* A key is the id of the thread's name in the high half, and a stack in the low. */
@@ -148,9 +142,9 @@ static bool add_line(page *result, const folded_exporter *self, tml_bytes measur
 
 /* Samples of different events cannot be added up, so each event is then a root of its own. */
 static bool add_lines(page *result, const folded_exporter *self) {
-  for (size_t id = 0; id < self->total_count; id++) {
-    const tml_map *totals = &self->totals[id];
-    tml_bytes measure = tml_strings_get(&self->measures, self->measures.count > 1 ? id : 0);
+  for (size_t id = 0; id < tml_named_end(&self->totals); id++) {
+    const tml_map *totals = tml_named_at(&self->totals, id);
+    tml_bytes measure = tml_strings_get(&self->totals.keys, self->totals.keys.count > 1 ? id : 0);
     for (size_t i = 0; i < totals->capacity; i++)
       if (totals->entries[i].value && !add_line(result, self, measure, &totals->entries[i]))
         return false;
@@ -199,8 +193,8 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
   (void)timeline;
   folded_exporter *self = (folded_exporter *)consumer;
   size_t count = 0;
-  for (size_t i = 0; i < self->total_count; i++)
-    count += self->totals[i].count;
+  for (size_t i = 0; i < tml_named_end(&self->totals); i++)
+    count += ((tml_map *)tml_named_at(&self->totals, i))->count;
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
                  count == 0);
   page result = {.word_of_function =
@@ -222,10 +216,9 @@ static void close_exporter(tml_consumer *consumer) {
   tml_symbols_free(&self->symbols);
   tml_strings_free(&self->names);
   tml_map_free(&self->name_of_thread);
-  tml_strings_free(&self->measures);
-  for (size_t i = 0; i < self->total_count; i++)
-    tml_map_free(&self->totals[i]);
-  free(self->totals);
+  for (size_t i = 0; i < tml_named_end(&self->totals); i++)
+    tml_map_free(tml_named_at(&self->totals, i));
+  tml_named_free(&self->totals);
   free(self);
 }
 
@@ -240,5 +233,6 @@ tml_status tml_folded_exporter_open(tml_sink *out, const tml_export_options *opt
                                   &self->symbols, take, finish, close_exporter};
   self->options = *options;
   self->out = out;
+  self->totals = TML_NAMED(tml_map);
   return TML_OK;
 }

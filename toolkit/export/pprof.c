@@ -59,7 +59,7 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
   if (is_delay)
     tml_pprof_measure_of(&self->profile, TML_TEXT("delay"), TML_TEXT("nanoseconds"), &measure);
   tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
-                 self->profile.keys.count == 0);
+                 self->profile.rows.keys.count == 0);
   return tml_pprof_write(&self->profile, is_delay, &self->symbols, timeline, self->out, error);
 }
 
@@ -81,5 +81,6 @@ tml_status tml_pprof_exporter_open(tml_sink *out, const tml_export_options *opti
       (tml_consumer){TML_WANT(TML_EVENT_SAMPLE), &self->symbols, take, finish, close_exporter};
   self->options = *options;
   self->out = out;
+  self->profile.rows = TML_NAMED(tml_pprof_sums);
   return TML_OK;
 }

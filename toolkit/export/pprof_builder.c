@@ -76,14 +76,10 @@ void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text) {
 
 /* The id of the row for the labels so far and `tail`, or 0 if there is no memory. */
 static uint32_t find_row(tml_pprof *profile, key_tail tail) {
-  uint32_t known = profile->keys.count;
-  if (!TML_RESERVE(profile->rows, profile->row_capacity, (size_t)known + 1))
-    return 0;
+  uint32_t id = 0;
   tml_put(&profile->key, tml_bytes_of(&tail, sizeof tail));
-  uint32_t id = intern(&profile->keys, tml_sink_bytes(&profile->key), &profile->key);
+  tml_named_obtain(&profile->rows, tml_sink_bytes(&profile->key), &id);
   profile->key.size = 0;
-  if (id > known)
-    profile->rows[known] = (tml_pprof_sums){0};
   return id;
 }
 
@@ -103,7 +99,7 @@ tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack, u
   uint32_t id = profile->key.size ? find_row(profile, tail) : find_plain_row(profile, tail);
   if (!id || profile->key.failure)
     return tml_fail_no_memory(error);
-  tml_pprof_sums *row = &profile->rows[id - 1];
+  tml_pprof_sums *row = tml_named_at(&profile->rows, id);
   row->count++;
   row->weight = weight > INT64_MAX - row->weight ? INT64_MAX : row->weight + weight;
   return TML_OK;
@@ -111,11 +107,9 @@ tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack, u
 
 void tml_pprof_free(tml_pprof *profile) {
   tml_strings_free(&profile->texts);
-  tml_strings_free(&profile->keys);
+  tml_named_free(&profile->rows);
   tml_sink_free(&profile->key);
   tml_map_free(&profile->plain_rows);
-  free(profile->rows);
-  *profile = (tml_pprof){0};
 }
 
 typedef struct encoder {
@@ -219,8 +213,8 @@ static void put_samples(encoder *e) {
   tml_proto_unsigned(&e->body, MAPPING_ID, ONLY_MAPPING);
   tml_proto_unsigned(&e->body, MAPPING_HAS_FUNCTIONS, true);
   tml_proto_close(&e->body, mapping);
-  for (uint32_t i = 0; i < profile->keys.count; i++)
-    put_sample(e, tml_strings_get(&profile->keys, i + 1), profile->rows[i]);
+  for (uint32_t i = 0; i < profile->rows.keys.count; i++)
+    put_sample(e, tml_strings_get(&profile->rows.keys, i + 1), *(tml_pprof_sums *)tml_named_at(&profile->rows, i + 1));
 }
 
 static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) {

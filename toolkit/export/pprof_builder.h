@@ -3,6 +3,7 @@
 #define TML_EXPORT_PPROF_BUILDER_H
 
 #include "runtime/sink.h"
+#include "toolkit/base/named.h"
 #include "toolkit/model/stream.h"
 
 /* Every sample has a value for every measure, so their number is bounded. */
@@ -17,15 +18,13 @@ typedef struct tml_pprof_sums {
   uint64_t count, weight;
 } tml_pprof_sums;
 
-/* Zeroed, it is empty. A failure to allocate sticks, until a call with a status reports it. */
+/* Zeroed but for `rows`, it is empty. A failure to allocate sticks, until a call with a status reports it. */
 typedef struct tml_pprof {
   tml_strings texts; /* The file's string table. */
   tml_pprof_measure measures[TML_PPROF_MAX_MEASURES];
   uint32_t measure_count;
-  tml_strings keys;     /* Of each row: its encoded labels, then its stack and measure. */
-  tml_sink key;         /* The key being built. */
-  tml_pprof_sums *rows; /* By key id - 1. */
-  size_t row_capacity;
+  tml_named rows; /* Of tml_pprof_sums, by their encoded labels, stack and measure. */
+  tml_sink key; /* The key being built. */
   tml_map plain_rows; /* From a measure and a stack to the id of their row with no labels. */
 } tml_pprof;
 

@@ -9,7 +9,7 @@
 typedef struct cutter {
   tml_input *input;
   tml_fxt_reader reader;
-  tml_draft draft;
+  tml_builder builder;
   tml_cut window;
   tml_fxt_writer writer; /* For the clipped spans. */
   tml_fxt_tables copied; /* The tables as a reader of the copy has them. */
@@ -20,30 +20,30 @@ typedef struct cutter {
 
 static uint8_t phase_of(const tml_event *event, unsigned notes) {
   if (event->kind == TML_EVENT_ASYNC)
-    return notes & TML_DRAFT_BEGIN ? TML_FXT_PHASE_ASYNC_BEGIN : TML_FXT_PHASE_ASYNC_END;
-  return notes & TML_DRAFT_BEGIN ? TML_FXT_PHASE_BEGIN
-         : notes & TML_DRAFT_END ? TML_FXT_PHASE_END
+    return notes & TML_NOTE_BEGIN ? TML_FXT_PHASE_ASYNC_BEGIN : TML_FXT_PHASE_ASYNC_END;
+  return notes & TML_NOTE_BEGIN ? TML_FXT_PHASE_BEGIN
+         : notes & TML_NOTE_END ? TML_FXT_PHASE_END
                                  : TML_FXT_PHASE_COMPLETE;
 }
 
 /* In the order of their true times, which is what matches them once their times are the same. */
 static tml_status write_clipped(cutter *self, bool wants_ends) {
-  const tml_draft *draft = &self->draft;
+  const tml_builder *builder = &self->builder;
   tml_status status = TML_OK;
   bool is_selected = false;
-  for (size_t i = 0; status == TML_OK && i < draft->live_count; i++) {
-    uint32_t index = draft->by_time[i].index;
-    const tml_model_event *stored = &draft->model.events[index];
-    if (wants_ends != ((draft->notes[index] & TML_DRAFT_END) != 0) ||
-        !(tml_cut_moves(self->window, draft, index) ||
+  for (size_t i = 0; status == TML_OK && i < builder->live_count; i++) {
+    uint32_t index = builder->by_time[i].index;
+    const tml_model_event *stored = &builder->model.events[index];
+    if (wants_ends != ((builder->notes[index] & TML_NOTE_END) != 0) ||
+        !(tml_cut_moves(self->window, builder, index) ||
           tml_cut_crosses(self->window, stored->start, stored->duration)))
       continue;
-    tml_event event = tml_draft_event_at(draft, index);
+    tml_event event = tml_builder_event_at(builder, index);
     tml_cut_clip(self->window, &event);
     status = is_selected ? TML_OK : tml_fxt_writer_select(&self->writer, self->error);
     is_selected = true;
     if (status == TML_OK)
-      status = tml_fxt_write_event(&self->writer, &event, phase_of(&event, draft->notes[index]),
+      status = tml_fxt_write_event(&self->writer, &event, phase_of(&event, builder->notes[index]),
                                    self->error);
   }
   return status;
@@ -135,10 +135,10 @@ static void rewind_input(cutter *self) {
   self->reader = (tml_fxt_reader){.source = tml_input_source(self->input)};
 }
 
-static tml_status read_draft(void *context) {
+static tml_status read_events(void *context) {
   cutter *self = context;
   rewind_input(self);
-  return tml_fxt_read_draft(&self->reader, &self->draft, NULL, self->error);
+  return tml_fxt_read_events(&self->reader, &self->builder, NULL, self->error);
 }
 
 tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
@@ -148,7 +148,7 @@ tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_cut_plan(&(tml_cut_request){from, until, read_draft, &self, losses}, &self.draft,
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses}, &self.builder,
                           &self.window, error);
   while (tml_map_get(&self.reader.tables.provider_of_id, self.writer.provider))
     self.writer.provider++;
@@ -159,6 +159,6 @@ tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *
   tml_fxt_tables_free(&self.reader.tables);
   tml_fxt_tables_free(&self.copied);
   tml_fxt_writer_free(&self.writer);
-  tml_draft_free(&self.draft);
+  tml_builder_free(&self.builder);
   return status;
 }

@@ -127,12 +127,12 @@ static void read_event(resolver *self, const tml_fxt_event *record) {
   } phases[] = {
       [TML_FXT_PHASE_INSTANT] = {.kind = TML_EVENT_INSTANT},
       [TML_FXT_PHASE_COUNTER] = {.kind = TML_EVENT_COUNTER},
-      [TML_FXT_PHASE_BEGIN] = {TML_EVENT_DURATION, .notes = TML_DRAFT_BEGIN},
-      [TML_FXT_PHASE_END] = {TML_EVENT_DURATION, .notes = TML_DRAFT_END},
+      [TML_FXT_PHASE_BEGIN] = {TML_EVENT_DURATION, .notes = TML_NOTE_BEGIN},
+      [TML_FXT_PHASE_END] = {TML_EVENT_DURATION, .notes = TML_NOTE_END},
       [TML_FXT_PHASE_COMPLETE] = {.kind = TML_EVENT_DURATION},
-      [TML_FXT_PHASE_ASYNC_BEGIN] = {TML_EVENT_ASYNC, .notes = TML_DRAFT_BEGIN},
+      [TML_FXT_PHASE_ASYNC_BEGIN] = {TML_EVENT_ASYNC, .notes = TML_NOTE_BEGIN},
       [TML_FXT_PHASE_ASYNC_INSTANT] = {.kind = TML_EVENT_INSTANT},
-      [TML_FXT_PHASE_ASYNC_END] = {TML_EVENT_ASYNC, .notes = TML_DRAFT_END},
+      [TML_FXT_PHASE_ASYNC_END] = {TML_EVENT_ASYNC, .notes = TML_NOTE_END},
       [TML_FXT_PHASE_FLOW_BEGIN] = {TML_EVENT_FLOW, .flow = TML_FLOW_START},
       [TML_FXT_PHASE_FLOW_STEP] = {TML_EVENT_FLOW, .flow = TML_FLOW_STEP},
       [TML_FXT_PHASE_FLOW_END] = {TML_EVENT_FLOW, .flow = TML_FLOW_END},
@@ -179,13 +179,13 @@ static void read_name(resolver *self, const tml_fxt_kernel_object *object) {
   }
   tml_event *event = self->event;
   self->meaning->is_event = true;
-  self->meaning->notes = TML_DRAFT_LONGEST;
+  self->meaning->notes = TML_NOTE_LONGEST_NAME;
   event->kind = is_thread ? TML_EVENT_THREAD_NAME : TML_EVENT_PROCESS_NAME;
   event->name = text_of(self, object->name_ref, object->name);
   event->pid = event->tid = object->koid;
   read_args(self, object->args);
   if (is_thread && !take_arg(self, "process", &event->pid))
-    self->meaning->notes |= TML_DRAFT_NO_PID;
+    self->meaning->notes |= TML_NOTE_NO_PID;
 }
 
 static tml_thread_state state_of(resolver *self, uint8_t state) {

@@ -16,11 +16,11 @@ typedef struct extent {
 typedef struct cutter {
   tml_input *input;
   tml_json_parser parser;
-  tml_draft draft;
+  tml_builder builder;
   tml_cut window;
-  uint32_t next_edge; /* Where in the draft to look for the next begin or end of the file. */
+  uint32_t next_edge; /* Where in the builder to look for the next begin or end of the file. */
   tml_sink moved;     /* The text of those that move, with their new times. */
-  extent *extents;    /* By the draft's index: where that text is. */
+  extent *extents;    /* By the builder's index: where that text is. */
   tml_sink *out;
   tml_json_place places[4]; /* Those that are open in the copy. */
   size_t depth;
@@ -58,17 +58,17 @@ static bool is_kept(const cutter *self, const tml_json_entry *entry) {
          tml_cut_crosses(self->window, start, duration);
 }
 
-/* The draft has every begin and end that its sieve admits, in the file's order. */
+/* The builder has every begin and end that its filter admits, in the file's order. */
 static bool set_aside(cutter *self, const tml_json_entry *entry) {
-  const tml_draft *draft = &self->draft;
-  if (entry->loss || !(entry->notes & TML_DRAFT_EDGE) ||
-      !tml_sieve_admits(draft->sieve, &entry->event, entry->notes))
+  const tml_builder *builder = &self->builder;
+  if (entry->loss || !(entry->notes & TML_NOTE_EDGE) ||
+      !tml_cut_filter_admits(builder->filter, &entry->event, entry->notes))
     return false;
   uint32_t index = self->next_edge;
-  while (index < draft->model.event_count && !(draft->notes[index] & TML_DRAFT_EDGE))
+  while (index < builder->model.event_count && !(builder->notes[index] & TML_NOTE_EDGE))
     index++;
   self->next_edge = index + 1;
-  if (index >= draft->model.event_count || !tml_cut_moves(self->window, draft, index))
+  if (index >= builder->model.event_count || !tml_cut_moves(self->window, builder, index))
     return false;
   size_t offset = self->moved.size;
   put_clipped(self, entry, &self->moved);
@@ -90,7 +90,7 @@ static tml_status gather_item(cutter *self) {
     const tml_json_token *key = tml_json_get(&parser->reader.item.fields, stacks[i]);
     if (key)
       tml_json_frames_use(&parser->frames,
-                          tml_strings_find(&parser->frames.keys, tml_json_body(key)));
+                          tml_strings_find(&parser->frames.table.keys, tml_json_body(key)));
   }
   return self->moved.failure ? tml_fail_no_memory(parser->error) : TML_OK;
 }
@@ -104,11 +104,11 @@ static void start_item(cutter *self, tml_bytes key) {
     tml_put_char(self->out, ':');
 }
 
-static void put_moved(cutter *self, tml_draft_note edge, bool *is_done) {
-  const tml_draft *draft = &self->draft;
-  for (size_t i = 0; !*is_done && i < draft->live_count; i++) {
-    uint32_t index = draft->by_time[i].index;
-    if (draft->notes[index] & edge && self->extents[index].size) {
+static void put_moved(cutter *self, tml_note edge, bool *is_done) {
+  const tml_builder *builder = &self->builder;
+  for (size_t i = 0; !*is_done && i < builder->live_count; i++) {
+    uint32_t index = builder->by_time[i].index;
+    if (builder->notes[index] & edge && self->extents[index].size) {
       start_item(self, TML_TEXT(""));
       tml_put(self->out, tml_bytes_of(self->moved.data + self->extents[index].offset,
                                       self->extents[index].size));
@@ -123,21 +123,21 @@ static void open_place(cutter *self, const tml_json_item *item) {
   self->places[self->depth++] = item->place;
   self->needs_comma = false;
   if (item->place == TML_JSON_IN_EVENTS)
-    put_moved(self, TML_DRAFT_BEGIN, &self->has_opened_spans);
+    put_moved(self, TML_NOTE_BEGIN, &self->has_opened_spans);
 }
 
 static void close_place(cutter *self) {
   tml_json_place place = self->places[self->depth - 1];
   if (place == TML_JSON_IN_EVENTS)
-    put_moved(self, TML_DRAFT_END, &self->has_closed_spans);
+    put_moved(self, TML_NOTE_END, &self->has_closed_spans);
   self->needs_comma = true;
   tml_put_format(self->out, --self->depth ? "\n%c" : "\n%c\n", tml_json_closer(place));
 }
 
 static bool is_used_frame(const cutter *self, const tml_json_item *item) {
   const tml_json_frames *tree = &self->parser.frames;
-  uint32_t number = tml_strings_find(&tree->keys, tml_json_body(&item->key));
-  return number && tree->frames[number].is_used;
+  uint32_t number = tml_strings_find(&tree->table.keys, tml_json_body(&item->key));
+  return number && tml_json_frame_at(tree, number)->is_used;
 }
 
 static tml_status copy_item(cutter *self) {
@@ -170,11 +170,11 @@ static void rewind_input(cutter *self) {
   self->parser.reader.source = tml_input_source(self->input);
 }
 
-static tml_status read_draft(void *context) {
+static tml_status read_events(void *context) {
   cutter *self = context;
   uint64_t count = 0;
   rewind_input(self);
-  return tml_json_read_draft(&self->parser, &self->draft, &count);
+  return tml_json_read_events(&self->parser, &self->builder, &count);
 }
 
 static tml_status read_again(cutter *self, tml_status (*visit)(cutter *self)) {
@@ -186,10 +186,10 @@ static tml_status read_again(cutter *self, tml_status (*visit)(cutter *self)) {
 }
 
 static tml_status write_window(cutter *self) {
-  self->extents = calloc(self->draft.model.event_count + 1, sizeof *self->extents);
+  self->extents = calloc(self->builder.model.event_count + 1, sizeof *self->extents);
   if (!self->extents)
     return tml_fail_no_memory(self->parser.error);
-  tml_sieve_rewind(self->draft.sieve);
+  tml_cut_filter_rewind(self->builder.filter);
   tml_status status = read_again(self, gather_item);
   if (status == TML_OK || status == TML_TRUNCATED)
     status = read_again(self, copy_item);
@@ -200,16 +200,16 @@ static tml_status write_window(cutter *self) {
 
 tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
                         tml_losses *losses, tml_error *error) {
-  cutter self = {.input = input, .parser.error = error, .out = out};
+  cutter self = {.input = input, .parser = tml_json_parser_of(NULL, error), .out = out};
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_cut_plan(&(tml_cut_request){from, until, read_draft, &self, losses}, &self.draft,
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses}, &self.builder,
                           &self.window, error);
   if (status == TML_OK)
     status = write_window(&self);
   tml_json_parser_free(&self.parser);
-  tml_draft_free(&self.draft);
+  tml_builder_free(&self.builder);
   tml_sink_free(&self.moved);
   free(self.extents);
   return status;

@@ -56,7 +56,7 @@ static void read_complete(tml_json_object object, tml_json_entry *entry) {
   } else if (__builtin_add_overflow(event->start, event->duration, &end)) {
     tml_json_refuse(object, TML_JSON_DUR, "short enough to end within 292 years");
   } else if (!tml_json_has(object, TML_JSON_DUR)) {
-    entry->notes = TML_DRAFT_UNFINISHED;
+    entry->notes = TML_NOTE_UNFINISHED;
   }
 }
 
@@ -91,7 +91,7 @@ static void read_flow(tml_json_object object, tml_json_entry *entry) {
   tml_json_field field = read_id(object, &entry->event);
   if (field == TML_JSON_UNKNOWN_FIELD)
     entry->loss = "flow steps with no id, dropped";
-  entry->notes = field == TML_JSON_LOCAL ? TML_DRAFT_LOCAL : 0;
+  entry->notes = field == TML_JSON_LOCAL ? TML_NOTE_LOCAL : 0;
   bool is_enclosed = tml_bytes_equal(tml_json_get_text(object, TML_JSON_BP), TML_TEXT("e"));
   if (entry->event.phase == TML_FLOW_END && !is_enclosed)
     entry->event.flags = TML_BINDS_NEXT;
@@ -108,7 +108,7 @@ static void read_sample(tml_json_object object, tml_json_entry *entry) {
   if (tml_json_has(object, TML_JSON_COMM))
     entry->thread_name = tml_json_get_text(object, TML_JSON_COMM);
   if (!tml_json_has(object, TML_JSON_PID))
-    entry->notes = TML_DRAFT_NO_PID;
+    entry->notes = TML_NOTE_NO_PID;
   if (tml_json_has(object, TML_JSON_ID))
     entry->loss = "chunks of V8 profiles, dropped";
 }
@@ -124,7 +124,7 @@ static void read_metadata(tml_json_object object, tml_json_entry *entry) {
     return;
   }
   event->kind = what.data[0] == 'p' ? TML_EVENT_PROCESS_NAME : TML_EVENT_THREAD_NAME;
-  entry->notes = TML_DRAFT_ASIDE;
+  entry->notes = TML_NOTE_NAME_ONLY;
   read_owner(object, entry);
   tml_json_fields room;
   tml_json_object args = tml_json_get_object(object, TML_JSON_ARGS, &room);
@@ -143,7 +143,7 @@ static void read_metadata(tml_json_object object, tml_json_entry *entry) {
 static void read_system_name(tml_json_object object, tml_json_entry *entry) {
   read_owner(object, entry);
   entry->event.name = tml_json_get_text(object, TML_JSON_NAME);
-  entry->notes = tml_json_has(object, TML_JSON_PID) ? 0 : TML_DRAFT_NO_PID;
+  entry->notes = tml_json_has(object, TML_JSON_PID) ? 0 : TML_NOTE_NO_PID;
 }
 
 static int32_t read_priority(tml_json_object thread) {
@@ -187,11 +187,11 @@ typedef struct phase {
 } phase;
 
 static const phase event_phases[128] = {
-    ['B'] = {read_common, TML_EVENT_DURATION, .notes = TML_DRAFT_BEGIN},
-    ['E'] = {read_common, TML_EVENT_DURATION, .notes = TML_DRAFT_END},
+    ['B'] = {read_common, TML_EVENT_DURATION, .notes = TML_NOTE_BEGIN},
+    ['E'] = {read_common, TML_EVENT_DURATION, .notes = TML_NOTE_END},
     ['X'] = {read_complete, .kind = TML_EVENT_DURATION},
-    ['b'] = {read_async, TML_EVENT_ASYNC, .notes = TML_DRAFT_BEGIN},
-    ['e'] = {read_async, TML_EVENT_ASYNC, .notes = TML_DRAFT_END},
+    ['b'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_BEGIN},
+    ['e'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_END},
     ['n'] = {read_async, .kind = TML_EVENT_INSTANT},
     ['i'] = {read_instant, .kind = TML_EVENT_INSTANT},
     ['I'] = {read_instant, .kind = TML_EVENT_INSTANT},

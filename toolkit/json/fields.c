@@ -6,6 +6,10 @@
 /* Far above the ids that systems give, and small enough for a viewer's signed 32 bits. */
 #define MADE_UP_IDS UINT64_C(0x70000000)
 
+tml_json_parser tml_json_parser_of(tml_source *source, tml_error *error) {
+  return (tml_json_parser){.reader.source = source, .frames.table = TML_NAMED(tml_json_frame), .error = error};
+}
+
 tml_status tml_json_parser_next(tml_json_parser *parser) {
   tml_arena_clear(&parser->arena);
   return parser->status = tml_json_next(&parser->reader, parser->error);
@@ -96,7 +100,7 @@ uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field) {
   const tml_json_token *token = get_name(object, field);
   uint32_t number = 0;
   need_memory(object.parser,
-              !token || tml_json_frames_find(&object.parser->frames, token, &number));
+              !token || tml_named_obtain(&object.parser->frames.table, tml_json_body(token), &number));
   return number;
 }
 

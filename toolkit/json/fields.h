@@ -7,7 +7,6 @@
 #include "toolkit/json/reader.h"
 #include "toolkit/json/values.h"
 
-/* Zeroed but for the reader's source and `error`, it is ready. */
 typedef struct tml_json_parser {
   tml_json_reader reader;
   tml_json_frames frames;
@@ -21,7 +20,9 @@ typedef struct tml_json_parser {
   size_t arg_capacity;
 } tml_json_parser;
 
-/* Reads the next item, and ends the life of all that was made of the last. */
+tml_json_parser tml_json_parser_of(tml_source *source, tml_error *error);
+
+/* Reads the next item. All that was borrowed from the last one becomes invalid. */
 TML_MUST_USE tml_status tml_json_parser_next(tml_json_parser *parser);
 void tml_json_parser_free(tml_json_parser *parser);
 

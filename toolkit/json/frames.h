@@ -2,8 +2,8 @@
 #ifndef TML_JSON_FRAMES_H
 #define TML_JSON_FRAMES_H
 
+#include "toolkit/base/named.h"
 #include "toolkit/io/losses.h"
-#include "toolkit/json/lexer.h"
 #include "toolkit/model/stream.h"
 
 /* A tree is much smaller than its stacks. All distinct stacks together may have this many frames,
@@ -17,19 +17,17 @@ typedef struct tml_json_frame {
   bool is_defined, is_used;
 } tml_json_frame;
 
-/* Zeroed, it is empty. Frames are numbered from 1, and 0 is none. */
+/* Frames are numbered from 1, and 0 is none. */
 typedef struct tml_json_frames {
-  tml_strings keys;
-  tml_json_frame *frames; /* By number. */
-  size_t capacity;
+  tml_named table; /* By the text of a key, so 7 and "7" are the same. */
   tml_frame *stack;
   size_t stack_capacity;
   uint64_t frames_made;
 } tml_json_frames;
 
-/* The number of the frame that a key names. 7 and "7" are the same. False if there is no memory. */
-TML_MUST_USE bool tml_json_frames_find(tml_json_frames *tree, const tml_json_token *key,
-                                       uint32_t *number);
+static inline tml_json_frame *tml_json_frame_at(const tml_json_frames *tree, uint32_t number) {
+  return tml_named_at(&tree->table, number);
+}
 
 /* Turns a frame's number into the id of its stack. Names are ids in `symbols` already. */
 TML_MUST_USE tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size,

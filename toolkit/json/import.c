@@ -2,17 +2,17 @@
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
 
-static tml_status add_name(tml_draft *draft, const tml_json_entry *entry, tml_event_kind kind,
+static tml_status add_name(tml_builder *builder, const tml_json_entry *entry, tml_event_kind kind,
                            tml_bytes name, tml_error *error) {
   if (!name.size)
     return TML_OK;
   tml_event event = {.kind = kind, .pid = entry->event.pid, .tid = entry->event.tid, .name = name};
-  unsigned notes = TML_DRAFT_DEFAULT | TML_DRAFT_ASIDE | (entry->notes & TML_DRAFT_NO_PID);
-  return tml_draft_add(draft, &event, notes, error);
+  unsigned notes = TML_NOTE_DEFAULT_NAME | TML_NOTE_NAME_ONLY | (entry->notes & TML_NOTE_NO_PID);
+  return tml_builder_add(builder, &event, notes, error);
 }
 
 /* In the second style of flows, a span itself says that a flow enters or leaves it. */
-static tml_status add_bound_flow(tml_draft *draft, const tml_json_entry *entry, tml_error *error) {
+static tml_status add_bound_flow(tml_builder *builder, const tml_json_entry *entry, tml_error *error) {
   const tml_event *span = &entry->event;
   tml_event step = {.kind = TML_EVENT_FLOW,
                     .start = span->start,
@@ -24,30 +24,30 @@ static tml_status add_bound_flow(tml_draft *draft, const tml_json_entry *entry, 
                     .phase = !entry->flows_in   ? TML_FLOW_START
                              : entry->flows_out ? TML_FLOW_STEP
                                                 : TML_FLOW_END};
-  bool is_bound = span->kind == TML_EVENT_DURATION && !(entry->notes & TML_DRAFT_END);
-  return tml_draft_add(draft, &step, TML_DRAFT_BY_ID | (is_bound ? TML_DRAFT_BOUND : 0), error);
+  bool is_bound = span->kind == TML_EVENT_DURATION && !(entry->notes & TML_NOTE_END);
+  return tml_builder_add(builder, &step, TML_NOTE_BY_ID | (is_bound ? TML_NOTE_BOUND : 0), error);
 }
 
-static tml_status add_entry(tml_json_parser *parser, tml_draft *draft) {
+static tml_status add_entry(tml_json_parser *parser, tml_builder *builder) {
   tml_json_entry entry;
   tml_error *error = parser->error;
   if (tml_json_read_entry(parser, &entry) != TML_OK)
     return parser->status;
   if (entry.loss) {
-    tml_losses_add(draft->losses, entry.loss, 1);
+    tml_losses_add(builder->losses, entry.loss, 1);
     return TML_OK;
   }
   const tml_json_item *item = &parser->reader.item;
   if (item->fields.unknown_count)
-    tml_losses_add(draft->losses, "fields that the model has no place for, such as tts, dropped",
+    tml_losses_add(builder->losses, "fields that the model has no place for, such as tts, dropped",
                    item->fields.unknown_count);
-  tml_status status = tml_draft_add(draft, &entry.event, entry.notes, error);
+  tml_status status = tml_builder_add(builder, &entry.event, entry.notes, error);
   if (status == TML_OK && (entry.flows_in || entry.flows_out))
-    status = add_bound_flow(draft, &entry, error);
+    status = add_bound_flow(builder, &entry, error);
   if (status == TML_OK)
-    status = add_name(draft, &entry, TML_EVENT_PROCESS_NAME, entry.process_name, error);
+    status = add_name(builder, &entry, TML_EVENT_PROCESS_NAME, entry.process_name, error);
   if (status == TML_OK)
-    status = add_name(draft, &entry, TML_EVENT_THREAD_NAME, entry.thread_name, error);
+    status = add_name(builder, &entry, TML_EVENT_THREAD_NAME, entry.thread_name, error);
   return status == TML_OK ? TML_OK : tml_json_blame(&parser->reader, item->value.text.data, error);
 }
 
@@ -57,15 +57,14 @@ static tml_status add_frame(tml_json_parser *parser, tml_strings *strings) {
                           .is_defined = true};
   tml_bytes name = tml_json_get_text(object, TML_JSON_NAME);
   tml_bytes category = tml_json_get_text(object, TML_JSON_CATEGORY);
-  uint32_t number;
   if (parser->status != TML_OK)
     return parser->status;
-  if (tml_strings_intern(strings, name, &frame.name) != TML_OK ||
-      tml_strings_intern(strings, category, &frame.category) != TML_OK ||
-      !tml_json_frames_find(&parser->frames, &parser->reader.item.key, &number))
+  tml_json_frame *entry =
+      tml_named_obtain(&parser->frames.table, tml_json_body(&parser->reader.item.key), NULL);
+  if (!entry || tml_strings_intern(strings, name, &frame.name) != TML_OK ||
+      tml_strings_intern(strings, category, &frame.category) != TML_OK)
     return tml_fail_no_memory(parser->error);
-  if (number)
-    parser->frames.frames[number] = frame;
+  *entry = frame;
   return TML_OK;
 }
 
@@ -81,46 +80,46 @@ static void count_member(const tml_json_item *item, tml_losses *losses) {
                  1);
 }
 
-tml_status tml_json_read_draft(tml_json_parser *parser, tml_draft *draft, uint64_t *count) {
+tml_status tml_json_read_events(tml_json_parser *parser, tml_builder *builder, uint64_t *count) {
   const tml_json_item *item = &parser->reader.item;
   tml_status status = TML_OK;
   while (status == TML_OK && (status = tml_json_parser_next(parser)) == TML_OK) {
     if (item->kind == TML_JSON_MEMBER) {
-      count_member(item, draft->losses);
+      count_member(item, builder->losses);
     } else if (item->kind == TML_JSON_ENTRY && item->place == TML_JSON_IN_FRAMES) {
-      status = add_frame(parser, &draft->model.symbols.strings);
+      status = add_frame(parser, &builder->model.symbols.strings);
     } else if (item->kind == TML_JSON_ENTRY &&
                (item->fields.present || item->fields.unknown_count)) {
-      status = add_entry(parser, draft);
+      status = add_entry(parser, builder);
       *count += status == TML_OK;
     }
   }
   return status == TML_END ? TML_OK : status;
 }
 
-static tml_status resolve_stacks(tml_json_parser *parser, tml_draft *draft) {
-  tml_model *model = &draft->model;
+static tml_status resolve_stacks(tml_json_parser *parser, tml_builder *builder) {
+  tml_model *model = &builder->model;
   uint64_t size = tml_source_offset(parser->reader.source);
   tml_status status = TML_OK;
-  for (size_t i = 0; status == TML_OK && parser->frames.keys.count && i < model->event_count; i++) {
+  for (size_t i = 0; status == TML_OK && parser->frames.table.keys.count && i < model->event_count; i++) {
     uint32_t *stacks[] = {&model->events[i].stack, &model->events[i].end_stack};
     for (size_t j = 0; status == TML_OK && j < TML_COUNT(stacks); j++)
       status = tml_json_frames_resolve(&parser->frames, size, &model->symbols, stacks[j],
-                                       draft->losses, parser->error);
+                                       builder->losses, parser->error);
   }
   return status;
 }
 
 static tml_status open_importer(tml_source *source, const tml_import_options *options,
                                 uint64_t *count, tml_importer **importer, tml_error *error) {
-  tml_json_parser parser = {.reader.source = source, .error = error};
-  tml_draft draft = {.losses = options->losses, .keep_open = options->keep_open};
-  tml_status status = tml_json_read_draft(&parser, &draft, count);
-  if ((status == TML_OK || status == TML_TRUNCATED) && resolve_stacks(&parser, &draft) != TML_OK)
+  tml_json_parser parser = tml_json_parser_of(source, error);
+  tml_builder builder = tml_builder_of(options->losses, options->keep_open);
+  tml_status status = tml_json_read_events(&parser, &builder, count);
+  if ((status == TML_OK || status == TML_TRUNCATED) && resolve_stacks(&parser, &builder) != TML_OK)
     status = error->status;
   tml_json_parser_free(&parser);
-  status = tml_draft_replay(&draft, TML_TRACE_JSON, status, importer, error);
-  tml_draft_free(&draft);
+  status = tml_builder_replay(&builder, TML_TRACE_JSON, status, importer, error);
+  tml_builder_free(&builder);
   return status;
 }
 
@@ -135,5 +134,5 @@ tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losse
   tml_importer *importer;
   tml_status status =
       open_importer(source, &(tml_import_options){.losses = losses}, count, &importer, error);
-  return tml_draft_verdict(importer, status, error);
+  return tml_replay_close(importer, status, error);
 }

@@ -1,22 +1,21 @@
 /* Joins flow steps into chains, by their category, name and id. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 
 typedef struct chains {
-  tml_draft *draft;
-  tml_strings keys;
-  tml_map tails; /* From the id of a key to the last step of its open chain, plus 1. */
-  tml_map ids;   /* Those that chains have. */
+  tml_builder *builder;
+  tml_named tails; /* By key: the last step of its open chain, plus 1. */
+  tml_map ids;   /* The ids that are taken. */
   uint64_t spare_id;
 } chains;
 
-static bool find_key(chains *self, uint32_t index, uint32_t *id) {
-  const tml_model *model = &self->draft->model;
+static uint32_t *find_tail(chains *self, uint32_t index) {
+  const tml_model *model = &self->builder->model;
   const tml_model_event *step = &model->events[index];
-  unsigned notes = self->draft->notes[index] & (TML_DRAFT_BY_ID | TML_DRAFT_LOCAL);
-  uint64_t key[] = {notes, notes & TML_DRAFT_LOCAL ? model->threads[step->thread].pid : 0,
-                    notes & TML_DRAFT_BY_ID ? 0 : (uint64_t)step->category << 32 | step->name,
+  unsigned notes = self->builder->notes[index] & (TML_NOTE_BY_ID | TML_NOTE_LOCAL);
+  uint64_t key[] = {notes, notes & TML_NOTE_LOCAL ? model->threads[step->thread].pid : 0,
+                    notes & TML_NOTE_BY_ID ? 0 : (uint64_t)step->category << 32 | step->name,
                     step->id};
-  return tml_strings_intern(&self->keys, tml_bytes_of(key, sizeof key), id) == TML_OK;
+  return tml_named_obtain(&self->tails, tml_bytes_of(key, sizeof key), NULL);
 }
 
 /* A chain keeps the id that the trace gave it, unless an earlier chain has that. */
@@ -35,67 +34,64 @@ static void extend_chain(tml_model_event *events, uint32_t tail, uint32_t index)
   events[index].name = events[tail].name;
 }
 
-/* Links a step if the state of its key allows it, and then takes back its mark of being dropped. */
+/* Links a start if its key has no open chain, and any other step if it has. A linked step is no
+ * longer marked as dropped. */
 static bool try_step(chains *self, uint32_t index) {
-  tml_model_event *events = self->draft->model.events, *step = &events[index];
-  uint32_t key;
-  if (!find_key(self, index, &key))
+  tml_model_event *events = self->builder->model.events, *step = &events[index];
+  uint32_t *tail = find_tail(self, index);
+  if (!tail)
     return false;
-  uint64_t tail = tml_map_get(&self->tails, key);
-  if ((step->phase == TML_FLOW_START) == (tail != 0))
+  if ((step->phase == TML_FLOW_START) == (*tail != 0))
     return true;
-  self->draft->notes[index] &= (uint8_t)~TML_DRAFT_DROPPED;
-  if (tail)
-    extend_chain(events, (uint32_t)tail - 1, index);
+  self->builder->notes[index] &= (uint8_t)~TML_NOTE_DROPPED;
+  if (*tail)
+    extend_chain(events, *tail - 1, index);
   else if (!start_chain(self, step))
     return false;
-  if (step->phase != TML_FLOW_END)
-    return tml_map_put(&self->tails, key, (uint64_t)index + 1) == TML_OK;
-  tml_map_remove(&self->tails, key);
+  *tail = step->phase == TML_FLOW_END ? 0 : index + 1;
   return true;
 }
 
 /* A file's order says little of steps at the same time on different threads. So open chains go on
  * and end first, and then new ones start, go on and end. */
 static bool link_moment(chains *self, const tml_ranked *steps, size_t count) {
-  static const tml_flow_phase turns[] = {TML_FLOW_STEP, TML_FLOW_END, TML_FLOW_START, TML_FLOW_STEP,
+  static const tml_flow_phase passes[] = {TML_FLOW_STEP, TML_FLOW_END, TML_FLOW_START, TML_FLOW_STEP,
                                          TML_FLOW_END};
-  tml_draft *draft = self->draft;
+  tml_builder *builder = self->builder;
   for (size_t i = 0; i < count; i++)
-    draft->notes[steps[i].index] |= TML_DRAFT_DROPPED;
-  for (size_t turn = 0; turn < TML_COUNT(turns); turn++)
+    builder->notes[steps[i].index] |= TML_NOTE_DROPPED;
+  for (size_t pass = 0; pass < TML_COUNT(passes); pass++)
     for (size_t i = 0; i < count; i++)
-      if (draft->notes[steps[i].index] & TML_DRAFT_DROPPED &&
-          draft->model.events[steps[i].index].phase == turns[turn] &&
+      if (builder->notes[steps[i].index] & TML_NOTE_DROPPED &&
+          builder->model.events[steps[i].index].phase == passes[pass] &&
           !try_step(self, steps[i].index))
         return false;
   for (size_t i = 0; i < count; i++)
-    if (draft->notes[steps[i].index] & TML_DRAFT_DROPPED)
-      tml_draft_drop(draft, steps[i].index,
-                     draft->model.events[steps[i].index].phase == TML_FLOW_START
+    if (builder->notes[steps[i].index] & TML_NOTE_DROPPED)
+      tml_builder_drop(builder, steps[i].index,
+                     builder->model.events[steps[i].index].phase == TML_FLOW_START
                          ? "starts of a flow that is already open, dropped"
                          : "flow steps with no start, dropped");
   return true;
 }
 
 /* This is the last use of `by_time`, so it may keep only the flow steps. */
-bool tml_draft_chain(tml_draft *draft) {
-  tml_ranked *steps = draft->by_time;
+bool tml_builder_chain(tml_builder *builder) {
+  tml_ranked *steps = builder->by_time;
   size_t count = 0;
-  for (size_t i = 0; i < draft->live_count; i++)
-    if ((draft->notes[steps[i].index] & (TML_DRAFT_STEP | TML_DRAFT_DROPPED)) == TML_DRAFT_STEP)
+  for (size_t i = 0; i < builder->live_count; i++)
+    if ((builder->notes[steps[i].index] & (TML_NOTE_STEP | TML_NOTE_DROPPED)) == TML_NOTE_STEP)
       steps[count++] = steps[i];
-  draft->live_count = count;
+  builder->live_count = count;
 
-  chains self = {.draft = draft, .spare_id = UINT64_C(1) << 48};
+  chains self = {builder, TML_NAMED(uint32_t), .spare_id = UINT64_C(1) << 48};
   bool ok = true;
   for (size_t first = 0, end = 0; ok && first < count; first = end) {
     while (end < count && steps[end].rank == steps[first].rank)
       end++;
     ok = link_moment(&self, steps + first, end - first);
   }
-  tml_strings_free(&self.keys);
-  tml_map_free(&self.tails);
+  tml_named_free(&self.tails);
   tml_map_free(&self.ids);
   return ok;
 }

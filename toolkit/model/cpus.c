@@ -1,5 +1,5 @@
 /* Orders a model's scheduling records, and links those of each CPU. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 
 #include <stdlib.h>
 
@@ -32,35 +32,39 @@ static int compare_cpus(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-/* Walks backwards, so that each list comes out in order. `numbers` holds an index plus 1. */
-static bool link_records(tml_model *model, tml_map *numbers) {
-  size_t capacity = model->cpu_count;
-  for (size_t i = 0; i < model->cpu_count; i++) {
-    model->cpus[i].first = TML_NO_LINK;
-    if (tml_map_put(numbers, model->cpus[i].cpu, i + 1) != TML_OK)
+typedef struct cpu_list {
+  uint64_t cpu;
+  uint32_t first; /* An index plus 1. */
+} cpu_list;
+
+/* Walks backwards, so that each list comes out in order. */
+static bool link_records(tml_model *model, tml_keyed *lists) {
+  for (size_t i = 0; i < model->cpu_count; i++)
+    if (!tml_keyed_obtain(lists, model->cpus[i].cpu))
       return false;
-  }
   for (uint32_t i = (uint32_t)model->scheduling_count; i-- > 0;) {
-    tml_model_scheduling *record = &model->scheduling[i];
-    size_t number = (size_t)tml_map_get(numbers, record->cpu);
-    if (!number) {
-      number = model->cpu_count + 1;
-      if (!TML_RESERVE(model->cpus, capacity, number) ||
-          tml_map_put(numbers, record->cpu, number) != TML_OK)
-        return false;
-      model->cpus[model->cpu_count++] = (tml_model_cpu){record->cpu, TML_NO_LINK};
-    }
-    record->next = model->cpus[number - 1].first;
-    model->cpus[number - 1].first = i;
+    cpu_list *list = tml_keyed_obtain(lists, model->scheduling[i].cpu);
+    if (!list)
+      return false;
+    model->scheduling[i].next = list->first - 1;
+    list->first = i + 1;
   }
   return true;
 }
 
 bool tml_model_order_scheduling(tml_model *model) {
-  tml_map numbers = {0};
-  bool ok = (is_by_time(model) || sort_records(model)) && link_records(model, &numbers);
-  tml_map_free(&numbers);
-  if (ok && model->cpu_count)
+  tml_keyed lists = TML_KEYED(cpu_list);
+  size_t capacity = model->cpu_count;
+  bool ok = (is_by_time(model) || sort_records(model)) && link_records(model, &lists) &&
+            TML_RESERVE(model->cpus, capacity, lists.count);
+  if (ok && lists.count) {
+    model->cpu_count = lists.count;
+    for (size_t i = 0; i < lists.count; i++) {
+      const cpu_list *list = tml_keyed_at(&lists, i);
+      model->cpus[i] = (tml_model_cpu){(uint32_t)list->cpu, list->first - 1};
+    }
     qsort(model->cpus, model->cpu_count, sizeof *model->cpus, compare_cpus);
+  }
+  tml_keyed_free(&lists);
   return ok;
 }

@@ -4,13 +4,13 @@
 #include "toolkit/model/cut_filter.h"
 #include "toolkit/model/times.h"
 
-bool tml_cut_moves(tml_cut cut, const tml_draft *draft, uint32_t index) {
-  const tml_model_event *events = draft->model.events;
-  uint32_t partner = draft->partners[index];
-  if (draft->notes[index] & TML_DRAFT_BEGIN)
+bool tml_cut_moves(tml_cut cut, const tml_builder *builder, uint32_t index) {
+  const tml_model_event *events = builder->model.events;
+  uint32_t partner = builder->partners[index];
+  if (builder->notes[index] & TML_NOTE_BEGIN)
     return events[index].start < cut.start &&
            (partner == TML_NO_LINK || events[partner].start >= cut.start);
-  return draft->notes[index] & TML_DRAFT_END && events[index].start > cut.end &&
+  return builder->notes[index] & TML_NOTE_END && events[index].start > cut.end &&
          partner != TML_NO_LINK && events[partner].start <= cut.end;
 }
 
@@ -20,46 +20,46 @@ void tml_cut_clip(tml_cut cut, tml_event *event) {
   event->duration = end - event->start;
 }
 
-static uint64_t count_clipped(tml_cut cut, const tml_draft *draft) {
-  const tml_model_event *events = draft->model.events;
+static uint64_t count_clipped(tml_cut cut, const tml_builder *builder) {
+  const tml_model_event *events = builder->model.events;
   uint64_t count = 0;
-  for (uint32_t i = 0; i < draft->model.event_count; i++) {
-    bool is_paired = draft->notes[i] & TML_DRAFT_BEGIN && draft->partners[i] != TML_NO_LINK;
+  for (uint32_t i = 0; i < builder->model.event_count; i++) {
+    bool is_paired = builder->notes[i] & TML_NOTE_BEGIN && builder->partners[i] != TML_NO_LINK;
     int64_t start = events[i].start;
     count += tml_cut_crosses(
-        cut, start, is_paired ? events[draft->partners[i]].start - start : events[i].duration);
+        cut, start, is_paired ? events[builder->partners[i]].start - start : events[i].duration);
   }
   return count;
 }
 
 /* What a truncated input has is cut, and the copying pass reports the truncation. */
-static tml_status read_pass(const tml_cut_request *request, const tml_draft *draft) {
+static tml_status read_pass(const tml_cut_request *request, const tml_builder *builder) {
   tml_status status = request->read(request->context);
-  return status == TML_TRUNCATED && draft->has_times ? TML_OK : status;
+  return status == TML_TRUNCATED && builder->has_times ? TML_OK : status;
 }
 
-tml_status tml_cut_plan(const tml_cut_request *request, tml_draft *draft, tml_cut *cut,
+tml_status tml_cut_plan(const tml_cut_request *request, tml_builder *builder, tml_cut *cut,
                         tml_error *error) {
-  draft->keep_open = true;
-  draft->sieve = tml_sieve_new(request->from, request->until);
-  if (!draft->sieve)
+  *builder = tml_builder_of(NULL, true);
+  builder->filter = tml_cut_filter_new(request->from, request->until);
+  if (!builder->filter)
     return tml_fail_no_memory(error);
-  const tml_timeline *timeline = &draft->model.timeline;
-  tml_sieve_findings findings;
+  const tml_timeline *timeline = &builder->model.timeline;
+  tml_cut_survey survey;
   tml_status status;
   do {
-    if ((status = read_pass(request, draft)) != TML_OK)
+    if ((status = read_pass(request, builder)) != TML_OK)
       return status;
-    if (!tml_sieve_conclude(draft->sieve, timeline->start, &findings))
+    if (!tml_cut_filter_end_survey(builder->filter, timeline->start, &survey))
       return tml_fail_no_memory(error);
-  } while (findings.must_watch_again);
-  if ((status = read_pass(request, draft)) != TML_OK)
+  } while (survey.must_repeat);
+  if ((status = read_pass(request, builder)) != TML_OK)
     return status;
-  if (!tml_draft_pair(draft))
+  if (!tml_builder_pair(builder))
     return tml_fail_no_memory(error);
 
-  *cut = findings.window;
-  uint64_t clipped = cut->start <= cut->end ? count_clipped(*cut, draft) : 0;
+  *cut = survey.window;
+  uint64_t clipped = cut->start <= cut->end ? count_clipped(*cut, builder) : 0;
   tml_losses_add(request->losses, "spans clipped to the window", clipped);
-  return clipped || findings.holds_any ? TML_OK : tml_fail_empty_window(timeline, error);
+  return clipped || survey.holds_any ? TML_OK : tml_fail_empty_window(timeline, error);
 }

@@ -1,5 +1,5 @@
 /* Tracks are threads and async ids, of which there may be millions. They share a fixed number of
- * buckets, and a bucket that cannot be followed is admitted whole: that costs memory, never a wrong
+ * buckets, and a bucket that is out of order or too deep to search is admitted whole: that costs memory, never a wrong
  * pair. */
 #include "toolkit/model/cut_filter.h"
 
@@ -10,15 +10,8 @@
 
 enum { BUCKET_BITS = 16, LONGEST_SEARCH = 64 };
 
-/* Begins and ends pair within one of these, as in pair.c. */
-typedef struct track {
-  uint64_t sort, pid, id, names;
-} track;
-
-enum { THREAD, THREAD_WITHOUT_PID, ASYNC, GLOBAL_ASYNC };
-
 typedef struct open_begin {
-  track track;
+  tml_track track;
   int64_t time;
   uint64_t ordinal;
   size_t next; /* The one opened before it, or the next spare: an index plus 1. */
@@ -30,10 +23,10 @@ typedef struct bucket {
   bool is_used, is_admitted;
 } bucket;
 
-struct tml_sieve {
+struct tml_cut_filter {
   int64_t from, until;
   int64_t origin; /* Where the trace is taken to start. */
-  bool has_origin, is_watching, lacks_memory, holds_any;
+  bool has_origin, is_surveying, lacks_memory, holds_any;
   tml_cut window;
   uint64_t ordinal; /* How many begins and ends have passed. */
   tml_map crossing; /* The ordinals of those to admit. */
@@ -43,76 +36,71 @@ struct tml_sieve {
   bucket buckets[1 << BUCKET_BITS];
 };
 
-tml_sieve *tml_sieve_new(int64_t from, int64_t until) {
-  tml_sieve *sieve = calloc(1, sizeof *sieve);
-  if (sieve) {
-    sieve->from = from;
-    sieve->until = until;
-    sieve->is_watching = true;
+tml_cut_filter *tml_cut_filter_new(int64_t from, int64_t until) {
+  tml_cut_filter *filter = calloc(1, sizeof *filter);
+  if (filter) {
+    filter->from = from;
+    filter->until = until;
+    filter->is_surveying = true;
   }
-  return sieve;
+  return filter;
 }
 
-void tml_sieve_free(tml_sieve *sieve) {
-  if (!sieve)
+void tml_cut_filter_free(tml_cut_filter *filter) {
+  if (!filter)
     return;
-  tml_map_free(&sieve->crossing);
-  tml_strings_free(&sieve->names);
-  free(sieve->begins);
-  free(sieve);
+  tml_map_free(&filter->crossing);
+  tml_strings_free(&filter->names);
+  free(filter->begins);
+  free(filter);
 }
 
-static void set_origin(tml_sieve *sieve, int64_t origin) {
-  sieve->origin = origin;
-  sieve->has_origin = true;
-  sieve->window = (tml_cut){tml_bound_at(origin, sieve->from), tml_bound_at(origin, sieve->until)};
+static void set_origin(tml_cut_filter *filter, int64_t origin) {
+  filter->origin = origin;
+  filter->has_origin = true;
+  filter->window = (tml_cut){tml_bound_at(origin, filter->from), tml_bound_at(origin, filter->until)};
 }
 
-/* Only a sieve that watches meets new names, so only that can run out of memory. */
-static uint64_t number_of(tml_sieve *sieve, tml_bytes name) {
+/* Only the survey meets new names, so only it can run out of memory. */
+static uint32_t number_of(tml_cut_filter *filter, tml_bytes name) {
   uint32_t id;
-  sieve->lacks_memory |= tml_strings_intern(&sieve->names, name, &id) != TML_OK;
+  filter->lacks_memory |= tml_strings_intern(&filter->names, name, &id) != TML_OK;
   return id;
 }
 
-static track track_of(tml_sieve *sieve, const tml_event *event, unsigned notes) {
-  bool lacks_pid = notes & TML_DRAFT_NO_PID;
-  uint64_t pid = lacks_pid ? event->tid : event->pid;
-  if (event->kind != TML_EVENT_ASYNC)
-    return (track){lacks_pid ? THREAD_WITHOUT_PID : THREAD, pid, event->tid, 0};
-  uint64_t category = number_of(sieve, event->category);
-  uint64_t names = category << 32 | number_of(sieve, event->name);
-  return event->flags & TML_GLOBAL_ID ? (track){GLOBAL_ASYNC, 0, event->id, names}
-                                      : (track){ASYNC, pid, event->id, names};
+static tml_track track_of(tml_cut_filter *filter, const tml_event *event, unsigned notes) {
+  bool is_async = event->kind == TML_EVENT_ASYNC;
+  uint32_t category = is_async ? number_of(filter, event->category) : 0;
+  return tml_track_of(event, notes, category, is_async ? number_of(filter, event->name) : 0);
 }
 
-static bucket *bucket_of(tml_sieve *sieve, const track *key) {
-  uint64_t hash = ((key->sort + key->names) * TML_GOLDEN_RATIO + key->pid) * TML_GOLDEN_RATIO;
-  return &sieve->buckets[((hash ^ hash >> 32) + key->id) * TML_GOLDEN_RATIO >> (64 - BUCKET_BITS)];
+static bucket *bucket_of(tml_cut_filter *filter, const tml_track *key) {
+  uint64_t hash = ((key->kind + key->names) * TML_GOLDEN_RATIO + key->pid) * TML_GOLDEN_RATIO;
+  return &filter->buckets[((hash ^ hash >> 32) + key->id) * TML_GOLDEN_RATIO >> (64 - BUCKET_BITS)];
 }
 
-static void admit_later(tml_sieve *sieve, uint64_t ordinal) {
-  sieve->lacks_memory |= tml_map_put(&sieve->crossing, ordinal, 1) != TML_OK;
+static void admit_later(tml_cut_filter *filter, uint64_t ordinal) {
+  filter->lacks_memory |= tml_map_put(&filter->crossing, ordinal, 1) != TML_OK;
 }
 
-static void open_span(tml_sieve *sieve, bucket *home, const track *key, int64_t time) {
-  size_t number = sieve->spare;
+static void open_span(tml_cut_filter *filter, bucket *home, const tml_track *key, int64_t time) {
+  size_t number = filter->spare;
   if (number)
-    sieve->spare = sieve->begins[number - 1].next;
-  else if (TML_RESERVE(sieve->begins, sieve->begin_capacity, sieve->begin_count + 1))
-    number = ++sieve->begin_count;
-  sieve->lacks_memory |= !number;
+    filter->spare = filter->begins[number - 1].next;
+  else if (TML_RESERVE(filter->begins, filter->begin_capacity, filter->begin_count + 1))
+    number = ++filter->begin_count;
+  filter->lacks_memory |= !number;
   if (number) {
-    sieve->begins[number - 1] = (open_begin){*key, time, sieve->ordinal, home->innermost};
+    filter->begins[number - 1] = (open_begin){*key, time, filter->ordinal, home->innermost};
     home->innermost = number;
   }
 }
 
 /* An end with no begin changes no pair, and never moves. */
-static void close_span(tml_sieve *sieve, bucket *home, const track *key, int64_t time) {
+static void close_span(tml_cut_filter *filter, bucket *home, const tml_track *key, int64_t time) {
   size_t *link = &home->innermost;
-  for (int steps = 0; *link && memcmp(&sieve->begins[*link - 1].track, key, sizeof *key) != 0;
-       link = &sieve->begins[*link - 1].next) {
+  for (int steps = 0; *link && memcmp(&filter->begins[*link - 1].track, key, sizeof *key) != 0;
+       link = &filter->begins[*link - 1].next) {
     if (++steps == LONGEST_SEARCH) {
       home->is_admitted = true;
       return;
@@ -121,71 +109,71 @@ static void close_span(tml_sieve *sieve, bucket *home, const track *key, int64_t
   size_t number = *link;
   if (!number)
     return;
-  open_begin *begin = &sieve->begins[number - 1];
-  if (tml_cut_crosses(sieve->window, begin->time, time - begin->time)) {
-    admit_later(sieve, begin->ordinal);
-    admit_later(sieve, sieve->ordinal);
+  open_begin *begin = &filter->begins[number - 1];
+  if (tml_cut_crosses(filter->window, begin->time, time - begin->time)) {
+    admit_later(filter, begin->ordinal);
+    admit_later(filter, filter->ordinal);
   }
   *link = begin->next;
-  begin->next = sieve->spare;
-  sieve->spare = number;
+  begin->next = filter->spare;
+  filter->spare = number;
 }
 
-static void watch_edge(tml_sieve *sieve, const tml_event *event, unsigned notes) {
-  track key = track_of(sieve, event, notes);
-  bucket *home = bucket_of(sieve, &key);
+static void survey_edge(tml_cut_filter *filter, const tml_event *event, unsigned notes) {
+  tml_track key = track_of(filter, event, notes);
+  bucket *home = bucket_of(filter, &key);
   home->is_admitted |= home->is_used && event->start < home->latest;
   home->is_used = true;
   home->latest = event->start;
   if (!home->is_admitted)
-    (notes & TML_DRAFT_END ? close_span : open_span)(sieve, home, &key, event->start);
+    (notes & TML_NOTE_END ? close_span : open_span)(filter, home, &key, event->start);
 }
 
-bool tml_sieve_admits(tml_sieve *sieve, const tml_event *event, unsigned notes) {
-  bool is_edge = notes & TML_DRAFT_EDGE;
-  sieve->ordinal += is_edge;
-  if (sieve->is_watching) {
-    if (!sieve->has_origin)
-      set_origin(sieve, event->start);
-    sieve->holds_any |= tml_cut_holds(sieve->window, event->start, 0);
+bool tml_cut_filter_admits(tml_cut_filter *filter, const tml_event *event, unsigned notes) {
+  bool is_edge = notes & TML_NOTE_EDGE;
+  filter->ordinal += is_edge;
+  if (filter->is_surveying) {
+    if (!filter->has_origin)
+      set_origin(filter, event->start);
+    filter->holds_any |= tml_cut_holds(filter->window, event->start, 0);
     if (is_edge)
-      watch_edge(sieve, event, notes);
+      survey_edge(filter, event, notes);
     return false;
   }
   if (!is_edge)
-    return tml_cut_crosses(sieve->window, event->start, event->duration);
-  track key = track_of(sieve, event, notes);
-  return bucket_of(sieve, &key)->is_admitted || tml_map_get(&sieve->crossing, sieve->ordinal);
+    return tml_cut_crosses(filter->window, event->start, event->duration);
+  tml_track key = track_of(filter, event, notes);
+  return bucket_of(filter, &key)->is_admitted || tml_map_get(&filter->crossing, filter->ordinal);
 }
 
-static void forget_pass(tml_sieve *sieve) {
-  tml_map_free(&sieve->crossing);
-  sieve->holds_any = false;
-  sieve->begin_count = sieve->spare = 0;
-  memset(sieve->buckets, 0, sizeof sieve->buckets);
+static void forget_pass(tml_cut_filter *filter) {
+  tml_map_free(&filter->crossing);
+  filter->holds_any = false;
+  filter->begin_count = filter->spare = 0;
+  memset(filter->buckets, 0, sizeof filter->buckets);
 }
 
 /* A span that never ends reaches into the window if it begins before it. */
-static void admit_open_spans(tml_sieve *sieve) {
-  for (size_t i = 0; i < TML_COUNT(sieve->buckets); i++)
-    for (size_t number = sieve->buckets[i].innermost; number;
-         number = sieve->begins[number - 1].next)
-      if (sieve->begins[number - 1].time < sieve->window.start)
-        admit_later(sieve, sieve->begins[number - 1].ordinal);
+static void admit_open_spans(tml_cut_filter *filter) {
+  for (size_t i = 0; i < TML_COUNT(filter->buckets); i++)
+    for (size_t number = filter->buckets[i].innermost; number;
+         number = filter->begins[number - 1].next)
+      if (filter->begins[number - 1].time < filter->window.start)
+        admit_later(filter, filter->begins[number - 1].ordinal);
 }
 
-bool tml_sieve_conclude(tml_sieve *sieve, int64_t start, tml_sieve_findings *findings) {
-  sieve->is_watching = sieve->has_origin && sieve->origin != start;
-  set_origin(sieve, start);
-  if (sieve->is_watching)
-    forget_pass(sieve);
+bool tml_cut_filter_end_survey(tml_cut_filter *filter, int64_t start, tml_cut_survey *survey) {
+  filter->is_surveying = filter->has_origin && filter->origin != start;
+  set_origin(filter, start);
+  if (filter->is_surveying)
+    forget_pass(filter);
   else
-    admit_open_spans(sieve);
-  tml_sieve_rewind(sieve);
-  *findings = (tml_sieve_findings){sieve->is_watching, sieve->window, sieve->holds_any};
-  return !sieve->lacks_memory;
+    admit_open_spans(filter);
+  tml_cut_filter_rewind(filter);
+  *survey = (tml_cut_survey){filter->is_surveying, filter->window, filter->holds_any};
+  return !filter->lacks_memory;
 }
 
-void tml_sieve_rewind(tml_sieve *sieve) {
-  sieve->ordinal = 0;
+void tml_cut_filter_rewind(tml_cut_filter *filter) {
+  filter->ordinal = 0;
 }

@@ -1,5 +1,5 @@
 /* A model's events: gathered, linked, read and freed. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Nests the events of one thread. The parent of a duration or a flow step is the duration that
  * started last of those that contain it. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 
 #include <stdlib.h>
 
@@ -19,13 +19,13 @@ static int64_t end_of(const tml_model_event *event) {
 }
 
 /* Spans that only touch are siblings, unless the file has the inner one before the outer's end. */
-static bool contains(const tml_draft *draft, uint32_t outer, uint32_t inner) {
-  int64_t end = end_of(&draft->model.events[outer]);
-  const tml_model_event *event = &draft->model.events[inner];
+static bool contains(const tml_builder *builder, uint32_t outer, uint32_t inner) {
+  int64_t end = end_of(&builder->model.events[outer]);
+  const tml_model_event *event = &builder->model.events[inner];
   if (end != event->start || event->duration)
     return end >= end_of(event);
   return event->kind == TML_EVENT_FLOW ||
-         (draft->partners[outer] != TML_NO_LINK && draft->partners[outer] > inner);
+         (builder->partners[outer] != TML_NO_LINK && builder->partners[outer] > inner);
 }
 
 static bool enter_lane(lanes *self, size_t lane, tml_model_event *events, uint32_t index) {
@@ -58,14 +58,14 @@ static bool choose_lane(lanes *self, tml_model_event *events, uint32_t index) {
   return enter_lane(self, self->count++, events, index);
 }
 
-static void bind_step(tml_draft *draft, uint32_t index, uint32_t innermost) {
-  tml_model_event *events = draft->model.events, *step = &events[index];
+static void bind_step(tml_builder *builder, uint32_t index, uint32_t innermost) {
+  tml_model_event *events = builder->model.events, *step = &events[index];
   if (step->flags & (TML_BINDS_NEXT | TML_UNBOUND))
     return;
-  if (!(draft->notes[index] & TML_DRAFT_BOUND))
+  if (!(builder->notes[index] & TML_NOTE_BOUND))
     step->parent = innermost;
-  if (step->parent == TML_NO_LINK || draft->notes[step->parent] & TML_DRAFT_DROPPED)
-    tml_draft_drop(draft, index, "flow steps outside any duration, dropped");
+  if (step->parent == TML_NO_LINK || builder->notes[step->parent] & TML_NOTE_DROPPED)
+    tml_builder_drop(builder, index, "flow steps outside any duration, dropped");
 }
 
 /* Walks backwards, and so knows the first duration to start at or after each step. */
@@ -85,8 +85,8 @@ static void bind_to_next(tml_model_event *events, const tml_ranked *thread, size
   }
 }
 
-bool tml_draft_nest(tml_draft *draft, const tml_ranked *thread, size_t count) {
-  tml_model_event *events = draft->model.events;
+bool tml_builder_nest(tml_builder *builder, const tml_ranked *thread, size_t count) {
+  tml_model_event *events = builder->model.events;
   lanes open = {0};
   uint32_t innermost = TML_NO_LINK;
   bool ok = true, looks_ahead = false;
@@ -96,12 +96,13 @@ bool tml_draft_nest(tml_draft *draft, const tml_ranked *thread, size_t count) {
     event->thread = thread[i].thread;
     if (event->kind != TML_EVENT_DURATION && event->kind != TML_EVENT_FLOW)
       continue;
-    /* A duration that is passed over is done with: what it still contains, this one does too. */
-    while (innermost != TML_NO_LINK && !contains(draft, innermost, index))
+    /* A duration that does not contain this one is never needed again: any later event that it
+     * contains is within this one too. */
+    while (innermost != TML_NO_LINK && !contains(builder, innermost, index))
       innermost = events[innermost].parent;
     if (event->kind == TML_EVENT_FLOW) {
       looks_ahead |= (event->flags & TML_BINDS_NEXT) != 0;
-      bind_step(draft, index, innermost);
+      bind_step(builder, index, innermost);
     } else {
       event->parent = innermost;
       innermost = index;

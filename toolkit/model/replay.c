@@ -1,5 +1,5 @@
 /* A model as an importer. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 
 #include <stdlib.h>
 
@@ -103,7 +103,7 @@ static tml_status emit_names(const tml_model *model, tml_consumer *consumer, tml
   return status;
 }
 
-/* A flow step that has a duration comes with that, and has no turn of its own. */
+/* A flow step that has a duration is emitted just before that, so it is not in the order. */
 static bool plan_order(replay *self) {
   const tml_model *model = self->model;
   self->stacks = calloc((size_t)model->symbols.stacks.frames.count + 1, sizeof *self->stacks);
@@ -166,20 +166,20 @@ static replay *new_replay(const tml_model *model, tml_trace_kind kind) {
   return self;
 }
 
-/* Of all the formats, JSON is the one that implies nothing about what it holds. */
+/* It passes for JSON, for which neither a merge nor a summary has special rules. */
 tml_status tml_model_replay_open(const tml_model *model, tml_importer **importer,
                                  tml_error *error) {
   *importer = (tml_importer *)new_replay(model, TML_TRACE_JSON);
   return *importer ? TML_OK : tml_fail_no_memory(error);
 }
 
-tml_status tml_draft_replay(tml_draft *draft, tml_trace_kind kind, tml_status status,
+tml_status tml_builder_replay(tml_builder *builder, tml_trace_kind kind, tml_status status,
                             tml_importer **importer, tml_error *error) {
   *importer = NULL;
   tml_model *model;
   if (status != TML_OK && status != TML_TRUNCATED)
     return status;
-  if (tml_draft_finish(draft, &model, error) != TML_OK)
+  if (tml_builder_finish(builder, &model, error) != TML_OK)
     return error->status;
   replay *self = new_replay(model, kind);
   if (!self) {
@@ -198,7 +198,7 @@ static tml_status ending_of(const replay *self, tml_error *error) {
   return error->status == TML_END ? TML_OK : error->status;
 }
 
-tml_status tml_draft_verdict(tml_importer *importer, tml_status status, tml_error *error) {
+tml_status tml_replay_close(tml_importer *importer, tml_status status, tml_error *error) {
   if (importer)
     status = ending_of((replay *)importer, error);
   tml_importer_close(importer);

@@ -1,5 +1,5 @@
 /* Copies the part of a model that lies within two times. */
-#include "toolkit/model/draft.h"
+#include "toolkit/model/builder.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 typedef struct slicer {
   const tml_model *from;
   int64_t start, end;
-  tml_draft to;
+  tml_builder to;
 } slicer;
 
 /* In order, so that every id keeps its meaning. */
@@ -23,7 +23,7 @@ static void *copy_array(const void *items, size_t count, size_t size) {
   return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
-static bool copy_frame(tml_model *to, const tml_model *from) {
+static bool copy_all_but_events(tml_model *to, const tml_model *from) {
   to->processes = copy_array(from->processes, from->process_count, sizeof *from->processes);
   to->threads = copy_array(from->threads, from->thread_count, sizeof *from->threads);
   to->cpus = copy_array(from->cpus, from->cpu_count, sizeof *from->cpus);
@@ -37,7 +37,7 @@ static bool copy_frame(tml_model *to, const tml_model *from) {
 
 static bool copy_args(slicer *self, tml_run *args) {
   const tml_arg *first = args->count ? &self->from->args[args->first] : NULL;
-  return tml_draft_copy_args(&self->to, first, args->count, args);
+  return tml_builder_copy_args(&self->to, first, args->count, args);
 }
 
 static bool copy_events(slicer *self) {
@@ -75,11 +75,11 @@ static bool copy_scheduling(slicer *self) {
 
 tml_status tml_model_slice(const tml_model *model, int64_t start, int64_t end, tml_model **slice,
                            tml_error *error) {
-  slicer self = {.from = model, .start = start, .end = end};
-  bool ok = copy_frame(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
+  slicer self = {.from = model, .start = start, .end = end, .to = tml_builder_of(NULL, false)};
+  bool ok = copy_all_but_events(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
   *slice = ok ? malloc(sizeof **slice) : NULL;
   if (!*slice) {
-    tml_draft_free(&self.to);
+    tml_builder_free(&self.to);
     return tml_fail_no_memory(error);
   }
   **slice = self.to.model;

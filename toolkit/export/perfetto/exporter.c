@@ -77,7 +77,7 @@ static void release_steps(exporter *self, tml_thread_track *thread) {
   thread->step_count = 0;
 }
 
-/* In Perfetto a flow step is only an id on a slice. One that has more to say is an instant. */
+/* In Perfetto a flow step is only an id on a slice. One with a stack or arguments is an instant. */
 static void take_flow(exporter *self, const tml_event *event, tml_thread_track *thread) {
   if (event->flags & TML_UNBOUND || event->stack || event->arg_count) {
     put_instant(self, event, thread->uuid);
@@ -258,8 +258,8 @@ static void put_wide_instant(exporter *self, const tml_event *event) {
 
 /* A thread that is first met at its end had nothing in the window, and gets no track. */
 static void take_on_thread(exporter *self, const tml_event *event) {
-  bool is_last_word = event->kind == TML_EVENT_THREAD_NAME && event->flags & TML_LAST_WORD;
-  if (is_last_word && !tml_tracks_find_thread(&self->tracks, event))
+  bool has_exited = event->kind == TML_EVENT_THREAD_NAME && event->flags & TML_LAST_WORD;
+  if (has_exited && !tml_tracks_find_thread(&self->tracks, event))
     return;
   tml_thread_track *thread = tml_tracks_thread(&self->tracks, event);
   if (!thread)
@@ -275,7 +275,7 @@ static void take_on_thread(exporter *self, const tml_event *event) {
     take_flow(self, event, thread);
   } else if (event->kind == TML_EVENT_SAMPLE) {
     put_sample(self, event, thread);
-  } else if (is_last_word) {
+  } else if (has_exited) {
     release_steps(self, thread);
     tml_tracks_forget_thread(&self->tracks, event);
   }

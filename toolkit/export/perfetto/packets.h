@@ -15,7 +15,7 @@ typedef struct tml_packets {
   const tml_symbols *symbols;
   tml_sink body;
   tml_sink interned;                        /* What this packet is the first to use. */
-  tml_sink scratch;                         /* For whoever needs a moment's room. */
+  tml_sink scratch;                         /* For text that is needed during one call. */
   tml_strings tables[INTERNED_FIELD_COUNT]; /* What the reader knows, by the field that told it. */
   size_t table_bytes;
   bool has_begun;

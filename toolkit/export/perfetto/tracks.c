@@ -15,7 +15,7 @@ typedef struct key_head {
 } key_head;
 
 tml_tracks tml_tracks_of(tml_packets *packets) {
-  return (tml_tracks){packets, .processes = TML_KEYED(tml_process_track)};
+  return (tml_tracks){packets, .processes = TML_KEYED(tml_process_track), .named = TML_NAMED(tml_named_track), .async = TML_NAMED(tml_named_track)};
 }
 
 static uint64_t stand_in_for(tml_tracks *tracks, uint64_t number) {
@@ -122,21 +122,16 @@ static uint64_t describe(tml_tracks *tracks, uint64_t parent, tml_bytes name, bo
   return uuid;
 }
 
-static tml_named_track *find_named(tml_tracks *tracks, tml_named_tracks *table, uint64_t parent,
+static tml_named_track *find_named(tml_tracks *tracks, tml_named *table, uint64_t parent,
                                    uint64_t number, tml_bytes name, tml_bytes detail) {
   tml_sink *key = &tracks->packets->scratch;
   key->size = 0;
   tml_put(key, tml_bytes_of(&(key_head){parent, number, name.size}, sizeof(key_head)));
   tml_put(key, name);
   tml_put(key, detail);
-  uint32_t known = table->keys.count, id = 0;
-  bool is_found = !key->failure && TML_RESERVE(table->tracks, table->capacity, (size_t)known + 1) &&
-                  tml_strings_intern(&table->keys, tml_sink_bytes(key), &id) == TML_OK;
-  if (!tml_packets_check(tracks->packets, is_found))
-    return NULL;
-  if (id > known)
-    table->tracks[known] = (tml_named_track){0};
-  return &table->tracks[id - 1];
+  tml_named_track *track = key->failure ? NULL : tml_named_obtain(table, tml_sink_bytes(key), NULL);
+  tml_packets_check(tracks->packets, track);
+  return track;
 }
 
 static uint64_t plain_track(tml_tracks *tracks, uint64_t parent, uint64_t number, tml_bytes name) {
@@ -179,12 +174,10 @@ tml_named_track *tml_tracks_series(tml_tracks *tracks, const tml_event *counter,
   return track;
 }
 
-static void free_named(tml_named_tracks *table) {
-  for (uint32_t i = 0; i < table->keys.count; i++)
-    free(table->tracks[i].lanes);
-  free(table->tracks);
-  tml_strings_free(&table->keys);
-  *table = (tml_named_tracks){0};
+static void free_named(tml_named *table) {
+  for (uint32_t i = 0; i < tml_named_end(table); i++)
+    free(((tml_named_track *)tml_named_at(table, i))->lanes);
+  tml_named_free(table);
 }
 
 /* How many of the lanes end by `time`. */

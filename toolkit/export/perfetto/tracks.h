@@ -4,6 +4,7 @@
 #define TML_EXPORT_PERFETTO_TRACKS_H
 
 #include "toolkit/base/keyed.h"
+#include "toolkit/base/named.h"
 #include "toolkit/export/perfetto/packets.h"
 
 /* A flow step that waits for its duration. */
@@ -42,17 +43,11 @@ typedef struct tml_named_track {
   size_t lane_count, lane_capacity;
 } tml_named_track;
 
-typedef struct tml_named_tracks {
-  tml_strings keys;
-  tml_named_track *tracks; /* By key id - 1. */
-  size_t capacity;
-} tml_named_tracks;
-
 typedef struct tml_tracks {
   tml_packets *packets;
   uint64_t last_uuid;
   tml_keyed processes;
-  tml_named_tracks named, async;
+  tml_named named, async; /* Of tml_named_track. */
   tml_map stand_ins; /* For the pids and tids that Perfetto cannot take. */
   uint64_t stand_in_count;
 } tml_tracks;

@@ -1,0 +1,33 @@
+/* Internal: items that are found by a string of bytes, and are never removed. For a key that is
+ * one number, see keyed.h. */
+#ifndef TML_BASE_NAMED_H
+#define TML_BASE_NAMED_H
+
+#include "runtime/tables.h"
+
+/* An item has the id of its key in `keys`: they count up from 1, and the empty key has 0. Adding
+ * an item may move the others. Zeroed but for `item_size`, a table is empty. */
+typedef struct tml_named {
+  size_t item_size;
+  tml_strings keys;
+  uint8_t *items;
+  size_t capacity;
+} tml_named;
+
+#define TML_NAMED(type) ((tml_named){.item_size = sizeof(type)})
+
+/* One more than the newest id, or 0 while the table is empty. */
+static inline uint32_t tml_named_end(const tml_named *table) {
+  return table->items ? table->keys.count + 1 : 0;
+}
+
+static inline void *tml_named_at(const tml_named *table, size_t id) {
+  return table->items + id * table->item_size;
+}
+
+/* Finds an item, or adds one that is zeroed. NULL if there is no memory. `id` may be NULL. */
+void *tml_named_obtain(tml_named *table, tml_bytes key, uint32_t *id);
+
+void tml_named_free(tml_named *table);
+
+#endif
