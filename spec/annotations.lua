@@ -135,6 +135,11 @@ function flags(name) end
 ---@return fun(body: { defined_by: string, key: string, value?: string, doc?: string })
 function table(name) end
 
+-- The order of the C constants of a frame's records, or of the kinds of `events`.
+---@param name string
+---@return fun(names: string[])
+function numbering(name) end
+
 -- What all events share.
 ---@param name string
 ---@return fun(body: { [integer]: table, doc?: string, frame?: string, strings?: string, stacks?: string, context?: string[], facts?: table[] })

@@ -2,6 +2,7 @@
 local check = require("gen.kinds.check")
 local lower_row = require("gen.kinds.row")
 local member = require("gen.kinds.member")
+local numbering = require("gen.lower.numbering")
 local shape = require("gen.lower.shape")
 
 -- The context that a row needs is stored as a mask of eight bits.
@@ -205,7 +206,7 @@ local function lower_kinds(spec)
     kinds.choices[i] = lower_choice(report, choice)
   end
   kinds.details = lower_details(spec, member.by_name(kinds.choices))
-  for i, kind in ipairs(spec.listed.kind) do
+  for i, kind in ipairs(numbering.sort(spec, kinds.name, spec.listed.kind)) do
     kinds.kinds[i] = lower_kind(report, kind, member.by_name(kinds.details))
   end
   lower_events(spec, kinds, declaration.body)

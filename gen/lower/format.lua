@@ -2,6 +2,7 @@
 local Report = require("gen.report")
 local field = require("gen.lower.field")
 local lower_kinds = require("gen.kinds.lower")
+local numbering = require("gen.lower.numbering")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local unit = require("gen.lower.unit")
@@ -40,6 +41,7 @@ local KEYWORDS = {
   group = "type",
   frame = "type",
   record = "record",
+  numbering = "numbering",
   events = "events",
   choice = "choice",
   detail = "detail",
@@ -259,6 +261,9 @@ local function records_by_frame(spec)
       )
     end
   end
+  for _, frame in ipairs(spec.listed.frame) do
+    sorted[frame.name] = numbering.sort(spec, frame.name, sorted[frame.name])
+  end
   return sorted
 end
 
@@ -414,6 +419,7 @@ local function lower(nodes, at, report)
   for _, alias in ipairs(spec.listed.type) do
     field.alias(spec, alias)
   end
+  numbering.check_names(spec)
   lower_units(spec)
   for _, entry in ipairs(spec.listed.table) do
     lower_table(spec, entry)

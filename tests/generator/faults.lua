@@ -37,6 +37,9 @@ record "A" { type = 1, type = 2 } --! given twice
 while true do end --! "while" has no place in a spec
 record "A" { doc = function() end } --! "function" has no place
 os.execute("true") --! expected a declaration
+numbering "record" { "Good", "Goad" } --! is not declared for "record"
+numbering "record" { "Good", "Good" } --! listed twice
+numbering "recrod" { "Good" } --! no frame or `events` is called
 dofile "/etc/passwd" --! "dofile" declares nothing
 --[[ never closed --! never ends
 x{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{{ --! nest deeper than the limit

@@ -10,18 +10,50 @@ list_symbols() {
   nm -D --defined-only "$BUILD/libtracemill.so" | awk '{ print $3 }'
 }
 
+public_headers() {
+  (cd "$root" && grep -rl '^TML_BEGIN_PUBLIC' runtime generated toolkit --include='*.h' | grep -v /jobs/)
+}
+
 # Types, functions, constants and macros, and then the members of structs as TYPE.MEMBER.
 list_names() {
-  local headers
-  headers=$(cd "$root" && grep -rl '^TML_BEGIN_PUBLIC' runtime generated toolkit --include='*.h' | grep -v /jobs/)
-  for header in $headers; do
+  for header in $(public_headers); do
     sed '/The rest is private/,/^}/{/^}/!d}; /The rest of this header serves generated code/,$d' "$root/$header" |
       gcc -w -fpreprocessed -dD -E -P -x c - ||
       return
   done >declarations
   grep -oE '\b(tml|TML)_[A-Za-z0-9_]+' declarations | grep -v '_H$'
-  awk '/^(typedef )?struct tml_[a-z0-9_]* \{/ { type = $(NF - 1); next } /^}/ { type = "" }
-    type && match($0, /[a-z0-9_]+(\[[^]]*\])?;$/) { print type "." substr($0, RSTART, RLENGTH - 1) }' declarations | sed 's/\[.*//'
+  list_members | sed 's/\..*\././'
+}
+
+# Each member of the structs in `declarations`, as TYPE.MEMBER or TYPE.INNER.MEMBER.
+list_members() {
+  sed 's/\[[^]]*\]//' declarations | awk '
+    /^(typedef )?struct tml_[a-z0-9_]* \{/ { type = $(NF - 1); count = 0; next }
+    /^}/ { for (i = 1; type && i <= count; i++) print type "." paths[i]; type = "" }
+    !type { next }
+    /\{$/ { first[++depth] = count + 1 }
+    $1 == "}" { for (i = first[depth]; i <= count; i++) paths[i] = substr($2, 1, length($2) - 1) "." paths[i] }
+    $1 ~ /^}/ { depth-- }
+    match($0, /([a-z0-9_]+, \*?)*[a-z0-9_]+;$/) {
+      for (i = split(substr($0, RSTART, RLENGTH - 1), members, /, \*?/); i; i--) paths[++count] = members[i]
+    }'
+}
+
+# What a binary has compiled in: each constant's value, each struct's size and each member's place.
+list_numbers() {
+  list_names >names
+  public_headers | sed 's/.*/#include "&"/' >numbers.c
+  # A macro is a number if it has no arguments and starts like one.
+  gcc -I"$root" -dM -E numbers.c | awk '$2 ~ /\(/ || $3 !~ /^(-?[0-9]|\(|U?INT)/ { sub(/\(.*/, "", $2); print $2 }' >others
+  {
+    echo '#include <stdio.h>'
+    echo 'int main(void) {'
+    grep '^TML_' names | sort -u | grep -vxFf others | sed 's/.*/printf("& = %lld\\n", (long long)(&));/'
+    sed -nE 's/^(typedef )?(struct|union) (tml_[a-z0-9_]*) \{.*/printf("\3 takes %zu\\n", sizeof(\2 \3));/p' declarations
+    list_members | sed -E 's/^([^.]*)\.(.*)/printf("& at %zu takes %zu\\n", offsetof(\1, \2), sizeof(((\1 *)0)->\2));/'
+    echo '}'
+  } >>numbers.c
+  cc -I"$root" numbers.c -o numbers && ./numbers
 }
 
 list_flags() {
@@ -51,7 +83,7 @@ export LC_ALL=C
 
 if [[ ${1-} == add ]]; then
   cd "$work" || exit
-  for list in "${lists[@]}"; do "list_$list" | sort -u - "$here/$list.txt" -o "$here/$list.txt"; done
+  for list in "${lists[@]}" numbers; do "list_$list" | sort -u - "$here/$list.txt" -o "$here/$list.txt"; done
   exit
 fi
 
@@ -61,6 +93,29 @@ test_no_public_symbol_name_flag_or_key_has_gone() {
     "list_$list" | sort -u >now
     comm -23 "$here/$list.txt" now | sed "s/^/gone from the $list: /" | { ! grep .; }
   done
+}
+
+# The sizes are those of 64-bit machines. grown.txt has the structs that grew, and why that is safe.
+test_constants_keep_their_values_and_structs_their_layout() {
+  local held=.
+  [ "$(getconf LONG_BIT)" = 64 ] || held=' = '
+  list_numbers | sort -u - "$here/grown.txt" >now
+  grep "$held" "$here/numbers.txt" >released
+  comm -23 released now | sed 's/^/no longer true: /' | { ! grep .; }
+}
+
+test_a_record_or_a_kind_added_in_front_renumbers_nothing() {
+  cp -r "$root/spec/perf" "$root/spec/go2" .
+  echo 'record "EARLY" { type = 23, doc = "New." }' >perf/a.lua
+  echo 'kind "Early" { doc = "New.", rows = false }' >go2/a.lua
+  "$generate" perf -o generated/perf
+  "$generate" go2 -o generated/go2
+  {
+    printf '#include "generated/%s"\n' perf/perf.h go2/go2_events.h
+    sed -nE 's/^(TML_(PERF_ATTR|PERF_MMAP|GO_SYNC)) = (.*)/_Static_assert(\1 == \3, "");/p' "$here/numbers.txt"
+    echo '_Static_assert(TML_PERF_EARLY > TML_PERF_DEBUG && TML_GO_EARLY > 1, "");'
+  } >same.c
+  cc -I"$root" -fsyntax-only same.c
 }
 
 test_the_library_neither_exits_nor_prints_nor_keeps_state() {
