@@ -128,7 +128,7 @@ LOOP_TEST(any_window_cuts_to_a_valid_file_with_its_samples, FIXTURE_COUNT) {
   "\"" TRAILER(pid, time)
 #define ROUND "FINISHED_ROUND misc=0\n"
 
-TEST(a_cut_keeps_the_state_of_forebears_and_drops_that_of_strangers) {
+TEST(a_cut_keeps_the_state_of_ancestors_and_drops_that_of_strangers) {
   static const char *const lines[] = {
       FILE_START ATTR "DATA\n",
       MMAP(1, 0, "kernel", 0),

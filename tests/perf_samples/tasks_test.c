@@ -41,7 +41,7 @@ TEST(exec_drops_the_mappings_once_the_new_program_runs) {
 }
 
 static void put_other_exits(uint64_t time) {
-  for (uint32_t pid = 100; pid < 100 + TML_TASKS_LINGERING; pid++) {
+  for (uint32_t pid = 100; pid < 100 + TML_TASKS_KEPT_AFTER_EXIT; pid++) {
     put_fork(time, 1, pid, pid);
     put_exit(time, pid, pid);
   }

@@ -1,11 +1,11 @@
-/* Bytes that must wait. */
+/* Output that is held back. */
 #include "toolkit/base/spool.h"
 
 #include <errno.h>
 
-enum { MOST_IN_MEMORY = 1 << 20, POUR_STEP = 64 << 10 };
+enum { MOST_IN_MEMORY = 1 << 20, COPY_STEP = 64 << 10 };
 
-void tml_perf_spool_free(tml_perf_spool *spool) {
+void tml_spool_free(tml_spool *spool) {
   tml_sink_free(&spool->sink);
   if (spool->file)
     fclose(spool->file);
@@ -15,7 +15,7 @@ static tml_status fail_to(tml_error *error, const char *verb) {
   return tml_fail(error, TML_IO, 0, "cannot %s a temporary file: %s", verb, strerror(errno));
 }
 
-tml_status tml_perf_spool_settle(tml_perf_spool *spool, tml_error *error) {
+tml_status tml_spool_spill(tml_spool *spool, tml_error *error) {
   tml_sink *sink = &spool->sink;
   if (sink->size < MOST_IN_MEMORY || sink->failure)
     return tml_sink_check(sink, error);
@@ -30,11 +30,11 @@ tml_status tml_perf_spool_settle(tml_perf_spool *spool, tml_error *error) {
   return TML_OK;
 }
 
-tml_status tml_perf_spool_pour(tml_perf_spool *spool, tml_sink *out, tml_error *error) {
+tml_status tml_spool_copy(tml_spool *spool, tml_sink *out, tml_error *error) {
   if (spool->file && fseek(spool->file, 0, SEEK_SET) != 0)
     return fail_to(error, "read");
   for (uint64_t left = spool->sink.flushed; left;) {
-    size_t size = left < POUR_STEP ? (size_t)left : POUR_STEP;
+    size_t size = left < COPY_STEP ? (size_t)left : COPY_STEP;
     uint8_t *room = tml_sink_room(out, size);
     if (!room)
       break;

@@ -2,13 +2,12 @@
  * first place where several in a row decode with every bit explained. */
 #include "toolkit/fxt/fxt.h"
 #include "toolkit/fxt/reader.h"
+#include "toolkit/io/resync.h"
 
 #include <inttypes.h>
 
-enum {
-  WITNESSES = 3,         /* So many plain records in a row are no accident. */
-  LOOK_AHEAD = 128 << 10 /* More than they can take, but for large ones. */
-};
+/* More than a run of records can take, unless they are large ones. */
+enum { LOOK_AHEAD = 128 << 10 };
 
 typedef struct repairer {
   tml_fxt_reader reader;
@@ -24,18 +23,13 @@ static bool is_plain(const tml_fxt_record *record) {
   return record->which != TML_FXT_UNKNOWN_RECORD && !record->tail.size && !record->verbatim.size;
 }
 
-/* Zeros are everywhere, so padding is no witness. */
-static bool starts_run(tml_bytes bytes) {
-  tml_reader in = tml_reader_of(bytes);
-  for (int seen = 0; seen < WITNESSES;) {
-    tml_fxt_record record;
-    if (tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &record) != TML_OK || !is_plain(&record))
-      return false;
-    seen += record.which != TML_FXT_PADDING;
-    if (!seen)
-      return false;
-  }
-  return true;
+/* Zeros are everywhere, so padding proves nothing. */
+static tml_evidence judge(const void *context, tml_reader *in, int seen) {
+  (void)context, (void)seen;
+  tml_fxt_record record;
+  if (tml_fxt_record_decode(in, &(tml_fxt_params){0}, &record) != TML_OK || !is_plain(&record))
+    return TML_RECORD_UNSOUND;
+  return record.which == TML_FXT_PADDING ? TML_RECORD_FILLER : TML_RECORD_SOUND;
 }
 
 /* Makes the source's window long enough to judge by. TML_END if the input is used up. */
@@ -48,12 +42,13 @@ static tml_status look_ahead(repairer *self) {
 }
 
 /* An odd record may be sound, or be damage whose size has swallowed the records after it. Records
- * that start just where it ends speak for it, and cannot be witnesses against it too. */
+ * that start just where it ends suggest that it is sound, so they do not count against it. */
 static bool swallows_records(tml_bytes window, size_t size) {
-  size_t end =
-      starts_run(tml_bytes_of(window.data + size, window.size - size)) ? size : window.size;
+  size_t end = tml_starts_run(judge, NULL, tml_bytes_of(window.data + size, window.size - size))
+                   ? size
+                   : window.size;
   for (size_t at = 1; at < size && at < LOOK_AHEAD / 2; at++)
-    if (starts_run(tml_bytes_of(window.data + at, end - at)))
+    if (tml_starts_run(judge, NULL, tml_bytes_of(window.data + at, end - at)))
       return true;
   return false;
 }
@@ -67,7 +62,7 @@ static tml_status skip_damage(repairer *self) {
     source->at++;
     self->salvage->bytes_lost++;
     tml_status status = look_ahead(self);
-    if (status != TML_OK || starts_run(tml_source_window(source)))
+    if (status != TML_OK || tml_starts_run(judge, NULL, tml_source_window(source)))
       return status;
   }
 }

@@ -13,17 +13,10 @@
 #ifndef TML_PERF_SESSION_H
 #define TML_PERF_SESSION_H
 
-#include "toolkit/io/losses.h"
+#include "toolkit/perf/frame.h"
 #include "toolkit/perf/reader.h"
 
 TML_BEGIN_PUBLIC
-
-/* Each may be NULL. What they point at is borrowed until the session is closed. */
-typedef struct tml_perf_session_options {
-  const char *symfs;    /* The folder that stands for / when binaries are looked for. */
-  const char *kallsyms; /* The file of the kernel's symbols. */
-  tml_losses *losses;   /* Lost samples, stack dumps, binaries without symbols and the like. */
-} tml_perf_session_options;
 
 /* An id that the recording does not give. */
 #define TML_PERF_NO_ID UINT32_MAX
@@ -45,18 +38,6 @@ typedef struct tml_perf_entry {
   uint64_t epoch;       /* Not 0. In samples of one epoch, an address has one meaning. */
   bool chain_lacks_ip;  /* The sample's own address goes before those of its call chain. */
 } tml_perf_entry;
-
-typedef struct tml_perf_address {
-  uint64_t value;
-  unsigned mode; /* A TML_PERF_CPU_MODE_*. */
-} tml_perf_address;
-
-/* Where an address lies. Its text lives until the session is closed. */
-typedef struct tml_perf_frame {
-  tml_bytes binary;   /* Empty if nothing is mapped there. */
-  tml_bytes function; /* Empty if there is no symbol. */
-  uint64_t binary_offset, function_offset;
-} tml_perf_frame;
 
 typedef struct tml_perf_session tml_perf_session;
 

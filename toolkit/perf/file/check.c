@@ -7,9 +7,9 @@
 
 #include <inttypes.h>
 
-static tml_status blame(const tml_perf_item *item, const char *field, tml_error *error) {
+static tml_status error_in_field(const tml_perf_item *item, const char *field, tml_error *error) {
   error->field = field;
-  return tml_perf_blame(item, error);
+  return tml_perf_error_at(item, error);
 }
 
 /* simpleperf gives a sample with an unknown id to the first event, and perf drops it. */
@@ -22,7 +22,7 @@ tml_status tml_perf_check_item(const tml_perf_reader *reader, const tml_perf_ite
   if (item->has_unknown_id && is_sample && !tml_perf_reader_is_simpleperf(reader)) {
     tml_fail(error, TML_INVALID, 0, "no event has the id %" PRIu64,
              tml_perf_description_id(&reader->container.description, record));
-    return blame(item, "id", error);
+    return error_in_field(item, "id", error);
   }
   if (item->has_unknown_id)
     tml_losses_add(oddities, "records have an id that no event has", 1);
@@ -30,7 +30,7 @@ tml_status tml_perf_check_item(const tml_perf_reader *reader, const tml_perf_ite
       !tml_perf_reader_is_simpleperf(reader)) {
     tml_fail(error, TML_INVALID, 0, "it is %" PRIu64 ", but the stack has only %zu bytes",
              record->sample.stack_used, record->sample.stack.size);
-    return blame(item, "stack_used", error);
+    return error_in_field(item, "stack_used", error);
   }
   return TML_OK;
 }

@@ -32,7 +32,7 @@ void tml_perf_reader_close(tml_perf_reader *reader) {
   free(reader);
 }
 
-tml_status tml_perf_blame(const tml_perf_item *item, tml_error *error) {
+tml_status tml_perf_error_at(const tml_perf_item *item, tml_error *error) {
   error->offset = item->offset;
   error->record = tml_layout_of(&tml_perf_record_type, &item->record)->name;
   return error->status;
@@ -114,7 +114,7 @@ static TML_COLD tml_status overrun(const tml_perf_reader *reader, const char *re
   return TML_INVALID;
 }
 
-/* Puts better words on what the decoder could not read. */
+/* Replaces the decoder's message where the container knows the cause. */
 static TML_COLD tml_status explain(tml_perf_reader *reader, tml_status status, tml_error *error) {
   const tml_perf_container *container = &reader->container;
   if (status == TML_END)
@@ -152,7 +152,7 @@ static tml_status next_stored(tml_perf_reader *reader, tml_perf_item *item, tml_
   return TML_OK;
 }
 
-bool tml_perf_is_simpleperfs(const tml_perf_record *record) {
+bool tml_perf_is_simpleperf_record(const tml_perf_record *record) {
   switch (record->which) {
   case TML_PERF_KERNEL_SYMBOL:
   case TML_PERF_DSO:
@@ -178,10 +178,10 @@ static tml_status add_piece(tml_perf_reader *reader, tml_bytes piece, tml_error 
   return tml_sink_check(&reader->pieces, error);
 }
 
-/* Acts on a record that bears on the ones after it. */
-static tml_status absorb(tml_perf_reader *reader, const tml_perf_record *record, tml_error *error) {
+/* Handles a record that changes how the later ones are read. */
+static tml_status apply(tml_perf_reader *reader, const tml_perf_record *record, tml_error *error) {
   bool is_piece = record->which == TML_PERF_SPLIT || record->which == TML_PERF_SPLIT_END;
-  reader->has_simpleperf_records |= tml_perf_is_simpleperfs(record);
+  reader->has_simpleperf_records |= tml_perf_is_simpleperf_record(record);
   if (reader->pieces.size && !is_piece && reader->origin == TML_PERF_STORED &&
       !tml_perf_is_wrapper(record))
     return tml_fail(error, TML_INVALID, 0, "it stands among the pieces of a split record");
@@ -210,7 +210,7 @@ tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item, tm
   item->offset = reader->offset;
   if (status != TML_OK || TML_LIKELY(item->record.which == TML_PERF_SAMPLE && !reader->pieces.size))
     return status;
-  return absorb(reader, &item->record, error) == TML_OK ? TML_OK : tml_perf_blame(item, error);
+  return apply(reader, &item->record, error) == TML_OK ? TML_OK : tml_perf_error_at(item, error);
 }
 
 tml_status tml_perf_reader_next(tml_perf_reader *reader, tml_perf_item *item, tml_error *error) {

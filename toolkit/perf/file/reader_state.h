@@ -31,14 +31,14 @@ static inline bool tml_perf_is_wrapper(const tml_perf_record *record) {
 }
 
 /* Whether a record is of a type that simpleperf added. */
-bool tml_perf_is_simpleperfs(const tml_perf_record *record);
+bool tml_perf_is_simpleperf_record(const tml_perf_record *record);
 
 /* Like tml_perf_reader_next, but also gives each wrapper, before the records that it completes. */
 TML_MUST_USE tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item,
                                              tml_error *error);
 
 /* Places an error at a record, and returns its status. */
-tml_status tml_perf_blame(const tml_perf_item *item, tml_error *error);
+tml_status tml_perf_error_at(const tml_perf_item *item, tml_error *error);
 
 /* What `tml_perf_check` asks of each record that the reader gives. */
 TML_MUST_USE tml_status tml_perf_check_item(const tml_perf_reader *reader,

@@ -19,7 +19,7 @@ tml_status tml_perf_stats(tml_perf_reader *reader, tml_tally *tally, tml_error *
   return status == TML_END ? TML_OK : status;
 }
 
-typedef struct trip {
+typedef struct roundtrip {
   tml_perf_reader *reader;
   tml_perf_writer *writer;
   tml_tally *tally;
@@ -28,12 +28,12 @@ typedef struct trip {
   tml_perf_aux_index aux_index;
   bool compares; /* The source is where the writer's next byte should be. */
   tml_error failure;
-} trip;
+} roundtrip;
 
 /* Takes the writer's bytes. In the file form they come last, and are compared with the whole file.
  */
 static int take_output(void *context, tml_bytes bytes) {
-  trip *t = context;
+  roundtrip *t = context;
   tml_source *source = t->reader->container.source;
   if (t->copy)
     tml_put(t->copy, bytes);
@@ -50,7 +50,7 @@ static int take_output(void *context, tml_bytes bytes) {
 }
 
 /* A feature section is no record, so it is counted only if it had to be copied. */
-static tml_status redo_feature(trip *t, uint64_t id, tml_bytes bytes, tml_error *error) {
+static tml_status reencode_feature(roundtrip *t, uint64_t id, tml_bytes bytes, tml_error *error) {
   tml_perf_feature_section section;
   tml_perf_feature_of(id, bytes, &section);
   tml_tally_row *row = &t->tally->rows[tml_perf_record_type.layout_count + section.which];
@@ -61,11 +61,11 @@ static tml_status redo_feature(trip *t, uint64_t id, tml_bytes bytes, tml_error 
   return status;
 }
 
-static tml_status redo_record(trip *t, const tml_perf_item *item, tml_error *error) {
+static tml_status reencode_record(roundtrip *t, const tml_perf_item *item, tml_error *error) {
   const tml_type *type = &tml_perf_record_type;
   const tml_perf_record *record = &item->record;
   tml_status status = record->which == TML_PERF_FEATURE
-                          ? redo_feature(t, record->feature.id, record->feature.data, error)
+                          ? reencode_feature(t, record->feature.id, record->feature.data, error)
                           : TML_OK;
   t->encoded.size = 0;
   if (status == TML_OK)
@@ -83,17 +83,17 @@ static tml_status redo_record(trip *t, const tml_perf_item *item, tml_error *err
   return status == TML_OK ? tml_perf_writer_put_wire(t->writer, record, wire, error) : status;
 }
 
-static tml_status start_file_form(trip *t, tml_error *error) {
+static tml_status start_file_form(roundtrip *t, tml_error *error) {
   const tml_perf_description *description = &t->reader->container.description;
   tml_status status = tml_perf_writer_describe(t->writer, description, error);
   for (size_t id = 0; id < TML_PERF_FEATURE_COUNT && status == TML_OK; id++)
     if (description->features[id].data)
-      status = redo_feature(t, id, description->features[id], error);
+      status = reencode_feature(t, id, description->features[id], error);
   return status;
 }
 
 /* Prepares to compare all that the writer derives. An index that was wrong stays as it was. */
-static tml_status rewind_file_form(trip *t, tml_error *error) {
+static tml_status rewind_file_form(roundtrip *t, tml_error *error) {
   tml_perf_container *container = &t->reader->container;
   tml_perf_feature_section index;
   if (t->writer->derives_aux_index &&
@@ -105,12 +105,12 @@ static tml_status rewind_file_form(trip *t, tml_error *error) {
   return status;
 }
 
-static tml_status make_trip(trip *t, tml_sink *out, tml_error *error) {
+static tml_status rewrite_all(roundtrip *t, tml_sink *out, tml_error *error) {
   bool is_pipe = tml_perf_reader_is_pipe(t->reader);
   tml_status status = is_pipe ? TML_OK : start_file_form(t, error);
   tml_perf_item item;
   while (status == TML_OK && (status = tml_perf_reader_step(t->reader, &item, error)) == TML_OK)
-    status = redo_record(t, &item, error);
+    status = reencode_record(t, &item, error);
   if (status != TML_END && status != TML_TRUNCATED)
     return status;
 
@@ -126,7 +126,7 @@ static tml_status make_trip(trip *t, tml_sink *out, tml_error *error) {
 
 tml_status tml_perf_roundtrip(tml_perf_reader *reader, tml_tally *tally, tml_sink *copy,
                               tml_error *error) {
-  trip t = {.reader = reader, .tally = tally, .copy = copy};
+  roundtrip t = {.reader = reader, .tally = tally, .copy = copy};
   tml_sink out = tml_sink_of_hook(take_output, &t);
   tml_perf_form form = tml_perf_reader_is_pipe(reader) ? TML_PERF_PIPE_FORM : TML_PERF_FILE_FORM;
   tml_status status = start_tally(tally, error);
@@ -136,7 +136,7 @@ tml_status tml_perf_roundtrip(tml_perf_reader *reader, tml_tally *tally, tml_sin
     status = tml_perf_writer_open(form, &out, &t.writer, error);
   if (status == TML_OK) {
     t.writer->layout = &reader->container.layout;
-    status = make_trip(&t, &out, error);
+    status = rewrite_all(&t, &out, error);
   }
   tml_perf_writer_close(t.writer);
   tml_perf_aux_index_free(&t.aux_index);

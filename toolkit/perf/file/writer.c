@@ -55,7 +55,7 @@ void tml_perf_writer_close(tml_perf_writer *writer) {
   if (!writer)
     return;
   tml_perf_description_free(&writer->description);
-  tml_perf_spool_free(&writer->records);
+  tml_spool_free(&writer->records);
   tml_perf_aux_index_free(&writer->aux_index);
   tml_sink_free(&writer->scratch);
   free(writer);
@@ -109,7 +109,7 @@ static tml_status start_pipe(tml_perf_writer *writer, tml_error *error) {
 static tml_status append(tml_perf_writer *writer, tml_bytes wire, tml_error *error) {
   if (!writer->description.is_pipe) {
     tml_put(&writer->records.sink, wire);
-    return tml_perf_spool_settle(&writer->records, error);
+    return tml_spool_spill(&writer->records, error);
   }
   tml_status status = start_pipe(writer, error);
   tml_put(writer->out, wire);
@@ -154,7 +154,8 @@ tml_status tml_perf_writer_put(tml_perf_writer *writer, const tml_perf_record *r
   if (status != TML_OK)
     return status;
   tml_bytes wire = tml_sink_bytes(&writer->scratch);
-  bool may_split = tml_perf_is_simpleperfs(record) || record->which == TML_PERF_UNKNOWN_RECORD;
+  bool may_split =
+      tml_perf_is_simpleperf_record(record) || record->which == TML_PERF_UNKNOWN_RECORD;
   return wire.size > LONGEST_RECORD && may_split
              ? put_in_pieces(writer, record, wire, error)
              : tml_perf_writer_put_wire(writer, record, wire, error);

@@ -203,7 +203,7 @@ static tml_status put_attrs(const plan *p, tml_error *error) {
 }
 
 static tml_status put_data(const plan *p, tml_error *error) {
-  tml_status status = tml_perf_spool_pour(&p->writer->records, p->writer->out, error);
+  tml_status status = tml_spool_copy(&p->writer->records, p->writer->out, error);
   for (size_t id = 0; id < TML_PERF_FEATURE_COUNT && status == TML_OK; id++)
     if (p->description->features[id].data)
       status = put_section(p, id, error);

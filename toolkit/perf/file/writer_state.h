@@ -14,7 +14,7 @@ struct tml_perf_writer {
   /* Borrowed, and followed as far as it fits what is written. A pipe's must be set at once. */
   const tml_perf_layout *layout;
   bool has_header; /* A pipe's header is out. */
-  tml_perf_spool records;
+  tml_spool records;
   tml_perf_aux_index aux_index;
   bool derives_aux_index;
   tml_sink scratch;

@@ -1,7 +1,7 @@
 /* Cutting a recording to a window takes three passes, since records are not stored by time:
  *
  * 1. Find the first sample, from which the window is measured.
- * 2. Find the processes that the window concerns, and their forebears, whose mappings they inherit.
+ * 2. Find the processes that the window concerns, and their ancestors, whose mappings they inherit.
  * 3. Copy the window, and the earlier records that describe those processes or the kernel. These
  *    keep their own times, so that a reader replays them in their true order. */
 #include "toolkit/perf/surgery.h"
@@ -14,10 +14,10 @@
 
 #define NO_PROCESS UINT32_MAX
 
-typedef struct birth {
+typedef struct fork_edge {
   uint64_t time;
   uint32_t child, parent;
-} birth;
+} fork_edge;
 
 typedef struct cutter {
   tml_input *input;
@@ -27,8 +27,8 @@ typedef struct cutter {
   tml_map processes; /* A set. */
   tml_map cookies;   /* A set: of the kept samples whose user part comes later. */
   bool keeps_all_processes;
-  birth *births;
-  size_t birth_count, birth_capacity;
+  fork_edge *forks;
+  size_t fork_count, fork_capacity;
   tml_sink *out;
   tml_perf_writer *writer;
   bool is_round_empty;
@@ -59,7 +59,7 @@ static uint64_t time_of(const tml_perf_record *record) {
   }
 }
 
-static uint32_t mapper(const tml_perf_record *record, uint32_t pid) {
+static uint32_t mapping_owner(const tml_perf_record *record, uint32_t pid) {
   unsigned mode = record->misc & TML_PERF_CPU_MODE_MASK;
   return mode == TML_PERF_CPU_MODE_KERNEL || mode == TML_PERF_CPU_MODE_GUEST_KERNEL ? NO_PROCESS
                                                                                     : pid;
@@ -69,10 +69,10 @@ static uint32_t mapper(const tml_perf_record *record, uint32_t pid) {
 static bool is_state(const tml_perf_record *record, uint32_t *pid) {
   switch (record->which) {
   case TML_PERF_MMAP:
-    *pid = mapper(record, record->mmap.pid);
+    *pid = mapping_owner(record, record->mmap.pid);
     return true;
   case TML_PERF_MMAP2:
-    *pid = mapper(record, record->mmap2.pid);
+    *pid = mapping_owner(record, record->mmap2.pid);
     return true;
   case TML_PERF_COMM:
     *pid = record->comm.pid;
@@ -118,9 +118,9 @@ static tml_status survey(cutter *c, const tml_perf_item *item, tml_error *error)
   const tml_perf_record *record = &item->record;
   uint64_t time = time_of(record);
   if (time <= c->end && record->which == TML_PERF_FORK && record->fork.pid != record->fork.ppid) {
-    if (!TML_RESERVE(c->births, c->birth_capacity, c->birth_count + 1))
+    if (!TML_RESERVE(c->forks, c->fork_capacity, c->fork_count + 1))
       return tml_fail_no_memory(error);
-    c->births[c->birth_count++] = (birth){time, record->fork.pid, record->fork.ppid};
+    c->forks[c->fork_count++] = (fork_edge){time, record->fork.pid, record->fork.ppid};
   }
   if (time < c->start || time > c->end)
     return TML_OK;
@@ -135,18 +135,18 @@ static tml_status survey(cutter *c, const tml_perf_item *item, tml_error *error)
 }
 
 static int latest_first(const void *left, const void *right) {
-  const birth *a = left, *b = right;
+  const fork_edge *a = left, *b = right;
   return a->time > b->time ? -1 : a->time < b->time;
 }
 
-/* A parent is born before its child, so one pass back in time reaches every forebear. */
-static tml_status add_forebears(cutter *c, tml_error *error) {
-  if (c->birth_count)
-    qsort(c->births, c->birth_count, sizeof *c->births, latest_first);
+/* A parent is forked before its child, so one pass back in time reaches every ancestor. */
+static tml_status add_ancestors(cutter *c, tml_error *error) {
+  if (c->fork_count)
+    qsort(c->forks, c->fork_count, sizeof *c->forks, latest_first);
   tml_status status = add_to(&c->processes, NO_PROCESS, error);
-  for (size_t i = 0; i < c->birth_count && status == TML_OK; i++)
-    if (tml_map_get(&c->processes, c->births[i].child))
-      status = add_to(&c->processes, c->births[i].parent, error);
+  for (size_t i = 0; i < c->fork_count && status == TML_OK; i++)
+    if (tml_map_get(&c->processes, c->forks[i].child))
+      status = add_to(&c->processes, c->forks[i].parent, error);
   return status;
 }
 
@@ -219,7 +219,7 @@ static tml_status find_window(cutter *c, int64_t from, int64_t until, tml_error 
     return tml_fail(error, TML_INVALID, 0,
                     "the window holds no sample; the trace is %" PRIu64 ".%09" PRIu64 "s long",
                     length / 1000000000, length % 1000000000);
-  return add_forebears(c, error);
+  return add_ancestors(c, error);
 }
 
 tml_status tml_perf_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
@@ -230,6 +230,6 @@ tml_status tml_perf_cut(tml_input *input, int64_t from, int64_t until, tml_sink 
     status = make_pass(&c, copy, error);
   tml_map_free(&c.processes);
   tml_map_free(&c.cookies);
-  free(c.births);
+  free(c.forks);
   return status;
 }

@@ -90,7 +90,7 @@ static tml_status edit_item(editor *e, tml_perf_writer *writer, tml_perf_item *i
                       : item->record.which == TML_PERF_COMM ? rename_thread(e, item, error)
                                                             : refuse_simpleperf(e, error);
   if (status != TML_OK)
-    return tml_perf_blame(item, error);
+    return tml_perf_error_at(item, error);
   return keep ? tml_perf_rewrite_item(writer, item, error) : TML_OK;
 }
 

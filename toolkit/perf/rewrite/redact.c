@@ -44,7 +44,7 @@ static bool tells_dates(const tml_perf_event_attr *attr) {
 }
 
 /* perf refuses a file that has tracepoints without their formats, which go with the payloads. */
-static void disguise_tracepoint(const tml_scrubber *scrubber, tml_perf_event_attr *attr) {
+static void make_tracepoint_raw(const tml_scrubber *scrubber, tml_perf_event_attr *attr) {
   if (attr->type == TML_PERF_EVENT_SOURCE_TRACEPOINT &&
       tml_scrubber_would_hide(scrubber, TML_HOLDS_PAYLOAD))
     attr->type = TML_PERF_EVENT_SOURCE_RAW;
@@ -75,7 +75,7 @@ static uint32_t see_item(tml_scrubber *scrubber, const tml_type *type, void *ite
     tml_perf_event_desc *event = item;
     if (is_probe(&event->attr) && tml_scrubber_hides(scrubber, TML_HOLDS_SYMBOL, 0))
       event->text = tml_scrubber_text(scrubber, TML_HOLDS_SYMBOL, event->text);
-    disguise_tracepoint(scrubber, &event->attr);
+    make_tracepoint_raw(scrubber, &event->attr);
   }
   if (type == &tml_perf_meta_entry_type && is_setting(perf, ((tml_perf_meta_entry *)item)->key))
     return TML_DATA(TML_HOLDS_HOST);
@@ -181,7 +181,7 @@ static tml_status redact_record(perf_redaction *perf) {
   tml_status status = tml_scrub_mapping(scrubber, &tml_perf_record_type, perf->item.params, record,
                                         mapping_of(record));
   if (record->which == TML_PERF_ATTR)
-    disguise_tracepoint(scrubber, &record->attr.attr);
+    make_tracepoint_raw(scrubber, &record->attr.attr);
   if (perf->hides_dates)
     shift_times(perf, record);
   return status == TML_OK ? tml_perf_writer_put(perf->writer, record, scrubber->error) : status;
@@ -194,7 +194,7 @@ static tml_status redact_description(perf_redaction *perf) {
   for (size_t i = 0; status == TML_OK && i < tml_perf_reader_event_count(perf->reader); i++) {
     const tml_perf_event *event = tml_perf_reader_event(perf->reader, i);
     tml_perf_event_attr attr = event->attr;
-    disguise_tracepoint(scrubber, &attr);
+    make_tracepoint_raw(scrubber, &attr);
     status = tml_scrub(scrubber, &tml_perf_event_attr_type, &event->params, &attr);
     if (status == TML_OK)
       status = tml_perf_writer_add_event(perf->writer, &attr, event->ids, scrubber->error);

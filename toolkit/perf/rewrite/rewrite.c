@@ -17,7 +17,7 @@ tml_status tml_perf_rewrite_item(tml_perf_writer *writer, const tml_perf_item *i
   if (record->which == TML_PERF_FEATURE && record->feature.id == TML_PERF_FEATURE_ID_COMPRESSED)
     return TML_OK;
   return tml_perf_writer_put(writer, record, error) == TML_OK ? TML_OK
-                                                              : tml_perf_blame(item, error);
+                                                              : tml_perf_error_at(item, error);
 }
 
 tml_status tml_perf_rewrite_end(tml_perf_writer *writer, tml_status status, tml_error *error) {

@@ -129,7 +129,7 @@ static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error
       return status;
     read_ahead(self);
   }
-  if (!tml_perf_stacks_settle(&self->stacks, consumer))
+  if (!tml_perf_stacks_flush(&self->stacks, consumer))
     return tml_fail_no_memory(error);
   for (size_t i = 0; i < self->queued; i++) {
     tml_status status = tml_emit(consumer, &self->queue[i], error);

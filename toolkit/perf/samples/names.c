@@ -1,5 +1,6 @@
 /* perf names an event by its id or its place. simpleperf, and old versions of perf, name a kind of
- * event: a type and a config. In a pipe a name can come before its event, so they meet on demand.
+ * event: a type and a config. In a pipe a name can come before its event, so names are matched on
+ * demand.
  */
 #include "toolkit/perf/samples/names.h"
 
@@ -38,7 +39,7 @@ static const char *const software_names[] = {
     [TML_PERF_SOFTWARE_EVENT_CGROUP_SWITCHES] = "cgroup-switches",
 };
 
-/* A type is small, and configs that differ in their top bits alone do not meet in a recording. */
+/* A type is small, and configs that differ in their top bits alone never occur in one recording. */
 static uint64_t kind_of(uint64_t type, uint64_t config) {
   return config ^ type * TML_GOLDEN_RATIO;
 }

@@ -1,92 +1,78 @@
-/* perf empties the ring buffer of each CPU in turn, and then marks the end of a round. A record can
- * be older than some of the round before its own, but not than those of the round before that. So:
+/* perf empties the ring buffer of each CPU, and then marks the end of a round. A record can be
+ * older than some records of the previous round, but not than those of the round before that. So:
  *
  * 1. Copy each record into a queue.
- * 2. When a round ends, sort the queue. Give what is no later than the horizon, and move the
- *    horizon to the latest time that still waits.
- * 3. When the input ends, sort the queue and give it all.
+ * 2. When a round ends, sort the queue. Release the records up to the latest time of the previous
+ *    round.
+ * 3. When the input ends, sort the queue and release it all.
  *
- * No record waits past the end of the round after its own, so two arenas take turns to hold them.
+ * No record waits past the end of the round after its own, so two buffers alternate to hold them.
  */
 #include "toolkit/perf/samples/order.h"
 
+#include "runtime/memory.h"
+
 #include <stdlib.h>
 
-typedef struct tml_perf_copy {
+typedef struct record_copy {
   const tml_perf_event *event;
   const tml_perf_params *params;
   uint64_t offset;
+  uint64_t ip; /* Of a sample, or 0. */
   uint32_t size;
   bool has_unknown_id;
   uint8_t wire[];
-} tml_perf_copy;
+} record_copy;
+
+/* An index's lowest bit is the buffer, and the rest is the place in it, in these units. */
+enum { UNIT = 16 };
+
+static const record_copy *copy_at(const tml_perf_order *order, size_t position) {
+  size_t index = order->queue[position].index;
+  return (const void *)(order->copies[index % 2].data + index / 2 * UNIT);
+}
 
 static bool enqueue(tml_perf_order *order, const tml_perf_item *item, uint64_t time) {
-  tml_perf_copy *copy =
-      tml_arena_alloc(&order->copies[order->round % 2], 1, sizeof *copy + item->wire.size);
+  tml_sink *copies = &order->copies[order->round % 2];
+  size_t size = (sizeof(record_copy) + item->wire.size + UNIT - 1) / UNIT * UNIT;
+  uint64_t index = copies->size / UNIT * 2 + order->round % 2;
+  record_copy *copy = index <= UINT32_MAX ? (void *)tml_sink_room(copies, size) : NULL;
   if (!copy || !TML_RESERVE(order->queue, order->capacity, order->count + 1))
     return false;
-  *copy = (tml_perf_copy){item->event, item->params, item->offset, (uint32_t)item->wire.size,
-                          item->has_unknown_id};
+  *copy = (record_copy){item->event,
+                        item->params,
+                        item->offset,
+                        item->record.which == TML_PERF_SAMPLE ? item->record.sample.ip : 0,
+                        (uint32_t)item->wire.size,
+                        item->has_unknown_id};
   memcpy(copy->wire, item->wire.data, item->wire.size);
-  order->queue[order->count++] = (tml_perf_waiting){
-      time, item->record.which == TML_PERF_SAMPLE ? item->record.sample.ip : 0, copy};
+  copies->size += size;
+  order->queue[order->count++] = (tml_ranked){.rank = tml_rank_of(time), .index = (uint32_t)index};
+  order->latest = time > order->latest ? time : order->latest;
   return true;
 }
 
-static size_t end_of_run(const tml_perf_order *order, size_t start) {
-  size_t end = start + (start < order->count);
-  while (end < order->count && order->queue[end - 1].time <= order->queue[end].time)
-    end++;
-  return end;
-}
-
-/* Merges two neighbouring runs. Of equal times, the one that was read first stays first. */
-static void merge(tml_perf_order *order, size_t start, size_t middle, size_t end) {
-  tml_perf_waiting *to = order->queue + start, *left = order->spare, *right = order->queue + middle;
-  memcpy(left, to, (middle - start) * sizeof *to);
-  while (to < right)
-    *to++ = right < order->queue + end && right->time < left->time ? *right++ : *left++;
-}
-
-/* The queue is a few runs that are in order already: one for each ring buffer. */
-static bool sort(tml_perf_order *order) {
-  if (!TML_RESERVE(order->spare, order->spare_capacity, order->count))
+static bool end_round(tml_perf_order *order, uint64_t flush_to) {
+  if (!tml_sort_ranked(order->queue, order->count))
     return false;
-  for (size_t runs = 2; runs > 1;) {
-    runs = 0;
-    for (size_t start = 0, end; start < order->count; start = end, runs++) {
-      size_t middle = end_of_run(order, start);
-      end = end_of_run(order, middle);
-      if (middle < end)
-        merge(order, start, middle, end);
-    }
-  }
-  return true;
-}
-
-static bool end_round(tml_perf_order *order, uint64_t horizon) {
-  if (!sort(order))
-    return false;
-  while (order->due < order->count && order->queue[order->due].time <= horizon)
-    order->due++;
-  if (order->due < order->count)
-    order->horizon = order->queue[order->count - 1].time;
+  while (order->ready < order->count && order->queue[order->ready].rank <= tml_rank_of(flush_to))
+    order->ready++;
+  order->flush_to = order->latest;
   order->has_round_ended = true;
   return true;
 }
 
 static void start_round(tml_perf_order *order) {
-  order->count -= order->given;
+  order->count -= order->next;
   if (order->count)
-    memmove(order->queue, order->queue + order->given, order->count * sizeof *order->queue);
-  order->given = order->due = 0;
-  tml_arena_clear(&order->copies[++order->round % 2]);
+    memmove(order->queue, order->queue + order->next, order->count * sizeof *order->queue);
+  order->next = order->ready = 0;
+  order->copies[++order->round % 2].size = 0;
   order->has_round_ended = false;
 }
 
-static tml_status give(tml_perf_order *order, tml_perf_item *item, tml_error *error) {
-  const tml_perf_copy *copy = order->queue[order->given++].copy;
+static tml_status dequeue(tml_perf_order *order, tml_perf_item *item, tml_error *error) {
+  const record_copy *copy = copy_at(order, order->next++);
   item->event = copy->event;
   item->params = copy->params;
   item->has_unknown_id = copy->has_unknown_id;
@@ -99,7 +85,7 @@ static tml_status give(tml_perf_order *order, tml_perf_item *item, tml_error *er
 }
 
 tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item, tml_error *error) {
-  while (order->given == order->due) {
+  while (order->next == order->ready) {
     if (order->stop.status != TML_OK) {
       *error = order->stop;
       return order->stop.status;
@@ -112,7 +98,7 @@ tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item, tml_e
     if (order->stop.status != TML_OK)
       has_room = end_round(order, UINT64_MAX);
     else if (item->record.which == TML_PERF_FINISHED_ROUND)
-      has_room = end_round(order, order->horizon);
+      has_room = end_round(order, order->flush_to);
     else if (tml_perf_time_of(&item->record))
       has_room = enqueue(order, item, tml_perf_time_of(&item->record));
     else
@@ -120,12 +106,15 @@ tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item, tml_e
     if (!has_room)
       tml_fail_no_memory(&order->stop);
   }
-  return give(order, item, error);
+  return dequeue(order, item, error);
+}
+
+uint64_t tml_perf_order_upcoming_ip(const tml_perf_order *order) {
+  return order->next + 1 < order->ready ? copy_at(order, order->next + 1)->ip : 0;
 }
 
 void tml_perf_order_free(tml_perf_order *order) {
   free(order->queue);
-  free(order->spare);
-  tml_arena_free(&order->copies[0]);
-  tml_arena_free(&order->copies[1]);
+  tml_sink_free(&order->copies[0]);
+  tml_sink_free(&order->copies[1]);
 }

@@ -2,38 +2,32 @@
 #ifndef TML_PERF_SAMPLES_ORDER_H
 #define TML_PERF_SAMPLES_ORDER_H
 
-#include "runtime/memory.h"
+#include "runtime/sink.h"
+#include "toolkit/base/sort.h"
 #include "toolkit/perf/reader.h"
-
-typedef struct tml_perf_waiting {
-  uint64_t time;
-  uint64_t ip; /* Of a sample, or 0. */
-  const struct tml_perf_copy *copy;
-} tml_perf_waiting;
 
 /* Zeroed but for `reader`, it is ready. */
 typedef struct tml_perf_order {
   tml_perf_reader *reader;
   /* The rest is private. */
-  tml_perf_waiting *queue, *spare;
-  size_t count, capacity, spare_capacity;
-  size_t given, due; /* The queue's first `due` records are to be given, and `given` have been. */
-  uint64_t horizon;  /* The latest time that waited when the last round ended. */
-  tml_arena copies[2];
+  tml_ranked *queue; /* By time. An index says where the record's copy is. */
+  size_t count, capacity;
+  size_t next, ready; /* The queue's records from `next` up to `ready` may be returned. */
+  uint64_t latest;    /* The latest time that was read. */
+  uint64_t flush_to;  /* What `latest` was when the last round ended. */
+  tml_sink copies[2]; /* Of the records of even rounds, and of odd ones. */
   unsigned round;
   bool has_round_ended;
   tml_error stop; /* Why the reader stopped. Its status is TML_OK until then. */
 } tml_perf_order;
 
-/* Like tml_perf_reader_next. A record with no time comes as soon as it is read, and the ends of
- * rounds never. All that was read is given before the reader's end or failure is. */
+/* Like tml_perf_reader_next. A record with no time comes as soon as it is read, and
+ * FINISHED_ROUND is left out. The reader's end or failure comes after all that it has read. */
 TML_MUST_USE tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item,
                                             tml_error *error);
 
 /* The address of a sample that is about to come, or 0. It is a hint, for prefetching. */
-static inline uint64_t tml_perf_order_foresee(const tml_perf_order *order) {
-  return order->given + 1 < order->due ? order->queue[order->given + 1].ip : 0;
-}
+uint64_t tml_perf_order_upcoming_ip(const tml_perf_order *order);
 
 void tml_perf_order_free(tml_perf_order *order);
 

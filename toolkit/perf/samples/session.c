@@ -1,5 +1,5 @@
-/* Replays the records in the order of time, so that each sample meets the names and the mappings
- * of its moment. */
+/* Replays the records in the order of time, so that each sample sees the names and the mappings
+ * as they were then. */
 #include "toolkit/perf/samples/names.h"
 #include "toolkit/perf/samples/order.h"
 #include "toolkit/perf/samples/session_private.h"
@@ -179,7 +179,7 @@ static bool apply(tml_perf_session *session, tml_perf_entry *entry) {
   case TML_PERF_KSYMBOL:
     return apply_ksymbol(session, &record->ksymbol);
   case TML_PERF_EXIT:
-    /* An exit with no time has overtaken the samples of its thread. */
+    /* An exit with no time was not ordered, so samples of its thread may still follow. */
     if (entry->time)
       tml_tasks_exit(&session->tasks, record->exit.tid);
     return true;
@@ -243,8 +243,8 @@ const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *sessio
   return tml_perf_names_tracepoint(&session->names, event);
 }
 
-uint64_t tml_perf_session_foresee(const tml_perf_session *session) {
-  return tml_perf_order_foresee(&session->order);
+uint64_t tml_perf_session_upcoming_ip(const tml_perf_session *session) {
+  return tml_perf_order_upcoming_ip(&session->order);
 }
 
 void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame) {

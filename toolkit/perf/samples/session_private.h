@@ -11,7 +11,7 @@ const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *sessio
                                                   const tml_perf_event *event);
 
 /* The address of a sample that is about to come, or 0. It is a hint, for prefetching. */
-uint64_t tml_perf_session_foresee(const tml_perf_session *session);
+uint64_t tml_perf_session_upcoming_ip(const tml_perf_session *session);
 
 /* Writes what stands for a function that has no symbol: "libc.so.6+0x27d8a", or "[unknown]". */
 void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame);

@@ -1,6 +1,6 @@
 /* Nearly every address and every stack has been seen before. So a cache turns an address into the
- * id of its frame, and only the short list of those ids is hashed for each sample. What is left is
- * waiting for memory, so those lists are looked up in batches, whose waits overlap. */
+ * id of its frame, and only the short list of those ids is hashed for each sample. What remains is
+ * cache misses, so those lists are looked up in batches, whose misses overlap. */
 #include "toolkit/perf/samples/stacks.h"
 
 #include "toolkit/perf/samples/session_private.h"
@@ -13,7 +13,7 @@ static bool intern_frame(tml_perf_stacks *stacks, tml_frame frame, uint32_t *id)
   return tml_strings_intern(&stacks->frames, tml_bytes_of(&frame, sizeof frame), id) == TML_OK;
 }
 
-/* The name of a symbol has a place of its own, which is quicker to look up than its text. */
+/* Each symbol's name is stored once, so its pointer is a key, and a quicker one than its text. */
 static bool intern_function(tml_perf_stacks *stacks, const tml_perf_frame *found,
                             tml_strings *strings, uint32_t *id) {
   uintptr_t place = found->function.size ? (uintptr_t)found->function.data : 0;
@@ -48,12 +48,12 @@ static tml_status find_frame(tml_perf_stacks *stacks, tml_perf_session *session,
   return intern_frame(stacks, frame, id) ? TML_OK : tml_fail_no_memory(error);
 }
 
-/* A tag is never 0, as those of the empty cache are. */
+/* Never 0, which marks an empty slot of the cache. */
 static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
   enum { EPOCH_BITS = 28 };
-  if (epoch >> EPOCH_BITS != stacks->era)
+  if (epoch >> EPOCH_BITS != stacks->epoch_high_bits)
     memset(stacks->cache, 0, sizeof stacks->cache);
-  stacks->era = epoch >> EPOCH_BITS;
+  stacks->epoch_high_bits = epoch >> EPOCH_BITS;
   return ((uint32_t)epoch << 1 | 1) * (TML_PERF_CPU_MODE_MASK + 1);
 }
 
@@ -72,7 +72,7 @@ tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *sessio
   uint32_t epoch_tag = tag_of(stacks, entry->epoch), depth = 0;
   uint32_t *frames = ids->items + ids->count;
   uint64_t hash = 0;
-  __builtin_prefetch(slot_of(stacks, tml_perf_session_foresee(session), epoch_tag));
+  __builtin_prefetch(slot_of(stacks, tml_perf_session_upcoming_ip(session), epoch_tag));
   tml_perf_chain chain = tml_perf_chain_of(entry);
   for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
     uint32_t tag = epoch_tag + address.mode;
@@ -111,7 +111,7 @@ static bool intern_path(tml_perf_stacks *stacks, const tml_perf_path *path, tml_
   return true;
 }
 
-static bool recall_path(const tml_perf_stacks *stacks, const tml_perf_path *path, uint64_t place) {
+static bool find_path(const tml_perf_stacks *stacks, const tml_perf_path *path, uint64_t place) {
   const uint32_t *kept = place ? stacks->known.items + place - FRAMES : NULL;
   if (!kept || kept[DEPTH] != path->depth ||
       memcmp(kept + FRAMES, stacks->waiting_frames.items + path->start,
@@ -121,7 +121,7 @@ static bool recall_path(const tml_perf_stacks *stacks, const tml_perf_path *path
   return true;
 }
 
-bool tml_perf_stacks_settle(tml_perf_stacks *stacks, tml_consumer *consumer) {
+bool tml_perf_stacks_flush(tml_perf_stacks *stacks, tml_consumer *consumer) {
   uint64_t places[TML_PERF_STACK_BATCH];
   size_t count = stacks->waiting_count;
   for (size_t i = 0; i < count; i++)
@@ -130,7 +130,7 @@ bool tml_perf_stacks_settle(tml_perf_stacks *stacks, tml_consumer *consumer) {
     if (places[i])
       __builtin_prefetch(stacks->known.items + places[i]);
   for (size_t i = 0; i < count; i++)
-    if (!recall_path(stacks, &stacks->waiting[i], places[i]) &&
+    if (!find_path(stacks, &stacks->waiting[i], places[i]) &&
         !intern_path(stacks, &stacks->waiting[i], &consumer->symbols->stacks))
       return false;
   stacks->waiting_count = stacks->waiting_frames.count = 0;

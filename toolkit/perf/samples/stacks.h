@@ -39,18 +39,18 @@ typedef struct tml_perf_stacks {
   tml_perf_ids known;    /* For each path: its depth, its stack and its frames. */
   tml_map known_by_hash; /* To where the frames start. */
   tml_sink scratch;
-  uint64_t era; /* The bits of the epoch that all tags lack. */
+  uint64_t epoch_high_bits; /* The bits of the epoch that all tags lack. */
   tml_perf_cached_frame cache[1 << TML_PERF_CACHE_BITS];
 } tml_perf_stacks;
 
-/* Looks up the frames of the session's last sample. The next tml_perf_stacks_settle sets `*stack`.
+/* Looks up the frames of the session's last sample. The next tml_perf_stacks_flush sets `*stack`.
  * Always give the same consumer. */
 TML_MUST_USE tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *session,
                                             const tml_perf_entry *entry, tml_consumer *consumer,
                                             uint32_t *stack, tml_error *error);
 
 /* False without memory. */
-TML_MUST_USE bool tml_perf_stacks_settle(tml_perf_stacks *stacks, tml_consumer *consumer);
+TML_MUST_USE bool tml_perf_stacks_flush(tml_perf_stacks *stacks, tml_consumer *consumer);
 
 void tml_perf_stacks_free(tml_perf_stacks *stacks);
 

@@ -73,16 +73,16 @@ static tml_status take_tracepoint(tml_perf_switches *switches, const tml_tracepo
 }
 
 /* Gives a thread a CPU that no other has, from when it comes until it leaves. */
-static bool lend_cpu(tml_perf_switches *switches, uint32_t tid, bool leaves, uint32_t *cpu) {
+static bool assign_cpu(tml_perf_switches *switches, uint32_t tid, bool leaves, uint32_t *cpu) {
   tml_losses_add(switches->losses, "context switches put on made-up CPUs; record with --sample-cpu",
                  1);
-  uint64_t lent = tml_map_get(&switches->lent, tid);
-  *cpu = lent                   ? (uint32_t)(lent - 1)
+  uint64_t assigned = tml_map_get(&switches->assigned, tid);
+  *cpu = assigned               ? (uint32_t)(assigned - 1)
          : switches->free_count ? switches->free_cpus[--switches->free_count]
-                                : (uint32_t)switches->lent.count;
+                                : (uint32_t)switches->assigned.count;
   if (!leaves)
-    return tml_map_put(&switches->lent, tid, (uint64_t)*cpu + 1) == TML_OK;
-  tml_map_remove(&switches->lent, tid);
+    return tml_map_put(&switches->assigned, tid, (uint64_t)*cpu + 1) == TML_OK;
+  tml_map_remove(&switches->assigned, tid);
   if (!TML_RESERVE(switches->free_cpus, switches->free_capacity, switches->free_count + 1))
     return false;
   switches->free_cpus[switches->free_count++] = *cpu;
@@ -101,7 +101,7 @@ static tml_status take_record(tml_perf_switches *switches, const tml_perf_entry 
     tml_losses_add(switches->losses, "context switches with no time", 1);
     return TML_END;
   }
-  if (cpu == TML_PERF_NO_ID && !lend_cpu(switches, own, leaves, &cpu))
+  if (cpu == TML_PERF_NO_ID && !assign_cpu(switches, own, leaves, &cpu))
     return tml_fail_no_memory(error);
 
   uint64_t running = tml_map_get(&switches->running, cpu);
@@ -129,6 +129,6 @@ tml_status tml_perf_switches_take(tml_perf_switches *switches, const tml_perf_se
 
 void tml_perf_switches_free(tml_perf_switches *switches) {
   tml_map_free(&switches->running);
-  tml_map_free(&switches->lent);
+  tml_map_free(&switches->assigned);
   free(switches->free_cpus);
 }

@@ -11,13 +11,13 @@ typedef struct tml_perf_switches {
   tml_map running; /* From a CPU to its thread, plus 1. */
   bool has_wakings;
   /* For records that name no CPU. */
-  tml_map lent; /* From a thread to its CPU, plus 1. */
+  tml_map assigned; /* From a thread to its CPU, plus 1. */
   uint32_t *free_cpus;
   size_t free_count, free_capacity;
 } tml_perf_switches;
 
-/* Fills in all but the time and the process of the event that an entry tells of, if it tells of one
- * that is news. TML_END if it does not. */
+/* Turns an entry into a switch or a waking, without its time and process. TML_END if the entry is
+ * neither, or repeats a switch that an earlier record reported. */
 TML_MUST_USE tml_status tml_perf_switches_take(tml_perf_switches *switches,
                                                const tml_perf_session *session,
                                                const tml_perf_entry *entry, tml_event *event,

@@ -1,12 +1,12 @@
 /* Threads and processes draw their ids from one pool, so one table holds both. A task stays after
- * its exit, because the kernel can still sample it then. Later its mappings go. */
+ * its exit, because the kernel can still sample it then. Its mappings are freed later. */
 #include "toolkit/perf/samples/tasks.h"
 
 static tml_task *find_task(const tml_tasks *tasks, uint32_t id) {
   return (tml_task *)(uintptr_t)tml_map_get(&tasks->by_id, id);
 }
 
-static tml_task *need_task(tml_tasks *tasks, uint32_t id) {
+static tml_task *obtain_task(tml_tasks *tasks, uint32_t id) {
   tml_task *task = find_task(tasks, id);
   if (task)
     return task;
@@ -17,7 +17,7 @@ static tml_task *need_task(tml_tasks *tasks, uint32_t id) {
   return task;
 }
 
-/* Takes over the caller's hold on `space`. */
+/* Takes over the caller's reference to `space`. */
 static void replace_space(tml_tasks *tasks, tml_task *process, tml_space *space) {
   tml_space_clear(&tasks->spaces, &process->space);
   tml_space_clear(&tasks->spaces, &process->before_exec);
@@ -31,8 +31,8 @@ static void leave_process(tml_task *thread) {
   thread->is_alive = false;
 }
 
-static tml_task *need_living_thread(tml_tasks *tasks, uint32_t pid, uint32_t tid) {
-  tml_task *process = need_task(tasks, pid), *thread = need_task(tasks, tid);
+static tml_task *obtain_living_thread(tml_tasks *tasks, uint32_t pid, uint32_t tid) {
+  tml_task *process = obtain_task(tasks, pid), *thread = obtain_task(tasks, tid);
   if (!process || !thread)
     return NULL;
   leave_process(thread);
@@ -44,7 +44,7 @@ static tml_task *need_living_thread(tml_tasks *tasks, uint32_t pid, uint32_t tid
 }
 
 bool tml_tasks_name(tml_tasks *tasks, const tml_perf_comm *comm, bool is_exec) {
-  tml_task *thread = need_living_thread(tasks, comm->pid, comm->tid);
+  tml_task *thread = obtain_living_thread(tasks, comm->pid, comm->tid);
   if (thread && is_exec) {
     tml_task *process = thread->process;
     tml_space *old = tml_space_copy(process->space);
@@ -55,17 +55,19 @@ bool tml_tasks_name(tml_tasks *tasks, const tml_perf_comm *comm, bool is_exec) {
 }
 
 bool tml_tasks_fork(tml_tasks *tasks, const tml_perf_fork *fork, bool inherits_space) {
-  const tml_task *parent = find_task(tasks, fork->ptid), *elder = find_task(tasks, fork->ppid);
-  tml_task *child = need_living_thread(tasks, fork->pid, fork->tid);
+  const tml_task *parent = find_task(tasks, fork->ptid),
+                 *parent_process = find_task(tasks, fork->ppid);
+  tml_task *child = obtain_living_thread(tasks, fork->pid, fork->tid);
   if (!child)
     return false;
   child->name = parent ? parent->name : 0;
   if (fork->pid == fork->tid && fork->pid != fork->ppid)
-    replace_space(tasks, child, elder && inherits_space ? tml_space_copy(elder->space) : NULL);
+    replace_space(tasks, child,
+                  parent_process && inherits_space ? tml_space_copy(parent_process->space) : NULL);
   return true;
 }
 
-static bool is_over(const tml_task *process) {
+static bool has_ended(const tml_task *process) {
   return process->has_exited && !process->living_threads;
 }
 
@@ -76,16 +78,16 @@ void tml_tasks_exit(tml_tasks *tasks, uint32_t tid) {
   tml_task *process = thread->process;
   leave_process(thread);
   thread->has_exited = true;
-  if (!is_over(process))
+  if (!has_ended(process))
     return;
-  tml_task **oldest = &tasks->lingering[tasks->exits++ % TML_TASKS_LINGERING];
-  if (*oldest && is_over(*oldest))
+  tml_task **oldest = &tasks->exited[tasks->exits++ % TML_TASKS_KEPT_AFTER_EXIT];
+  if (*oldest && has_ended(*oldest))
     replace_space(tasks, *oldest, NULL);
   *oldest = process;
 }
 
 bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_mapping mapping) {
-  tml_task *process = need_task(tasks, pid);
+  tml_task *process = obtain_task(tasks, pid);
   if (process)
     process->epoch = ++tasks->epoch;
   return process && tml_space_map(&tasks->spaces, &process->space, mapping);
@@ -99,7 +101,7 @@ bool tml_tasks_map_kernel(tml_tasks *tasks, tml_mapping mapping) {
 const tml_task *tml_tasks_run(tml_tasks *tasks, uint32_t pid, uint32_t tid, bool in_user_mode) {
   const tml_task *thread = find_task(tasks, tid);
   if (!thread || thread->process->id != pid)
-    thread = need_living_thread(tasks, pid, tid);
+    thread = obtain_living_thread(tasks, pid, tid);
   if (!thread)
     return NULL;
   tml_task *process = thread->process;

@@ -3,8 +3,8 @@
 #define TML_PERF_SAMPLES_TASKS_H
 
 #include "runtime/tables.h"
-#include "toolkit/perf/samples/spaces.h"
 #include "toolkit/perf/session.h"
+#include "toolkit/perf/symbols/spaces.h"
 
 /* A thread, and the process of the same id if there is one. */
 typedef struct tml_task {
@@ -15,13 +15,14 @@ typedef struct tml_task {
   /* The rest is of the process. */
   uint32_t living_threads;
   bool has_exited;
-  uint64_t epoch;
+  uint64_t epoch; /* Changes whenever an address may change its meaning. */
   tml_space *space;
   tml_space *before_exec; /* The kernel's stacks lead back here until the new program runs. */
 } tml_task;
 
-/* The kernel can sample a process just after its exit, so this many keep their mappings. */
-#define TML_TASKS_LINGERING 256
+/* The kernel can sample a process just after its exit, so the last ones to exit keep their
+ * mappings. */
+#define TML_TASKS_KEPT_AFTER_EXIT 256
 
 /* Zeroed, it is empty. */
 typedef struct tml_tasks {
@@ -31,7 +32,7 @@ typedef struct tml_tasks {
   tml_spaces spaces;
   tml_space *kernel;
   uint64_t epoch, kernel_epoch;
-  tml_task *lingering[TML_TASKS_LINGERING];
+  tml_task *exited[TML_TASKS_KEPT_AFTER_EXIT];
   size_t exits;
 } tml_tasks;
 

@@ -41,23 +41,22 @@ static bool parse_field(tml_bytes line, tml_tracepoint_field *field) {
 static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes text) {
   tml_tracepoint_field fields[TML_TRACEPOINT_MAX_FIELDS];
   tml_tracepoint found = {.system = system};
-  uint64_t id = 0;
   while (text.size && found.field_count < TML_COUNT(fields)) {
     tml_bytes line = tml_scan_trim(tml_scan_until(&text, '\n'));
     if (tml_scan_prefix(&line, TML_TEXT("name: ")))
       found.name = line;
     else if (tml_scan_prefix(&line, TML_TEXT("ID: ")))
-      tml_scan_number(line, 10, &id);
+      tml_scan_number(line, 10, &found.id);
     else if (tml_scan_prefix(&line, TML_TEXT("field:")))
       found.field_count += parse_field(line, &fields[found.field_count]);
   }
-  size_t fields_size = found.field_count * sizeof *fields;
-  tml_tracepoint *kept = tml_arena_alloc(&tracepoints->arena, 1, sizeof found + fields_size);
-  if (!kept)
-    return false;
-  found.fields = memcpy(kept + 1, fields, fields_size);
-  *kept = found;
-  return tml_map_put(&tracepoints->by_id, id, (uintptr_t)kept) == TML_OK;
+  void *room = tml_arena_alloc(&tracepoints->arena, found.field_count + 1, sizeof *fields);
+  tml_tracepoint *kept = room ? tml_keyed_obtain(&tracepoints->by_id, found.id) : NULL;
+  if (kept) {
+    found.fields = memcpy(room, fields, found.field_count * sizeof *fields);
+    *kept = found;
+  }
+  return kept;
 }
 
 static tml_bytes read_file(tml_reader *in) {
@@ -76,6 +75,7 @@ bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data) 
     return true;
   if (!tml_arena_copy(&tracepoints->arena, &tracing_data))
     return false;
+  tracepoints->by_id.item_size = sizeof(tml_tracepoint);
   tml_reader in = tml_reader_of(tracing_data);
   tml_read_string(&in, "version", 1);
   tml_read_u8(&in, "byte order");
@@ -92,11 +92,11 @@ bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data) 
 }
 
 const tml_tracepoint *tml_tracepoints_find(const tml_tracepoints *tracepoints, uint64_t id) {
-  return (const tml_tracepoint *)(uintptr_t)tml_map_get(&tracepoints->by_id, id);
+  return tml_keyed_find(&tracepoints->by_id, id);
 }
 
 void tml_tracepoints_free(tml_tracepoints *tracepoints) {
-  tml_map_free(&tracepoints->by_id);
+  tml_keyed_free(&tracepoints->by_id);
   tml_arena_free(&tracepoints->arena);
 }
 

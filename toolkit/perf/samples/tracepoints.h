@@ -2,7 +2,7 @@
 #ifndef TML_PERF_SAMPLES_TRACEPOINTS_H
 #define TML_PERF_SAMPLES_TRACEPOINTS_H
 
-#include "runtime/tables.h"
+#include "toolkit/base/keyed.h"
 
 /* Fields past this many are left out. */
 #define TML_TRACEPOINT_MAX_FIELDS 256
@@ -16,6 +16,7 @@ typedef struct tml_tracepoint_field {
 } tml_tracepoint_field;
 
 typedef struct tml_tracepoint {
+  uint64_t id;
   tml_bytes system, name;
   const tml_tracepoint_field *fields; /* Without those that all tracepoints have. */
   size_t field_count;
@@ -23,14 +24,14 @@ typedef struct tml_tracepoint {
 
 /* Zeroed, it is empty. */
 typedef struct tml_tracepoints {
-  tml_map by_id; /* To a tracepoint in the arena. */
+  tml_keyed by_id;
   tml_arena arena;
 } tml_tracepoints;
 
-/* Adds as many formats as can be made out. False without memory. */
+/* Adds the formats that can be parsed. False without memory. */
 TML_MUST_USE bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data);
 
-/* The tracepoint whose id is an attr's config, or NULL. */
+/* The tracepoint whose id is an attr's config, or NULL. It may move when more are read. */
 const tml_tracepoint *tml_tracepoints_find(const tml_tracepoints *tracepoints, uint64_t id);
 
 void tml_tracepoints_free(tml_tracepoints *tracepoints);

@@ -43,7 +43,7 @@ void tml_binaries_free(tml_binaries *binaries) {
 }
 
 /* The path is the key, less its first `prefix` bytes. */
-static tml_binary *need_binary(tml_binaries *binaries, tml_bytes key, size_t prefix) {
+static tml_binary *obtain_binary(tml_binaries *binaries, tml_bytes key, size_t prefix) {
   uint32_t id;
   if (tml_strings_intern(&binaries->keys, key, &id) != TML_OK)
     return NULL;
@@ -57,16 +57,16 @@ static tml_binary *need_binary(tml_binaries *binaries, tml_bytes key, size_t pre
 
 tml_binary *tml_binaries_named(tml_binaries *binaries, tml_bytes path) {
   return tml_starts_with(path, TML_TEXT(TML_KERNEL_PATH)) ? &binaries->kernel
-                                                          : need_binary(binaries, path, 0);
+                                                          : obtain_binary(binaries, path, 0);
 }
 
 /* One path can hold several builds in the course of a recording. */
-static tml_binary *need_build(tml_binaries *binaries, tml_bytes path, tml_build_id id) {
+static tml_binary *obtain_build(tml_binaries *binaries, tml_bytes path, tml_build_id id) {
   uint8_t key[1 + sizeof id + PATH_MAX] = {0};
   size_t size = path.size < PATH_MAX ? path.size : PATH_MAX;
   memcpy(key + 1, &id, sizeof id);
   memcpy(key + 1 + sizeof id, path.data, size);
-  return need_binary(binaries, tml_bytes_of(key, 1 + sizeof id + size), 1 + sizeof id);
+  return obtain_binary(binaries, tml_bytes_of(key, 1 + sizeof id + size), 1 + sizeof id);
 }
 
 static bool is_anonymous(tml_bytes path) {
@@ -79,7 +79,7 @@ static bool is_anonymous(tml_bytes path) {
 }
 
 /* Code in memory of no file was compiled there, and its compiler may have listed it. */
-static tml_binary *need_jit_map(tml_binaries *binaries, uint32_t pid) {
+static tml_binary *obtain_jit_map(tml_binaries *binaries, uint32_t pid) {
   char path[32];
   snprintf(path, sizeof path, "/tmp/perf-%" PRIu32 ".map", pid);
   tml_binary *binary = tml_binaries_named(binaries, tml_text(path));
@@ -100,12 +100,12 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
     binaries->anchor_address = mmap->pgoff;
     binaries->kernel_end = mmap->addr + mmap->len;
   } else if (build_id.size) {
-    binary = need_build(binaries, mmap->path, id);
+    binary = obtain_build(binaries, mmap->path, id);
   } else {
-    binary = need_binary(binaries, mmap->path, 0);
+    binary = obtain_binary(binaries, mmap->path, 0);
     if (binary && !binary->carried.count && !(misc & TML_PERF_MISC_MMAP_DATA) &&
         is_anonymous(mmap->path))
-      binary = need_jit_map(binaries, mmap->pid);
+      binary = obtain_jit_map(binaries, mmap->pid);
   }
   if (binary && build_id.size)
     binary->build_id = id;
@@ -113,7 +113,7 @@ tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mma
 }
 
 /* Most programs write no such list, so it is no loss if there is none. */
-static tml_status seek_jit_map(tml_binaries *binaries, tml_binary *binary, const char *root,
+static tml_status load_jit_map(tml_binaries *binaries, tml_binary *binary, const char *root,
                                tml_error *error) {
   char path[PATH_MAX];
   struct stat facts;
@@ -128,8 +128,9 @@ static tml_status seek_jit_map(tml_binaries *binaries, tml_binary *binary, const
   return TML_OK;
 }
 
-/* With no build id, the release must tell. A 32-bit process has a library of its own. */
-static tml_status seek_vdso(const tml_binaries *binaries, const tml_mapping *mapping,
+/* With no build id, the release decides whether it is ours. A 32-bit process has a library of its
+ * own. */
+static tml_status load_vdso(const tml_binaries *binaries, const tml_mapping *mapping,
                             tml_error *error) {
   tml_binary *vdso = mapping->binary;
   bool may_be_ours = tml_build_id_is_known(&vdso->build_id) ||
@@ -140,15 +141,15 @@ static tml_status seek_vdso(const tml_binaries *binaries, const tml_mapping *map
              : TML_OK;
 }
 
-static tml_status seek_symbols(tml_binaries *binaries, const tml_mapping *mapping,
+static tml_status load_symbols(tml_binaries *binaries, const tml_mapping *mapping,
                                tml_error *error) {
   tml_binary *binary = mapping->binary;
   const char *symfs = binaries->options.symfs, *root = symfs ? symfs : "";
   if (binary->is_jit_map)
-    return seek_jit_map(binaries, binary, root, error);
+    return load_jit_map(binaries, binary, root, error);
   if (tml_bytes_equal(binary->path, TML_TEXT("[vdso]")))
-    return seek_vdso(binaries, mapping, error);
-  /* What carries its symbols was recorded on another machine. */
+    return load_vdso(binaries, mapping, error);
+  /* A binary whose symbols are in the recording ran on another machine. */
   if (!tml_starts_with(binary->path, TML_TEXT("/")) || is_anonymous(binary->path) ||
       (binary->carried.count && !symfs))
     return TML_OK;
@@ -174,7 +175,7 @@ static bool name_frame(const tml_symtab *table, uint64_t address, tml_perf_frame
 static bool name_from_carried(tml_binary *binary, const tml_mapping *mapping, uint64_t address,
                               tml_perf_frame *frame) {
   if (!binary->was_hit)
-    tml_symtab_settle(&binary->carried);
+    tml_symtab_sort(&binary->carried);
   binary->was_hit = true;
   if (mapping && !mapping->is_compiled_here && binary->carried_origin != TML_FROM_ZERO)
     address += binary->carried_bias - (binary->carried_origin == TML_FROM_MAPPING
@@ -193,7 +194,7 @@ static tml_status locate_in_kernel(tml_binaries *binaries, const tml_mapping *ma
   if (in_module && name_from_carried(mapping->binary, mapping, address, frame))
     return TML_OK;
   if (binaries->options.kallsyms || !name_from_carried(kernel, NULL, address, frame)) {
-    tml_status status = kernel->was_sought ? TML_OK : tml_kernel_seek(binaries, error);
+    tml_status status = kernel->was_loaded ? TML_OK : tml_kernel_load(binaries, error);
     if (status != TML_OK)
       return status;
     if (!in_module || !binaries->kernel_shift)
@@ -222,12 +223,12 @@ tml_status tml_binaries_locate(tml_binaries *binaries, uint32_t pid, const tml_m
     frame->binary_offset += mapping->offset - mapping->start;
   if (name_from_carried(binary, mapping, address.value, frame))
     return TML_OK;
-  if (!binary->was_sought) {
-    binary->was_sought = true;
-    tml_status status = seek_symbols(binaries, mapping, error);
+  if (!binary->was_loaded) {
+    binary->was_loaded = true;
+    tml_status status = load_symbols(binaries, mapping, error);
     if (status != TML_OK)
       return status;
-    tml_symtab_settle(&binary->local);
+    tml_symtab_sort(&binary->local);
   }
   name_frame(&binary->local, frame->binary_offset, frame);
   return TML_OK;

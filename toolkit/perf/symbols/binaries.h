@@ -1,23 +1,24 @@
-/* Internal: the files that a recording maps, and the ways to their symbols. */
+/* Internal: the files that a recording maps, and their symbols. */
 #ifndef TML_PERF_SYMBOLS_BINARIES_H
 #define TML_PERF_SYMBOLS_BINARIES_H
 
+#include "generated/perf/perf.h"
 #include "runtime/tables.h"
-#include "toolkit/perf/samples/spaces.h"
-#include "toolkit/perf/session.h"
+#include "toolkit/perf/frame.h"
 #include "toolkit/perf/symbols/elf.h"
+#include "toolkit/perf/symbols/spaces.h"
 
-/* What the addresses of a table of symbols count from, before its bias is added. */
+/* What a symbol's address is relative to, before the bias is added. */
 typedef enum tml_origin { TML_FROM_FILE, TML_FROM_MAPPING, TML_FROM_ZERO } tml_origin;
 
 typedef struct tml_binary {
   tml_bytes path; /* With a NUL after it. */
   tml_build_id build_id;
-  tml_symtab carried; /* The symbols that the recording holds. */
+  tml_symtab carried; /* The symbols that are stored in the recording. */
   tml_origin carried_origin;
   uint64_t carried_bias;
   tml_symtab local; /* Those found on this machine. */
-  bool is_jit_map, was_hit, was_sought;
+  bool is_jit_map, was_hit, was_loaded;
 } tml_binary;
 
 /* Zeroed but for `options`, it is empty. */

@@ -38,7 +38,7 @@ bool tml_kernel_has_running_release(const tml_binaries *binaries) {
   return uname(&running) == 0 && tml_bytes_equal(binaries->release, tml_text(running.release));
 }
 
-/* 0 if there is none. Settling drops aliases, so ask before. */
+/* 0 if there is none. Sorting the table drops aliases, so call this first. */
 static uint64_t address_of(const tml_symtab *table, tml_bytes name) {
   for (size_t i = 0; i < table->count; i++)
     if (tml_bytes_equal(table->items[i].name, name))
@@ -74,15 +74,15 @@ static tml_status read_running(tml_binaries *binaries, tml_error *error) {
   return status == TML_NO_MEMORY ? status : TML_OK;
 }
 
-tml_status tml_kernel_seek(tml_binaries *binaries, tml_error *error) {
+tml_status tml_kernel_load(tml_binaries *binaries, tml_error *error) {
   tml_binary *kernel = &binaries->kernel;
   tml_status status = TML_OK;
-  kernel->was_sought = true;
+  kernel->was_loaded = true;
   if (binaries->options.kallsyms)
     find_shift(binaries);
   else if (!kernel->carried.count)
     status = read_running(binaries, error);
-  tml_symtab_settle(&kernel->local);
+  tml_symtab_sort(&kernel->local);
   tml_losses_add(binaries->options.losses, "kernel whose symbols are not at hand; see --kallsyms",
                  !kernel->local.count && !kernel->carried.count);
   return status;

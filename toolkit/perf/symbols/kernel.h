@@ -7,9 +7,9 @@
 /* Reads the file that the options name. It is an error if that has no symbol. */
 TML_MUST_USE tml_status tml_kernel_read_given(tml_binaries *binaries, tml_error *error);
 
-/* Settles the kernel's local symbols, and finds their shift. If no file was given, they are those
- * of the running kernel, provided that it is the recorded one. */
-TML_MUST_USE tml_status tml_kernel_seek(tml_binaries *binaries, tml_error *error);
+/* Sorts the kernel's local symbols, and finds how far they have moved. If no file was given, they
+ * are those of the running kernel, provided that it is the recorded one. */
+TML_MUST_USE tml_status tml_kernel_load(tml_binaries *binaries, tml_error *error);
 
 /* False too if the recording names no release. */
 bool tml_kernel_has_running_release(const tml_binaries *binaries);

@@ -1,4 +1,4 @@
-/* A sorted array, searched by eighths: the probes of one step wait for memory together. */
+/* A sorted array, searched by eighths: the cache misses of one step overlap. */
 #include "toolkit/perf/symbols/table.h"
 
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static bool holds(const tml_symbol *symbol, uint64_t address) {
   return address - symbol->start < symbol->size;
 }
 
-void tml_symtab_settle(tml_symtab *table) {
+void tml_symtab_sort(tml_symtab *table) {
   if (!is_sorted(table))
     qsort(table->items, table->count, sizeof *table->items, by_start_then_rank);
   size_t kept = 0;
@@ -50,13 +50,13 @@ void tml_symtab_settle(tml_symtab *table) {
       symbol.size = gap < TML_SYMBOL_MAX_REACH ? (uint32_t)gap : TML_SYMBOL_MAX_REACH;
     table->items[kept++] = symbol;
   }
-  table->count = table->settled = kept;
+  table->count = table->sorted = kept;
 }
 
 const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
   enum { WAYS = 8 };
   const tml_symbol *symbol = table->items;
-  for (size_t left = table->settled, stride; left > 1; left = stride) {
+  for (size_t left = table->sorted, stride; left > 1; left = stride) {
     /* The last parts overlap, so that all have one size and no branch depends on the address. */
     size_t skipped = 0;
     stride = (left + WAYS - 1) / WAYS;
@@ -66,7 +66,7 @@ const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address) {
     }
     symbol += skipped;
   }
-  return table->settled && symbol->start <= address && holds(symbol, address) ? symbol : NULL;
+  return table->sorted && symbol->start <= address && holds(symbol, address) ? symbol : NULL;
 }
 
 void tml_symtab_free(tml_symtab *table) {

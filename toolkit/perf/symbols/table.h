@@ -17,7 +17,7 @@ typedef struct tml_symbol {
 typedef struct tml_symtab {
   tml_symbol *items;
   size_t count, capacity;
-  size_t settled; /* How many, from the first, can be found. */
+  size_t sorted; /* How many, from the first, can be found. */
   tml_arena names;
 } tml_symtab;
 
@@ -28,9 +28,9 @@ TML_MUST_USE bool tml_symtab_add(tml_symtab *table, tml_bytes name, uint64_t sta
                                  uint32_t rank);
 
 /* Makes all that was added findable: sorts, chooses among aliases, and gives each symbol a size. */
-void tml_symtab_settle(tml_symtab *table);
+void tml_symtab_sort(tml_symtab *table);
 
-/* The settled symbol that holds `address`, or NULL. */
+/* The sorted symbol that holds `address`, or NULL. */
 const tml_symbol *tml_symtab_find(const tml_symtab *table, uint64_t address);
 
 void tml_symtab_free(tml_symtab *table);

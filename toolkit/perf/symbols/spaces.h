@@ -1,6 +1,6 @@
 /* Internal: address spaces, which say what is mapped where. */
-#ifndef TML_PERF_SAMPLES_SPACES_H
-#define TML_PERF_SAMPLES_SPACES_H
+#ifndef TML_PERF_SYMBOLS_SPACES_H
+#define TML_PERF_SYMBOLS_SPACES_H
 
 #include "runtime/memory.h"
 

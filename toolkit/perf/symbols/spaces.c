@@ -1,12 +1,12 @@
-/* A space is a treap whose nodes are shared until one of their holders changes them. A fork costs
- * nothing, and a mapping costs the logarithm of their number, in whatever order they come. */
-#include "toolkit/perf/samples/spaces.h"
+/* A space is a treap whose nodes are shared until one of their references changes them. A fork
+ * costs nothing, and a mapping costs the logarithm of their number, in whatever order they come. */
+#include "toolkit/perf/symbols/spaces.h"
 
 struct tml_space {
   tml_mapping mapping;
   tml_space *lower, *higher;
   union {
-    size_t holders;
+    size_t references;
     tml_space *next_unused;
   };
   uint32_t priority; /* No lower than that of any node below it. */
@@ -14,7 +14,7 @@ struct tml_space {
 
 tml_space *tml_space_copy(tml_space *space) {
   if (space)
-    space->holders++;
+    space->references++;
   return space;
 }
 
@@ -22,7 +22,7 @@ tml_space *tml_space_copy(tml_space *space) {
 void tml_space_clear(tml_spaces *spaces, tml_space **space) {
   tml_space *node = *space;
   *space = NULL;
-  if (node && --node->holders == 0) {
+  if (node && --node->references == 0) {
     node->next_unused = spaces->unused;
     spaces->unused = node;
   }
@@ -39,13 +39,13 @@ static tml_space *new_node(tml_spaces *spaces, const tml_mapping *mapping) {
     return NULL;
   }
   spaces->random = spaces->random * UINT64_C(6364136223846793005) + 1;
-  *node = (tml_space){*mapping, .holders = 1, .priority = (uint32_t)(spaces->random >> 32)};
+  *node = (tml_space){*mapping, .references = 1, .priority = (uint32_t)(spaces->random >> 32)};
   return node;
 }
 
-/* Exchanges a hold on a node for one that the caller alone holds. */
+/* Copy on write: trades a reference to a node for a node that nobody else refers to. */
 static tml_space *own(tml_spaces *spaces, tml_space *node) {
-  if (!node || node->holders == 1)
+  if (!node || node->references == 1)
     return node;
   tml_space *copy = new_node(spaces, &node->mapping);
   if (copy) {
@@ -57,7 +57,7 @@ static tml_space *own(tml_spaces *spaces, tml_space *node) {
   return copy;
 }
 
-/* Parts the mappings that start below `address` from the rest. */
+/* Separates the mappings that start below `address` from the rest. */
 static void split(tml_spaces *spaces, tml_space *node, uint64_t address, tml_space **below,
                   tml_space **rest) {
   while ((node = own(spaces, node))) {
