@@ -74,7 +74,8 @@ TEST(the_same_edges_move_whatever_their_order) {
     random.count = 0;
     for (int64_t i = 0; i < 400; i++) {
       bool is_out_of_order = next_random(&seed) % 400 < round % 4 * (round % 4);
-      add_random_edge(&random, is_out_of_order ? (int64_t)(next_random(&seed) % 230) - 30 : i / 2, &seed);
+      add_random_edge(&random, is_out_of_order ? (int64_t)(next_random(&seed) % 230) - 30 : i / 2,
+                      &seed);
     }
     int64_t from = (int64_t)(next_random(&seed) % 150);
     expect_same_moves(&random, from, from + 40);

@@ -14,8 +14,8 @@ typedef struct folded_exporter {
   tml_sink *out;
   tml_strings names;
   tml_map name_of_thread; /* An id in `names`. */
-  tml_named totals; /* A tml_map for each measure. */
-  uint32_t measure; /* Of the last sample. */
+  tml_named totals;       /* A tml_map for each measure. */
+  uint32_t measure;       /* Of the last sample. */
 } folded_exporter;
 
 typedef struct line {

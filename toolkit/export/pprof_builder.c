@@ -214,7 +214,8 @@ static void put_samples(encoder *e) {
   tml_proto_unsigned(&e->body, MAPPING_HAS_FUNCTIONS, true);
   tml_proto_close(&e->body, mapping);
   for (uint32_t i = 0; i < profile->rows.keys.count; i++)
-    put_sample(e, tml_strings_get(&profile->rows.keys, i + 1), *(tml_pprof_sums *)tml_named_at(&profile->rows, i + 1));
+    put_sample(e, tml_strings_get(&profile->rows.keys, i + 1),
+               *(tml_pprof_sums *)tml_named_at(&profile->rows, i + 1));
 }
 
 static tml_status put_gzipped(tml_sink *out, tml_bytes bytes, tml_error *error) {

@@ -18,13 +18,14 @@ typedef struct tml_pprof_sums {
   uint64_t count, weight;
 } tml_pprof_sums;
 
-/* Zeroed but for `rows`, it is empty. A failure to allocate sticks, until a call with a status reports it. */
+/* Zeroed but for `rows`, it is empty. A failure to allocate sticks, until a call with a status
+ * reports it. */
 typedef struct tml_pprof {
   tml_strings texts; /* The file's string table. */
   tml_pprof_measure measures[TML_PPROF_MAX_MEASURES];
   uint32_t measure_count;
-  tml_named rows; /* Of tml_pprof_sums, by their encoded labels, stack and measure. */
-  tml_sink key; /* The key being built. */
+  tml_named rows;     /* Of tml_pprof_sums, by their encoded labels, stack and measure. */
+  tml_sink key;       /* The key being built. */
   tml_map plain_rows; /* From a measure and a stack to the id of their row with no labels. */
 } tml_pprof;
 

@@ -23,7 +23,7 @@ static uint8_t phase_of(const tml_event *event, unsigned notes) {
     return notes & TML_NOTE_BEGIN ? TML_FXT_PHASE_ASYNC_BEGIN : TML_FXT_PHASE_ASYNC_END;
   return notes & TML_NOTE_BEGIN ? TML_FXT_PHASE_BEGIN
          : notes & TML_NOTE_END ? TML_FXT_PHASE_END
-                                 : TML_FXT_PHASE_COMPLETE;
+                                : TML_FXT_PHASE_COMPLETE;
 }
 
 /* In the order of their true times, which is what matches them once their times are the same. */
@@ -148,8 +148,8 @@ tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses}, &self.builder,
-                          &self.window, error);
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses},
+                          &self.builder, &self.window, error);
   while (tml_map_get(&self.reader.tables.provider_of_id, self.writer.provider))
     self.writer.provider++;
   if (status == TML_OK) {

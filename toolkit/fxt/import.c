@@ -34,7 +34,7 @@ static bool add_stack(tml_symbols *symbols, const tml_fxt_u64_list *addresses, u
 }
 
 tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder, uint64_t *checked,
-                              tml_error *error) {
+                               tml_error *error) {
   tml_status status;
   while ((status = tml_fxt_next(reader, error)) == TML_OK) {
     tml_fxt_meaning meaning;

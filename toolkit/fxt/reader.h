@@ -37,9 +37,9 @@ typedef struct tml_fxt_meaning {
 /* Resolves the reader's record. The meaning borrows from the reader. */
 void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_meaning *meaning);
 
-/* Reads all that is left into a builder. With `checked`, counts the events there, and makes an error
- * of a record that cannot be resolved, which is otherwise a loss. */
+/* Reads all that is left into a builder. With `checked`, counts the events there, and makes an
+ * error of a record that cannot be resolved, which is otherwise a loss. */
 TML_MUST_USE tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder,
-                                           uint64_t *checked, tml_error *error);
+                                            uint64_t *checked, tml_error *error);
 
 #endif

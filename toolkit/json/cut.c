@@ -204,8 +204,8 @@ tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink 
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses}, &self.builder,
-                          &self.window, error);
+    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses},
+                          &self.builder, &self.window, error);
   if (status == TML_OK)
     status = write_window(&self);
   tml_json_parser_free(&self.parser);

@@ -20,6 +20,6 @@ TML_MUST_USE tml_status tml_json_read_entry(tml_json_parser *parser, tml_json_en
 /* Reads a whole file into a builder, whose stacks are then still numbers of frames, and counts the
  * entries that are not frames. */
 TML_MUST_USE tml_status tml_json_read_events(tml_json_parser *parser, tml_builder *builder,
-                                            uint64_t *count);
+                                             uint64_t *count);
 
 #endif

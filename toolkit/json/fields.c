@@ -7,7 +7,8 @@
 #define MADE_UP_IDS UINT64_C(0x70000000)
 
 tml_json_parser tml_json_parser_of(tml_source *source, tml_error *error) {
-  return (tml_json_parser){.reader.source = source, .frames.table = TML_NAMED(tml_json_frame), .error = error};
+  return (tml_json_parser){
+      .reader.source = source, .frames.table = TML_NAMED(tml_json_frame), .error = error};
 }
 
 tml_status tml_json_parser_next(tml_json_parser *parser) {
@@ -99,8 +100,8 @@ static const tml_json_token *get_name(tml_json_object object, tml_json_field fie
 uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field) {
   const tml_json_token *token = get_name(object, field);
   uint32_t number = 0;
-  need_memory(object.parser,
-              !token || tml_named_obtain(&object.parser->frames.table, tml_json_body(token), &number));
+  need_memory(object.parser, !token || tml_named_obtain(&object.parser->frames.table,
+                                                        tml_json_body(token), &number));
   return number;
 }
 

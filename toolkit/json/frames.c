@@ -8,7 +8,8 @@ static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most
                              tml_symbols *symbols, tml_losses *losses, tml_error *error) {
   size_t count = 0;
   uint32_t number = leaf;
-  for (; number && tml_json_frame_at(tree, number)->is_defined; number = tml_json_frame_at(tree, number)->parent) {
+  for (; number && tml_json_frame_at(tree, number)->is_defined;
+       number = tml_json_frame_at(tree, number)->parent) {
     if (count == tree->table.keys.count)
       return tml_fail(error, TML_INVALID, 0,
                       "in stackFrames, the parents of \"%.100s\" go in a circle",
@@ -19,8 +20,8 @@ static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most
                       most);
     if (!TML_RESERVE(tree->stack, tree->stack_capacity, count + 1))
       return tml_fail_no_memory(error);
-    tree->stack[count++] =
-        (tml_frame){.function = tml_json_frame_at(tree, number)->name, .file = tml_json_frame_at(tree, number)->category};
+    tree->stack[count++] = (tml_frame){.function = tml_json_frame_at(tree, number)->name,
+                                       .file = tml_json_frame_at(tree, number)->category};
   }
   tml_losses_add(losses, "stacks that end at a frame which stackFrames lacks", number != 0);
   tml_stack stack = {tree->stack, count};
@@ -42,7 +43,8 @@ tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size, tm
 }
 
 void tml_json_frames_use(tml_json_frames *tree, uint32_t number) {
-  for (; number && !tml_json_frame_at(tree, number)->is_used; number = tml_json_frame_at(tree, number)->parent)
+  for (; number && !tml_json_frame_at(tree, number)->is_used;
+       number = tml_json_frame_at(tree, number)->parent)
     tml_json_frame_at(tree, number)->is_used = true;
 }
 

@@ -12,7 +12,8 @@ static tml_status add_name(tml_builder *builder, const tml_json_entry *entry, tm
 }
 
 /* In the second style of flows, a span itself says that a flow enters or leaves it. */
-static tml_status add_bound_flow(tml_builder *builder, const tml_json_entry *entry, tml_error *error) {
+static tml_status add_bound_flow(tml_builder *builder, const tml_json_entry *entry,
+                                 tml_error *error) {
   const tml_event *span = &entry->event;
   tml_event step = {.kind = TML_EVENT_FLOW,
                     .start = span->start,
@@ -101,7 +102,8 @@ static tml_status resolve_stacks(tml_json_parser *parser, tml_builder *builder) 
   tml_model *model = &builder->model;
   uint64_t size = tml_source_offset(parser->reader.source);
   tml_status status = TML_OK;
-  for (size_t i = 0; status == TML_OK && parser->frames.table.keys.count && i < model->event_count; i++) {
+  for (size_t i = 0; status == TML_OK && parser->frames.table.keys.count && i < model->event_count;
+       i++) {
     uint32_t *stacks[] = {&model->events[i].stack, &model->events[i].end_stack};
     for (size_t j = 0; status == TML_OK && j < TML_COUNT(stacks); j++)
       status = tml_json_frames_resolve(&parser->frames, size, &model->symbols, stacks[j],

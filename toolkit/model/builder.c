@@ -19,7 +19,8 @@ static bool keep_text(tml_strings *strings, tml_bytes *text) {
   return true;
 }
 
-bool tml_builder_copy_args(tml_builder *builder, const tml_arg *args, size_t count, tml_run *copies) {
+bool tml_builder_copy_args(tml_builder *builder, const tml_arg *args, size_t count,
+                           tml_run *copies) {
   tml_model *model = &builder->model;
   *copies = (tml_run){(uint32_t)model->arg_count, (uint32_t)count};
   if (!TML_RESERVE(model->args, builder->arg_capacity, model->arg_count + count))
@@ -48,7 +49,8 @@ static bool add_scheduling(tml_builder *builder, const tml_event *event) {
   return tml_builder_copy_args(builder, event->args, event->arg_count, &record->args);
 }
 
-static bool store_event(tml_builder *builder, const tml_event *event, unsigned notes, uint32_t thread) {
+static bool store_event(tml_builder *builder, const tml_event *event, unsigned notes,
+                        uint32_t thread) {
   tml_model *model = &builder->model;
   size_t index = model->event_count;
   if (!TML_RESERVE(model->events, builder->event_capacity, index + 1) ||
@@ -106,7 +108,7 @@ static bool extend_timeline(tml_builder *builder, const tml_event *event) {
 }
 
 tml_status tml_builder_add(tml_builder *builder, const tml_event *event, unsigned notes,
-                         tml_error *error) {
+                           tml_error *error) {
   const tml_model *model = &builder->model;
   if (builder->live_count + model->scheduling_count >= TML_MODEL_MAX_ITEMS ||
       model->arg_count + event->arg_count >= TML_MODEL_MAX_ITEMS)
@@ -128,7 +130,8 @@ tml_status tml_builder_add(tml_builder *builder, const tml_event *event, unsigne
 
 tml_event tml_builder_event_at(const tml_builder *builder, size_t index) {
   const tml_model_event *event = &builder->model.events[index];
-  return tml_model_expand(&builder->model, event, &tml_builder_thread_at(builder, event->thread)->thread);
+  return tml_model_expand(&builder->model, event,
+                          &tml_builder_thread_at(builder, event->thread)->thread);
 }
 
 void tml_builder_drop(tml_builder *builder, uint32_t index, const char *reason) {
@@ -158,8 +161,7 @@ static tml_status take_event(tml_consumer *base, const tml_event *event, tml_err
   return tml_builder_add(&((consumer *)base)->builder, event, TML_NOTE_BY_ID, error);
 }
 
-static tml_status finish_model(tml_consumer *base, const tml_timeline *timeline,
-                               tml_error *error) {
+static tml_status finish_model(tml_consumer *base, const tml_timeline *timeline, tml_error *error) {
   consumer *self = (consumer *)base;
   self->builder.model.timeline = *timeline;
   return tml_builder_finish(&self->builder, self->model, error);
@@ -178,8 +180,8 @@ tml_status tml_model_builder_open(tml_losses *losses, tml_model **model, tml_con
   if (!self)
     return tml_fail_no_memory(error);
   *self = (consumer){.consumer = {TML_WANT_TIMELINE, &self->builder.model.symbols, take_event,
-                                       finish_model, close_builder},
-                          .builder = tml_builder_of(losses, false),
-                          .model = model};
+                                  finish_model, close_builder},
+                     .builder = tml_builder_of(losses, false),
+                     .model = model};
   return TML_OK;
 }

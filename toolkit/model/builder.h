@@ -25,8 +25,8 @@ typedef enum tml_note {
   TML_NOTE_UNFINISHED = 64, /* A whole span that lacks its length. */
   TML_NOTE_STEP = 128,      /* Set by the builder: a flow step. */
   /* The rest apply only while an event is added. */
-  TML_NOTE_NO_PID = 256,   /* The process is that of any other thread with this tid. */
-  TML_NOTE_NAME_ONLY = 512,    /* A name that does not put its thread into the model. */
+  TML_NOTE_NO_PID = 256,        /* The process is that of any other thread with this tid. */
+  TML_NOTE_NAME_ONLY = 512,     /* A name that does not put its thread into the model. */
   TML_NOTE_LONGEST_NAME = 1024, /* A name that replaces only a shorter one. */
   TML_NOTE_DEFAULT_NAME = 2048  /* A name that replaces none. */
 } tml_note;
@@ -71,7 +71,7 @@ typedef struct tml_builder {
   uint8_t *notes; /* By event. */
   size_t note_capacity;
   tml_keyed processes; /* Of tml_model_process: those that have a name or a place. */
-  tml_named threads; /* Of tml_builder_thread, by tml_track. */
+  tml_named threads;   /* Of tml_builder_thread, by tml_track. */
   uint32_t last_thread;
   tml_ranked *by_time; /* The live events and bare ends. tml_builder_pair sorts it. */
   size_t live_count, live_capacity;
@@ -81,21 +81,23 @@ typedef struct tml_builder {
 tml_builder tml_builder_of(tml_losses *losses, bool keep_open);
 
 /* Copies the event. Its stacks are kept as they are. */
-TML_MUST_USE tml_status tml_builder_add(tml_builder *builder, const tml_event *event, unsigned notes,
-                                      tml_error *error);
+TML_MUST_USE tml_status tml_builder_add(tml_builder *builder, const tml_event *event,
+                                        unsigned notes, tml_error *error);
 
 /* Makes the model. Afterwards the builder can only be freed. */
-TML_MUST_USE tml_status tml_builder_finish(tml_builder *builder, tml_model **model, tml_error *error);
+TML_MUST_USE tml_status tml_builder_finish(tml_builder *builder, tml_model **model,
+                                           tml_error *error);
 void tml_builder_free(tml_builder *builder);
 
 /* Finishes a builder into an importer that owns the model. `status` is how reading the input ended,
  * with `error` set to match: a failure is passed on, but TML_TRUNCATED only by the last step. */
-TML_MUST_USE tml_status tml_builder_replay(tml_builder *builder, tml_trace_kind kind, tml_status status,
-                                         tml_importer **importer, tml_error *error);
+TML_MUST_USE tml_status tml_builder_replay(tml_builder *builder, tml_trace_kind kind,
+                                           tml_status status, tml_importer **importer,
+                                           tml_error *error);
 
 /* Closes what tml_builder_replay made, and returns how it would have ended. For checks. */
 TML_MUST_USE tml_status tml_replay_close(tml_importer *importer, tml_status status,
-                                          tml_error *error);
+                                         tml_error *error);
 
 /* An event as it was added, but for any pairing. */
 tml_event tml_builder_event_at(const tml_builder *builder, size_t index);
@@ -107,8 +109,9 @@ static inline tml_builder_thread *tml_builder_thread_at(const tml_builder *build
 }
 
 TML_MUST_USE bool tml_builder_copy_args(tml_builder *builder, const tml_arg *args, size_t count,
-                                      tml_run *copies);
-TML_MUST_USE bool tml_builder_find_thread(tml_builder *builder, const tml_event *event, unsigned notes, uint32_t *id);
+                                        tml_run *copies);
+TML_MUST_USE bool tml_builder_find_thread(tml_builder *builder, const tml_event *event,
+                                          unsigned notes, uint32_t *id);
 TML_MUST_USE bool tml_builder_name(tml_builder *builder, const tml_event *event, unsigned notes);
 void tml_builder_drop(tml_builder *builder, uint32_t index, const char *reason);
 

@@ -4,7 +4,7 @@
 typedef struct chains {
   tml_builder *builder;
   tml_named tails; /* By key: the last step of its open chain, plus 1. */
-  tml_map ids;   /* The ids that are taken. */
+  tml_map ids;     /* The ids that are taken. */
   uint64_t spare_id;
 } chains;
 
@@ -55,8 +55,8 @@ static bool try_step(chains *self, uint32_t index) {
 /* A file's order says little of steps at the same time on different threads. So open chains go on
  * and end first, and then new ones start, go on and end. */
 static bool link_moment(chains *self, const tml_ranked *steps, size_t count) {
-  static const tml_flow_phase passes[] = {TML_FLOW_STEP, TML_FLOW_END, TML_FLOW_START, TML_FLOW_STEP,
-                                         TML_FLOW_END};
+  static const tml_flow_phase passes[] = {TML_FLOW_STEP, TML_FLOW_END, TML_FLOW_START,
+                                          TML_FLOW_STEP, TML_FLOW_END};
   tml_builder *builder = self->builder;
   for (size_t i = 0; i < count; i++)
     builder->notes[steps[i].index] |= TML_NOTE_DROPPED;
@@ -69,9 +69,9 @@ static bool link_moment(chains *self, const tml_ranked *steps, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (builder->notes[steps[i].index] & TML_NOTE_DROPPED)
       tml_builder_drop(builder, steps[i].index,
-                     builder->model.events[steps[i].index].phase == TML_FLOW_START
-                         ? "starts of a flow that is already open, dropped"
-                         : "flow steps with no start, dropped");
+                       builder->model.events[steps[i].index].phase == TML_FLOW_START
+                           ? "starts of a flow that is already open, dropped"
+                           : "flow steps with no start, dropped");
   return true;
 }
 

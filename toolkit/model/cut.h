@@ -23,8 +23,8 @@ typedef struct tml_cut_request {
 
 /* Finds the window, and leaves in a zeroed builder the spans that cross its bounds, paired, and
  * perhaps others. An empty window is an error that gives the trace's length. */
-TML_MUST_USE tml_status tml_cut_plan(const tml_cut_request *request, tml_builder *builder, tml_cut *cut,
-                                     tml_error *error);
+TML_MUST_USE tml_status tml_cut_plan(const tml_cut_request *request, tml_builder *builder,
+                                     tml_cut *cut, tml_error *error);
 
 static inline bool tml_cut_holds(tml_cut cut, int64_t start, int64_t duration) {
   return start >= cut.start && start + duration <= cut.end;

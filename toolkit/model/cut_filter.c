@@ -1,6 +1,6 @@
 /* Tracks are threads and async ids, of which there may be millions. They share a fixed number of
- * buckets, and a bucket that is out of order or too deep to search is admitted whole: that costs memory, never a wrong
- * pair. */
+ * buckets, and a bucket that is out of order or too deep to search is admitted whole: that costs
+ * memory, never a wrong pair. */
 #include "toolkit/model/cut_filter.h"
 
 #include "runtime/bits.h"
@@ -58,7 +58,8 @@ void tml_cut_filter_free(tml_cut_filter *filter) {
 static void set_origin(tml_cut_filter *filter, int64_t origin) {
   filter->origin = origin;
   filter->has_origin = true;
-  filter->window = (tml_cut){tml_bound_at(origin, filter->from), tml_bound_at(origin, filter->until)};
+  filter->window =
+      (tml_cut){tml_bound_at(origin, filter->from), tml_bound_at(origin, filter->until)};
 }
 
 /* Only the survey meets new names, so only it can run out of memory. */

@@ -26,7 +26,8 @@ typedef struct tml_cut_survey {
 } tml_cut_survey;
 
 /* Ends a survey of a trace that starts at `start`. False if memory ran out. */
-TML_MUST_USE bool tml_cut_filter_end_survey(tml_cut_filter *filter, int64_t start, tml_cut_survey *survey);
+TML_MUST_USE bool tml_cut_filter_end_survey(tml_cut_filter *filter, int64_t start,
+                                            tml_cut_survey *survey);
 
 /* Readies the filter for one more pass after the survey. */
 void tml_cut_filter_rewind(tml_cut_filter *filter);

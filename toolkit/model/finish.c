@@ -41,7 +41,8 @@ static bool nest_threads(tml_builder *builder, tml_ranked *order) {
     order[run->first + run->count++] = builder->by_time[i];
   }
   for (size_t i = 0; i < model->thread_count; i++)
-    if (!nest_thread(builder, order + model->threads[i].events.first, model->threads[i].events.count))
+    if (!nest_thread(builder, order + model->threads[i].events.first,
+                     model->threads[i].events.count))
       return false;
   return true;
 }
@@ -65,8 +66,9 @@ static bool link_events(tml_builder *builder) {
 }
 
 tml_status tml_builder_finish(tml_builder *builder, tml_model **model, tml_error *error) {
-  bool ok = tml_builder_pair(builder) && tml_builder_join_pairs(builder) && tml_builder_list_threads(builder) &&
-            link_events(builder) && tml_model_order_scheduling(&builder->model);
+  bool ok = tml_builder_pair(builder) && tml_builder_join_pairs(builder) &&
+            tml_builder_list_threads(builder) && link_events(builder) &&
+            tml_model_order_scheduling(&builder->model);
   *model = ok ? malloc(sizeof **model) : NULL;
   if (!*model)
     return tml_fail_no_memory(error);

@@ -174,7 +174,7 @@ tml_status tml_model_replay_open(const tml_model *model, tml_importer **importer
 }
 
 tml_status tml_builder_replay(tml_builder *builder, tml_trace_kind kind, tml_status status,
-                            tml_importer **importer, tml_error *error) {
+                              tml_importer **importer, tml_error *error) {
   *importer = NULL;
   tml_model *model;
   if (status != TML_OK && status != TML_TRUNCATED)

@@ -76,7 +76,8 @@ static bool copy_scheduling(slicer *self) {
 tml_status tml_model_slice(const tml_model *model, int64_t start, int64_t end, tml_model **slice,
                            tml_error *error) {
   slicer self = {.from = model, .start = start, .end = end, .to = tml_builder_of(NULL, false)};
-  bool ok = copy_all_but_events(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
+  bool ok =
+      copy_all_but_events(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
   *slice = ok ? malloc(sizeof **slice) : NULL;
   if (!*slice) {
     tml_builder_free(&self.to);

@@ -178,8 +178,8 @@ TML_MUST_USE static inline tml_status tml_emit(tml_consumer *consumer, const tml
   return tml_wants(consumer, event->kind) ? consumer->take(consumer, event, error) : TML_OK;
 }
 
-/* An importer is pulled in steps, so that several can be interleaved. Once it is open, `timeline` is
- * complete but for `end`, which each step moves on. */
+/* An importer is pulled in steps, so that several can be interleaved. Once it is open, `timeline`
+ * is complete but for `end`, which each step moves on. */
 typedef struct tml_importer tml_importer;
 struct tml_importer {
   tml_trace_kind kind;

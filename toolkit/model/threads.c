@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-bool tml_builder_find_thread(tml_builder *builder, const tml_event *event, unsigned notes, uint32_t *id) {
+bool tml_builder_find_thread(tml_builder *builder, const tml_event *event, unsigned notes,
+                             uint32_t *id) {
   tml_track track = tml_track_of(&(tml_event){.pid = event->pid, .tid = event->tid}, notes, 0, 0);
   tml_bytes key = tml_bytes_of(&track, sizeof track);
   if (!tml_bytes_equal(key, tml_strings_get(&builder->threads.keys, builder->last_thread))) {

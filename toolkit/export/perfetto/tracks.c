@@ -15,7 +15,8 @@ typedef struct key_head {
 } key_head;
 
 tml_tracks tml_tracks_of(tml_packets *packets) {
-  return (tml_tracks){packets, .processes = TML_KEYED(tml_process_track), .named = TML_NAMED(tml_named_track), .async = TML_NAMED(tml_named_track)};
+  return (tml_tracks){packets, .processes = TML_KEYED(tml_process_track),
+                      .named = TML_NAMED(tml_named_track), .async = TML_NAMED(tml_named_track)};
 }
 
 static uint64_t stand_in_for(tml_tracks *tracks, uint64_t number) {

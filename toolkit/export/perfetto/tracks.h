@@ -48,7 +48,7 @@ typedef struct tml_tracks {
   uint64_t last_uuid;
   tml_keyed processes;
   tml_named named, async; /* Of tml_named_track. */
-  tml_map stand_ins; /* For the pids and tids that Perfetto cannot take. */
+  tml_map stand_ins;      /* For the pids and tids that Perfetto cannot take. */
   uint64_t stand_in_count;
 } tml_tracks;
 
