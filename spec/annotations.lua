@@ -92,6 +92,7 @@
 ---@field given? table<string, boolean> Facts that must be so.
 ---@field where? table<string, integer|string> Wire fields that must have these values.
 ---@field stateless? boolean The record changes no state, and so needs no hand-written handler.
+---@field quick? boolean The record is listed in FORMAT_quick.h, for a reader to make its fast path from.
 ---@field yields_to? string|string[] Records whose rows are tried first.
 ---@field alias_of? string It is chosen only for an event that came from this very record.
 

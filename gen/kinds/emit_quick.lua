@@ -90,6 +90,21 @@ local function emit_lift(code, format, record)
   code:paragraph(LIFT, holes)
 end
 
+-- A reader makes the cases of its loop from this list.
+---@param code Code
+---@param kinds Kinds
+---@param records Variant[]
+local function emit_list(code, kinds, records)
+  local lines = { ("#define %s(X, X_STATELESS)"):format(c.constant(kinds, "quick_records")) }
+  for _, record in ipairs(records) do
+    local row, name = kinds.rows_of[record][1], names.snake(record.name)
+    local macro = row.stateless and "X_STATELESS" or "X"
+    lines[#lines + 1] = row.quick and ("%s(%s, %s)"):format(macro, name:upper(), name) or nil
+  end
+  code:add("/* X(NAME, name) for each record whose row says `quick = true`. */")
+  code:paragraph(table.concat(lines, " \\\n"))
+end
+
 ---@param format Format
 ---@return string
 local function emit_quick(format)
@@ -125,6 +140,7 @@ local function emit_quick(format)
     emit_body(code, format, record)
     emit_lift(code, format, record)
   end
+  emit_list(code, kinds, records)
   code:add("#endif")
   return code:text()
 end

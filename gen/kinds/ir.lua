@@ -74,6 +74,7 @@
 ---@field where RowTest[] Of wire fields.
 ---@field needs Member[] The context that its record must have.
 ---@field stateless boolean?
+---@field quick boolean?
 ---@field yields_to string[] Records whose rows go first.
 ---@field is_alias boolean? Only an event's origin chooses it.
 

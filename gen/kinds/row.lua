@@ -10,6 +10,7 @@ local OPTIONS = {
   given = "table",
   where = "table",
   stateless = "boolean",
+  quick = "boolean",
   yields_to = "node",
   alias_of = "node",
 }
@@ -104,7 +105,8 @@ local function lower_options(scope, row, options)
   for _, node in ipairs(shape.items(report, options.needs, '"needs"')) do
     row.needs[#row.needs + 1] = member.find(report, node, context, "context member")
   end
-  row.stateless, row.is_alias = options.stateless, options.alias_of ~= nil
+  row.stateless, row.quick = options.stateless, options.quick
+  row.is_alias = options.alias_of ~= nil
   if options.alias_of and options.yields_to then
     report:add(row.at, "an alias yields to every other row already")
   end

@@ -1019,4 +1019,27 @@ static TML_HOT_INLINE bool tml_go_quick_lift_goroutine_stack_free(const tml_go2_
   return tml_go_lift(r, facts, entries, e, &fault) == TML_OK;
 }
 
+/* X(NAME, name) for each record whose row says `quick = true`. */
+#define TML_GO_QUICK_RECORDS(X, X_STATELESS) \
+X(PROC_START, proc_start) \
+X(PROC_STOP, proc_stop) \
+X(GO_CREATE, go_create) \
+X(GO_START, go_start) \
+X(GO_DESTROY, go_destroy) \
+X(GO_STOP, go_stop) \
+X(GO_BLOCK, go_block) \
+X(GO_UNBLOCK, go_unblock) \
+X(GO_SYSCALL_BEGIN, go_syscall_begin) \
+X(GO_SYSCALL_END, go_syscall_end) \
+X(GC_SWEEP_BEGIN, gc_sweep_begin) \
+X(GC_SWEEP_END, gc_sweep_end) \
+X(GC_MARK_ASSIST_BEGIN, gc_mark_assist_begin) \
+X(GC_MARK_ASSIST_END, gc_mark_assist_end) \
+X_STATELESS(HEAP_ALLOC, heap_alloc) \
+X_STATELESS(USER_TASK_BEGIN, user_task_begin) \
+X_STATELESS(USER_TASK_END, user_task_end) \
+X_STATELESS(USER_REGION_BEGIN, user_region_begin) \
+X_STATELESS(USER_REGION_END, user_region_end) \
+X_STATELESS(USER_LOG, user_log)
+
 #endif

@@ -10,9 +10,9 @@ static bool repair(tml_bytes damaged, tml_go_repair_report *report) {
   tml_error error;
   tml_status status = tml_go_repair(&source, 0, &out, report, NULL, &error);
   if (status == TML_OK) {
-    walk mended;
-    walk_open(&mended, tml_sink_bytes(&out));
-    ck_assert_uint_gt(walk_close(&mended), 0);
+    walk repaired;
+    walk_open(&repaired, tml_sink_bytes(&out));
+    ck_assert_uint_gt(walk_close(&repaired), 0);
     ck_assert_uint_eq(report->bytes, damaged.size);
     ck_assert_uint_le(report->lost_bytes, damaged.size);
   } else {
@@ -80,7 +80,7 @@ LOOP_TEST(damage_anywhere_gives_a_valid_repair_or_a_refusal, RECORDING_COUNT) {
 static outcome repair_dump(const char *records) {
   write_scratch("dump", tml_text(text_of("Trace Go1.22\n%s", records)));
   return shell_ok("tracemill assemble $T/dump -o $T/damaged && "
-                  "tracemill repair $T/damaged -o $T/mended");
+                  "tracemill repair $T/damaged -o $T/repaired");
 }
 
 #define FREQUENCY(generation)                                                                      \
@@ -99,7 +99,7 @@ TEST(misnested_regions_end_together) {
                                   "String id=1\n\tdata=\"outer\"\nString id=2\n\tdata=\"inner\"\n");
   ASSERT_CONTAINS(result.errors, "1 misnested regions now end with the region around them");
   ASSERT_CONTAINS(result.errors, "1 misnested region ends dropped");
-  ck_assert_str_eq(strstr(events_in("mended"), "RegionEnd"),
+  ck_assert_str_eq(strstr(events_in("repaired"), "RegionEnd"),
                    "RegionEnd Time=1049 Task=0 Type=\"inner\"\n"
                    "M=1 P=0 G=1 RegionEnd Time=1050 Task=0 Type=\"outer\"\n");
 }
@@ -115,7 +115,7 @@ TEST(undefined_ids_get_placeholders_and_an_end_gets_the_name_of_its_begin) {
   ASSERT_CONTAINS(result.errors, "2 lost strings");
   ASSERT_CONTAINS(result.errors, "1 lost stacks");
   ASSERT_CONTAINS(result.errors, "1 generations had no frequency, and got the one before");
-  const char *events = events_in("mended");
+  const char *events = events_in("repaired");
   ASSERT_CONTAINS(events, "Message=\"(lost string 7)\"\nStack=\n\t(lost stack) @ 0x0");
   ASSERT_CONTAINS(events, "RegionEnd Time=2040 Task=0 Type=\"known\"");
 }
@@ -141,7 +141,7 @@ TEST(the_generations_after_a_lost_one_are_saved) {
                     "EventBatch gen=3 m=2 time=3200 size=0\nGoSyscallEndBlocked dt=0\n");
   ASSERT_CONTAINS(result.errors, "1 gaps bridged");
   ASSERT_CONTAINS(result.errors, "1 events dropped");
-  const char *events = events_in("mended");
+  const char *events = events_in("repaired");
   ASSERT_CONTAINS(events, "GoID=1 Running->Waiting Reason=\"(lost events)\"");
   ASSERT_CONTAINS(events, "M=1 P=0 G=1 StateTransition Time=3080 GoID=2 Waiting->Runnable");
   ASSERT_CONTAINS(events, "M=1 P=0 G=-1 StateTransition Time=3100 GoID=5 Runnable->Running");
@@ -151,9 +151,9 @@ TEST(the_generations_after_a_lost_one_are_saved) {
 TEST(a_hole_in_a_recording_spares_its_last_generation) {
   shell_ok("cp " FIXTURES "go1.26-generations.trace $T/holed && chmod u+w $T/holed && "
            "dd if=/dev/zero of=$T/holed bs=1 seek=300 count=200 conv=notrunc && "
-           "tracemill repair $T/holed -o $T/mended");
+           "tracemill repair $T/holed -o $T/repaired");
   static const char ending[] = "grep -v ' Sync ' | tail -n 40";
-  ASSERT_BYTES(shell_ok("tracemill events $T/mended | %s", ending).out,
+  ASSERT_BYTES(shell_ok("tracemill events $T/repaired | %s", ending).out,
                shell_ok("zcat " FIXTURES "go1.26-generations.parsed.gz | %s", ending).out);
 }
 
@@ -167,7 +167,7 @@ TEST(of_two_traces_in_one_file_the_first_is_kept) {
 
 TEST(a_truncated_gzip_file_is_repaired) {
   shell_ok("gzip <" FIXTURES "go1.26-generations.trace | head -c -500 | "
-           "tracemill repair - -o $T/mended && tracemill check $T/mended");
+           "tracemill repair - -o $T/repaired && tracemill check $T/repaired");
 }
 
 TEST(an_old_trace_is_refused_with_the_reason) {

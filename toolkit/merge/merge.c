@@ -6,8 +6,8 @@
  *    moves their times and keeps their processes and flows apart from the other inputs'.
  * 3. While there are perf samples to come, a Go trace takes no steps of its own. Each sample brings
  *    it up to the sample's time, and asks what ran on the sample's thread. */
-#include "toolkit/go/import/attribution.h"
 #include "toolkit/model/formats.h"
+#include "toolkit/model/traits.h"
 
 #include <stdlib.h>
 
@@ -24,6 +24,7 @@ typedef struct input {
   tml_consumer relay;
   merge *owner;
   tml_importer *importer;
+  const tml_importer_traits *traits;
   int64_t offset;
   tml_map pids; /* From its own to the merged one, plus one. */
   bool is_done;
@@ -43,10 +44,6 @@ struct merge {
   size_t count;
   input inputs[];
 };
-
-static bool is_go(const input *source) {
-  return source->importer->kind == TML_TRACE_GO1 || source->importer->kind == TML_TRACE_GO2;
-}
 
 static bool is_perf(const input *source) {
   return source->importer->kind == TML_TRACE_PERF;
@@ -77,7 +74,7 @@ static bool move_pid(input *source, uint64_t *pid) {
   }
   tml_map *claimed = &source->owner->claimed_pids;
   uint64_t own = *pid, base = (index_of(source) + 1) * PID_STRIDE;
-  if (is_go(source) || tml_map_get(claimed, own))
+  if (source->traits->has_made_up_pids || tml_map_get(claimed, own))
     *pid = base + own % PID_STRIDE;
   while (tml_map_get(claimed, *pid))
     *pid += source->owner->count * PID_STRIDE;
@@ -85,15 +82,16 @@ static bool move_pid(input *source, uint64_t *pid) {
          tml_map_put(&source->pids, own, *pid + 1) == TML_OK;
 }
 
-/* Asks each Go trace in turn, until one knows the thread. */
-static tml_status find_goroutine(merge *self, const tml_event *sample, tml_go_attribution *found,
+/* Asks each Go trace, until one knows the thread. */
+static tml_status find_goroutine(merge *self, const tml_event *sample, tml_attribution *found,
                                  tml_error *error) {
   bool was_asked = false;
   for (input *go = self->inputs; go < self->inputs + self->count && !found->count; go++) {
     int64_t time;
-    if (!is_go(go) || __builtin_sub_overflow(sample->start, go->offset, &time))
+    if (!go->traits->attribute || __builtin_sub_overflow(sample->start, go->offset, &time))
       continue;
-    tml_status status = tml_go_attribute(go->importer, &go->relay, sample->tid, time, found, error);
+    tml_status status =
+        go->traits->attribute(go->importer, &go->relay, sample->tid, time, found, error);
     if (status != TML_OK)
       return status;
     was_asked = true;
@@ -104,7 +102,7 @@ static tml_status find_goroutine(merge *self, const tml_event *sample, tml_go_at
 }
 
 static tml_status relay_sample(merge *self, tml_event *sample, tml_error *error) {
-  tml_go_attribution found = {0};
+  tml_attribution found = {0};
   tml_status status = find_goroutine(self, sample, &found, error);
   if (status != TML_OK || found.is_hidden)
     return status;
@@ -149,7 +147,7 @@ static input *next_to_step(merge *self) {
   bool go_waits = self->perf_count && tml_wants(self->consumer, TML_EVENT_SAMPLE);
   input *next = NULL;
   for (input *source = self->inputs; source < self->inputs + self->count; source++)
-    if (!source->is_done && !(go_waits && is_go(source)) &&
+    if (!source->is_done && !(go_waits && source->traits->attribute) &&
         (!next || reach_of(source) < reach_of(next)))
       next = source;
   return next;
@@ -231,7 +229,7 @@ static bool offset_by_clocks(merge *self, const tml_timeline *other, int64_t *of
 }
 
 static const char *why_no_clock(const input *source) {
-  return is_go(source)     ? "a Go trace has a clock snapshot only from Go 1.25 on"
+  return source->traits->why_no_clock ? source->traits->why_no_clock
          : is_perf(source) ? "a perf file shares the monotonic clock only if recorded with -k mono"
                            : "JSON and FXT do not say which clock they use";
 }
@@ -280,11 +278,12 @@ tml_status tml_merge_open(tml_importer *const *importers, size_t count, const in
   self->losses = losses;
   self->count = count;
   for (size_t i = 0; i < count; i++) {
-    self->inputs[i] = (input){.owner = self, .importer = importers[i]};
+    self->inputs[i] =
+        (input){.owner = self, .importer = importers[i], .traits = tml_traits_of(importers[i])};
     self->perf_count += is_perf(&self->inputs[i]);
   }
   for (size_t i = 0; i < count; i++)
-    if (self->perf_count && is_go(&self->inputs[i]))
-      tml_go_expect_samples(importers[i]);
+    if (self->perf_count && self->inputs[i].traits->expect_samples)
+      self->inputs[i].traits->expect_samples(importers[i]);
   return place_inputs(self, offsets, offset_count, error);
 }

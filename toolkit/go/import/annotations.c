@@ -113,7 +113,7 @@ static void begin_region(go_importer *self) {
 /* A region from before the trace needs a row that has been empty all along. */
 static void end_early_region(go_importer *self) {
   nest *owner = push_region(
-      self, (region){self->importer.timeline.start, self->now, .end_stack = stack_here(self)});
+      self, (region){self->base.importer.timeline.start, self->now, .end_stack = stack_here(self)});
   if (owner && owner->early_count++ == 0)
     owner->row = ++self->region_row_count;
 }
@@ -186,7 +186,7 @@ static void emit_task(go_importer *self, const task *ended) {
 static void end_task(go_importer *self) {
   task *ended = tml_keyed_find(&self->tasks, self->event->task.id);
   if (!ended) {
-    emit_task(self, &(task){self->event->task.id, .start = self->importer.timeline.start,
+    emit_task(self, &(task){self->event->task.id, .start = self->base.importer.timeline.start,
                             .is_early = true, .type = TML_TEXT("(unknown task)")});
     return;
   }

@@ -87,7 +87,7 @@ static void follow_most_procs(go_importer *self, uint64_t value) {
   if (!update(&self->counters.most_procs, value) || !before.as.number)
     return;
   if (!self->counters.has_most_procs_changed)
-    emit_counter(self, self->importer.timeline.start, TML_TEXT("GOMAXPROCS"), &before, 1);
+    emit_counter(self, self->base.importer.timeline.start, TML_TEXT("GOMAXPROCS"), &before, 1);
   self->counters.has_most_procs_changed = true;
   emit_counter(self, self->now, TML_TEXT("GOMAXPROCS"), &after, 1);
 }

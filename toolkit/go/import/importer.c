@@ -67,8 +67,9 @@ static void follow_goroutine(go_importer *self) {
   }
 
   goroutine->state = change->to;
-  goroutine->since =
-      change->from == TML_GO_GOROUTINE_UNDETERMINED ? self->importer.timeline.start : self->now;
+  goroutine->since = change->from == TML_GO_GOROUTINE_UNDETERMINED
+                         ? self->base.importer.timeline.start
+                         : self->now;
   if (needs_words && change->to == TML_GO_GOROUTINE_WAITING)
     goroutine->reason = tml_go_import_word(self, change->reason.text);
   if (change->to == TML_GO_GOROUTINE_NOT_EXIST) {
@@ -152,7 +153,7 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
     follow_event(self);
     read_event(self);
   }
-  self->importer.timeline.end = self->now;
+  self->base.importer.timeline.end = self->now;
   return self->status;
 }
 
@@ -180,8 +181,8 @@ static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error
   return self->stop.status;
 }
 
-tml_status tml_go_attribute(tml_importer *importer, tml_consumer *consumer, uint64_t thread,
-                            int64_t time, tml_go_attribution *attribution, tml_error *error) {
+static tml_status attribute(tml_importer *importer, tml_consumer *consumer, uint64_t thread,
+                            int64_t time, tml_attribution *attribution, tml_error *error) {
   go_importer *self = (go_importer *)importer;
   tml_status status = advance(self, consumer, time, UINT64_MAX, error);
   if (status == TML_OK)
@@ -189,7 +190,7 @@ tml_status tml_go_attribute(tml_importer *importer, tml_consumer *consumer, uint
   return status;
 }
 
-void tml_go_expect_samples(tml_importer *importer) {
+static void expect_samples(tml_importer *importer) {
   ((go_importer *)importer)->expects_samples = true;
 }
 
@@ -209,6 +210,14 @@ static void close_importer(tml_importer *importer) {
   free(self);
 }
 
+static const tml_importer_traits traits = {
+    .close = close_importer,
+    .has_made_up_pids = true,
+    .why_no_clock = "a Go trace has a clock snapshot only from Go 1.25 on",
+    .expect_samples = expect_samples,
+    .attribute = attribute,
+};
+
 /* From Go 1.25 on, a generation starts with one moment as three clocks saw it. A trace that
  * was converted or assembled has zeros there. */
 static void relate_clocks(tml_timeline *timeline, const tml_go_sync *sync) {
@@ -227,7 +236,7 @@ static tml_status read_start(go_importer *self, tml_error *error) {
     *error = self->stop;
     return self->stop.status == TML_END ? TML_OK : self->stop.status;
   }
-  tml_timeline *timeline = &self->importer.timeline;
+  tml_timeline *timeline = &self->base.importer.timeline;
   timeline->start = timeline->end = self->now = self->event->time > 0 ? self->event->time : 0;
   if (self->event->kind == TML_GO_SYNC && self->event->sync.has_clocks)
     relate_clocks(timeline, &self->event->sync);
@@ -240,7 +249,8 @@ tml_status tml_go_importer_open(tml_input *input, const tml_import_options *opti
   *importer = (tml_importer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  self->importer = (tml_importer){.kind = TML_TRACE_GO2, .step = step, .close = close_importer};
+  self->base =
+      (tml_own_importer){{TML_TRACE_GO2, .step = step, .close = tml_close_by_traits}, &traits};
   self->options = *options;
   self->focus = (go_focus){.is_set = options->goroutine || options->task, .end = TML_LATEST};
   self->goroutines = TML_KEYED(go_goroutine);
@@ -253,6 +263,6 @@ tml_status tml_go_importer_open(tml_input *input, const tml_import_options *opti
   if (status != TML_OK)
     return status;
   if (tml_go_reader_version(self->reader) < tml_go2_format.versions[0])
-    self->importer.kind = TML_TRACE_GO1;
+    self->base.importer.kind = TML_TRACE_GO1;
   return read_start(self, error);
 }

@@ -6,9 +6,9 @@
 #define TML_GO_IMPORT_IMPORTER_H
 
 #include "toolkit/base/keyed.h"
-#include "toolkit/go/import/attribution.h"
 #include "toolkit/go/reader.h"
 #include "toolkit/model/formats.h"
+#include "toolkit/model/traits.h"
 
 /* The processes that a viewer shows, from the top. */
 typedef enum go_section {
@@ -120,7 +120,7 @@ typedef struct go_focus {
 } go_focus;
 
 typedef struct go_importer {
-  tml_importer importer;
+  tml_own_importer base;
   tml_import_options options;
   tml_go_reader *reader;
   const tml_go_event *event; /* Read, and not yet done with. NULL when the reader has stopped. */
@@ -224,7 +224,7 @@ void tml_go_follow_delay(go_importer *self, go_goroutine *goroutine);
 void tml_go_settle_delay(go_importer *self, const go_goroutine *goroutine);
 void tml_go_follow_thread(go_importer *self, go_goroutine *goroutine);
 void tml_go_look_up_thread(const go_importer *self, uint64_t thread, int64_t time,
-                           tml_go_attribution *attribution);
+                           tml_attribution *attribution);
 
 /* focus.c: what --goroutine and --task leave. */
 void tml_go_focus_on_transition(go_importer *self, go_goroutine *goroutine);

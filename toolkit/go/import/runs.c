@@ -43,7 +43,7 @@ static go_edge edge_here(go_importer *self) {
 static go_slice slice_here(go_importer *self, go_slice_kind kind, uint64_t goroutine,
                            bool is_restated) {
   return (go_slice){kind, .goroutine = goroutine,
-                    .start = is_restated ? self->importer.timeline.start : self->now,
+                    .start = is_restated ? self->base.importer.timeline.start : self->now,
                     .stack = tml_go_import_stack(self, self->event->stack),
                     .is_clipped = is_restated};
 }
@@ -182,7 +182,7 @@ void tml_go_draw_proc(go_importer *self) {
   bool is_restated = change->from == TML_GO_PROC_UNDETERMINED;
   tml_go_emit(self, place,
               &(tml_event){TML_EVENT_INSTANT,
-                           .start = is_restated ? self->importer.timeline.start : self->now,
+                           .start = is_restated ? self->base.importer.timeline.start : self->now,
                            .category = TML_TEXT("sched"),
                            .name = starts ? TML_TEXT("proc start") : TML_TEXT("proc stop"),
                            .args = args, .arg_count = tml_id_is_none(event->thread) ? 1 : 2});

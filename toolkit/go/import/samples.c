@@ -23,7 +23,7 @@ void tml_go_take_sample(go_importer *self) {
     tml_losses_add(self->options.losses, "CPU samples of the Go trace, which perf's replace", 1);
     return;
   }
-  tml_arg labels[TML_GO_MAX_LABELS];
+  tml_arg labels[TML_MAX_ATTRIBUTION_LABELS];
   tml_go_emit(self, tml_go_place_of_event(self),
               &(tml_event){TML_EVENT_SAMPLE, .start = self->now, .category = TML_TEXT("count"),
                            .name = TML_TEXT("cpu"), .args = labels,
@@ -112,9 +112,9 @@ void tml_go_follow_thread(go_importer *self, go_goroutine *goroutine) {
 }
 
 void tml_go_look_up_thread(const go_importer *self, uint64_t id, int64_t time,
-                           tml_go_attribution *attribution) {
+                           tml_attribution *attribution) {
   const thread *host = self->event ? tml_keyed_find(&self->threads, id) : NULL;
-  attribution->is_late = time >= self->importer.timeline.start && host && time < host->since;
+  attribution->is_late = time >= self->base.importer.timeline.start && host && time < host->since;
   const go_goroutine *goroutine =
       host && time >= host->since ? go_find_goroutine(self, host->goroutine) : NULL;
   attribution->is_hidden = self->focus.is_set && !(goroutine && go_shows(self, goroutine, time));

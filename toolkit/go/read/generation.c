@@ -37,16 +37,16 @@ static bool keep_in_slab(tml_go_generation *generation, tml_bytes *bytes) {
 }
 
 static void clear_generation(tml_go_generation *generation) {
-  free(generation->threads);
+  tml_keyed_free(&generation->threads);
   free(generation->samples);
   free(generation->batches);
   free(generation->strings);
   free(generation->stacks);
-  tml_map_free(&generation->thread_places);
   tml_map_free(&generation->string_ids.others);
   tml_map_free(&generation->stack_ids.others);
   tml_arena_clear(&generation->arena);
-  *generation = (tml_go_generation){.arena = generation->arena, .slabs = generation->slabs};
+  *generation = (tml_go_generation){
+      .threads = TML_KEYED(tml_go_chain), .arena = generation->arena, .slabs = generation->slabs};
 }
 
 void tml_go_generation_free(tml_go_generation *generation) {
@@ -76,18 +76,6 @@ static bool version_has_record(const tml_go2_params *params, tml_go2_record_whic
   return tml_holds_for(tml_go2_record_type.layouts[which].when, params, NULL);
 }
 
-static tml_go_chain *chain_of_thread(tml_go_generation *generation, uint64_t thread) {
-  size_t place = (size_t)tml_map_get(&generation->thread_places, thread);
-  if (!place) {
-    place = generation->thread_count + 1;
-    if (!TML_RESERVE(generation->threads, generation->thread_capacity, place) ||
-        tml_map_put(&generation->thread_places, thread, place) != TML_OK)
-      return NULL;
-    generation->threads[generation->thread_count++] = (tml_go_chain){0};
-  }
-  return &generation->threads[place - 1];
-}
-
 /* A batch's first record says what it holds. */
 static tml_go_chain *chain_of_chunk(tml_go_generation *generation, const tml_go_chunk *chunk) {
   tml_reader in = tml_reader_of(chunk->records);
@@ -106,7 +94,7 @@ static tml_go_chain *chain_of_chunk(tml_go_generation *generation, const tml_go_
   case TML_GO2_CPU_SAMPLES:
     return &generation->sample_chunks;
   default:
-    return chain_of_thread(generation, chunk->thread);
+    return tml_keyed_obtain(&generation->threads, chunk->thread);
   }
 }
 
@@ -203,7 +191,8 @@ static tml_status gather_batches(tml_go_generation *generation, tml_go_loader *l
   return status;
 }
 
-/* Whether the tables have all that the events ask of them. Other faults will show in their turn. */
+/* Whether the tables have all that the events ask of them. Other faults show when their record is
+ * read. */
 static tml_status find_absent_ids(const tml_go_generation *generation, const tml_go_chunk *chunk,
                                   tml_error *error) {
   tml_status status = TML_OK;
@@ -227,10 +216,10 @@ static tml_status index_last_generation(tml_go_generation *generation, bool is_c
     return TML_TRUNCATED;
   tml_status status =
       tml_go_generation_index(generation, is_sure ? TML_INVALID : TML_TRUNCATED, error);
-  for (size_t i = 0; !is_sure && status == TML_OK && i < generation->thread_count; i++)
-    status = find_absent_ids(generation, generation->threads[i].first, error);
+  for (size_t i = 0; !is_sure && status == TML_OK && i < generation->threads.count; i++)
+    status = find_absent_ids(generation, tml_go_first_chunk(generation, i), error);
   /* The runtime writes the clocks at once, so this is what a kill often leaves. */
-  bool has_only_clocks = !generation->thread_count && !generation->stack_chunks.first &&
+  bool has_only_clocks = !generation->threads.count && !generation->stack_chunks.first &&
                          !generation->string_chunks.first && !generation->sample_chunks.first;
   return status == TML_OK && has_only_clocks ? TML_TRUNCATED : status;
 }

@@ -6,7 +6,7 @@
 #define TML_GO_READ_GENERATION_H
 
 #include "runtime/file.h"
-#include "runtime/tables.h"
+#include "toolkit/base/keyed.h"
 #include "toolkit/go/event.h"
 
 /* Go's own limits: its runtime cuts strings and stacks to them, and its reader refuses more. */
@@ -24,6 +24,7 @@ typedef struct tml_go_chunk {
 } tml_go_chunk;
 
 typedef struct tml_go_chain {
+  uint64_t thread;
   tml_go_chunk *first, *last;
   size_t size; /* Of all their records. */
 } tml_go_chain;
@@ -51,8 +52,7 @@ typedef struct tml_go_generation {
   tml_entries entries;
   bool is_renumbered; /* Its records need tml_go_generation_renumber. */
 
-  tml_go_chain *threads; /* The batches of events, by thread, in the order of each one's first. */
-  size_t thread_count, thread_capacity;
+  tml_keyed threads;      /* The chains of batches of events, in the order of each one's first. */
   tml_go_sample *samples; /* In time order. */
   size_t sample_count, sample_capacity;
 
@@ -60,7 +60,6 @@ typedef struct tml_go_generation {
   tml_go2_params params;
   tml_go_chain string_chunks, stack_chunks, sample_chunks, sync_chunks;
   bool ends_with_strings;
-  tml_map thread_places; /* From a thread's number to its index, plus one. */
   tml_go_batch *batches;
   size_t batch_capacity;
   tml_string *strings;
@@ -69,6 +68,11 @@ typedef struct tml_go_generation {
   tml_arena arena;
   struct tml_go_slab *slabs, *slab; /* The first, and the one being filled. */
 } tml_go_generation;
+
+static inline const tml_go_chunk *tml_go_first_chunk(const tml_go_generation *generation,
+                                                     size_t thread_index) {
+  return ((const tml_go_chain *)tml_keyed_at(&generation->threads, thread_index))->first;
+}
 
 /* Where generations come from. Set `file`, and zero the rest. */
 typedef struct tml_go_loader {

@@ -82,7 +82,7 @@ tml_status tml_go_reader_check(tml_go_reader *reader, uint64_t *count, tml_error
   while ((status = tml_go_reader_next(reader, &event, error)) == TML_OK)
     if (!reader->v1)
       reader->stop.status =
-          tml_go_v2_skim(&reader->v2, &reader->links, &reader->count, &reader->stop);
+          tml_go_v2_check(&reader->v2, &reader->links, &reader->count, &reader->stop);
   *count = reader->count;
   return status == TML_END ? TML_OK : status;
 }

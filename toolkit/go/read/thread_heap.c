@@ -3,33 +3,33 @@
 
 #include <stdlib.h>
 
-/* Puts `turn` at `place` or above it, and says where. */
-static size_t raise_turn(tml_go_turn *turns, size_t place, tml_go_turn turn) {
-  for (; place > 0 && turns[(place - 1) / 2].time > turn.time; place = (place - 1) / 2)
-    turns[place] = turns[(place - 1) / 2];
-  turns[place] = turn;
+/* Puts `entry` at `place` or above it, and says where. */
+static size_t raise_entry(tml_go_heap_entry *entries, size_t place, tml_go_heap_entry entry) {
+  for (; place > 0 && entries[(place - 1) / 2].time > entry.time; place = (place - 1) / 2)
+    entries[place] = entries[(place - 1) / 2];
+  entries[place] = entry;
   return place;
 }
 
-void tml_go_frontier_add(tml_go_frontier *frontier, tml_go_turn turn) {
-  raise_turn(frontier->turns, frontier->count++, turn);
+void tml_go_heap_add(tml_go_heap *heap, tml_go_heap_entry entry) {
+  raise_entry(heap->entries, heap->count++, entry);
 }
 
-void tml_go_frontier_update(tml_go_frontier *frontier, size_t place, int64_t time) {
-  tml_go_turn turn = {time, frontier->turns[place].cursor, 0};
-  if (raise_turn(frontier->turns, place, turn) == place)
-    tml_go_frontier_sink(frontier, place, turn);
+void tml_go_heap_update(tml_go_heap *heap, size_t place, int64_t time) {
+  tml_go_heap_entry entry = {time, heap->entries[place].cursor, 0};
+  if (raise_entry(heap->entries, place, entry) == place)
+    tml_go_heap_sink(heap, place, entry);
 }
 
-void tml_go_frontier_remove(tml_go_frontier *frontier, size_t place) {
+void tml_go_heap_remove(tml_go_heap *heap, size_t place) {
   for (; place > 0; place = (place - 1) / 2)
-    frontier->turns[place] = frontier->turns[(place - 1) / 2];
-  frontier->count--;
-  tml_go_frontier_sink(frontier, 0, frontier->turns[frontier->count]);
+    heap->entries[place] = heap->entries[(place - 1) / 2];
+  heap->count--;
+  tml_go_heap_sink(heap, 0, heap->entries[heap->count]);
 }
 
-static int compare_turns(const void *one, const void *other) {
-  const tml_go_turn *a = one, *b = other;
+static int compare_entries(const void *one, const void *other) {
+  const tml_go_heap_entry *a = one, *b = other;
   if (a->time != b->time)
     return a->time < b->time ? -1 : 1;
   return (a->rank > b->rank) - (a->rank < b->rank);
@@ -37,24 +37,24 @@ static int compare_turns(const void *one, const void *other) {
 
 /* While a thread waits, each event sorts what the last one left almost sorted. Insertion is linear
  * there. It gives up when it proves not to be. */
-static bool sort_turns_by_insertion(tml_go_turn *turns, size_t count) {
-  enum { MOVES_PER_TURN = 8 };
+static bool sort_by_insertion(tml_go_heap_entry *entries, size_t count) {
+  enum { MOVES_PER_ENTRY = 8 };
   size_t moves = 0;
-  for (size_t i = 1; i < count && moves <= MOVES_PER_TURN * count; i++) {
-    tml_go_turn turn = turns[i];
+  for (size_t i = 1; i < count && moves <= MOVES_PER_ENTRY * count; i++) {
+    tml_go_heap_entry entry = entries[i];
     size_t place = i;
-    for (; place > 0 && turns[place - 1].time > turn.time; place--)
-      turns[place] = turns[place - 1];
-    turns[place] = turn;
+    for (; place > 0 && entries[place - 1].time > entry.time; place--)
+      entries[place] = entries[place - 1];
+    entries[place] = entry;
     moves += i - place;
   }
-  return moves <= MOVES_PER_TURN * count;
+  return moves <= MOVES_PER_ENTRY * count;
 }
 
-void tml_go_frontier_sort(tml_go_frontier *frontier) {
-  if (sort_turns_by_insertion(frontier->turns, frontier->count))
+void tml_go_heap_sort(tml_go_heap *heap) {
+  if (sort_by_insertion(heap->entries, heap->count))
     return;
-  for (size_t i = 0; i < frontier->count; i++)
-    frontier->turns[i].rank = (uint32_t)i;
-  qsort(frontier->turns, frontier->count, sizeof *frontier->turns, compare_turns);
+  for (size_t i = 0; i < heap->count; i++)
+    heap->entries[i].rank = (uint32_t)i;
+  qsort(heap->entries, heap->count, sizeof *heap->entries, compare_entries);
 }

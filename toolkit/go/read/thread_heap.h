@@ -8,39 +8,39 @@
 
 #include "runtime/base.h"
 
-typedef struct tml_go_turn {
+typedef struct tml_go_heap_entry {
   int64_t time;
-  uint32_t cursor; /* Whose turn it is. */
+  uint32_t cursor; /* The index of the thread's cursor. */
   uint32_t rank;   /* Keeps a sort stable. */
-} tml_go_turn;
+} tml_go_heap_entry;
 
-typedef struct tml_go_frontier {
-  tml_go_turn *turns;
+typedef struct tml_go_heap {
+  tml_go_heap_entry *entries;
   size_t count, capacity;
-} tml_go_frontier;
+} tml_go_heap;
 
-/* Puts `turn` at `place`, or below it. */
-static inline void tml_go_frontier_sink(tml_go_frontier *frontier, size_t place, tml_go_turn turn) {
-  tml_go_turn *turns = frontier->turns;
-  size_t count = frontier->count;
+/* Puts `entry` at `place`, or below it. */
+static inline void tml_go_heap_sink(tml_go_heap *heap, size_t place, tml_go_heap_entry entry) {
+  tml_go_heap_entry *entries = heap->entries;
+  size_t count = heap->count;
   for (size_t child = 2 * place + 1; child < count; child = 2 * place + 1) {
-    child += child + 1 < count && turns[child + 1].time < turns[child].time;
-    if (turns[child].time >= turn.time)
+    child += child + 1 < count && entries[child + 1].time < entries[child].time;
+    if (entries[child].time >= entry.time)
       break;
     /* By members, as they were stored: a wider load would wait for the stores to land. */
-    turns[place].time = turns[child].time;
-    turns[place].cursor = turns[child].cursor;
+    entries[place].time = entries[child].time;
+    entries[place].cursor = entries[child].cursor;
     place = child;
   }
-  turns[place] = turn;
+  entries[place] = entry;
 }
 
 /* Needs room for one more. */
-void tml_go_frontier_add(tml_go_frontier *frontier, tml_go_turn turn);
-void tml_go_frontier_update(tml_go_frontier *frontier, size_t place, int64_t time);
-void tml_go_frontier_remove(tml_go_frontier *frontier, size_t place);
+void tml_go_heap_add(tml_go_heap *heap, tml_go_heap_entry entry);
+void tml_go_heap_update(tml_go_heap *heap, size_t place, int64_t time);
+void tml_go_heap_remove(tml_go_heap *heap, size_t place);
 
 /* Sorts by time, and keeps the order of equals. What is sorted is still a heap. */
-void tml_go_frontier_sort(tml_go_frontier *frontier);
+void tml_go_heap_sort(tml_go_heap *heap);
 
 #endif

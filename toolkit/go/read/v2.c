@@ -7,14 +7,14 @@
  * 4. A CPU sample needs no rule. It goes out when it is earlier than every record.
  * 5. Make each event's time later than the last one's, so that times agree with the order.
  *
- * skim.c has a quicker way for the common records, and leaves all the others to this file. */
+ * fast_path.c has a quicker way for the common records, and leaves all the others to this file. */
 #include "toolkit/go/read/v2.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 void tml_go_v2_free(tml_go_v2 *v2) {
-  free(v2->frontier.turns);
+  free(v2->heap.entries);
   free(v2->cursors);
   tml_go_state_free(&v2->state);
   tml_go_generation_free(&v2->generation);
@@ -22,8 +22,8 @@ void tml_go_v2_free(tml_go_v2 *v2) {
 
 uint64_t tml_go_v2_unread(const tml_go_v2 *v2) {
   uint64_t size = 0;
-  for (size_t i = 0; i < v2->frontier.count; i++) {
-    const tml_go_cursor *cursor = &v2->cursors[v2->frontier.turns[i].cursor];
+  for (size_t i = 0; i < v2->heap.count; i++) {
+    const tml_go_cursor *cursor = &v2->cursors[v2->heap.entries[i].cursor];
     size += (uint64_t)(cursor->in.end - cursor->start);
     for (const tml_go_chunk *chunk = cursor->chunk->next; chunk; chunk = chunk->next)
       size += chunk->records.size;
@@ -57,10 +57,10 @@ static inline tml_status decode_at_cursor(const tml_go_generation *generation,
   return tml_go_chunk_fail(&cursor->in.fault, tml_go_cursor_offset(cursor), error);
 }
 
-/* Decodes the records that skimming has left undecoded, of the first `count` in the heap. */
-static inline tml_status decode_skimmed(tml_go_v2 *v2, size_t count, tml_error *error) {
+/* Decodes the records that the fast path has left undecoded, of the first `count` in the heap. */
+static inline tml_status decode_pending(tml_go_v2 *v2, size_t count, tml_error *error) {
   for (size_t place = 0; place < count; place++) {
-    tml_go_cursor *cursor = &v2->cursors[v2->frontier.turns[place].cursor];
+    tml_go_cursor *cursor = &v2->cursors[v2->heap.entries[place].cursor];
     if (TML_UNLIKELY(cursor->in.at == cursor->start) &&
         decode_at_cursor(&v2->generation, cursor, error) != TML_OK)
       return TML_INVALID;
@@ -89,12 +89,12 @@ static inline tml_status move_cursor(const tml_go_generation *generation, tml_go
 
 static tml_status place_cursors(tml_go_v2 *v2, tml_error *error) {
   const tml_go_generation *generation = &v2->generation;
-  size_t count = generation->thread_count;
+  size_t count = generation->threads.count;
   if (count > UINT32_MAX || !TML_RESERVE(v2->cursors, v2->cursor_capacity, count) ||
-      !TML_RESERVE(v2->frontier.turns, v2->frontier.capacity, count))
+      !TML_RESERVE(v2->heap.entries, v2->heap.capacity, count))
     return tml_fail_no_memory(error);
   for (uint32_t i = 0; i < count; i++) {
-    const tml_go_chunk *first = generation->threads[i].first;
+    const tml_go_chunk *first = tml_go_first_chunk(generation, i);
     tml_go_cursor *cursor = &v2->cursors[i];
     cursor->thread = tml_go_state_thread(&v2->state, tml_id_of(first->thread));
     if (!cursor->thread)
@@ -103,7 +103,7 @@ static tml_status place_cursors(tml_go_v2 *v2, tml_error *error) {
     if (status == TML_OK)
       status = move_cursor(generation, cursor, error);
     if (status == TML_OK)
-      tml_go_frontier_add(&v2->frontier, (tml_go_turn){cursor->time, i, 0});
+      tml_go_heap_add(&v2->heap, (tml_go_heap_entry){cursor->time, i, 0});
     else if (status != TML_END)
       return status;
   }
@@ -150,7 +150,7 @@ static tml_status give_sync(tml_go_v2 *v2, tml_go_event *event, tml_error *error
     v2->samples_taken = 0;
     note_next_sample(v2);
   } else {
-    v2->frontier.count = 0;
+    v2->heap.count = 0;
     v2->sample_time = INT64_MAX;
     time = 0;
   }
@@ -190,7 +190,7 @@ static const char *name_of_record(const tml_go_cursor *cursor) {
 }
 
 static tml_go_cursor *cursor_at(const tml_go_v2 *v2, size_t place) {
-  return &v2->cursors[v2->frontier.turns[place].cursor];
+  return &v2->cursors[v2->heap.entries[place].cursor];
 }
 
 static tml_go_verdict offer_record(tml_go_v2 *v2, tml_go_cursor *cursor) {
@@ -200,7 +200,7 @@ static tml_go_verdict offer_record(tml_go_v2 *v2, tml_go_cursor *cursor) {
 /* Says what the earliest threads wait for, as far as a message has room. */
 static TML_COLD tml_status explain_deadlock(tml_go_v2 *v2, tml_error *error) {
   enum { THREADS_SHOWN = 3 };
-  size_t count = v2->frontier.count;
+  size_t count = v2->heap.count;
   uint64_t offset = tml_go_cursor_offset(cursor_at(v2, 0));
   tml_fail(error, TML_INVALID, offset, "generation %" PRIu64 " cannot be ordered",
            v2->generation.number);
@@ -232,18 +232,18 @@ static TML_COLD tml_status explain_refusal(const tml_go_v2 *v2, const tml_go_cur
 static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, size_t *place,
                                          tml_error *error) {
   if (verdict == TML_GO_MUST_WAIT) {
-    if (v2->looks_left < v2->frontier.count)
+    if (v2->looks_left < v2->heap.count)
       return tml_fail(error, TML_INVALID, tml_go_cursor_offset(cursor_at(v2, 0)),
                       "generation %" PRIu64 " passes the limit on the work of ordering it: too "
                       "many of its threads wait for too long",
                       v2->generation.number);
-    v2->looks_left -= v2->frontier.count;
-    tml_go_frontier_sort(&v2->frontier);
-    if (decode_skimmed(v2, v2->frontier.count, error) != TML_OK)
+    v2->looks_left -= v2->heap.count;
+    tml_go_heap_sort(&v2->heap);
+    if (decode_pending(v2, v2->heap.count, error) != TML_OK)
       return TML_INVALID;
   }
   while (verdict == TML_GO_MUST_WAIT) {
-    if (++*place == v2->frontier.count)
+    if (++*place == v2->heap.count)
       return explain_deadlock(v2, error);
     verdict = offer_record(v2, cursor_at(v2, *place));
   }
@@ -254,14 +254,14 @@ static TML_COLD tml_status apply_another(tml_go_v2 *v2, tml_go_verdict verdict, 
 
 static tml_status move_spent_cursor(tml_go_v2 *v2, tml_error *error) {
   tml_go_cursor *cursor = v2->spent;
-  tml_go_frontier *frontier = &v2->frontier;
+  tml_go_heap *heap = &v2->heap;
   tml_status status = move_cursor(&v2->generation, cursor, error);
   if (TML_LIKELY(status == TML_OK && v2->spent_place == 0))
-    tml_go_frontier_sink(frontier, 0, (tml_go_turn){cursor->time, frontier->turns[0].cursor, 0});
+    tml_go_heap_sink(heap, 0, (tml_go_heap_entry){cursor->time, heap->entries[0].cursor, 0});
   else if (status == TML_OK)
-    tml_go_frontier_update(frontier, v2->spent_place, cursor->time);
+    tml_go_heap_update(heap, v2->spent_place, cursor->time);
   else if (status == TML_END)
-    tml_go_frontier_remove(frontier, v2->spent_place);
+    tml_go_heap_remove(heap, v2->spent_place);
   else
     return status;
   v2->spent = NULL;
@@ -278,12 +278,12 @@ tml_status tml_go_v2_step(tml_go_v2 *v2, tml_go_event *event, tml_error *error) 
   tml_status status = tml_go_v2_settle(v2, error);
   if (TML_UNLIKELY(status != TML_OK))
     return status;
-  if (TML_UNLIKELY(!v2->frontier.count))
+  if (TML_UNLIKELY(!v2->heap.count))
     return (v2->syncs && v2->sample_time != INT64_MAX ? give_sample : give_sync)(v2, event, error);
-  if (TML_UNLIKELY(v2->sample_time < v2->frontier.turns[0].time))
+  if (TML_UNLIKELY(v2->sample_time < v2->heap.entries[0].time))
     return give_sample(v2, event, error);
 
-  if (TML_UNLIKELY(decode_skimmed(v2, 1, error) != TML_OK))
+  if (TML_UNLIKELY(decode_pending(v2, 1, error) != TML_OK))
     return TML_INVALID;
   size_t place = 0;
   tml_go_verdict verdict = offer_record(v2, cursor_at(v2, 0));

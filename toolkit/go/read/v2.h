@@ -19,7 +19,8 @@ typedef struct tml_go_cursor {
   tml_go2_record record; /* The thread's next. It is not yet decoded while `in` is at `start`. */
   int64_t time;
   const uint8_t *start; /* Of `record`. */
-  const uint8_t *body;  /* What follows its head, if skim.c has read that and found room for all. */
+  const uint8_t
+      *body; /* What follows its head, if fast_path.c has read that and found room for all. */
   uint8_t tag;
   const tml_go_chunk *chunk;
   tml_go_thread *thread;
@@ -31,7 +32,7 @@ static inline uint64_t tml_go_cursor_offset(const tml_go_cursor *cursor) {
 
 /* Set `loader.file`, and zero the rest. */
 typedef struct tml_go_v2 {
-  tml_go_frontier frontier;
+  tml_go_heap heap;
   tml_go_cursor *cursors;
   size_t cursor_capacity;
   tml_go_cursor *spent; /* The one whose record gave `outcome`; it moves on once that is used up. */
@@ -63,8 +64,8 @@ TML_MUST_USE tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error);
 
 /* Orders, validates and links events without making them, up to one that tml_go_v2_next must give.
  * `*count` is the index of the next event. */
-TML_MUST_USE tml_status tml_go_v2_skim(tml_go_v2 *v2, tml_go_links *links, uint64_t *count,
-                                       tml_error *error);
+TML_MUST_USE tml_status tml_go_v2_check(tml_go_v2 *v2, tml_go_links *links, uint64_t *count,
+                                        tml_error *error);
 
 /* The bytes of this generation's event records that have given no event yet. */
 uint64_t tml_go_v2_unread(const tml_go_v2 *v2);

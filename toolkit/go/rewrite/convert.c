@@ -10,12 +10,13 @@ tml_status tml_go_convert(tml_go_reader *reader, uint32_t version, tml_sink *out
       error);
   if (status != TML_OK)
     return status;
-  tml_go_stage stage = tml_go_stage_open(out, version, losses, error);
-  stage.reader = reader;
+  tml_go_rewriter rewriter = tml_go_rewriter_open(out, version, losses, error);
+  rewriter.reader = reader;
   const tml_go_event *event;
-  while (stage.status == TML_OK && (status = tml_go_reader_next(reader, &event, error)) == TML_OK)
-    tml_go_stage_pass(&stage, event);
-  if (stage.status == TML_INVALID)
+  while (rewriter.status == TML_OK &&
+         (status = tml_go_reader_next(reader, &event, error)) == TML_OK)
+    tml_go_rewriter_pass(&rewriter, event);
+  if (rewriter.status == TML_INVALID)
     error->offset = tml_go_reader_progress(reader);
-  return tml_go_stage_close(&stage, status);
+  return tml_go_rewriter_close(&rewriter, status);
 }

@@ -3,7 +3,7 @@
  * 1. The events before the window are followed, and not written.
  * 2. The state that they leave is restated, in the nanoseconds just before the window.
  * 3. The window's events are passed on.
- * 4. A goroutine that has not stirred since tracing began is first heard of as the first generation
+ * 4. A goroutine that has not run since tracing began is first mentioned as the first generation
  *    ends. If the window ends before that, such statuses are fetched, and follow the window. */
 #include "toolkit/go/rewrite/restate.h"
 
@@ -19,11 +19,11 @@ typedef struct cutter {
   int64_t start, end;        /* Of the window. */
   tml_go_event sync;         /* The last one before the window. */
   tml_go_past past;
-  tml_go_stage stage;
+  tml_go_rewriter rewriter;
 } cutter;
 
 static void read_next_event(cutter *cut) {
-  cut->input = tml_go_reader_next(cut->reader, &cut->event, cut->stage.error);
+  cut->input = tml_go_reader_next(cut->reader, &cut->event, cut->rewriter.error);
   if (cut->input == TML_OK)
     cut->last = cut->event->time;
 }
@@ -40,7 +40,7 @@ static void follow_the_past(cutter *cut) {
       break;
     tml_go_past_follow(&cut->past, cut->event);
   }
-  cut->stage.status = cut->past.follower.status;
+  cut->rewriter.status = cut->past.follower.status;
 }
 
 static tml_status refuse_empty_window(cutter *cut) {
@@ -49,7 +49,7 @@ static tml_status refuse_empty_window(cutter *cut) {
   if (cut->input != TML_END)
     return cut->input;
   uint64_t length = (uint64_t)cut->last - (uint64_t)cut->first;
-  return tml_fail(cut->stage.error, TML_INVALID, 0,
+  return tml_fail(cut->rewriter.error, TML_INVALID, 0,
                   "the window holds no event; the trace is %" PRIu64 ".%09" PRIu64 "s long",
                   length / ONE_SECOND, length % ONE_SECOND);
 }
@@ -69,31 +69,31 @@ static void move_clocks(tml_go_sync *sync, int64_t time) {
   }
 }
 
-static void restate_at(const cutter *cut, tml_go_stage *stage, int64_t time) {
+static void restate_at(const cutter *cut, tml_go_rewriter *rewriter, int64_t time) {
   tml_go_event sync = cut->sync;
-  sync.time = stage->time = time;
+  sync.time = rewriter->time = time;
   move_clocks(&sync.sync, time);
-  tml_go_stage_pass(stage, &sync);
-  tml_go_past_restate(&cut->past, stage);
+  tml_go_rewriter_pass(rewriter, &sync);
+  tml_go_past_restate(&cut->past, rewriter);
 }
 
-/* Rehearses the restatement, to learn how many nanoseconds it takes. */
+/* A dry run of the restatement tells how many nanoseconds it takes. */
 static void open_window(cutter *cut) {
-  tml_go_stage *stage = &cut->stage;
+  tml_go_rewriter *rewriter = &cut->rewriter;
   const tml_go_state *state = &cut->past.follower.writer->state;
   if (!state->procs.count && !state->goroutines.count && !state->collector) {
-    restate_at(cut, stage, cut->sync.time);
+    restate_at(cut, rewriter, cut->sync.time);
     return;
   }
-  tml_go_stage rehearsal =
-      tml_go_stage_open(NULL, stage->writer->batches.params.version, NULL, stage->error);
-  restate_at(cut, &rehearsal, 1);
-  int64_t length = rehearsal.status == TML_OK ? rehearsal.writer->time : 0;
-  stage->status = tml_go_stage_close(&rehearsal, TML_END);
+  tml_go_rewriter dry_run =
+      tml_go_rewriter_open(NULL, rewriter->writer->batches.params.version, NULL, rewriter->error);
+  restate_at(cut, &dry_run, 1);
+  int64_t length = dry_run.status == TML_OK ? dry_run.writer->time : 0;
+  rewriter->status = tml_go_rewriter_close(&dry_run, TML_END);
 
   /* A cgo callback's end that the window's start divides is written a nanosecond early. */
   int64_t time = cut->start - 1 - length;
-  restate_at(cut, stage, time > 0 ? time : 1);
+  restate_at(cut, rewriter, time > 0 ? time : 1);
 }
 
 /* The first generation may say only once that a range is active, and the restatement has. */
@@ -108,40 +108,40 @@ static bool is_restated(const tml_go_state *state, const tml_go_event *event) {
 }
 
 static void copy_window(cutter *cut) {
-  tml_go_stage *stage = &cut->stage;
-  for (; cut->input == TML_OK && stage->status == TML_OK && cut->event->time <= cut->end;
+  tml_go_rewriter *rewriter = &cut->rewriter;
+  for (; cut->input == TML_OK && rewriter->status == TML_OK && cut->event->time <= cut->end;
        read_next_event(cut)) {
-    if (is_restated(&stage->writer->state, cut->event))
+    if (is_restated(&rewriter->writer->state, cut->event))
       continue;
     if (cut->event->kind == TML_GO_SYNC)
       cut->sync = *cut->event;
-    else if (cut->event->time <= stage->writer->time)
-      tml_losses_add(stage->losses, "events moved later, to make room for those added", 1);
-    tml_go_stage_pass(stage, cut->event);
+    else if (cut->event->time <= rewriter->writer->time)
+      tml_losses_add(rewriter->losses, "events moved later, to make room for those added", 1);
+    tml_go_rewriter_pass(rewriter, cut->event);
   }
 }
 
 static void fetch_late_statuses(cutter *cut) {
-  tml_go_stage *stage = &cut->stage;
-  stage->time = time_after(cut->end, 1);
-  for (; cut->input == TML_OK && stage->status == TML_OK && cut->event->kind != TML_GO_SYNC;
+  tml_go_rewriter *rewriter = &cut->rewriter;
+  rewriter->time = time_after(cut->end, 1);
+  for (; cut->input == TML_OK && rewriter->status == TML_OK && cut->event->kind != TML_GO_SYNC;
        read_next_event(cut)) {
     const tml_go_goroutine_transition *change = &cut->event->goroutine_transition;
     if (cut->event->kind != TML_GO_GOROUTINE_TRANSITION ||
         change->from != TML_GO_GOROUTINE_UNDETERMINED || change->to == TML_GO_GOROUTINE_RUNNING ||
-        tml_go_state_goroutine(&stage->writer->state, change->goroutine))
+        tml_go_state_goroutine(&rewriter->writer->state, change->goroutine))
       continue;
     tml_id thread = change->to == TML_GO_GOROUTINE_SYSCALL ? cut->event->thread : (tml_id){0};
-    const tml_go_thread *known = tml_go_state_thread(&stage->writer->state, thread);
+    const tml_go_thread *known = tml_go_state_thread(&rewriter->writer->state, thread);
     if (!known || tml_id_is_none(known->goroutine))
-      tml_go_act_change(stage, thread, *change);
+      tml_go_synthesize_change(rewriter, thread, *change);
   }
 }
 
 static tml_status cut_window(cutter *cut) {
   follow_the_past(cut);
-  if (cut->stage.status != TML_OK)
-    return cut->stage.status;
+  if (cut->rewriter.status != TML_OK)
+    return cut->rewriter.status;
   if (cut->input != TML_OK || cut->event->time > cut->end)
     return refuse_empty_window(cut);
   open_window(cut);
@@ -161,18 +161,18 @@ tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32
   if (status != TML_OK)
     return status;
 
-  cutter cut = {.reader = reader, .stage = tml_go_stage_open(out, version, losses, error)};
-  if (cut.stage.status == TML_OK) {
+  cutter cut = {.reader = reader, .rewriter = tml_go_rewriter_open(out, version, losses, error)};
+  if (cut.rewriter.status == TML_OK) {
     tml_go_past_open(&cut.past, reader, error);
-    cut.stage.reader = reader;
+    cut.rewriter.reader = reader;
     read_next_event(&cut);
     cut.first = cut.last;
     cut.start = time_after(cut.first, from);
     cut.end = until < 0 ? INT64_MIN : time_after(cut.first, until);
     status = cut_window(&cut);
   }
-  if (cut.stage.status == TML_INVALID)
+  if (cut.rewriter.status == TML_INVALID)
     error->offset = tml_go_reader_progress(reader);
   tml_go_past_free(&cut.past);
-  return tml_go_stage_close(&cut.stage, status);
+  return tml_go_rewriter_close(&cut.rewriter, status);
 }

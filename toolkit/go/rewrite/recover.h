@@ -13,11 +13,11 @@
 /* A placeholder's text starts with this. */
 #define TML_GO_LOST_TEXT "(lost "
 
-typedef struct tml_go_salvaged_table {
+typedef struct tml_go_recovered_table {
   tml_map defined, used;
-} tml_go_salvaged_table;
+} tml_go_recovered_table;
 
-typedef struct tml_go_salvage {
+typedef struct tml_go_recovery {
   tml_source *source; /* After the header. */
   tml_go2_params params;
   tml_losses *losses;
@@ -28,17 +28,17 @@ typedef struct tml_go_salvage {
   /* The rest is private. */
   uint64_t generation, frequency;
   bool is_exhausted; /* The source's window holds all that is left. */
-  bool is_adrift;    /* The source is not known to be between batches. */
+  bool is_in_damage; /* The source is not known to be between batches. */
   bool ends_run;     /* What follows this generation cannot continue it. */
-  tml_sink mended;   /* The generation, of which `served` bytes have been read. */
+  tml_sink rebuilt;  /* The generation, of which `served` bytes have been read. */
   size_t served;
-  tml_go_salvaged_table strings, stacks;
-} tml_go_salvage;
+  tml_go_recovered_table strings, stacks;
+} tml_go_recovery;
 
 /* A trace of the generations from the next one on, as far as each may continue the one before.
  * Free the source before you ask for another. */
-tml_source tml_go_salvage_next_run(tml_go_salvage *salvage);
+tml_source tml_go_recovery_next_run(tml_go_recovery *recovery);
 
-void tml_go_salvage_free(tml_go_salvage *salvage);
+void tml_go_recovery_free(tml_go_recovery *recovery);
 
 #endif

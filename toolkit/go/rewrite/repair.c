@@ -1,8 +1,8 @@
 /* All that can be saved of a damaged trace.
  *
- * 1. repair_salvage.c turns the bytes into well-formed generations.
+ * 1. recover.c turns the bytes into well-formed generations.
  * 2. The ordinary reader orders a run of them, for as long as it can.
- * 3. repair_mend.c fits each event to those before it, and the ordinary writer writes it.
+ * 3. reconcile.c fits each event to those before it, and the ordinary writer writes it.
  * 4. Where a run stops, the rest of its generation is lost. Every generation restates what it
  *    needs, so a new reader starts on the next, and the gap is bridged. */
 #include "toolkit/go/rewrite/reconcile.h"
@@ -16,11 +16,11 @@
 #include <inttypes.h>
 
 typedef struct repairer {
-  tml_go_salvage salvage;
-  tml_go_mender mender;
+  tml_go_recovery recovery;
+  tml_go_reconciler reconciler;
   tml_go_repair_report *report;
   tml_go_event sync; /* It is written once its generation has given an event. */
-  bool has_sync, starts_run;
+  bool has_sync, is_new_run;
   bool is_stuck; /* A gap could not be bridged. */
   int64_t first_time, last_time;
   tml_error cause; /* Why the last run stopped, if it failed. */
@@ -31,15 +31,15 @@ static uint64_t time_between(int64_t from, int64_t until) {
 }
 
 static void write_held_sync(repairer *job) {
-  tml_go_stage *stage = &job->mender.stage;
-  if (job->starts_run && job->report->events) {
+  tml_go_rewriter *rewriter = &job->reconciler.rewriter;
+  if (job->is_new_run && job->report->events) {
     job->report->lost_nanoseconds += time_between(job->last_time, job->sync.time);
-    tml_go_mend_gap(&job->mender);
-    job->is_stuck = stage->status == TML_INVALID;
+    tml_go_reconcile_gap(&job->reconciler);
+    job->is_stuck = rewriter->status == TML_INVALID;
   }
-  job->sync.sync.has_clocks &= tml_go_version_has(&job->salvage.params, TML_GO2_CLOCK_SNAPSHOT);
-  tml_go_stage_pass(stage, &job->sync);
-  job->has_sync = job->starts_run = false;
+  job->sync.sync.has_clocks &= tml_go_version_has(&job->recovery.params, TML_GO2_CLOCK_SNAPSHOT);
+  tml_go_rewriter_pass(rewriter, &job->sync);
+  job->has_sync = job->is_new_run = false;
 }
 
 /* Later events can do without this one, unless it changes what runs where. */
@@ -48,32 +48,33 @@ static bool can_be_dropped(const tml_go_event *event) {
 }
 
 static void save_event(repairer *job, const tml_go_event *event) {
-  tml_go_stage *stage = &job->mender.stage;
+  tml_go_rewriter *rewriter = &job->reconciler.rewriter;
   if (job->has_sync)
     write_held_sync(job);
-  if (stage->status != TML_OK)
+  if (rewriter->status != TML_OK)
     return;
-  tml_go_mend_event(&job->mender, event);
-  if (stage->status == TML_INVALID) {
-    tml_losses_add(stage->losses, "events dropped, which cannot follow those saved before them", 1);
-    stage->status = can_be_dropped(event) ? TML_OK : TML_INVALID;
+  tml_go_reconcile_event(&job->reconciler, event);
+  if (rewriter->status == TML_INVALID) {
+    tml_losses_add(rewriter->losses, "events dropped, which cannot follow those saved before them",
+                   1);
+    rewriter->status = can_be_dropped(event) ? TML_OK : TML_INVALID;
     return;
   }
   if (!job->report->events++)
     job->first_time = event->time;
   if (event->time < job->last_time)
-    tml_losses_add(stage->losses, "events moved later, to follow those saved before them", 1);
+    tml_losses_add(rewriter->losses, "events moved later, to follow those saved before them", 1);
   else
     job->last_time = event->time;
 }
 
 static tml_status save_events(repairer *job, tml_go_reader *reader) {
-  tml_go_stage *stage = &job->mender.stage;
+  tml_go_rewriter *rewriter = &job->reconciler.rewriter;
   const tml_go_event *event;
   tml_status status = TML_OK;
-  job->starts_run = true;
-  while (stage->status == TML_OK &&
-         (status = tml_go_reader_next(reader, &event, stage->error)) == TML_OK) {
+  job->is_new_run = true;
+  while (rewriter->status == TML_OK &&
+         (status = tml_go_reader_next(reader, &event, rewriter->error)) == TML_OK) {
     if (event->kind == TML_GO_SYNC) {
       job->sync = *event;
       job->has_sync = true;
@@ -81,26 +82,26 @@ static tml_status save_events(repairer *job, tml_go_reader *reader) {
       save_event(job, event);
     }
   }
-  return stage->status == TML_OK ? status : stage->status;
+  return rewriter->status == TML_OK ? status : rewriter->status;
 }
 
 /* Damage is no failure here. */
 static tml_status save_run(repairer *job) {
-  tml_go_stage *stage = &job->mender.stage;
-  tml_source source = tml_go_salvage_next_run(&job->salvage);
+  tml_go_rewriter *rewriter = &job->reconciler.rewriter;
+  tml_source source = tml_go_recovery_next_run(&job->recovery);
   tml_go_reader *reader;
-  tml_status status = tml_go_reader_open(&reader, &source, 0, stage->error);
+  tml_status status = tml_go_reader_open(&reader, &source, 0, rewriter->error);
   if (status == TML_OK) {
-    stage->reader = reader;
+    rewriter->reader = reader;
     reader->links.lenient = true;
     status = save_events(job, reader);
   }
   if (reader && (status == TML_INVALID || status == TML_TRUNCATED)) {
-    job->cause = *stage->error;
+    job->cause = *rewriter->error;
     job->report->lost_bytes +=
-        job->sync.sync.frequency ? tml_go_v2_unread(&reader->v2) : job->salvage.event_bytes;
-    tml_losses_add(stage->losses, "generations could be ordered only in part", 1);
-    status = stage->status = TML_OK;
+        job->sync.sync.frequency ? tml_go_v2_unread(&reader->v2) : job->recovery.event_bytes;
+    tml_losses_add(rewriter->losses, "generations could be ordered only in part", 1);
+    status = rewriter->status = TML_OK;
   }
   tml_go_reader_close(reader);
   tml_source_free(&source);
@@ -108,25 +109,25 @@ static tml_status save_run(repairer *job) {
 }
 
 static tml_status save_runs(repairer *job) {
-  tml_status status = job->mender.stage.status;
-  while (status == TML_OK && !job->salvage.is_done && !job->is_stuck)
+  tml_status status = job->reconciler.rewriter.status;
+  while (status == TML_OK && !job->recovery.is_done && !job->is_stuck)
     status = save_run(job);
   if (status != TML_OK)
     return status;
 
   tml_go_repair_report *report = job->report;
-  tml_source *source = job->salvage.source;
+  tml_source *source = job->recovery.source;
   uint64_t read = tml_source_offset(source);
-  tml_error *error = job->mender.stage.error;
+  tml_error *error = job->reconciler.rewriter.error;
   status = tml_source_skip(source, UINT64_MAX, error);
   if (status == TML_IO || status == TML_NO_MEMORY)
     return status;
   report->bytes = source->end_offset;
-  report->lost_bytes += job->salvage.lost_bytes + (report->bytes - read);
+  report->lost_bytes += job->recovery.lost_bytes + (report->bytes - read);
   report->saved_nanoseconds =
       time_between(job->first_time, job->last_time) - report->lost_nanoseconds;
   if (job->cause.status != TML_OK)
-    report->lost_nanoseconds += time_between(job->last_time, job->salvage.latest);
+    report->lost_nanoseconds += time_between(job->last_time, job->recovery.latest);
   if (report->events)
     return TML_END;
   return tml_fail(error, TML_INVALID, read, "nothing can be saved: %s",
@@ -178,11 +179,11 @@ tml_status tml_go_repair(tml_source *source, uint32_t assumed_version, tml_sink 
     return status;
 
   uint32_t version = file.params.which;
-  repairer job = {.salvage = {.source = source, .params = {version}, .losses = losses},
-                  .mender = {.stage = tml_go_stage_open(out, version, losses, error)},
+  repairer job = {.recovery = {.source = source, .params = {version}, .losses = losses},
+                  .reconciler = {.rewriter = tml_go_rewriter_open(out, version, losses, error)},
                   .report = report};
   status = save_runs(&job);
-  tml_go_salvage_free(&job.salvage);
-  tml_go_mender_free(&job.mender);
-  return tml_go_stage_close(&job.mender.stage, status);
+  tml_go_recovery_free(&job.recovery);
+  tml_go_reconciler_free(&job.reconciler);
+  return tml_go_rewriter_close(&job.reconciler.rewriter, status);
 }

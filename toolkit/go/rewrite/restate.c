@@ -8,10 +8,10 @@
 
 #include <stdlib.h>
 
-static tml_status note_rest(tml_go_past *past, const tml_go_goroutine_transition *change) {
+static tml_status note_last_stop(tml_go_past *past, const tml_go_goroutine_transition *change) {
   uint64_t goroutine = tml_id_number(change->goroutine);
   if (change->to == TML_GO_GOROUTINE_NOT_EXIST)
-    tml_map_remove(&past->rests, goroutine);
+    tml_map_remove(&past->last_stops, goroutine);
   if (!change->stack.count)
     return TML_OK;
   tml_error *error = past->follower.error;
@@ -19,23 +19,23 @@ static tml_status note_rest(tml_go_past *past, const tml_go_goroutine_transition
   if (tml_go_intern_calls(&past->tables, &change->stack, &stack, error) != TML_OK ||
       tml_go_intern_string(&past->tables, &change->reason, &reason, error) != TML_OK)
     return error->status;
-  return tml_map_put(&past->rests, goroutine, (uint64_t)reason << 32 | stack) == TML_OK
+  return tml_map_put(&past->last_stops, goroutine, (uint64_t)reason << 32 | stack) == TML_OK
              ? TML_OK
              : tml_fail_no_memory(error);
 }
 
 void tml_go_past_open(tml_go_past *past, const tml_go_reader *reader, tml_error *error) {
-  past->follower = tml_go_stage_open(NULL, tml_go_reader_version(reader), NULL, error);
+  past->follower = tml_go_rewriter_open(NULL, tml_go_reader_version(reader), NULL, error);
   past->follower.reader = reader;
   past->tables.trusts_aliases = true;
 }
 
 void tml_go_past_follow(tml_go_past *past, const tml_go_event *event) {
-  tml_go_stage_pass(&past->follower, event);
+  tml_go_rewriter_pass(&past->follower, event);
   if (past->follower.status != TML_OK)
     return;
   if (event->kind == TML_GO_GOROUTINE_TRANSITION)
-    past->follower.status = note_rest(past, &event->goroutine_transition);
+    past->follower.status = note_last_stop(past, &event->goroutine_transition);
   else if (event->kind == TML_GO_METRIC && event->metric.name < TML_COUNT(past->metrics))
     past->metrics[event->metric.name] = event->metric.value;
   else if (event->kind == TML_GO_SYNC)
@@ -45,7 +45,7 @@ void tml_go_past_follow(tml_go_past *past, const tml_go_event *event) {
 void tml_go_past_free(tml_go_past *past) {
   tml_go_writer_close(past->follower.writer);
   tml_go_interned_free(&past->tables);
-  tml_map_free(&past->rests);
+  tml_map_free(&past->last_stops);
 }
 
 /* Past this many, a proc that the trace does not have is as good to borrow as one that it has. */
@@ -55,7 +55,7 @@ typedef struct restatement {
   const tml_go_past *past;
   const tml_go_state *state;
   const tml_go_links *links;
-  tml_go_stage *stage;
+  tml_go_rewriter *rewriter;
   tml_id spare_thread, spare_proc;
   tml_id measurer; /* It runs so that some goroutine does: the first restates the metrics. */
   bool has_metrics;
@@ -67,12 +67,12 @@ typedef struct restatement {
   size_t region_capacity;
 } restatement;
 
-static void need_memory(restatement *scene, bool has_memory) {
-  if (!has_memory && scene->stage->status == TML_OK)
-    scene->stage->status = tml_fail_no_memory(scene->stage->error);
+static void need_memory(restatement *self, bool has_memory) {
+  if (!has_memory && self->rewriter->status == TML_OK)
+    self->rewriter->status = tml_fail_no_memory(self->rewriter->error);
 }
 
-/* Casting */
+/* Who and what is restated */
 
 static int compare_open_tasks(const void *a, const void *b) {
   const tml_go_begin *left = a, *right = b;
@@ -81,31 +81,31 @@ static int compare_open_tasks(const void *a, const void *b) {
   return (left->index > right->index) - (left->index < right->index);
 }
 
-static bool gather_tasks(restatement *scene) {
-  const tml_map *open = &scene->links->tasks;
-  scene->tasks = calloc(open->count + 1, sizeof *scene->tasks);
-  if (!scene->tasks)
+static bool gather_tasks(restatement *self) {
+  const tml_map *open = &self->links->tasks;
+  self->tasks = calloc(open->count + 1, sizeof *self->tasks);
+  if (!self->tasks)
     return false;
   for (size_t i = 0; i < open->capacity; i++)
     if (open->entries[i].value)
-      scene->tasks[scene->task_count++] =
+      self->tasks[self->task_count++] =
           *(const tml_go_begin *)tml_go_state_item(open->entries[i].value);
-  qsort(scene->tasks, scene->task_count, sizeof *scene->tasks, compare_open_tasks);
-  for (size_t i = scene->task_count; i > 0; i--)
-    if (tml_map_put(&scene->task_runs, tml_id_number(scene->tasks[i - 1].goroutine), i) != TML_OK)
+  qsort(self->tasks, self->task_count, sizeof *self->tasks, compare_open_tasks);
+  for (size_t i = self->task_count; i > 0; i--)
+    if (tml_map_put(&self->task_runs, tml_id_number(self->tasks[i - 1].goroutine), i) != TML_OK)
       return false;
   return true;
 }
 
-static bool gather_threads(restatement *scene) {
-  const tml_map *threads = &scene->state->threads;
+static bool gather_threads(restatement *self) {
+  const tml_map *threads = &self->state->threads;
   for (size_t i = 0; i < threads->capacity; i++) {
     const tml_go_thread *thread = tml_go_state_item(threads->entries[i].value);
     if (!thread || tml_id_is_none(thread->id))
       continue;
-    scene->spare_thread = thread->id;
+    self->spare_thread = thread->id;
     if (!tml_id_is_none(thread->goroutine) &&
-        tml_map_put(&scene->threads, tml_id_number(thread->goroutine), (uintptr_t)thread) != TML_OK)
+        tml_map_put(&self->threads, tml_id_number(thread->goroutine), (uintptr_t)thread) != TML_OK)
       return false;
   }
   return true;
@@ -137,190 +137,198 @@ static tml_id choose_measurer(const tml_go_state *state) {
 
 /* What a running goroutine begins again */
 
-static void restate_tasks(restatement *scene, tml_id thread, tml_id goroutine) {
-  size_t first = (size_t)tml_map_get(&scene->task_runs, tml_id_number(goroutine));
+static void restate_tasks(restatement *self, tml_id thread, tml_id goroutine) {
+  size_t first = (size_t)tml_map_get(&self->task_runs, tml_id_number(goroutine));
   for (size_t i = first - 1;
-       i < scene->task_count && tml_id_equal(scene->tasks[i].goroutine, goroutine); i++) {
-    const tml_go_begin *task = &scene->tasks[i];
-    tml_go_act(scene->stage, thread,
-               (tml_go_event){.kind = TML_GO_TASK_BEGIN,
-                              .task = {task->task, task->parent, tml_string_of(task->type)}});
+       i < self->task_count && tml_id_equal(self->tasks[i].goroutine, goroutine); i++) {
+    const tml_go_begin *task = &self->tasks[i];
+    tml_go_synthesize(
+        self->rewriter, thread,
+        (tml_go_event){.kind = TML_GO_TASK_BEGIN,
+                       .task = {task->task, task->parent, tml_string_of(task->type)}});
   }
 }
 
-static void restate_regions(restatement *scene, tml_id thread, tml_id goroutine) {
+static void restate_regions(restatement *self, tml_id thread, tml_id goroutine) {
   size_t count = 0;
   for (const tml_go_begin *region =
-           tml_go_state_item(tml_map_get(&scene->links->regions, tml_id_number(goroutine)));
+           tml_go_state_item(tml_map_get(&self->links->regions, tml_id_number(goroutine)));
        region; region = region->outer) {
-    if (!TML_RESERVE(scene->regions, scene->region_capacity, count + 1)) {
-      need_memory(scene, false);
+    if (!TML_RESERVE(self->regions, self->region_capacity, count + 1)) {
+      need_memory(self, false);
       return;
     }
-    scene->regions[count++] = *region;
+    self->regions[count++] = *region;
   }
   while (count) {
-    const tml_go_begin *region = &scene->regions[--count];
-    tml_go_act(scene->stage, thread,
-               (tml_go_event){.kind = TML_GO_REGION_BEGIN,
-                              .region = {region->task, tml_string_of(region->type)}});
+    const tml_go_begin *region = &self->regions[--count];
+    tml_go_synthesize(self->rewriter, thread,
+                      (tml_go_event){.kind = TML_GO_REGION_BEGIN,
+                                     .region = {region->task, tml_string_of(region->type)}});
   }
 }
 
-static void restate_metrics(restatement *scene, tml_id thread) {
-  scene->has_metrics = true;
-  for (size_t name = 0; name < TML_COUNT(scene->past->metrics); name++)
-    if (scene->past->metrics[name].type != TML_VALUE_NONE)
-      tml_go_act(scene->stage, thread,
-                 (tml_go_event){.kind = TML_GO_METRIC,
-                                .metric = {(tml_go_metric_name)name, scene->past->metrics[name]}});
+static void restate_metrics(restatement *self, tml_id thread) {
+  self->has_metrics = true;
+  for (size_t name = 0; name < TML_COUNT(self->past->metrics); name++)
+    if (self->past->metrics[name].type != TML_VALUE_NONE)
+      tml_go_synthesize(
+          self->rewriter, thread,
+          (tml_go_event){.kind = TML_GO_METRIC,
+                         .metric = {(tml_go_metric_name)name, self->past->metrics[name]}});
 }
 
-static void restate_stop(restatement *scene, tml_id thread, const tml_go_goroutine *goroutine) {
-  const tml_strings *strings = &scene->past->follower.writer->batches.tables.strings;
+static void restate_stop(restatement *self, tml_id thread, const tml_go_goroutine *goroutine) {
+  const tml_strings *strings = &self->past->follower.writer->batches.tables.strings;
   tml_go_range stop = {.name = TML_GO_RANGE_STOP_THE_WORLD,
                        .reason = tml_string_of(tml_strings_get(strings, goroutine->stop_reason)),
                        .goroutine = goroutine->id};
-  tml_go_act(scene->stage, thread, (tml_go_event){.kind = TML_GO_RANGE_BEGIN, .range = stop});
+  tml_go_synthesize(self->rewriter, thread,
+                    (tml_go_event){.kind = TML_GO_RANGE_BEGIN, .range = stop});
 }
 
 /* Go's viewer charges a sweep or an assist to the proc of the thread that states it. */
-static void restate_range(restatement *scene, tml_id thread, tml_go_range range) {
-  tml_go_act(scene->stage, thread, (tml_go_event){.kind = TML_GO_RANGE_ACTIVE, .range = range});
+static void restate_range(restatement *self, tml_id thread, tml_go_range range) {
+  tml_go_synthesize(self->rewriter, thread,
+                    (tml_go_event){.kind = TML_GO_RANGE_ACTIVE, .range = range});
 }
 
 /* Goroutines and procs */
 
-static bool must_run(const restatement *scene, tml_id id) {
-  const tml_go_goroutine *goroutine = tml_go_state_goroutine(scene->state, id);
-  return tml_map_get(&scene->task_runs, tml_id_number(id)) ||
-         tml_map_get(&scene->links->regions, tml_id_number(id)) ||
-         tml_id_equal(id, scene->measurer) ||
+static bool must_run(const restatement *self, tml_id id) {
+  const tml_go_goroutine *goroutine = tml_go_state_goroutine(self->state, id);
+  return tml_map_get(&self->task_runs, tml_id_number(id)) ||
+         tml_map_get(&self->links->regions, tml_id_number(id)) ||
+         tml_id_equal(id, self->measurer) ||
          (goroutine && (goroutine->stopping_world || goroutine->assisting));
 }
 
 /* Puts a goroutine into its true state, with the reason and the stack that it last showed. */
-static void come_to_rest(restatement *scene, tml_id thread, tml_id id,
-                         tml_go_goroutine_state from) {
-  const tml_go_interned *tables = &scene->past->tables;
-  uint64_t rest = tml_map_get(&scene->past->rests, tml_id_number(id));
+static void restate_final_state(restatement *self, tml_id thread, tml_id id,
+                                tml_go_goroutine_state from) {
+  const tml_go_interned *tables = &self->past->tables;
+  uint64_t last_stop = tml_map_get(&self->past->last_stops, tml_id_number(id));
   tml_call frames[TML_GO_WRITER_MAX_FRAMES];
   tml_go_goroutine_transition change = {
       .goroutine = id,
       .from = from,
-      .to = tml_go_state_of(tml_go_state_goroutine(scene->state, id))};
+      .to = tml_go_state_of(tml_go_state_goroutine(self->state, id))};
   if (change.to != TML_GO_GOROUTINE_RUNNING)
-    change.stack = tml_go_recall_calls(tables, (uint32_t)rest, frames);
+    change.stack = tml_go_recall_calls(tables, (uint32_t)last_stop, frames);
   if (from == TML_GO_GOROUTINE_RUNNING && change.to == TML_GO_GOROUTINE_WAITING)
-    change.reason = tml_string_of(tml_strings_get(&tables->strings, rest >> 32));
+    change.reason = tml_string_of(tml_strings_get(&tables->strings, last_stop >> 32));
   if (change.to != from)
-    tml_go_act_change(scene->stage, thread, change);
+    tml_go_synthesize_change(self->rewriter, thread, change);
 }
 
 /* The thread has a proc. A goroutine that has ended runs too, if a task that it began is open. */
-static void run_goroutine(restatement *scene, tml_id thread, tml_id id) {
-  const tml_go_goroutine *goroutine = tml_go_state_goroutine(scene->state, id);
-  tml_go_act_goroutine(scene->stage, thread, id, TML_GO_GOROUTINE_UNDETERMINED,
-                       TML_GO_GOROUTINE_RUNNING);
-  if (!scene->has_metrics)
-    restate_metrics(scene, thread);
-  restate_tasks(scene, thread, id);
-  restate_regions(scene, thread, id);
+static void run_goroutine(restatement *self, tml_id thread, tml_id id) {
+  const tml_go_goroutine *goroutine = tml_go_state_goroutine(self->state, id);
+  tml_go_synthesize_goroutine(self->rewriter, thread, id, TML_GO_GOROUTINE_UNDETERMINED,
+                              TML_GO_GOROUTINE_RUNNING);
+  if (!self->has_metrics)
+    restate_metrics(self, thread);
+  restate_tasks(self, thread, id);
+  restate_regions(self, thread, id);
   if (goroutine && goroutine->stopping_world)
-    restate_stop(scene, thread, goroutine);
+    restate_stop(self, thread, goroutine);
   if (goroutine && goroutine->assisting)
-    restate_range(scene, thread, (tml_go_range){.name = TML_GO_RANGE_MARK_ASSIST, .goroutine = id});
-  come_to_rest(scene, thread, id, TML_GO_GOROUTINE_RUNNING);
+    restate_range(self, thread, (tml_go_range){.name = TML_GO_RANGE_MARK_ASSIST, .goroutine = id});
+  restate_final_state(self, thread, id, TML_GO_GOROUTINE_RUNNING);
 }
 
 /* The thread, which may be none, has no proc. */
-static void restate_goroutine(restatement *scene, tml_id thread, tml_id id) {
-  if (!must_run(scene, id)) {
-    come_to_rest(scene, thread, id, TML_GO_GOROUTINE_UNDETERMINED);
+static void restate_goroutine(restatement *self, tml_id thread, tml_id id) {
+  if (!must_run(self, id)) {
+    restate_final_state(self, thread, id, TML_GO_GOROUTINE_UNDETERMINED);
     return;
   }
   if (tml_id_is_none(thread))
-    thread = scene->spare_thread;
-  tml_go_act_proc(scene->stage, thread, scene->spare_proc, TML_GO_PROC_IDLE, TML_GO_PROC_RUNNING);
-  run_goroutine(scene, thread, id);
-  tml_go_act_proc(scene->stage, thread, scene->spare_proc, TML_GO_PROC_RUNNING, TML_GO_PROC_IDLE);
+    thread = self->spare_thread;
+  tml_go_synthesize_proc(self->rewriter, thread, self->spare_proc, TML_GO_PROC_IDLE,
+                         TML_GO_PROC_RUNNING);
+  run_goroutine(self, thread, id);
+  tml_go_synthesize_proc(self->rewriter, thread, self->spare_proc, TML_GO_PROC_RUNNING,
+                         TML_GO_PROC_IDLE);
 }
 
 /* Not so for a goroutine in a syscall that has lost its proc, and has just taken another. */
-static bool runs_on_its_proc(const restatement *scene, const tml_go_thread *thread) {
-  const tml_go_goroutine *goroutine = tml_go_state_goroutine(scene->state, thread->goroutine);
+static bool runs_on_its_proc(const restatement *self, const tml_go_thread *thread) {
+  const tml_go_goroutine *goroutine = tml_go_state_goroutine(self->state, thread->goroutine);
   return thread->proc && goroutine &&
          (goroutine->status == TML_GO2_GSTATUS_SYSCALL) ==
              (thread->proc->status == TML_GO2_PSTATUS_SYSCALL);
 }
 
-static void restate_ended_goroutine(restatement *scene, tml_id id) {
-  if (!tml_go_state_goroutine(scene->state, id))
-    restate_goroutine(scene, (tml_id){0}, id);
+static void restate_ended_goroutine(restatement *self, tml_id id) {
+  if (!tml_go_state_goroutine(self->state, id))
+    restate_goroutine(self, (tml_id){0}, id);
 }
 
-static void restate_threadless_goroutine(restatement *scene, tml_id id) {
-  if (!tml_map_get(&scene->threads, tml_id_number(id)))
-    restate_goroutine(scene, (tml_id){0}, id);
+static void restate_threadless_goroutine(restatement *self, tml_id id) {
+  if (!tml_map_get(&self->threads, tml_id_number(id)))
+    restate_goroutine(self, (tml_id){0}, id);
 }
 
-static void restate_procless_goroutine(restatement *scene, tml_id id) {
-  const tml_go_thread *thread = tml_go_state_item(tml_map_get(&scene->threads, tml_id_number(id)));
-  if (tml_go_state_goroutine(scene->state, id) && !runs_on_its_proc(scene, thread))
-    restate_goroutine(scene, thread->id, id);
+static void restate_procless_goroutine(restatement *self, tml_id id) {
+  const tml_go_thread *thread = tml_go_state_item(tml_map_get(&self->threads, tml_id_number(id)));
+  if (tml_go_state_goroutine(self->state, id) && !runs_on_its_proc(self, thread))
+    restate_goroutine(self, thread->id, id);
 }
 
-static void restate_proc(restatement *scene, tml_id id) {
-  const tml_go_thread *holder = tml_go_holder_of(tml_go_state_proc(scene->state, id));
-  bool is_stated = tml_go_state_proc(&scene->stage->writer->state, id);
+static void restate_proc(restatement *self, tml_id id) {
+  const tml_go_thread *holder = tml_go_holder_of(tml_go_state_proc(self->state, id));
+  bool is_stated = tml_go_state_proc(&self->rewriter->writer->state, id);
   if (holder)
-    tml_go_act_proc(scene->stage, holder->id, id,
-                    is_stated ? TML_GO_PROC_IDLE : TML_GO_PROC_UNDETERMINED, TML_GO_PROC_RUNNING);
+    tml_go_synthesize_proc(self->rewriter, holder->id, id,
+                           is_stated ? TML_GO_PROC_IDLE : TML_GO_PROC_UNDETERMINED,
+                           TML_GO_PROC_RUNNING);
   else if (!is_stated)
-    tml_go_act_proc(scene->stage, (tml_id){0}, id, TML_GO_PROC_UNDETERMINED, TML_GO_PROC_IDLE);
-  if (holder && runs_on_its_proc(scene, holder))
-    run_goroutine(scene, holder->id, holder->goroutine);
+    tml_go_synthesize_proc(self->rewriter, (tml_id){0}, id, TML_GO_PROC_UNDETERMINED,
+                           TML_GO_PROC_IDLE);
+  if (holder && runs_on_its_proc(self, holder))
+    run_goroutine(self, holder->id, holder->goroutine);
 }
 
-static void restate_sweep(restatement *scene, tml_id id) {
-  const tml_go_proc *proc = tml_go_state_proc(scene->state, id);
+static void restate_sweep(restatement *self, tml_id id) {
+  const tml_go_proc *proc = tml_go_state_proc(self->state, id);
   const tml_go_thread *holder = tml_go_holder_of(proc);
   if (proc->sweeping)
-    restate_range(scene, holder ? holder->id : (tml_id){0},
+    restate_range(self, holder ? holder->id : (tml_id){0},
                   (tml_go_range){.name = TML_GO_RANGE_SWEEP, .proc = id});
 }
 
-static void restate_each(restatement *scene, const tml_map *map,
-                         void (*restate)(restatement *scene, tml_id id)) {
-  uint64_t *keys = tml_go_sorted_keys(scene->stage, map);
-  for (size_t i = 0; keys && i < map->count && scene->stage->status == TML_OK; i++)
-    restate(scene, tml_id_of(keys[i]));
+static void restate_each(restatement *self, const tml_map *map,
+                         void (*restate)(restatement *self, tml_id id)) {
+  uint64_t *keys = tml_go_sorted_keys(self->rewriter, map);
+  for (size_t i = 0; keys && i < map->count && self->rewriter->status == TML_OK; i++)
+    restate(self, tml_id_of(keys[i]));
   free(keys);
 }
 
-void tml_go_past_restate(const tml_go_past *past, tml_go_stage *stage) {
+void tml_go_past_restate(const tml_go_past *past, tml_go_rewriter *rewriter) {
   const tml_go_state *state = &past->follower.writer->state;
-  restatement scene = {.past = past,
-                       .state = state,
-                       .links = &past->follower.writer->links,
-                       .stage = stage,
-                       .spare_thread = TML_ID(0),
-                       .spare_proc = choose_spare_proc(state)};
+  restatement self = {.past = past,
+                      .state = state,
+                      .links = &past->follower.writer->links,
+                      .rewriter = rewriter,
+                      .spare_thread = TML_ID(0),
+                      .spare_proc = choose_spare_proc(state)};
   for (size_t name = 0; name < TML_COUNT(past->metrics); name++)
     if (past->metrics[name].type != TML_VALUE_NONE)
-      scene.measurer = choose_measurer(state);
-  need_memory(&scene, gather_tasks(&scene) && gather_threads(&scene));
+      self.measurer = choose_measurer(state);
+  need_memory(&self, gather_tasks(&self) && gather_threads(&self));
 
-  restate_each(&scene, &scene.task_runs, restate_ended_goroutine);
-  restate_each(&scene, &state->goroutines, restate_threadless_goroutine);
-  restate_each(&scene, &scene.threads, restate_procless_goroutine);
-  restate_each(&scene, &state->procs, restate_proc);
+  restate_each(&self, &self.task_runs, restate_ended_goroutine);
+  restate_each(&self, &state->goroutines, restate_threadless_goroutine);
+  restate_each(&self, &self.threads, restate_procless_goroutine);
+  restate_each(&self, &state->procs, restate_proc);
   if (state->collector == TML_GO_COLLECTOR_RUNNING)
-    restate_range(&scene, (tml_id){0}, (tml_go_range){.name = TML_GO_RANGE_MARK_PHASE});
-  restate_each(&scene, &state->procs, restate_sweep);
+    restate_range(&self, (tml_id){0}, (tml_go_range){.name = TML_GO_RANGE_MARK_PHASE});
+  restate_each(&self, &state->procs, restate_sweep);
 
-  tml_map_free(&scene.threads);
-  tml_map_free(&scene.task_runs);
-  free(scene.tasks);
-  free(scene.regions);
+  tml_map_free(&self.threads);
+  tml_map_free(&self.task_runs);
+  free(self.tasks);
+  free(self.regions);
 }

@@ -443,9 +443,9 @@ static tml_status v1_use_step(tml_go_v1 *v1, tml_go_event *event) {
     return v1_refuse(v1, "it is more than 146 years after the first event");
   v1->now = (int64_t)time;
   v1->has_step = false;
-  if (step->lane < v1->trace.proc_count) {
+  if (step->lane < v1->trace.procs.count) {
     event->thread = v1->procs[step->lane].thread;
-    event->proc = v1->trace.procs[step->lane].id;
+    event->proc = tml_id_of(tml_go_v1_proc_at(&v1->trace, step->lane)->number);
     event->goroutine = v1_goroutine_id(step->goroutine);
   }
   return v1_translate(v1, &step->record, event);
@@ -517,7 +517,7 @@ static tml_status v1_prepare(tml_go_v1 *v1, tml_file *file, tml_error *error) {
   v1->last_time = -1;
   v1->is_restating = true;
   v1->stop_reason = "";
-  v1->procs = calloc(v1->trace.proc_count, sizeof *v1->procs);
+  v1->procs = calloc(v1->trace.procs.count, sizeof *v1->procs);
   return v1->procs ? tml_go_v1_order_start(&v1->order, &v1->trace, error)
                    : tml_fail_no_memory(error);
 }

@@ -212,7 +212,7 @@ static TML_COLD tml_status v1_explain_wait(const tml_go_v1_order *order, tml_err
   char who[32] = "a syscall's exit", what[160];
   if (!lane->late)
     snprintf(who, sizeof who, "proc %" PRId64,
-             (int64_t)tml_id_number(order->trace->procs[lane->step.lane].id));
+             (int64_t)tml_go_v1_proc_at(order->trace, lane->step.lane)->number);
   if (lane->step.record.which == TML_GO1_GC_START)
     snprintf(what, sizeof what, "collection %" PRIu64 ", but the next is %" PRIu64, change.sequence,
              state >> V1_STATUS_BITS);
@@ -330,7 +330,7 @@ static tml_status v1_chain_samples(tml_go_v1_order *order) {
 
 tml_status tml_go_v1_order_start(tml_go_v1_order *order, const tml_go_v1_trace *trace,
                                  tml_error *error) {
-  size_t lane_count = trace->proc_count + 2; /* The exits, then the samples. */
+  size_t lane_count = trace->procs.count + 2; /* The exits, then the samples. */
   order->trace = trace;
   order->lanes = calloc(lane_count, sizeof *order->lanes);
   order->heap = calloc(lane_count, sizeof(tml_go_v1_lane *));
@@ -340,11 +340,11 @@ tml_status tml_go_v1_order_start(tml_go_v1_order *order, const tml_go_v1_trace *
   for (size_t i = 0; i < lane_count; i++) {
     tml_go_v1_lane *lane = &order->lanes[i];
     lane->step.lane = i;
-    if (i < trace->proc_count) {
-      lane->batch = trace->procs[i].first_batch;
+    if (i < trace->procs.count) {
+      lane->batch = tml_go_v1_proc_at(trace, i)->first_batch;
       lane->position = trace->batches[lane->batch].start;
     } else {
-      lane->late = i == trace->proc_count ? &trace->exits : &trace->samples;
+      lane->late = i == trace->procs.count ? &trace->exits : &trace->samples;
     }
     if (v1_advance(trace, lane))
       v1_push(order, lane);

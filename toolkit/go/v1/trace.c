@@ -10,11 +10,20 @@ typedef struct v1_loader {
   tml_error *error;
   size_t place;   /* Of the record in hand. */
   uint64_t ticks; /* Of the last timed record. */
-  tml_map procs;  /* From a proc's number to its index, plus one. */
   size_t *stack_places;
   size_t stack_count, stack_capacity;
   tml_map calls; /* From a PC to the first tml_call that had it. */
 } v1_loader;
+
+typedef struct v1_string {
+  uint64_t id;
+  tml_string string;
+} v1_string;
+
+typedef struct v1_stack {
+  uint64_t id;
+  tml_calls calls;
+} v1_stack;
 
 size_t tml_go_v1_trace_record(const tml_go_v1_trace *trace, size_t place, tml_go1_record *record) {
   tml_reader in = tml_reader_of(tml_bytes_of(trace->bytes.data + place, trace->bytes.size - place));
@@ -38,15 +47,15 @@ tml_status tml_go_v1_refuse(const tml_go_v1_trace *trace, size_t place, tml_erro
 }
 
 bool tml_go_v1_trace_string(const tml_go_v1_trace *trace, uint64_t id, tml_string *string) {
-  uint64_t number = tml_map_get(&trace->string_ids, id);
-  *string = number ? trace->strings[number - 1] : tml_string_of(TML_TEXT(""));
-  return number || !id;
+  const v1_string *entry = tml_keyed_find(&trace->strings, id);
+  *string = entry ? entry->string : tml_string_of(TML_TEXT(""));
+  return entry || !id;
 }
 
 bool tml_go_v1_trace_stack(const tml_go_v1_trace *trace, uint64_t id, tml_calls *stack) {
-  uint64_t number = id ? tml_map_get(&trace->stack_ids, id) : 0;
-  *stack = number ? trace->stacks[number - 1] : (tml_calls){0};
-  return number || !id;
+  const v1_stack *entry = id ? tml_keyed_find(&trace->stacks, id) : NULL;
+  *stack = entry ? entry->calls : (tml_calls){0};
+  return entry || !id;
 }
 
 static tml_status v1_add_proc(v1_loader *loader, uint64_t number) {
@@ -54,14 +63,13 @@ static tml_status v1_add_proc(v1_loader *loader, uint64_t number) {
   if (number > INT32_MAX && number != UINT64_MAX)
     return tml_go_v1_refuse(trace, loader->place, loader->error,
                             "%" PRIu64 " is too large for a proc's id", number);
-  if (trace->proc_count == TML_GO_V1_MAX_PROCS)
+  if (trace->procs.count == TML_GO_V1_MAX_PROCS)
     return tml_go_v1_refuse(trace, loader->place, loader->error,
                             "the trace has more than the limit of %d procs", TML_GO_V1_MAX_PROCS);
-  if (!TML_RESERVE(trace->procs, trace->proc_capacity, trace->proc_count + 1) ||
-      tml_map_put(&loader->procs, number, trace->proc_count + 1) != TML_OK)
+  tml_go_v1_proc *proc = tml_keyed_obtain(&trace->procs, number);
+  if (!proc)
     return tml_fail_no_memory(loader->error);
-  trace->procs[trace->proc_count++] =
-      (tml_go_v1_proc){tml_id_of(number), trace->batch_count, trace->batch_count};
+  proc->first_batch = proc->last_batch = trace->batch_count;
   return TML_OK;
 }
 
@@ -69,13 +77,12 @@ static tml_status v1_add_batch(v1_loader *loader, const tml_go1_batch *batch) {
   tml_go_v1_trace *trace = loader->trace;
   if (!TML_RESERVE(trace->batches, trace->batch_capacity, trace->batch_count + 1))
     return tml_fail_no_memory(loader->error);
-  uint64_t known = tml_map_get(&loader->procs, batch->p);
-  if (known) {
-    tml_go_v1_proc *proc = &trace->procs[known - 1];
+  tml_go_v1_proc *proc = tml_keyed_find(&trace->procs, batch->p);
+  if (proc) {
     trace->batches[proc->last_batch].next = trace->batch_count;
     proc->last_batch = trace->batch_count;
   }
-  tml_status status = known ? TML_OK : v1_add_proc(loader, batch->p);
+  tml_status status = proc ? TML_OK : v1_add_proc(loader, batch->p);
   trace->batches[trace->batch_count++] = (tml_go_v1_batch){.start = loader->place};
   loader->ticks = batch->ticks;
   return status;
@@ -83,15 +90,14 @@ static tml_status v1_add_batch(v1_loader *loader, const tml_go1_batch *batch) {
 
 static tml_status v1_add_string(v1_loader *loader, const tml_go1_string *entry) {
   tml_go_v1_trace *trace = loader->trace;
-  if (!entry->id || tml_map_get(&trace->string_ids, entry->id))
+  if (!entry->id || tml_keyed_find(&trace->strings, entry->id))
     return tml_go_v1_refuse(trace, loader->place, loader->error,
                             "string %" PRIu64 " is already defined", entry->id);
-  tml_string string = {entry->data, (uint32_t)(trace->string_count + 1)};
-  if (!string.id || !tml_arena_copy(&trace->arena, &string.text) ||
-      !TML_RESERVE(trace->strings, trace->string_capacity, string.id) ||
-      tml_map_put(&trace->string_ids, entry->id, string.id) != TML_OK)
+  v1_string *added = tml_keyed_obtain(&trace->strings, entry->id);
+  tml_string string = {entry->data, (uint32_t)trace->strings.count};
+  if (!added || !string.id || !tml_arena_copy(&trace->arena, &string.text))
     return tml_fail_no_memory(loader->error);
-  trace->strings[trace->string_count++] = string;
+  added->string = string;
   return TML_OK;
 }
 
@@ -187,13 +193,12 @@ static tml_status v1_resolve_stack(v1_loader *loader) {
   tml_go1_record record;
   tml_go_v1_trace_record(trace, loader->place, &record);
   tml_go1_frame_list frames = record.stack.frames;
-  size_t number = trace->stack_count + 1;
+  v1_stack *entry = tml_keyed_obtain(&trace->stacks, record.stack.id);
   tml_call *calls = tml_arena_alloc(&trace->arena, frames.count + 1, sizeof *calls);
-  if (!calls || !TML_RESERVE(trace->stacks, trace->stack_capacity, number) ||
-      tml_map_put(&trace->stack_ids, record.stack.id, number) != TML_OK)
+  if (!entry || !calls)
     return tml_fail_no_memory(loader->error);
-  trace->stacks[trace->stack_count++] =
-      (tml_calls){calls, (uint32_t)frames.count, frames.count ? (uint32_t)number : 0};
+  size_t number = (size_t)(entry - (v1_stack *)tml_keyed_at(&trace->stacks, 0)) + 1;
+  entry->calls = (tml_calls){calls, (uint32_t)frames.count, frames.count ? (uint32_t)number : 0};
   tml_status status = TML_OK;
   for (tml_go1_frame frame;
        status == TML_OK && tml_go1_frame_next(&frames, &trace->params, &frame);)
@@ -239,10 +244,12 @@ static tml_status v1_load(v1_loader *loader, tml_file *file) {
 }
 
 tml_status tml_go_v1_trace_load(tml_go_v1_trace *trace, tml_file *file, tml_error *error) {
+  trace->procs = TML_KEYED(tml_go_v1_proc);
+  trace->strings = TML_KEYED(v1_string);
+  trace->stacks = TML_KEYED(v1_stack);
   memcpy(&trace->params, &file->params, sizeof trace->params);
   v1_loader loader = {.trace = trace, .error = error};
   tml_status status = v1_load(&loader, file);
-  tml_map_free(&loader.procs);
   tml_map_free(&loader.calls);
   free(loader.stack_places);
   return status;
@@ -251,13 +258,11 @@ tml_status tml_go_v1_trace_load(tml_go_v1_trace *trace, tml_file *file, tml_erro
 void tml_go_v1_trace_free(tml_go_v1_trace *trace) {
   tml_sink_free(&trace->bytes);
   free(trace->batches);
-  free(trace->procs);
+  tml_keyed_free(&trace->procs);
   free(trace->samples.items);
   free(trace->exits.items);
   tml_map_free(&trace->timers);
-  tml_map_free(&trace->string_ids);
-  tml_map_free(&trace->stack_ids);
-  free(trace->strings);
-  free(trace->stacks);
+  tml_keyed_free(&trace->strings);
+  tml_keyed_free(&trace->stacks);
   tml_arena_free(&trace->arena);
 }

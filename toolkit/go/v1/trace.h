@@ -6,7 +6,7 @@
 #include "generated/go1/go1.h"
 #include "runtime/event.h"
 #include "runtime/file.h"
-#include "runtime/tables.h"
+#include "toolkit/base/keyed.h"
 
 #define TML_GO_V1_MAX_PROCS 65536
 
@@ -18,7 +18,7 @@ typedef struct tml_go_v1_batch {
 } tml_go_v1_batch;
 
 typedef struct tml_go_v1_proc {
-  tml_id id; /* None for the batches of threads without a proc. */
+  uint64_t number; /* UINT64_MAX for the batches of threads without a proc. */
   size_t first_batch, last_batch;
 } tml_go_v1_proc;
 
@@ -41,17 +41,18 @@ typedef struct tml_go_v1_trace {
   tml_error cut; /* Its status is TML_TRUNCATED if the file lacks some of its stacks. */
 
   tml_go_v1_batch *batches;
-  tml_go_v1_proc *procs;
-  size_t batch_count, batch_capacity, proc_count, proc_capacity;
+  size_t batch_count, batch_capacity;
+  tml_keyed procs;
   tml_go_v1_late_list samples, exits;
   tml_map timers; /* The goroutines that run timers. */
 
-  tml_map string_ids, stack_ids; /* From the file's ids to an index below, plus one. */
-  tml_string *strings;
-  tml_calls *stacks;
-  size_t string_count, string_capacity, stack_count, stack_capacity;
+  tml_keyed strings, stacks; /* By the file's ids. */
   tml_arena arena;
 } tml_go_v1_trace;
+
+static inline const tml_go_v1_proc *tml_go_v1_proc_at(const tml_go_v1_trace *trace, size_t index) {
+  return tml_keyed_at(&trace->procs, index);
+}
 
 /* Reads the rest of `file`. Free the trace whatever the status is. */
 TML_MUST_USE tml_status tml_go_v1_trace_load(tml_go_v1_trace *trace, tml_file *file,

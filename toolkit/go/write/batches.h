@@ -3,22 +3,13 @@
 #ifndef TML_GO_WRITE_BATCHES_H
 #define TML_GO_WRITE_BATCHES_H
 
+#include "toolkit/base/keyed.h"
+#include "toolkit/go/write/open_batch.h"
 #include "toolkit/go/write/tables.h"
 
-#define TML_GO_NO_THREAD UINT64_MAX
-
-/* The records of a batch that is not full yet. */
-typedef struct tml_go_draft {
-  uint64_t thread;
-  uint64_t start, latest; /* Times. */
-  uint32_t marker;        /* The record that each of its batches starts with, or 0. */
-  tml_sink records;
-} tml_go_draft;
-
-/* Where a record lies while its batch is a draft. */
+/* Where a record lies while its batch is open. */
 typedef struct tml_go_place {
-  uint64_t generation;
-  size_t draft;
+  uint64_t generation, thread;
   uint64_t offset; /* In all that the thread has written in the generation. */
 } tml_go_place;
 
@@ -29,12 +20,8 @@ typedef struct tml_go_batches {
   uint64_t start; /* The generation's time. */
   tml_go_interned tables;
   tml_go_place last; /* Of the timed record that was added last. */
-  /* The rest is private. */
-  tml_go_draft *drafts;
-  size_t draft_count, draft_capacity;
-  size_t current;          /* The draft that was used last. */
-  tml_map draft_of_thread; /* To an index, plus 1. */
-  tml_go_draft samples;
+  tml_keyed threads; /* Their open batches. */
+  tml_go_open_batch samples;
 } tml_go_batches;
 
 /* Whether the version has records of this kind. */
@@ -43,14 +30,12 @@ static inline bool tml_go_version_has(const tml_go2_params *params, uint32_t whi
   return !when || tml_holds_for(when, params, NULL);
 }
 
-/* Writes one whole batch. */
-tml_status tml_go_put_batch(tml_sink *out, const tml_go2_params *params, tml_go2_event_batch header,
-                            tml_bytes records, tml_error *error);
-
 /* Writes the batch of a generation's frequency, with `snapshot` if the version has those. */
 tml_status tml_go_put_clocks(tml_sink *out, const tml_go2_params *params,
                              tml_go2_event_batch header, uint64_t frequency,
                              const tml_go2_record *snapshot, tml_error *error);
+
+void tml_go_batches_init(tml_go_batches *batches, tml_sink *out, tml_go2_params params);
 
 /* Starts the next generation at `time`. The clocks were read at `clock_time`. */
 tml_status tml_go_batches_begin(tml_go_batches *batches, uint64_t time, uint64_t clock_time,
@@ -65,7 +50,7 @@ tml_status tml_go_batches_add_sample(tml_go_batches *batches, const tml_go2_reco
 /* Overwrites a record with one of the same size and time. False if its batch has been written. */
 bool tml_go_batches_replace(tml_go_batches *batches, tml_go_place place, tml_go2_record record);
 
-/* Writes the drafts and the tables, which are then empty. */
+/* Writes the open batches and the tables, which are then empty. */
 tml_status tml_go_batches_end(tml_go_batches *batches, tml_error *error);
 void tml_go_batches_free(tml_go_batches *batches);
 

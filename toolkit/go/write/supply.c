@@ -38,30 +38,35 @@ static tml_status supply_goroutine_status(const supply *job, tml_id goroutine, u
 
 /* Notes that the record just written guessed the status of `proc`. */
 static tml_status note_guess(const supply *job, tml_id proc) {
-  tml_go_writer *writer = job->writer;
-  if (!TML_RESERVE(writer->guesses, writer->guess_capacity, writer->guess_count + 1) ||
-      tml_map_put(&writer->guessed, tml_id_number(proc), writer->guess_count + 1) != TML_OK)
+  tml_go_guess *guess = tml_keyed_obtain(&job->writer->guesses, tml_id_number(proc));
+  if (!guess)
     return tml_fail_no_memory(job->error);
-  writer->guesses[writer->guess_count++] = writer->batches.last;
+  guess->place = job->writer->batches.last;
   return TML_OK;
 }
 
+static tml_go_guess *find_guess(const tml_go_writer *writer, const tml_go_proc *proc) {
+  return proc && writer->guesses.count ? tml_keyed_find(&writer->guesses, tml_id_number(proc->id))
+                                       : NULL;
+}
+
 static void revise_guess(tml_go_writer *writer, tml_go_proc *proc, uint8_t status) {
-  uint64_t number = proc ? tml_map_get(&writer->guessed, tml_id_number(proc->id)) : 0;
-  if (number && proc->status != status &&
-      (!writer->batches.out || tml_go_batches_replace(&writer->batches, writer->guesses[number - 1],
+  const tml_go_guess *guess = find_guess(writer, proc);
+  if (guess && proc->status != status &&
+      (!writer->batches.out || tml_go_batches_replace(&writer->batches, guess->place,
                                                       proc_status_record(proc->id, status))))
     proc->status = status;
 }
 
 /* From here on, records depend on the status as it is. */
 static void keep_guess(tml_go_writer *writer, const tml_go_proc *proc) {
-  if (proc && writer->guessed.count)
-    tml_map_remove(&writer->guessed, tml_id_number(proc->id));
+  tml_go_guess *guess = find_guess(writer, proc);
+  if (guess)
+    tml_keyed_remove(&writer->guesses, guess);
 }
 
 static void settle_guess(tml_go_writer *writer, tml_go_proc *proc, uint8_t status) {
-  if (!proc || !writer->guessed.count)
+  if (!proc || !writer->guesses.count)
     return;
   const tml_go_goroutine *goroutine =
       proc->holder ? tml_go_state_goroutine(&writer->state, proc->holder->goroutine) : NULL;

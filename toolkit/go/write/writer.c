@@ -2,7 +2,7 @@
  *
  * 1. The spec's rows lower it to a record, or refuse it.
  * 2. Its context, and whatever else a reader would work out, must agree with the events before it.
- * 3. Its strings and stacks get ids, and write_supply.c fills in the rest of the record.
+ * 3. Its strings and stacks get ids, and supply.c fills in the rest of the record.
  * 4. The reader's rules apply the record, or refuse it.
  * 5. It joins its thread's batch, at a time later than any so far. So readers, which merge threads
  *    by time, give the events back in the order that they came in. */
@@ -24,8 +24,8 @@ tml_status tml_go_writer_open(tml_go_writer **writer, tml_sink *out, uint32_t ve
   *writer = calloc(1, sizeof **writer);
   if (!*writer)
     return tml_fail_no_memory(error);
-  (*writer)->batches.out = out;
-  (*writer)->batches.params = params;
+  tml_go_batches_init(&(*writer)->batches, out, params);
+  (*writer)->guesses = TML_KEYED(tml_go_guess);
   return TML_OK;
 }
 
@@ -36,8 +36,7 @@ void tml_go_writer_close(tml_go_writer *writer) {
   tml_go_links_free(&writer->links);
   tml_go_batches_free(&writer->batches);
   tml_map_free(&writer->ended);
-  tml_map_free(&writer->guessed);
-  free(writer->guesses);
+  tml_keyed_free(&writer->guesses);
   free(writer);
 }
 

@@ -7,6 +7,11 @@
 #include "toolkit/go/write/batches.h"
 
 /* A writer with no sink follows events, and writes nothing. */
+typedef struct tml_go_guess {
+  uint64_t proc;
+  tml_go_place place; /* Of the status. */
+} tml_go_guess;
+
 struct tml_go_writer {
   tml_go_state state;
   tml_go_links links;
@@ -24,9 +29,7 @@ struct tml_go_writer {
 
   /* An event does not say whether a proc that is Running is in a syscall, so the first status of
    * such a proc is a guess, which is corrected in place when a later event tells. */
-  tml_map guessed; /* From a proc to an index in `guesses`, plus 1. */
-  tml_go_place *guesses;
-  size_t guess_count, guess_capacity;
+  tml_keyed guesses;
 
   /* A proc that stops in a syscall is held back for one event: the end of a cgo callback is a
    * single record for that stop and the goroutine's end. */

@@ -1,4 +1,4 @@
-/* The rules of procs. A proc's sequence number orders the threads that take it in turn. */
+/* The rules of procs. A proc's sequence number orders the threads that take it. */
 #include "toolkit/go/read/rules/rules.h"
 
 static void take_proc(tml_go_thread *thread, tml_go_proc *proc) {

@@ -10,18 +10,18 @@
 typedef tml_go_verdict tml_go_rule(tml_go_state *state, tml_go_thread *thread,
                                    const tml_go2_record *record, tml_go_outcome *outcome);
 
-/* rules_procs.c */
+/* procs.c */
 tml_go_rule tml_go_on_proc_status, tml_go_on_proc_start, tml_go_on_proc_stop, tml_go_on_proc_steal;
 
-/* rules_goroutines.c */
+/* goroutines.c */
 tml_go_rule tml_go_on_go_status, tml_go_on_go_status_stack, tml_go_on_go_create,
     tml_go_on_go_create_blocked, tml_go_on_go_switch, tml_go_on_go_switch_destroy;
 
-/* rules_syscalls.c */
+/* syscalls.c */
 tml_go_rule tml_go_on_go_syscall_end_blocked, tml_go_on_go_create_syscall,
     tml_go_on_go_destroy_syscall;
 
-/* rules_ranges.c */
+/* ranges.c */
 tml_go_rule tml_go_on_gc_active, tml_go_on_gc_begin, tml_go_on_gc_end, tml_go_on_gc_sweep_active,
     tml_go_on_gc_sweep_begin, tml_go_on_gc_sweep_end, tml_go_on_gc_mark_assist_active,
     tml_go_on_gc_mark_assist_begin, tml_go_on_gc_mark_assist_end, tml_go_on_stw_begin,

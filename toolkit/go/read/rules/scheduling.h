@@ -1,5 +1,5 @@
-/* Internal: the rules by which goroutines take turns on threads. Most records of any trace are
- * these, so they are in a header, from which the loop of skim.c takes them in. */
+/* Internal: the rules by which goroutines start and stop. Most records of any trace are these, so
+ * they are in a header, where fast_path.c can inline them. */
 #ifndef TML_GO_READ_RULES_SCHEDULING_H
 #define TML_GO_READ_RULES_SCHEDULING_H
 
