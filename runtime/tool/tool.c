@@ -1,11 +1,9 @@
 /* One format's tool, in ISO C so that it builds wherever the codec does. */
 #include "runtime/tool/tool.h"
 
-#include "runtime/tool/tally.h"
+#include "runtime/tool/commands.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct tool_job {
   const tml_format *format;
@@ -15,71 +13,29 @@ typedef struct tool_job {
   uint32_t assumed_version;
   tml_source source;
   tml_sink out, report;
-  char draft_path[FILENAME_MAX]; /* Where the output grows. Empty if it is written in place. */
+  char temporary_path[FILENAME_MAX]; /* Where the output grows. Empty if it is written in place. */
   tml_error error;
 } tool_job;
 
-static tml_status run_tally(tool_job *job, bool encodes) {
-  tml_file file;
-  tml_tally tally = {0};
-  tml_status status =
-      tml_file_open(&file, job->format, &job->source, job->assumed_version, &job->error);
-  if (status != TML_OK)
-    return status;
-  status =
-      encodes ? tml_tally_roundtrip(&tally, &file, job->output_path ? &job->out : NULL, &job->error)
-              : tml_tally_stats(&tally, &file, &job->error);
-  if (status == TML_OK || status == TML_TRUNCATED)
-    (encodes ? tml_tally_print_roundtrip : tml_tally_print_stats)(&tally, &job->report, job->json);
-  if (tally.differs) {
-    job->error = tally.difference;
-    status = TML_INVALID;
-  }
-  tml_tally_free(&tally);
-  return status;
-}
-
-static tml_status run_stats(tool_job *job) {
-  return run_tally(job, false);
-}
-
-static tml_status run_roundtrip(tool_job *job) {
-  return run_tally(job, true);
-}
-
-static tml_status run_dump(tool_job *job) {
-  tml_file file;
-  tml_status status =
-      tml_file_open(&file, job->format, &job->source, job->assumed_version, &job->error);
-  return status == TML_OK ? tml_file_dump(&file, &job->out, &job->error) : status;
-}
-
-static tml_status run_assemble(tool_job *job) {
-  tml_parser parser = tml_parser_of(&job->source);
-  tml_status status = tml_parser_next(&parser, &job->error);
-  if (status == TML_END) {
-    tml_fail(&job->error, TML_INVALID, 0, "the text holds no trace");
-    status = tml_parser_blame(&parser, &job->error);
-  }
+static tml_status find_and_assemble(const tml_tool_job *job) {
+  tml_status status = tml_tool_find_dump(job->parser, job->error);
   if (status == TML_OK)
-    status = tml_file_assemble(job->format, &parser, job->assumed_version, &job->out, &job->error);
+    status = tml_tool_assemble(job);
   if (status == TML_OK && job->json)
-    tml_put_format(&job->report, "{\"format\":\"%s\",\"bytes\":%" PRIu64 "}\n", job->format->name,
-                   job->out.flushed + job->out.size);
-  tml_parser_free(&parser);
+    tml_tool_report_assembled(job->format, job->out, job->report);
   return status;
 }
 
 static const struct tool_command {
   const char *name, *operands, *summary;
-  tml_status (*run)(tool_job *job);
+  tml_tool_command *run;
   bool writes, reports;
 } tool_commands[] = {
-    {"stats", "FILE", "decode every record, and count them by type", run_stats, false, true},
-    {"dump", "FILE [-o OUT]", "print the records as editable text", run_dump, true, false},
-    {"assemble", "TEXT -o OUT", "turn a dump into a trace", run_assemble, true, true},
-    {"roundtrip", "FILE [-o OUT]", "encode each record again, and compare", run_roundtrip, true,
-     true},
+    {"stats", "FILE", "decode every record, and count them by type", tml_tool_stats, false, true},
+    {"dump", "FILE [-o OUT]", "print the records as editable text", tml_tool_dump, true, false},
+    {"assemble", "TEXT -o OUT", "turn a dump into a trace", find_and_assemble, true, true},
+    {"roundtrip", "FILE [-o OUT]", "encode each record again, and compare", tml_tool_roundtrip,
+     true, true},
 };
 
 static bool is_word(const char *argument, const char *word) {
@@ -104,8 +60,7 @@ static bool misuse(const tool_job *job, const char *problem, const char *word) {
 }
 
 static bool set_assumed_version(tool_job *job, const char *text) {
-  size_t digits = strspn(text, "0123456789");
-  job->assumed_version = digits <= 9 && !text[digits] ? (uint32_t)strtoul(text, NULL, 10) : 0;
+  job->assumed_version = tml_tool_parse_version(text);
   return job->assumed_version || misuse(job, "--assume-version takes a number, not ", text);
 }
 
@@ -142,7 +97,7 @@ static bool parse_arguments(tool_job *job, char **words) {
     return false;
   if (!job->input_path)
     return misuse(job, "give a file, or - for standard input", "");
-  if (job->command->run == run_assemble && !job->output_path)
+  if (job->command->run == find_and_assemble && !job->output_path)
     return misuse(job, "this command needs -o", "");
   return true;
 }
@@ -155,17 +110,18 @@ static bool is_device(const char *path) {
 
 /* Output grows under a new name beside its target, and takes the target's name when it is whole. */
 static FILE *open_output(tool_job *job) {
-  enum { MAX_DRAFTS = 100 };
+  enum { MAX_TRIES = 100 };
   if (!job->output_path || is_word(job->output_path, "-"))
     return stdout;
   if (is_device(job->output_path))
     return fopen(job->output_path, "wb");
   FILE *file = NULL;
-  for (int i = 0; !file && i < MAX_DRAFTS; i++) {
+  for (int i = 0; !file && i < MAX_TRIES; i++) {
     errno = ERANGE;
-    int size = snprintf(job->draft_path, sizeof job->draft_path, "%s.part%d", job->output_path, i);
-    if (size > 0 && (size_t)size < sizeof job->draft_path)
-      file = fopen(job->draft_path, "wbx");
+    int size =
+        snprintf(job->temporary_path, sizeof job->temporary_path, "%s.part%d", job->output_path, i);
+    if (size > 0 && (size_t)size < sizeof job->temporary_path)
+      file = fopen(job->temporary_path, "wbx");
   }
   return file;
 }
@@ -173,10 +129,10 @@ static FILE *open_output(tool_job *job) {
 /* False if the output should have been kept and could not be. */
 static bool close_output(tool_job *job, FILE *file, bool keep) {
   bool kept = (file == stdout || fclose(file) == 0) && keep &&
-              (!*job->draft_path || rename(job->draft_path, job->output_path) == 0);
+              (!*job->temporary_path || rename(job->temporary_path, job->output_path) == 0);
   int cause = errno;
-  if (*job->draft_path && !kept)
-    remove(job->draft_path);
+  if (*job->temporary_path && !kept)
+    remove(job->temporary_path);
   errno = cause;
   return kept == keep;
 }
@@ -185,7 +141,7 @@ static int complain(const tool_job *job, const char *name, const tml_error *erro
   char text[2048];
   tml_error_describe(error, name, text, sizeof text);
   fprintf(stderr, "%s: %s\n", job->program, text);
-  return error->status == TML_TRUNCATED ? 3 : 1;
+  return tml_tool_exit_code(error->status);
 }
 
 static int complain_of_errno(tool_job *job, const char *name, const char *verb) {
@@ -198,12 +154,21 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
   job->source = tml_source_of_file(input);
   job->out = tml_sink_of_file(output);
   job->report = tml_sink_of_file(is_word(job->output_path, "-") ? stderr : stdout);
-  tml_status status = job->command->run(job);
+  tml_parser parser = tml_parser_of(&job->source);
+  bool writes = job->output_path || job->command->run == tml_tool_dump;
+  tml_status status = job->command->run(&(tml_tool_job){.format = job->format,
+                                                        .source = &job->source,
+                                                        .parser = &parser,
+                                                        .assumed_version = job->assumed_version,
+                                                        .out = writes ? &job->out : NULL,
+                                                        .report = &job->report,
+                                                        .json = job->json,
+                                                        .error = &job->error});
+  tml_parser_free(&parser);
 
   tml_error failure;
   bool written = tml_sink_flush(&job->out, &failure) == TML_OK;
-  bool is_worth_keeping = status == TML_OK || (status == TML_TRUNCATED && job->out.flushed);
-  if (!close_output(job, output, written && is_worth_keeping))
+  if (!close_output(job, output, written && tml_tool_keeps(status, &job->out)))
     return complain_of_errno(job, output_name, "write");
   if (!written || tml_sink_flush(&job->report, &failure) != TML_OK)
     return complain(job, written ? "standard output" : output_name, &failure);
@@ -218,7 +183,7 @@ int tml_tool_main(const tml_format *format, int argc, char **argv) {
     if (is_word(argv[i], "--help") || is_word(argv[i], "-h"))
       return print_help(&job);
   if (!parse_arguments(&job, argv + (argc > 0)))
-    return 2;
+    return TML_EXIT_MISUSED;
 
   FILE *input = is_word(job.input_path, "-") ? stdin : fopen(job.input_path, "rb");
   if (!input)

@@ -1,6 +1,7 @@
 /* From a job's options to importers, and from those into a consumer. */
 #include "toolkit/cli/import.h"
 
+#include "toolkit/go/descriptor.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static tml_status read_import_options(cli_job *job, tml_import_options *options)
 /* An option that would be ignored is a mistake worth pointing out. */
 static tml_status check_go_options(cli_job *job, const tml_import_options *options) {
   for (size_t i = 0; i < job->input_count; i++)
-    if (CLI_KIND(job->inputs[i].kind) & CLI_GO)
+    if (tml_is_go(job->inputs[i].format))
       return TML_OK;
   static const cli_option for_go[] = {CLI_VIEW, CLI_GOROUTINE, CLI_TASK};
   for (size_t i = 0; i < TML_COUNT(for_go); i++)
@@ -54,16 +55,6 @@ static tml_status check_go_options(cli_job *job, const tml_import_options *optio
   return options->profile == TML_PROFILE_CPU ? TML_OK
                                              : cli_misuse(job, "only a Go trace has a %s profile",
                                                           job->options->value[CLI_PROFILE]);
-}
-
-tml_status cli_window(cli_job *job, int64_t *from, int64_t *until) {
-  *from = TML_EARLIEST;
-  *until = TML_LATEST;
-  tml_status status = cli_duration(job, CLI_FROM, from);
-  if (status == TML_OK)
-    status = cli_duration(job, CLI_UNTIL, until);
-  return status == TML_OK && *from > *until ? cli_misuse(job, "--from is later than --until")
-                                            : status;
 }
 
 static tml_status read_times(cli_job *job, plan *self) {
@@ -110,7 +101,8 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
   tml_status status = TML_OK;
   for (size_t i = 0; status == TML_OK && i < count; i++) {
     job->input = &inputs[i];
-    status = tml_importer_open(inputs[i].input, &self->options, &self->importers[i], &job->error);
+    tml_job work = cli_library_job(job);
+    status = tml_job_import(&work, &self->options, &self->importers[i]);
   }
   if (status != TML_OK)
     return status == TML_TRUNCATED ? finish_empty(job, count, consumer) : status;

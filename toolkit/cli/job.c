@@ -1,30 +1,16 @@
 /* From a parsed command line to an exit code. */
 #include "toolkit/cli/job.h"
 
-#include "generated/fxt/fxt.h"
-#include "generated/go1/go1.h"
-#include "generated/go2/go2.h"
-#include "generated/perf/perf.h"
-#include "runtime/file.h"
 #include "toolkit/cli/output.h"
 #include "toolkit/cli/terminal.h"
+#include "toolkit/go/descriptor.h"
+#include "toolkit/registry.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const struct {
-  const char *plural;
-  const tml_format *format;
-} kinds[] = {
-    [TML_TRACE_GO1] = {"traces from before Go 1.22", &tml_go1_format},
-    [TML_TRACE_GO2] = {"Go traces", &tml_go2_format},
-    [TML_TRACE_PERF] = {"perf files", &tml_perf_format},
-    [TML_TRACE_FXT] = {"FXT traces", &tml_fxt_format},
-    [TML_TRACE_JSON] = {"Chrome JSON, which has no binary records", NULL},
-};
 
 static const char standard_name[] = "standard output";
 
@@ -38,48 +24,57 @@ tml_status cli_misuse(cli_job *job, const char *format, ...) {
   return TML_INVALID;
 }
 
-static bool is_command(const cli_job *job, const char *name) {
-  return strcmp(job->options->command->name, name) == 0;
+static void show_note(void *context, const char *text) {
+  (void)context;
+  cli_note("%s", text);
 }
 
-/* People write a Go version as 26, 1.26 or go1.26. */
+tml_job cli_library_job(cli_job *job) {
+  const char *const *value = job->options->value;
+  return (tml_job){.format = job->input->format,
+                   .name = job->input->name,
+                   .input = job->input->input,
+                   .source = tml_input_source(job->input->input),
+                   .parser = &job->parser,
+                   .out = job->out,
+                   .report = job->report,
+                   .losses = &job->losses,
+                   .error = &job->error,
+                   .note = show_note,
+                   .assumed_version = job->assumed_version,
+                   .json = value[CLI_JSON] != NULL,
+                   .from = TML_EARLIEST,
+                   .until = TML_LATEST,
+                   .symfs = value[CLI_SYMFS],
+                   .kallsyms = value[CLI_KALLSYMS]};
+}
+
+tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind) {
+  tml_status status = cli_window(job, &work->from, &work->until);
+  if (status == TML_OK)
+    status = tml_job_run(work, kind);
+  job->is_misused |= work->is_misused;
+  return status;
+}
+
 static tml_status read_assumed_version(cli_job *job) {
   const char *text = job->options->value[CLI_ASSUME_VERSION];
-  if (!text)
-    return TML_OK;
-  const char *dot = strrchr(text, '.'), *digits = dot ? dot + 1 : text;
-  size_t size = strspn(digits, "0123456789");
-  job->assumed_version = size <= 9 && !digits[size] ? (uint32_t)strtoul(digits, NULL, 10) : 0;
-  return job->assumed_version
+  job->assumed_version = text ? tml_tool_parse_version(text) : 0;
+  return !text || job->assumed_version
              ? TML_OK
              : cli_misuse(job, "--assume-version takes a version such as 26, not \"%s\"", text);
 }
 
-/* Moves the parser to the dump's first line. In one of Go's test archives, that is its last part.
- */
-static tml_status detect_dump(cli_job *job, tml_trace_kind *kind) {
-  tml_parser *parser = &job->parser;
-  tml_status status = tml_parser_next(parser, &job->error);
-  if (status == TML_OK && tml_starts_with(parser->first_line, TML_TEXT("-- "))) {
-    while (status == TML_OK && !tml_bytes_equal(parser->first_line, TML_TEXT("-- trace --")))
-      status = tml_parser_next(parser, &job->error);
-    if (status == TML_OK)
-      status = tml_parser_next(parser, &job->error);
+static tml_status recognise_text(cli_job *job, cli_input *input) {
+  job->parser = tml_parser_of(tml_input_source(input->input));
+  if (job->options->value[CLI_EVENTS]) {
+    input->format = &tml_go2_descriptor;
+    return TML_OK;
   }
-  if (status != TML_OK && status != TML_END)
-    return status;
-
-  for (*kind = 0; status == TML_OK && kinds[*kind].format; ++*kind) {
-    uint32_t version;
-    if (tml_is_dump_of(kinds[*kind].format, parser, &version) &&
-        (*kind != TML_TRACE_GO1 || version < tml_go2_format.versions[0]))
-      return TML_OK;
-  }
-  tml_fail(&job->error, TML_INVALID, 0, "%s",
-           status == TML_END ? "the text holds no trace"
-                             : "a dump starts with \"Trace Go1.NN\", \"Trace perf\" or \"Trace "
-                               "fxt\"; for a script of Go events, add --events");
-  return tml_parser_blame(parser, &job->error);
+  tml_status status = tml_tool_find_dump(&job->parser, &job->error);
+  return status == TML_OK
+             ? tml_recognise_dump(&job->parser, job->assumed_version, &input->format, &job->error)
+             : status;
 }
 
 static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
@@ -88,23 +83,12 @@ static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
   tml_status status = tml_input_open(path, &input->input, &job->error);
   if (status != TML_OK)
     return status;
-  input->source = tml_input_source(input->input);
-  bool prints =
-      (is_command(job, "dump") || is_command(job, "events")) && !job->options->value[CLI_OUTPUT];
-  if (!prints || !isatty(STDOUT_FILENO))
+  const cli_command *command = job->options->command;
+  if (!command->prints || job->options->value[CLI_OUTPUT] || !isatty(STDOUT_FILENO))
     cli_watch_progress(input->input);
-
-  if (is_command(job, "assemble")) {
-    job->parser = tml_parser_of(input->source);
-    input->kind = TML_TRACE_GO2;
-    status = job->options->value[CLI_EVENTS] ? TML_OK : detect_dump(job, &input->kind);
-  } else {
-    status = tml_detect(input->source, &input->kind, &job->error);
-  }
-  if (status == TML_OK && job->assumed_version && CLI_KIND(input->kind) & CLI_GO)
-    input->kind = job->assumed_version < tml_go2_format.versions[0] ? TML_TRACE_GO1 : TML_TRACE_GO2;
-  input->format = status == TML_OK ? kinds[input->kind].format : NULL;
-  return status;
+  return command->reads_text ? recognise_text(job, input)
+                             : tml_recognise(tml_input_source(input->input), job->assumed_version,
+                                             &input->format, &job->error);
 }
 
 static tml_status open_inputs(cli_job *job) {
@@ -120,15 +104,10 @@ static tml_status open_inputs(cli_job *job) {
   return TML_OK;
 }
 
-static tml_status run_handler(cli_job *job, cli_output *file) {
-  const char *command = job->options->command->name, *path = job->options->value[CLI_OUTPUT];
-  const cli_handler *handler = cli_find_handler(command, job->input->kind, job->options);
-  if (!handler)
-    return tml_fail(&job->error, TML_INVALID, 0, "`%s` does not apply to %s", command,
-                    kinds[job->input->kind].plural);
+static tml_status open_output(cli_job *job, cli_output *file) {
+  const char *path = job->options->value[CLI_OUTPUT];
   if (!path || strcmp(path, "-") == 0)
-    return handler->run(job);
-
+    return TML_OK;
   tml_status status = cli_output_open(file, path, false, &job->error);
   if (status != TML_OK) {
     job->input = NULL;
@@ -136,13 +115,12 @@ static tml_status run_handler(cli_job *job, cli_output *file) {
   }
   job->out = &file->sink;
   job->out_name = path;
-  return handler->run(job);
+  return TML_OK;
 }
 
-/* Half of a text is not worth assembling, and a cut that left nothing gives no file. */
+/* Half of a text is not worth assembling. */
 static bool is_worth_keeping(const cli_job *job, tml_status status) {
-  return status == TML_OK || (status == TML_TRUNCATED && !is_command(job, "assemble") &&
-                              (job->out->size || job->out->flushed));
+  return job->options->command->reads_text ? status == TML_OK : tml_tool_keeps(status, job->out);
 }
 
 /* The file takes its place last, so that it appears only if all else has worked. */
@@ -165,7 +143,7 @@ static int conclude(cli_job *job, tml_status status) {
   for (size_t i = 0; i < job->losses.count && (status == TML_OK || status == TML_TRUNCATED); i++)
     cli_note("%" PRIu64 " %s", job->losses.entries[i].count, job->losses.entries[i].reason);
   if (status == TML_OK)
-    return 0;
+    return job->is_over_limit ? CLI_EXIT_OVER_LIMIT : TML_EXIT_DONE;
   char text[2048];
   const char *name = job->input ? job->input->name : NULL;
   if (job->out->failure && status == TML_IO)
@@ -175,7 +153,7 @@ static int conclude(cli_job *job, tml_status status) {
   /* A reader that has seen enough, such as head, is no reason to complain. */
   if (job->out->failure != EPIPE)
     cli_note("%s", name && !job->is_misused ? text : job->error.message);
-  return job->is_misused ? 2 : status == TML_TRUNCATED ? 3 : 1;
+  return job->is_misused ? TML_EXIT_MISUSED : tml_tool_exit_code(status);
 }
 
 int cli_run(const cli_options *options) {
@@ -193,9 +171,11 @@ int cli_run(const cli_options *options) {
   if (status == TML_OK)
     status = open_inputs(&job);
   if (status == TML_OK)
-    status = run_handler(&job, &file);
-  if (is_command(&job, "check") && !job.is_misused)
-    status = cli_report_check(&job, status);
+    status = open_output(&job, &file);
+  if (status == TML_OK)
+    status = options->command->run(&job);
+  else if (options->command->report_unread && !job.is_misused)
+    status = options->command->report_unread(&job, status);
 
   int code = conclude(&job, deliver(&job, status, &standard, &file));
 

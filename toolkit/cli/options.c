@@ -1,4 +1,4 @@
-/* The command line. The two tables here are its whole definition. */
+/* The command line. Its options and its list of commands are the two tables here. */
 #include "toolkit/cli/options.h"
 
 #include "toolkit/cli/job.h"
@@ -48,37 +48,28 @@ static const struct {
     [CLI_HELP] = {"help", 'h', NULL, "show this help"},
 };
 
-#define O(option) (UINT32_C(1) << CLI_##option)
-#define ALWAYS (O(HELP) | O(ASSUME_VERSION))
-#define SYMBOLS (O(SYMFS) | O(KALLSYMS))
-#define MODEL                                                                                      \
-  (O(FROM) | O(UNTIL) | O(VIEW) | O(GOROUTINE) | O(TASK) | O(KEEP_OPEN) | O(OFFSET) | SYMBOLS)
+#define ALWAYS (CLI_TAKES(HELP) | CLI_TAKES(ASSUME_VERSION))
 
-static const cli_command command_table[] = {
-    {"stats", "FILE", "decode every record, and count them by type", O(JSON), 0, false},
-    {"dump", "FILE", "print the records as text that can be edited", O(OUTPUT), 0, false},
-    {"assemble", "TEXT -o OUT", "turn a dump, or a script of Go events, into a trace",
-     O(EVENTS) | O(JSON), O(OUTPUT), false},
-    {"roundtrip", "FILE", "decode and encode every record, and compare the bytes",
-     O(OUTPUT) | O(JSON), 0, false},
-    {"check", "FILE", "read, order and validate everything", O(JSON), 0, false},
-    {"events", "FILE", "print Go events or perf samples in time order",
-     O(OUTPUT) | O(FIELDS) | O(HIDE_CALL_GRAPH) | SYMBOLS, 0, false},
-    {"summary", "FILE...", "show what traces hold, with latencies and hot functions",
-     O(JSON) | O(CSV) | MODEL, 0, true},
-    {"convert", "FILE... -o OUT", "write traces in another format, on one timeline",
-     O(TO) | O(PROFILE) | MODEL, O(OUTPUT), true},
-    {"edit", "FILE -o OUT", "change the samples and thread names of a perf file",
-     O(EXCLUDE_KERNEL) | O(ADJUST_CALLCHAINS) | O(RENAME_COMM), O(OUTPUT), false},
-    {"cut", "FILE -o OUT", "keep a window of time, as a file that stands alone", O(FROM) | O(UNTIL),
-     O(OUTPUT), false},
-    {"redact", "FILE -o OUT", "replace private text and addresses",
-     O(KEEP) | O(KEY) | O(MAP) | O(JSON), O(OUTPUT), false},
-    {"repair", "FILE -o OUT", "save all that can be saved of a damaged trace", 0, O(OUTPUT), false},
+extern const cli_command cli_stats_command, cli_dump_command, cli_assemble_command,
+    cli_roundtrip_command, cli_check_command, cli_events_command, cli_summary_command,
+    cli_convert_command, cli_edit_command, cli_cut_command, cli_redact_command, cli_repair_command;
+
+static const cli_command *const command_table[] = {
+    &cli_stats_command, &cli_dump_command,   &cli_assemble_command, &cli_roundtrip_command,
+    &cli_check_command, &cli_events_command, &cli_summary_command,  &cli_convert_command,
+    &cli_edit_command,  &cli_cut_command,    &cli_redact_command,   &cli_repair_command,
 };
 
 const char *cli_option_name(cli_option option) {
   return option_table[option].name;
+}
+
+const char **cli_values(const cli_options *options, cli_option option) {
+  const char **values = calloc(options->given_count + 1, sizeof *values);
+  for (size_t i = 0, count = 0; values && i < options->given_count; i++)
+    if (options->given[i].option == option)
+      values[count++] = options->given[i].value;
+  return values;
 }
 
 static bool takes(const cli_command *command, int option) {
@@ -94,7 +85,7 @@ static int print_commands(void) {
        "Reads Go execution traces, perf.data, FXT and Chrome JSON: plain, gzip or zstd, from a "
        "file or -.\n");
   for (size_t i = 0; i < TML_COUNT(command_table); i++)
-    printf("  %-10s %s\n", command_table[i].name, command_table[i].summary);
+    printf("  %-10s %s\n", command_table[i]->name, command_table[i]->summary);
   puts("\n`tracemill COMMAND --help` shows a command's options, and `tracemill --version` the "
        "version.\n"
        "Exit codes: 0 done, 1 invalid input or an I/O error, 2 wrong usage, 3 the input was cut "
@@ -120,7 +111,7 @@ static int print_options(const cli_command *command) {
 static int misuse(const cli_command *command, const char *problem, const char *word) {
   cli_note("%s%s; see `tracemill %s%s--help`", problem, word, command ? command->name : "",
            command ? " " : "");
-  return 2;
+  return TML_EXIT_MISUSED;
 }
 
 /* getopt returns a letter, or for an option that has none a code past all letters. */
@@ -167,8 +158,8 @@ int cli_parse(cli_options *options, int argc, char **argv) {
   if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
     return print_commands();
   for (size_t i = 0; i < TML_COUNT(command_table); i++)
-    if (strcmp(argv[1], command_table[i].name) == 0)
-      options->command = &command_table[i];
+    if (strcmp(argv[1], command_table[i]->name) == 0)
+      options->command = command_table[i];
   const cli_command *command = options->command;
   if (!command)
     return misuse(NULL, "there is no command ", argv[1]);

@@ -33,12 +33,26 @@ typedef enum cli_option {
   CLI_OPTION_COUNT
 } cli_option;
 
+/* Sets of options, as bits. */
+#define CLI_TAKES(option) (UINT64_C(1) << CLI_##option)
+_Static_assert(CLI_OPTION_COUNT <= 64, "a set of options fits in 64 bits");
+#define CLI_WINDOW_OPTIONS (CLI_TAKES(FROM) | CLI_TAKES(UNTIL))
+#define CLI_SYMBOL_OPTIONS (CLI_TAKES(SYMFS) | CLI_TAKES(KALLSYMS))
+
+typedef struct cli_job cli_job;
+
+/* Each is defined in commands/, and listed in options.c. */
 typedef struct cli_command {
   const char *name;
   const char *operands;
   const char *summary;
-  uint32_t takes, needs; /* Sets of options, as bits. */
+  tml_status (*run)(cli_job *job);
+  uint64_t takes, needs;
   bool takes_many_files;
+  bool reads_text; /* Its input is a dump or a script, and no trace. */
+  bool prints;     /* Its output is text, which a progress line must not disturb. */
+  /* NULL, or what runs instead if an input cannot be opened or recognised. */
+  tml_status (*report_unread)(cli_job *job, tml_status status);
 } cli_command;
 
 typedef struct cli_given {
@@ -58,6 +72,9 @@ typedef struct cli_options {
 /* Returns -1 if there is a job to run, or else an exit code: it has shown help or an error. */
 int cli_parse(cli_options *options, int argc, char **argv);
 void cli_options_free(cli_options *options);
+
+/* Every value of a repeated option, and then NULL. Free it. NULL for lack of memory. */
+const char **cli_values(const cli_options *options, cli_option option);
 
 /* Without its dashes. */
 const char *cli_option_name(cli_option option);

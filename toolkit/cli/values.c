@@ -46,6 +46,16 @@ tml_status cli_duration(cli_job *job, cli_option option, int64_t *nanoseconds) {
                     cli_option_name(option), text);
 }
 
+tml_status cli_window(cli_job *job, int64_t *from, int64_t *until) {
+  *from = TML_EARLIEST;
+  *until = TML_LATEST;
+  tml_status status = cli_duration(job, CLI_FROM, from);
+  if (status == TML_OK)
+    status = cli_duration(job, CLI_UNTIL, until);
+  return status == TML_OK && *from > *until ? cli_misuse(job, "--from is later than --until")
+                                            : status;
+}
+
 tml_status cli_number(cli_job *job, cli_option option, uint64_t *value) {
   const char *text = job->options->value[option];
   if (!text)

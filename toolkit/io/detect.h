@@ -11,7 +11,8 @@ typedef enum tml_trace_kind {
   TML_TRACE_GO2,
   TML_TRACE_PERF,
   TML_TRACE_FXT,
-  TML_TRACE_JSON
+  TML_TRACE_JSON,
+  TML_TRACE_SPEC /* Any format that is nothing but its spec. */
 } tml_trace_kind;
 
 /* Looks at the first bytes, and consumes none. What is no trace is named, where it can be. */

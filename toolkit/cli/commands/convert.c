@@ -1,4 +1,5 @@
 /* convert, to the formats that are written from the stream of events. */
+#include "toolkit/cli/commands/convert_go.h"
 #include "toolkit/cli/import.h"
 
 #include <strings.h>
@@ -36,6 +37,8 @@ static const target *find_target(const char *name, const char *path) {
 static tml_status run_convert(cli_job *job) {
   static const char choices[] = "json, perfetto, fxt, folded, pprof or, for a Go trace, go1.NN";
   const char *name = job->options->value[CLI_TO], *path = job->options->value[CLI_OUTPUT];
+  if (name && tml_starts_with(tml_text(name), TML_TEXT(CLI_GO_TARGET)))
+    return cli_convert_to_go(job);
   const target *format = find_target(name, path);
   if (!format && name)
     return cli_misuse(job, "--to takes %s; not \"%s\"", choices, name);
@@ -55,7 +58,12 @@ static tml_status run_convert(cli_job *job) {
   return status;
 }
 
-const cli_handler cli_convert_handlers[] = {
-    {"convert", CLI_ANY, run_convert, NULL},
-    {0},
+const cli_command cli_convert_command = {
+    .name = "convert",
+    .operands = "FILE... -o OUT",
+    .summary = "write traces in another format, on one timeline",
+    .run = run_convert,
+    .takes = CLI_TAKES(TO) | CLI_TAKES(PROFILE) | CLI_IMPORT_OPTIONS,
+    .needs = CLI_TAKES(OUTPUT),
+    .takes_many_files = true,
 };

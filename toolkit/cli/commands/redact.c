@@ -138,7 +138,8 @@ static tml_status redact(cli_job *job, tml_redactor *redactor, cli_output *map) 
     job->input = NULL;
     return job->error.status;
   }
-  tml_status status = tml_redact(redactor, job->input->input, job->out, &job->losses, &job->error);
+  tml_job work = cli_library_job(job);
+  tml_status status = tml_job_redact(&work, redactor);
   if (status != TML_OK && status != TML_TRUNCATED)
     return status;
   if (path) {
@@ -169,7 +170,11 @@ static tml_status run_redact(cli_job *job) {
   return status;
 }
 
-const cli_handler cli_redact_handlers[] = {
-    {"redact", CLI_ANY, run_redact, NULL},
-    {0},
+const cli_command cli_redact_command = {
+    .name = "redact",
+    .operands = "FILE -o OUT",
+    .summary = "replace private text and addresses",
+    .run = run_redact,
+    .takes = CLI_TAKES(KEEP) | CLI_TAKES(KEY) | CLI_TAKES(MAP) | CLI_TAKES(JSON),
+    .needs = CLI_TAKES(OUTPUT),
 };

@@ -7,7 +7,7 @@ static bool has_result(tml_status status) {
   return status == TML_OK || status == TML_TRUNCATED;
 }
 
-static tml_status run_summary(cli_job *job) {
+static tml_status run_together(cli_job *job) {
   tml_summary summary;
   tml_summary_start(&summary);
   tml_status status = cli_import(job, job->inputs, job->input_count, &summary.consumer);
@@ -73,12 +73,15 @@ static tml_status run_csv(cli_job *job) {
   return status;
 }
 
-static bool asks_for_csv(const cli_options *options) {
-  return options->value[CLI_CSV];
+static tml_status run_summary(cli_job *job) {
+  return job->options->value[CLI_CSV] ? run_csv(job) : run_together(job);
 }
 
-const cli_handler cli_summary_handlers[] = {
-    {"summary", CLI_ANY, run_summary, NULL},
-    {"summary", CLI_ANY, run_csv, asks_for_csv},
-    {0},
+const cli_command cli_summary_command = {
+    .name = "summary",
+    .operands = "FILE...",
+    .summary = "show what traces hold, with latencies and hot functions",
+    .run = run_summary,
+    .takes = CLI_TAKES(JSON) | CLI_TAKES(CSV) | CLI_IMPORT_OPTIONS,
+    .takes_many_files = true,
 };

@@ -1,6 +1,5 @@
-#include "generated/go2/go2.h"
+/* A redactor, and what surrounds the redaction of any format. */
 #include "toolkit/engine/redact/scrubber.h"
-#include "toolkit/io/detect.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,43 +44,21 @@ uint32_t tml_redactor_remaining(const tml_redactor *redactor) {
   return redactor->remaining;
 }
 
-static tml_status redact_kind(tml_scrubber *scrubber, tml_trace_kind kind) {
-  uint32_t assumed = scrubber->redactor->redaction.assumed_version;
-  switch (kind) {
-  case TML_TRACE_GO1:
-  case TML_TRACE_GO2:
-    return (assumed ? assumed < tml_go2_format.versions[0] : kind == TML_TRACE_GO1)
-               ? tml_redact_go1(scrubber)
-               : tml_redact_go2(scrubber);
-  case TML_TRACE_PERF:
-    return tml_redact_perf(scrubber);
-  case TML_TRACE_FXT:
-    return tml_redact_fxt(scrubber);
-  case TML_TRACE_JSON:
-    break;
-  }
-  return tml_fail(scrubber->error, TML_INVALID, 0,
-                  "Chrome JSON does not say what its fields hold; convert it to FXT, and redact "
-                  "that");
-}
-
-tml_status tml_redact(tml_redactor *redactor, tml_input *input, tml_sink *out, tml_losses *losses,
-                      tml_error *error) {
-  tml_trace_kind kind;
-  tml_status status = tml_detect(tml_input_source(input), &kind, error);
-  if (status != TML_OK)
-    return status;
+tml_status tml_job_redact(tml_job *job, tml_redactor *redactor) {
+  if (!job->format->redact)
+    return tml_refuse_job(job->format, "redact", job->error);
   tml_scrubber scrubber = {.redactor = redactor,
-                           .input = input,
-                           .out = out,
-                           .losses = losses,
-                           .error = error,
+                           .job = job,
+                           .input = job->input,
+                           .out = job->out,
+                           .losses = job->losses,
+                           .error = job->error,
                            .addresses = {.pseudonyms = &redactor->pseudonyms}};
-  status = redact_kind(&scrubber, kind);
+  tml_status status = job->format->redact(&scrubber);
   if (status == TML_OK || status == TML_TRUNCATED) {
     tml_status failure = tml_scrubber_check(&scrubber);
     if (failure == TML_OK)
-      failure = tml_sink_check(out, error);
+      failure = tml_sink_check(job->out, job->error);
     status = failure == TML_OK ? status : failure;
   }
   tml_addresses_free(&scrubber.addresses);

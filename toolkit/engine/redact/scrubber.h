@@ -2,6 +2,7 @@
 #ifndef TML_ENGINE_REDACT_SCRUBBER_H
 #define TML_ENGINE_REDACT_SCRUBBER_H
 
+#include "toolkit/engine/format.h"
 #include "toolkit/engine/redact/addresses.h"
 #include "toolkit/redact/redact.h"
 
@@ -23,6 +24,7 @@ typedef uint64_t tml_string_hook(tml_scrubber *scrubber, uint64_t id, tml_holds 
 /* One trace's redaction. A format's own code sets the members from `context` on. */
 struct tml_scrubber {
   tml_redactor *redactor;
+  tml_job *job;
   tml_input *input;
   tml_sink *out;
   tml_losses *losses;

@@ -1,5 +1,6 @@
 /* edit. */
 #include "toolkit/cli/job.h"
+#include "toolkit/perf/descriptor.h"
 #include "toolkit/perf/surgery.h"
 
 #include <stdlib.h>
@@ -23,6 +24,8 @@ static tml_status read_renames(cli_job *job, tml_perf_edits *edits) {
 }
 
 static tml_status run_edit(cli_job *job) {
+  if (job->input->format != &tml_perf_descriptor)
+    return tml_refuse_job(job->input->format, "edit", &job->error);
   tml_perf_edits edits = {.exclude_kernel = job->options->value[CLI_EXCLUDE_KERNEL],
                           .adjust_chains = job->options->value[CLI_ADJUST_CALLCHAINS]};
   tml_perf_reader *reader = NULL;
@@ -40,7 +43,11 @@ static tml_status run_edit(cli_job *job) {
   return status;
 }
 
-const cli_handler cli_perf_edit_handlers[] = {
-    {"edit", CLI_KIND(TML_TRACE_PERF), run_edit, NULL},
-    {0},
+const cli_command cli_edit_command = {
+    .name = "edit",
+    .operands = "FILE -o OUT",
+    .summary = "change the samples and thread names of a perf file",
+    .run = run_edit,
+    .takes = CLI_TAKES(EXCLUDE_KERNEL) | CLI_TAKES(ADJUST_CALLCHAINS) | CLI_TAKES(RENAME_COMM),
+    .needs = CLI_TAKES(OUTPUT),
 };

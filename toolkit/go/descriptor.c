@@ -1,0 +1,113 @@
+/* How Go traces are recognised, and the jobs that they do their own way. */
+#include "toolkit/go/descriptor.h"
+
+#include "generated/go1/go1.h"
+#include "toolkit/engine/redact/scrubber.h"
+#include "toolkit/go/print.h"
+#include "toolkit/go/rewrite.h"
+#include "toolkit/go/write/split.h"
+
+#include <inttypes.h>
+
+static const tml_descriptor *for_version(uint32_t version) {
+  return version < tml_go2_format.versions[0] ? &tml_go1_descriptor : &tml_go2_descriptor;
+}
+
+/* A header that is cut short counts, so that its reader can say so. */
+static bool is_go1(tml_bytes start) {
+  tml_reader in = tml_reader_of(start);
+  uint32_t version = 0;
+  return tml_header_decode(&tml_go2_format, &in, &version) != TML_INVALID &&
+         for_version(version) == &tml_go1_descriptor;
+}
+
+static bool is_go2(tml_bytes start) {
+  tml_reader in = tml_reader_of(start);
+  uint32_t version;
+  return tml_header_decode(&tml_go2_format, &in, &version) != TML_INVALID && !is_go1(start);
+}
+
+static const char *name_relative(tml_bytes start) {
+  return tml_starts_with(start, tml_go2_format.header.prefix)
+             ? "this is a Go trace from before Go 1.10, which is not supported, or its header is "
+               "damaged"
+             : NULL;
+}
+
+static tml_status open_reader(const tml_job *job, tml_go_reader **reader) {
+  return tml_go_reader_open(reader, job->source, job->assumed_version, job->error);
+}
+
+static tml_status check(tml_job *job) {
+  tml_go_reader *reader;
+  tml_status status = open_reader(job, &reader);
+  if (status == TML_OK)
+    status = tml_go_reader_check(reader, &job->events, job->error);
+  job->bytes_read =
+      reader ? tml_go_reader_progress(reader) : tml_header_size(&tml_go2_format.header);
+  tml_go_reader_close(reader);
+  return status;
+}
+
+static tml_status events(tml_job *job) {
+  tml_go_reader *reader;
+  tml_status status = open_reader(job, &reader);
+  if (status == TML_OK)
+    status = tml_go_reader_print(reader, job->out, job->error);
+  tml_go_reader_close(reader);
+  return status;
+}
+
+static tml_status cut(tml_job *job) {
+  tml_go_reader *reader;
+  tml_status status = open_reader(job, &reader);
+  if (status == TML_OK)
+    status = tml_go_cut(reader, job->from == TML_EARLIEST ? 0 : job->from, job->until,
+                        tml_go_reader_version(reader), job->out, job->losses, job->error);
+  tml_go_reader_close(reader);
+  return status;
+}
+
+static tml_status repair(tml_job *job) {
+  tml_go_repair_report report;
+  tml_status status =
+      tml_go_repair(job->source, job->assumed_version, job->out, &report, job->losses, job->error);
+  if (status == TML_OK)
+    tml_job_note(job,
+                 "saved %" PRIu64 " events over %.6fs; lost %" PRIu64 " of %" PRIu64
+                 " bytes, and %.6fs that the file shows",
+                 report.events, (double)report.saved_nanoseconds / 1e9, report.lost_bytes,
+                 report.bytes, (double)report.lost_nanoseconds / 1e9);
+  return status;
+}
+
+#define GO_JOBS                                                                                    \
+  {                                                                                                \
+    [TML_JOB_CHECK] = check, [TML_JOB_EVENTS] = events, [TML_JOB_CUT] = cut,                       \
+    [TML_JOB_REPAIR] = repair                                                                      \
+  }
+
+const tml_descriptor tml_go1_descriptor = {
+    .plural = "traces from before Go 1.22",
+    .kind = TML_TRACE_GO1,
+    .spec = &tml_go1_format,
+    .recognises = is_go1,
+    .name_relative = name_relative,
+    .for_version = for_version,
+    .jobs = GO_JOBS,
+    .import = tml_go_importer_open,
+    .redact = tml_redact_go1,
+    .is_beyond_repair = true,
+};
+
+const tml_descriptor tml_go2_descriptor = {
+    .plural = "Go traces",
+    .kind = TML_TRACE_GO2,
+    .spec = &tml_go2_format,
+    .recognises = is_go2,
+    .for_version = for_version,
+    .jobs = GO_JOBS,
+    .import = tml_go_importer_open,
+    .redact = tml_redact_go2,
+    .split = tml_go_split_batch,
+};

@@ -1,0 +1,136 @@
+/* How perf.data is recognised, and its jobs. It is a container, so the engine does none of them. */
+#include "toolkit/perf/descriptor.h"
+
+#include "runtime/tool/commands.h"
+#include "toolkit/engine/redact/scrubber.h"
+#include "toolkit/perf/check.h"
+#include "toolkit/perf/file/tally.h"
+#include "toolkit/perf/surgery.h"
+#include "toolkit/perf/text/script.h"
+#include "toolkit/perf/text/text.h"
+
+#include <inttypes.h>
+
+static bool recognises(tml_bytes start) {
+  tml_reader in = tml_reader_of(start);
+  uint64_t magic = tml_read_u64(&in, NULL);
+  return magic == TML_PERF_MAGIC_V2 || magic == TML_PERF_MAGIC_V1 ||
+         magic == TML_PERF_MAGIC_V2_SWAPPED || magic == TML_PERF_MAGIC_V1_SWAPPED;
+}
+
+static tml_status stats(tml_job *job) {
+  tml_perf_reader *reader;
+  tml_tally tally = {0};
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_stats(reader, &tally, job->error);
+  tml_perf_reader_close(reader);
+  return tml_tool_report_stats(&tally, status, job->report, job->json);
+}
+
+static tml_status roundtrip(tml_job *job) {
+  tml_perf_reader *reader;
+  tml_tally tally = {0};
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_roundtrip(reader, &tally, job->out, job->error);
+  tml_perf_reader_close(reader);
+  return tml_tool_report_roundtrip(&tally, status, job->report, job->json, job->error);
+}
+
+static tml_status dump(tml_job *job) {
+  tml_perf_reader *reader;
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_dump(reader, job->out, job->error);
+  tml_perf_reader_close(reader);
+  return status;
+}
+
+static tml_status assemble(tml_job *job) {
+  return tml_perf_assemble(job->parser, job->out, job->error);
+}
+
+static tml_status check(tml_job *job) {
+  tml_perf_reader *reader;
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_check(reader, &job->events, job->losses, job->error);
+  tml_perf_reader_close(reader);
+  return status;
+}
+
+static tml_status events(tml_job *job) {
+  tml_perf_script_options layout = {.hides_call_graph = job->hides_call_graph};
+  for (const char *const *list = job->fields; list && *list; list++)
+    if (tml_perf_script_choose(&layout, *list, job->error) != TML_OK)
+      return tml_job_misuse(job, "-F: %s", job->error->message);
+
+  tml_perf_session_options options = {
+      .symfs = job->symfs, .kallsyms = job->kallsyms, .losses = job->losses};
+  tml_perf_reader *reader;
+  tml_perf_session *session = NULL;
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_session_open(reader, &options, &session, job->error);
+  if (status == TML_OK)
+    status = tml_perf_script(reader, session, &layout, job->out, job->error);
+  tml_perf_session_close(session);
+  tml_perf_reader_close(reader);
+  return status;
+}
+
+static tml_status cut(tml_job *job) {
+  return tml_perf_cut(job->input, job->from == TML_EARLIEST ? 0 : job->from, job->until, job->out,
+                      job->losses, job->error);
+}
+
+static void note_repair(const tml_job *job, const tml_perf_repair_report *report) {
+  char fault[1024];
+  if (report->fault.status == TML_OK) {
+    tml_job_note(job, "nothing needed repair: %" PRIu64 " records were copied", report->records);
+    return;
+  }
+  tml_error_describe(&report->fault, job->name, fault, sizeof fault);
+  tml_job_note(job, "%s", fault);
+  tml_job_note(job, "saved %" PRIu64 " records, with %" PRIu64 " samples over %.6fs",
+               report->records, report->samples, (double)report->saved_time / 1e9);
+  tml_job_note(job,
+               "lost %" PRIu64 " bytes of the file, %" PRIu64 " more that it lacks, and %.6fs%s",
+               report->lost_bytes, report->missing_bytes, (double)report->lost_time / 1e9,
+               report->has_lost_end ? " besides an unknown time after the last sample" : "");
+}
+
+static tml_status repair(tml_job *job) {
+  tml_perf_reader *reader;
+  tml_perf_repair_report report;
+  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
+  if (status == TML_OK)
+    status = tml_perf_repair(reader, job->out, &report, job->losses, job->error);
+  else if (status == TML_INVALID || status == TML_TRUNCATED)
+    tml_fail(job->error, status, job->error->offset,
+             "nothing can be saved, since records cannot be read without the header and the "
+             "attrs: %s",
+             job->error->message);
+  if (status == TML_OK)
+    note_repair(job, &report);
+  tml_perf_reader_close(reader);
+  return status;
+}
+
+const tml_descriptor tml_perf_descriptor = {
+    .plural = "perf files",
+    .kind = TML_TRACE_PERF,
+    .spec = &tml_perf_format,
+    .recognises = recognises,
+    .jobs = {[TML_JOB_STATS] = stats,
+             [TML_JOB_DUMP] = dump,
+             [TML_JOB_ASSEMBLE] = assemble,
+             [TML_JOB_ROUNDTRIP] = roundtrip,
+             [TML_JOB_CHECK] = check,
+             [TML_JOB_EVENTS] = events,
+             [TML_JOB_CUT] = cut,
+             [TML_JOB_REPAIR] = repair},
+    .import = tml_perf_importer_open,
+    .redact = tml_redact_perf,
+};

@@ -1,0 +1,99 @@
+/* The one file that names every format, and the public calls that take an input of any. */
+#include "toolkit/registry.h"
+
+#include "toolkit/engine/redact/scrubber.h"
+#include "toolkit/fxt/descriptor.h"
+#include "toolkit/go/descriptor.h"
+#include "toolkit/io/sniff.h"
+#include "toolkit/json/descriptor.h"
+#include "toolkit/perf/descriptor.h"
+
+/* They are tried in this order, so those with a magic number come first. */
+static const tml_descriptor *const formats[] = {
+    &tml_go1_descriptor, &tml_go2_descriptor,  &tml_perf_descriptor,
+    &tml_fxt_descriptor, &tml_json_descriptor, NULL,
+};
+
+static bool recognises(const tml_descriptor *format, tml_bytes start) {
+  if (format->recognises)
+    return format->recognises(start);
+  tml_reader in = tml_reader_of(start);
+  uint32_t version;
+  return tml_header_decode(format->spec, &in, &version) == TML_OK;
+}
+
+static const tml_descriptor *for_version(const tml_descriptor *format, uint32_t version) {
+  return version && format->for_version ? format->for_version(version) : format;
+}
+
+static const char *name_stranger(tml_bytes start) {
+  const char *name = NULL;
+  for (const tml_descriptor *const *format = formats; *format && !name; format++)
+    name = (*format)->name_relative ? (*format)->name_relative(start) : NULL;
+  name = name ? name : tml_sniff_stranger(start);
+  return name ? name : "this is no Go trace, perf.data, FXT or Chrome JSON file";
+}
+
+tml_status tml_recognise(tml_source *source, uint32_t assumed_version, const tml_descriptor **found,
+                         tml_error *error) {
+  tml_status status = tml_source_need(source, TML_SNIFF_SIZE, error);
+  tml_bytes start = tml_source_window(source);
+  if (status == TML_END)
+    return tml_fail(error, TML_INVALID, 0, "the file is empty");
+  if (status != TML_OK && (status != TML_TRUNCATED || !start.size))
+    return status;
+  for (const tml_descriptor *const *format = formats; *format; format++) {
+    if (recognises(*format, start)) {
+      *found = for_version(*format, assumed_version);
+      return TML_OK;
+    }
+  }
+  return tml_fail(error, TML_INVALID, 0, "%s", name_stranger(start));
+}
+
+tml_status tml_recognise_dump(const tml_parser *parser, uint32_t assumed_version,
+                              const tml_descriptor **found, tml_error *error) {
+  for (const tml_descriptor *const *format = formats; *format; format++) {
+    uint32_t version;
+    if ((*format)->spec && tml_is_dump_of((*format)->spec, parser, &version)) {
+      *found = for_version(*format, assumed_version ? assumed_version : version);
+      return TML_OK;
+    }
+  }
+  tml_fail(error, TML_INVALID, 0,
+           "a dump starts with \"Trace Go1.NN\", \"Trace perf\" or \"Trace fxt\"; for a script of "
+           "Go events, add --events");
+  return tml_parser_blame(parser, error);
+}
+
+tml_status tml_detect(tml_source *source, tml_trace_kind *kind, tml_error *error) {
+  const tml_descriptor *format = NULL;
+  tml_status status = tml_recognise(source, 0, &format, error);
+  if (format)
+    *kind = format->kind;
+  return status;
+}
+
+tml_status tml_importer_open(tml_input *input, const tml_import_options *options,
+                             tml_importer **importer, tml_error *error) {
+  *importer = NULL;
+  tml_job job = {.input = input,
+                 .source = tml_input_source(input),
+                 .losses = options->losses,
+                 .error = error,
+                 .assumed_version = options->assumed_version};
+  tml_status status = tml_recognise(job.source, job.assumed_version, &job.format, error);
+  return status == TML_OK ? tml_job_import(&job, options, importer) : status;
+}
+
+tml_status tml_redact(tml_redactor *redactor, tml_input *input, tml_sink *out, tml_losses *losses,
+                      tml_error *error) {
+  tml_job job = {.input = input,
+                 .source = tml_input_source(input),
+                 .out = out,
+                 .losses = losses,
+                 .error = error,
+                 .assumed_version = redactor->redaction.assumed_version};
+  tml_status status = tml_recognise(job.source, job.assumed_version, &job.format, error);
+  return status == TML_OK ? tml_job_redact(&job, redactor) : status;
+}
