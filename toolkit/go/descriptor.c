@@ -2,8 +2,8 @@
 #include "toolkit/go/descriptor.h"
 
 #include "generated/go1/go1.h"
-#include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/go/print.h"
+#include "toolkit/go/redact/tables.h"
 #include "toolkit/go/rewrite.h"
 #include "toolkit/go/write/split.h"
 

@@ -74,8 +74,6 @@ TML_MUST_USE tml_status tml_scrub_mapping(tml_scrubber *scrubber, const tml_type
 TML_MUST_USE tml_status tml_scrubber_check(const tml_scrubber *scrubber);
 
 /* Each of these redacts a whole input. */
-TML_MUST_USE tml_status tml_redact_go1(tml_scrubber *scrubber);
-TML_MUST_USE tml_status tml_redact_go2(tml_scrubber *scrubber);
 TML_MUST_USE tml_status tml_redact_perf(tml_scrubber *scrubber);
 TML_MUST_USE tml_status tml_redact_fxt(tml_scrubber *scrubber);
 

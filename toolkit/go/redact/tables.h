@@ -57,4 +57,8 @@ TML_MUST_USE tml_status tml_go_redaction_next_string(tml_go_redaction *go, uint6
 /* TML_TRUNCATED, for a trace that ends between two records but before it is complete. */
 TML_COLD tml_status tml_go_redaction_cut_short(const tml_go_redaction *go);
 
+/* Each of these redacts a whole input. */
+TML_MUST_USE tml_status tml_redact_go1(tml_scrubber *scrubber);
+TML_MUST_USE tml_status tml_redact_go2(tml_scrubber *scrubber);
+
 #endif

@@ -11,7 +11,6 @@
 #include "runtime/file.h"
 #include "toolkit/go/read/reader_parts.h"
 #include "toolkit/go/rewrite/recover.h"
-#include "toolkit/io/detect.h"
 
 #include <inttypes.h>
 
@@ -160,10 +159,10 @@ static tml_status refuse_old_trace(tml_source *source, uint32_t assumed_version,
   return TML_INVALID;
 }
 
-static bool is_old_trace(tml_source *source, uint32_t assumed_version, tml_error *error) {
-  tml_trace_kind kind;
-  return assumed_version ? assumed_version < tml_go2_format.versions[0]
-                         : tml_detect(source, &kind, error) == TML_OK && kind == TML_TRACE_GO1;
+static bool is_old_trace(const tml_source *source, uint32_t version) {
+  tml_reader in = tml_reader_of(tml_source_window(source));
+  return (version || tml_header_decode(&tml_go2_format, &in, &version) == TML_OK) &&
+         version < tml_go2_format.versions[0];
 }
 
 tml_status tml_go_repair(tml_source *source, uint32_t assumed_version, tml_sink *out,
@@ -171,7 +170,7 @@ tml_status tml_go_repair(tml_source *source, uint32_t assumed_version, tml_sink 
   *report = (tml_go_repair_report){0};
   if (tml_source_need(source, tml_header_size(&tml_go2_format.header), error) == TML_TRUNCATED)
     return tml_fail(error, TML_INVALID, 0, "nothing can be saved: the file ends in its header");
-  if (is_old_trace(source, assumed_version, error))
+  if (is_old_trace(source, assumed_version))
     return refuse_old_trace(source, assumed_version, error);
   tml_file file;
   tml_status status = tml_file_open(&file, &tml_go2_format, source, assumed_version, error);
