@@ -5,11 +5,17 @@ CFLAGS ?= -O2 -g
 VERSION := $(shell sed -n 's/^\#define TML_VERSION "\(.*\)"/\1/p' runtime/base.h)
 SONAME := libtracemill.so.$(firstword $(subst ., ,$(VERSION)))
 
+# All cores, unless -j says otherwise. Several goals, as in `make clean all`, keep their order.
+CORES := $(shell nproc 2>/dev/null || echo 1)
+ifeq ($(MAKELEVEL)$(word 2,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(CORES)
+endif
+
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS)
 # gcc for x86 zeroes a large struct with `rep stos`, which takes longer to start than memset to finish.
 TUNING := $(shell $(CC) -mstringop-strategy=libcall -E - </dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
-COMPILE = $(CC) $(PROJECT_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(PROJECT_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS) $(LAST_FLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS := -lz -lzstd -lelf -lm
 

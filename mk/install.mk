@@ -10,8 +10,8 @@ DATADIR ?= $(PREFIX)/share
 OBJCOPY ?= objcopy
 
 # The headers with public declarations, and all that those include.
-PUBLIC_HEADERS = $(sort $(filter %.h,$(shell $(CC) -I. -MM $$(grep -l '^TML_BEGIN_PUBLIC' \
-  $(wildcard $(addsuffix *.h,$(filter-out runtime/testing/,$(sort $(dir $(LIB_SOURCES))))))))))
+PUBLIC_HEADERS = $(sort $(filter %.h,$(shell $(CC) -I. -MM $$(grep -rl '^TML_BEGIN_PUBLIC' --include='*.h' \
+  --exclude-dir=testing runtime toolkit $(sort $(dir $(filter generated/%,$(LIB_SOURCES))))))))
 # All that the generator reads when it runs, and the specs.
 GENERATOR_FILES = $(shell find gen runtime spec -type f) generated/lexers/text_lexer.c LICENSE
 STAGE := $(BUILD)/install

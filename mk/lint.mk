@@ -17,11 +17,15 @@ format:
 lint-layout:
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
 
-# Strict warnings from gcc, and from clang through clang-tidy.
-lint-c: $(patsubst %,tidy/%,$(filter %.c,$(FILES)))
-tidy/%: %
-	@gcc $(PROJECT_FLAGS) $(CHECK_CFLAGS) -Werror -fsyntax-only $<
+# Strict warnings from gcc, and from clang through clang-tidy. A file that passed is checked again
+# only when it, or a header that it includes, has changed.
+lint-c: $(patsubst %,$(BUILD)/lint/%.passed,$(filter %.c,$(FILES)))
+$(BUILD)/lint/%.passed: % .clang-tidy
+	@mkdir -p $(@D) && touch $@.started
+	@gcc $(PROJECT_FLAGS) $(CHECK_CFLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.passed=.d) $<
 	@clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(CHECK_CFLAGS) 2>/dev/null
+	@mv $@.started $@
+-include $(shell find $(BUILD)/lint -name "*.d" 2>/dev/null)
 
 lint-lua:
 	$(if $(LUA_FILES),@luacheck --quiet $(LUA_FILES))

@@ -1,16 +1,19 @@
 # `make test` runs everything, and the C programs once more under ASan and UBSan.
+# Its last line is the total.
 # `make test-NAME` runs one part: the C files of tests/NAME/, or the script tests/NAME/test.sh.
 
-.PHONY: test test-programs test-scripts test-sanitized
+.PHONY: test test-programs test-scripts test-sanitized test-all sanitized-runtime
 
 CHECK_CFLAGS = $(shell pkg-config --cflags check)
 CHECK_LIBS = $(shell pkg-config --libs check)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/*_test.c)))))
 GENERATED_SUITES := $(sort $(basename $(notdir $(wildcard generated/*/*_test.c))))
 SCRIPTS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/test.sh)))))
-TEST_ENVIRONMENT = PATH="$(abspath $(BUILD)):$$PATH" BUILD="$(abspath $(BUILD))"
+RESULTS = $(BUILD)/results
+RUN_SUITE = PATH="$(abspath $(BUILD)):$$PATH" BUILD="$(abspath $(BUILD))" tests/support/run-suite $(RESULTS)
+SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' RESULTS=$(RESULTS) VARIANT=-sanitized
 
 .SECONDEXPANSION:
 
@@ -29,17 +32,37 @@ $(GENERATED_SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: \
 
 $(BUILD)/obj/tests/%.o $(BUILD)/obj/runtime/testing/%.o: CPPFLAGS += $(CHECK_CFLAGS)
 
+# A test's own code takes longer to optimise than to run.
+$(BUILD)/obj/tests/%_test.o $(BUILD)/obj/generated/%_test.o: LAST_FLAGS := -O0
+
+$(BUILD)/libtesting.a: $(call objects,$(wildcard runtime/testing/*.c) $(filter runtime/% %/text_lexer.c,$(CORE_SOURCES)))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# The script tests link the code that they generate with this.
+sanitized-runtime:
+	@$(MAKE) $(SANITIZED) -s $(BUILD)/sanitized/libtesting.a
+
 $(SUITES:%=test-%): $(if $(CLI_SOURCES),$(BUILD)/tracemill)
 $(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%): test-%: $(BUILD)/tests/%
-	@$(TEST_ENVIRONMENT) $(BUILD)/tests/$*
+	@$(RUN_SUITE) $*$(VARIANT) $(BUILD)/tests/$*
 
+test-generator: sanitized-runtime
 $(SCRIPTS:%=test-%): test-%: all
-	@$(TEST_ENVIRONMENT) bash tests/$*/test.sh
+	@$(RUN_SUITE) $* bash tests/$*/test.sh
 
 test-programs: $(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%)
 test-scripts: $(SCRIPTS:%=test-%)
 
-test-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
+test-sanitized: sanitized-runtime
+	@$(MAKE) $(SANITIZED) test-programs
 
-test: check-generated test-programs test-scripts test-sanitized
+# The scripts take longest, so they start first.
+test-all: test-scripts check-generated test-sanitized test-programs
+
+# A step that fails outside any suite, such as a build, counts as one failure.
+test: | $(filter setup,$(MAKECMDGOALS))
+	@rm -rf $(RESULTS) && mkdir -p $(RESULTS)
+	@$(MAKE) --no-print-directory -sk $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES)) test-all; status=$$?; \
+	  find $(RESULTS) -type f -exec cat {} + | awk -v status=$$status '{ passed += $$1; failed += $$3 } \
+	    END { if (status && !failed) failed = 1; print passed + 0 " passed, " failed + 0 " failed"; exit failed > 0 }'

@@ -16,7 +16,6 @@
 #define TML_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TML_COLD __attribute__((cold, noinline))
 #define TML_HOT_INLINE inline __attribute__((always_inline))
-#define TML_FLATTEN __attribute__((flatten))
 #define TML_MUST_USE __attribute__((warn_unused_result))
 #define TML_NO_NULLS __attribute__((nonnull))
 #define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -26,11 +25,17 @@
 #define TML_UNLIKELY(condition) (condition)
 #define TML_COLD
 #define TML_HOT_INLINE inline
-#define TML_FLATTEN
 #define TML_MUST_USE
 #define TML_NO_NULLS
 #define TML_PRINTF(text, first)
 #define TML_PRAGMA(text)
+#endif
+
+/* Under a sanitizer, a flattened decoder takes many times as long to compile. */
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#define TML_FLATTEN __attribute__((flatten))
+#else
+#define TML_FLATTEN
 #endif
 
 /* Declarations between these two are public: they have C linkage and a shared library exports them.

@@ -96,9 +96,13 @@ TEST(an_input_may_be_its_own_output_and_keeps_its_mode_and_links) {
 
 TEST(a_closed_pipe_ends_quietly) {
   static const char endless[] =
-      "(printf '\\020\\000\\004FxT\\026\\000'; cat /dev/zero 2>&-) | tracemill dump - | head -1";
-  ck_assert_str_eq(shell_ok("%s", endless).errors, "");
-  ck_assert_str_eq(shell_ok("trap '' PIPE; %s", endless).errors, "");
+      "(printf '\\020\\000\\004FxT\\026\\000'; cat /dev/zero 2>&-) | tracemill dump - | head -1\n"
+      "exit ${PIPESTATUS[1]}";
+  outcome killed = shell("%s", endless), told = shell("trap '' PIPE; %s", endless);
+  ck_assert_int_ne(killed.code, 0);
+  ck_assert_int_eq(told.code, 1);
+  ck_assert_str_eq(killed.errors, "");
+  ck_assert_str_eq(told.errors, "");
 }
 
 TEST(an_interrupt_leaves_no_temporary_file) {

@@ -20,11 +20,7 @@ try() {
   fi
 }
 
-# The runtime is built once, so that these tests need nothing from toolkit/.
-mkdir "$work/runtime"
-for source in runtime/*.c runtime/text/*.c runtime/testing/*.c generated/lexers/text_lexer.c; do
-  "${cc[@]}" -std=c11 -O1 -I. "${sanitize[@]}" -c "$source" -o "$work/runtime/${source//\//_}.o" || exit
-done
+runtime=${BUILD:-build}/sanitized/libtesting.a
 "${cc[@]}" "${strict[@]}" "${sanitize[@]}" -c $here/examples.c -o "$work/examples.o" || exit
 
 passes_its_generated_tests() {
@@ -32,14 +28,14 @@ passes_its_generated_tests() {
   gen/tracemill-gen "$1" -o "$work/t" &&
     cat "$work/t/t.c" "$work/t/t_reflect.c" >"$work/t/codec.c" &&
     "${cc[@]}" "${strict[@]}" "${sanitize[@]}" -c "$work/t/codec.c" -o "$work/t/codec.o" &&
-    "${cc[@]}" "${strict[@]}" "${sanitize[@]}" "$work/t/t_test.c" "$work/t/codec.o" "$work"/runtime/*.o \
+    "${cc[@]}" "${strict[@]}" "${sanitize[@]}" "$work/t/t_test.c" "$work/t/codec.o" "$runtime" \
       "${check_flags[@]}" -o "$work/t/test" &&
     "$work/t/test"
 }
 
 matches_its_examples() {
   passes_its_generated_tests "$1" &&
-    "${cc[@]}" "${sanitize[@]}" "$work/examples.o" "$work/t/codec.o" "$work"/runtime/*.o \
+    "${cc[@]}" "${sanitize[@]}" "$work/examples.o" "$work/t/codec.o" "$runtime" \
       "${check_flags[@]}" -o "$work/t/examples" &&
     "$work/t/examples" "$1"
 }

@@ -8,7 +8,8 @@ trace=$root/tests/fixtures/go/go1.26.trace
 
 # install_from SOURCE PREFIX: staged under DESTDIR and then moved, as a package would be.
 install_from() {
-  make -s -j2 -C "$1" BUILD=build CFLAGS=-O0 install PREFIX="$2" DESTDIR="$work/stage" || return
+  share_build "$1" || return
+  make -s -C "$1" BUILD=build CFLAGS=-O0 install PREFIX="$2" DESTDIR="$work/stage" || return
   mv "$work/stage$2" "$2" && rm -rf "$1" "$work/stage"
 }
 

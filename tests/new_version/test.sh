@@ -26,7 +26,8 @@ test_go_1_27_needs_only_the_spec_to_change() {
   exits 0 "$generate" diff "$root/spec/go2" spec/go2
   said 'Version 27:' 'HeapLimit: is added, with number 53' 'ProcStart: field "cpu" is added'
   "$generate" spec/go2 -o generated/go2
-  make -s -j2 BUILD=build CFLAGS=-O0 build/tracemill
+  share_build .
+  make -s BUILD=build CFLAGS=-O0 build/tracemill
 
   build/tracemill assemble future.txt -o future.trace
   build/tracemill dump future.trace | sed 's/ size=[0-9]*$//' | cmp - <(sed 's/ size=[0-9]*$//' future.txt)

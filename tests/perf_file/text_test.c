@@ -23,7 +23,7 @@ TEST(the_dump_of_a_compressed_file_assembles_uncompressed) {
   tml_bytes plain = assembled(dumped(fixture("compressed")));
   const char *stats = shell_ok("tracemill stats %s", write_scratch("plain", plain)).text;
   ck_assert(!strstr(stats, "COMPRESSED") && !strstr(dumped(plain), "FEATURE_COMPRESSED"));
-  const char *records = "tracemill dump %s | sed '/^END/q'";
+  const char *records = "tracemill dump %s | sed -n '1,/^END/p'";
   ASSERT_BYTES(shell_ok(records, scratch("plain")).out,
                shell_ok(records, fixture_path("compressed", "data")).out);
 }

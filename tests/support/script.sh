@@ -2,7 +2,9 @@
 # end with run_tests. Each runs in an empty folder of its own, and fails at its first failing command.
 # ONLY=TEXT runs just those whose names hold TEXT.
 # shellcheck shell=bash disable=SC2034
+set -o pipefail
 root=$PWD
+BUILD=${BUILD:-$root/build}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 generate=$root/gen/tracemill-gen
@@ -28,12 +30,25 @@ said() {
   done
 }
 
+# share_build COPY: gives a copy of the project the objects of the build under test, so that its
+# `make` compiles only what differs from this tree.
+share_build() {
+  local file
+  mkdir -p "$1/build/obj"
+  tar -cC "$BUILD/obj" --exclude='*_test.*' --exclude=testing runtime generated toolkit | tar -xC "$1/build/obj"
+  find "$1" -path "$1/build" -prune -o -type f -exec touch -d @1 {} +
+  find "$1/build" -type f -exec touch -d @2 {} +
+  (cd "$1" && find runtime generated toolkit -name '*.[ch]') | while read -r file; do
+    cmp -s "$1/$file" "$root/$file" || touch "$1/$file"
+  done
+}
+
 run_tests() {
   local name passed=0 failed=0
   for name in $(compgen -A function test_ | grep -F -- "${ONLY:-test_}"); do
     mkdir "$work/$name"
     (
-      set -eEo pipefail
+      set -eE
       trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR
       cd "$work/$name"
       "$name"

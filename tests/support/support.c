@@ -97,8 +97,9 @@ const char *write_scratch(const char *name, tml_bytes bytes) {
 }
 
 static outcome run_command(const char *command) {
-  int status =
-      system(text_of("(%s\n) >'%s' 2>'%s' </dev/null", command, scratch(".out"), scratch(".err")));
+  setenv("TEST_COMMAND", command, 1);
+  int status = system(text_of("exec bash -o pipefail -c \"$TEST_COMMAND\" >'%s' 2>'%s' </dev/null",
+                              scratch(".out"), scratch(".err")));
   outcome result = {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                     read_file(scratch(".out")), NULL,
                     (const char *)read_file(scratch(".err")).data};

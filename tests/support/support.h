@@ -44,8 +44,8 @@ typedef struct outcome {
   const char *text, *errors; /* Standard output again, and standard error. */
 } outcome;
 
-/* Runs a shell command, in which `tracemill` is the program under test and $T the scratch folder.
- */
+/* Runs a bash command, in which `tracemill` is the program under test and $T the scratch folder.
+ * A pipeline fails if any of its commands does. */
 outcome shell(const char *format, ...) TML_PRINTF(1, 2);
 
 /* The same, but fails the test unless the exit code is 0. */
