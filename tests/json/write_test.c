@@ -64,7 +64,7 @@ TEST(a_cut_restates_open_spans_and_keeps_what_the_model_lacks) {
       "{'ph':'E','ts':12,'tts':3},{'dur':20,'ph':'X','ts':'5','tid':7},{'ph':'i','ts':3,'sf':3},"
       "{'ph':'O','ts':15},{'ph':'O','ts':50},{'ph':'M','ts':0,'name':'num_cpus'}],'other':[1]}");
   outcome run = shell_ok("tracemill cut %s --from 9us --until 19us -o - | tr '\"' \"'\"", path);
-  ck_assert_str_eq(run.text, "{\n'stackFrames':{\n'1':{'name':'root'},\n'2':{'parent':1}\n},\n"
+  ck_assert_str_eq(run.text, "{\n"
                              "'traceEvents':[\n"
                              "{'ph':'B','ts':10,'name':'outer'},\n"
                              "{'ph':'B','ts':10,'name':'inner','sf':2},\n"
@@ -72,7 +72,8 @@ TEST(a_cut_restates_open_spans_and_keeps_what_the_model_lacks) {
                              "{'dur':10,'ph':'X','ts':10,'tid':7},\n"
                              "{'ph':'O','ts':15},\n"
                              "{'ph':'M','ts':0,'name':'num_cpus'},\n"
-                             "{'ph':'E','ts':20}\n],\n'other':[1]\n}\n");
+                             "{'ph':'E','ts':20}\n],\n'other':[1],\n"
+                             "'stackFrames':{\n'1':{'name':'root'},\n'2':{'parent':1}\n}\n}\n");
   ASSERT_CONTAINS(run.errors, "3 spans clipped to the window");
 }
 

@@ -19,6 +19,12 @@ void *tml_named_obtain(tml_named *table, tml_bytes key, uint32_t *id) {
   return found < end ? item : memset(item, 0, table->item_size);
 }
 
+void tml_named_clear(tml_named *table) {
+  tml_strings_clear(&table->keys);
+  if (table->items)
+    memset(table->items, 0, table->item_size);
+}
+
 void tml_named_free(tml_named *table) {
   tml_strings_free(&table->keys);
   free(table->items);

@@ -1,4 +1,4 @@
-/* Internal: items that are found by a string of bytes, and are never removed. For a key that is
+/* Internal: items that are found by a string of bytes. For a key that is
  * one number, see keyed.h. */
 #ifndef TML_BASE_NAMED_H
 #define TML_BASE_NAMED_H
@@ -28,6 +28,8 @@ static inline void *tml_named_at(const tml_named *table, size_t id) {
 /* Finds an item, or adds one that is zeroed. NULL if there is no memory. `id` may be NULL. */
 void *tml_named_obtain(tml_named *table, tml_bytes key, uint32_t *id);
 
+/* Removes all items, and keeps the memory. */
+void tml_named_clear(tml_named *table);
 void tml_named_free(tml_named *table);
 
 #endif

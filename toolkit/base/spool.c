@@ -30,18 +30,27 @@ tml_status tml_spool_spill(tml_spool *spool, tml_error *error) {
   return TML_OK;
 }
 
-tml_status tml_spool_copy(tml_spool *spool, tml_sink *out, tml_error *error) {
-  if (spool->file && fseek(spool->file, 0, SEEK_SET) != 0)
+tml_status tml_spool_read(tml_spool *spool, uint64_t offset, size_t size, tml_sink *out,
+                          tml_error *error) {
+  uint64_t flushed = spool->sink.flushed, before = offset < flushed ? flushed - offset : 0;
+  size_t in_file = before < size ? (size_t)before : size;
+  uint8_t *room = tml_sink_room(out, size);
+  if (!room)
+    return tml_sink_check(out, error);
+  if (in_file && (fseeko(spool->file, (off_t)offset, SEEK_SET) != 0 ||
+                  fread(room, 1, in_file, spool->file) != in_file))
     return fail_to(error, "read");
-  for (uint64_t left = spool->sink.flushed; left;) {
-    size_t size = left < COPY_STEP ? (size_t)left : COPY_STEP;
-    uint8_t *room = tml_sink_room(out, size);
-    if (!room)
-      break;
-    if (fread(room, 1, size, spool->file) != size)
-      return fail_to(error, "read");
-    out->size += size;
-    left -= size;
+  if (size > in_file)
+    memcpy(room + in_file, spool->sink.data + (offset + in_file - flushed), size - in_file);
+  out->size += size;
+  return TML_OK;
+}
+
+tml_status tml_spool_copy(tml_spool *spool, tml_sink *out, tml_error *error) {
+  for (uint64_t at = 0, end = spool->sink.flushed; at < end; at += COPY_STEP) {
+    size_t size = end - at < COPY_STEP ? (size_t)(end - at) : COPY_STEP;
+    if (tml_spool_read(spool, at, size, out, error) != TML_OK)
+      return error->status;
   }
   tml_put(out, tml_sink_bytes(&spool->sink));
   return tml_sink_check(out, error);

@@ -15,6 +15,10 @@ void tml_spool_free(tml_spool *spool);
 /* Reports a failure of the sink, and keeps the memory in use bounded. */
 TML_MUST_USE tml_status tml_spool_spill(tml_spool *spool, tml_error *error);
 
+/* Appends `size` of the bytes, from `offset`, to `out`. Add no more bytes afterwards. */
+TML_MUST_USE tml_status tml_spool_read(tml_spool *spool, uint64_t offset, size_t size,
+                                       tml_sink *out, tml_error *error);
+
 /* Copies all the bytes to `out`. */
 TML_MUST_USE tml_status tml_spool_copy(tml_spool *spool, tml_sink *out, tml_error *error);
 

@@ -9,8 +9,7 @@
 typedef struct cutter {
   tml_input *input;
   tml_fxt_reader reader;
-  tml_builder builder;
-  tml_cut window;
+  tml_cut_plan plan;
   tml_fxt_writer writer; /* For the clipped spans. */
   tml_fxt_tables copied; /* The tables as a reader of the copy has them. */
   bool has_provider_0;
@@ -26,25 +25,16 @@ static uint8_t phase_of(const tml_event *event, unsigned notes) {
                                 : TML_FXT_PHASE_COMPLETE;
 }
 
-/* In the order of their true times, which is what matches them once their times are the same. */
 static tml_status write_clipped(cutter *self, bool wants_ends) {
-  const tml_builder *builder = &self->builder;
-  tml_status status = TML_OK;
-  bool is_selected = false;
-  for (size_t i = 0; status == TML_OK && i < builder->live_count; i++) {
-    uint32_t index = builder->by_time[i].index;
-    const tml_model_event *stored = &builder->model.events[index];
-    if (wants_ends != ((builder->notes[index] & TML_NOTE_END) != 0) ||
-        !(tml_cut_moves(self->window, builder, index) ||
-          tml_cut_crosses(self->window, stored->start, stored->duration)))
-      continue;
-    tml_event event = tml_builder_event_at(builder, index);
-    tml_cut_clip(self->window, &event);
-    status = is_selected ? TML_OK : tml_fxt_writer_select(&self->writer, self->error);
-    is_selected = true;
-    if (status == TML_OK)
-      status = tml_fxt_write_event(&self->writer, &event, phase_of(&event, builder->notes[index]),
-                                   self->error);
+  const tml_cut_plan *plan = &self->plan;
+  size_t first = wants_ends ? plan->opening_count : 0,
+         end = wants_ends ? plan->count : plan->opening_count;
+  tml_status status = first < end ? tml_fxt_writer_select(&self->writer, self->error) : TML_OK;
+  for (size_t i = first; status == TML_OK && i < end; i++) {
+    tml_event event = plan->moved[i].event;
+    tml_cut_clip(self->plan.window, &event);
+    status = tml_fxt_write_event(&self->writer, &event, phase_of(&event, plan->moved[i].notes),
+                                 self->error);
   }
   return status;
 }
@@ -112,8 +102,8 @@ static bool is_wanted(const cutter *self) {
   if (!meaning.has_time || meaning.is_untimely)
     return !meaning.is_untimely;
   return which == TML_FXT_MODULE || which == TML_FXT_MAPPING
-             ? meaning.event.start <= self->window.end
-             : tml_cut_holds(self->window, meaning.event.start, meaning.event.duration);
+             ? meaning.event.start <= self->plan.window.end
+             : tml_cut_holds(self->plan.window, meaning.event.start, meaning.event.duration);
 }
 
 static tml_status write_window(cutter *self) {
@@ -135,10 +125,15 @@ static void rewind_input(cutter *self) {
   self->reader = (tml_fxt_reader){.source = tml_input_source(self->input)};
 }
 
-static tml_status read_events(void *context) {
-  cutter *self = context;
+static tml_status make_plan(cutter *self, int64_t from, int64_t until) {
+  tml_collector collector = tml_collector_of(NULL, false);
   rewind_input(self);
-  return tml_fxt_read_events(&self->reader, &self->builder, NULL, self->error);
+  tml_status status = tml_fxt_read_events(&self->reader, &collector, NULL, self->error);
+  if (tml_cut_can_plan(&collector, status))
+    status =
+        tml_cut_plan_of(&collector, from, until, self->writer.losses, &self->plan, self->error);
+  tml_collector_free(&collector);
+  return status;
 }
 
 tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
@@ -148,8 +143,7 @@ tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK)
-    status = tml_cut_plan(&(tml_cut_request){from, until, read_events, &self, losses},
-                          &self.builder, &self.window, error);
+    status = make_plan(&self, from, until);
   while (tml_map_get(&self.reader.tables.provider_of_id, self.writer.provider))
     self.writer.provider++;
   if (status == TML_OK) {
@@ -159,6 +153,6 @@ tml_status tml_fxt_cut(tml_input *input, int64_t from, int64_t until, tml_sink *
   tml_fxt_tables_free(&self.reader.tables);
   tml_fxt_tables_free(&self.copied);
   tml_fxt_writer_free(&self.writer);
-  tml_builder_free(&self.builder);
+  tml_cut_plan_free(&self.plan);
   return status;
 }

@@ -33,7 +33,7 @@ static bool add_stack(tml_symbols *symbols, const tml_fxt_u64_list *addresses, u
   return tml_stacks_intern(&symbols->stacks, (tml_stack){frames, count}, id) == TML_OK;
 }
 
-tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder, uint64_t *checked,
+tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_collector *collector, uint64_t *checked,
                                tml_error *error) {
   tml_status status;
   while ((status = tml_fxt_next(reader, error)) == TML_OK) {
@@ -44,13 +44,14 @@ tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder, uin
     if (checked)
       *checked += meaning.has_time;
     if (meaning.loss)
-      tml_losses_add(builder->losses, meaning.loss, 1);
+      tml_losses_add(collector->losses, meaning.loss, 1);
     if (!meaning.is_event)
       continue;
     if (meaning.event.kind == TML_EVENT_SAMPLE &&
-        !add_stack(&builder->model.symbols, &reader->record.backtrace.frames, &meaning.event.stack))
+        !add_stack(&collector->model.symbols, &reader->record.backtrace.frames,
+                   &meaning.event.stack))
       return tml_fail_no_memory(error);
-    if (tml_builder_add(builder, &meaning.event, meaning.notes, error) != TML_OK) {
+    if (tml_collector_add(collector, &meaning.event, meaning.notes, error) != TML_OK) {
       error->offset = reader->offset;
       return error->status;
     }
@@ -61,11 +62,11 @@ tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder, uin
 static tml_status open_importer(tml_source *source, const tml_import_options *options,
                                 uint64_t *checked, tml_importer **importer, tml_error *error) {
   tml_fxt_reader reader = {.source = source};
-  tml_builder builder = tml_builder_of(options->losses, options->keep_open);
-  tml_status status = tml_fxt_read_events(&reader, &builder, checked, error);
+  tml_collector collector = tml_collector_of(options->losses, options->keep_open);
+  tml_status status = tml_fxt_read_events(&reader, &collector, checked, error);
   tml_fxt_tables_free(&reader.tables);
-  status = tml_builder_replay(&builder, TML_TRACE_FXT, status, importer, error);
-  tml_builder_free(&builder);
+  status = tml_collector_finish(&collector, TML_TRACE_FXT, status, importer, error);
+  tml_collector_free(&collector);
   return status;
 }
 
@@ -79,5 +80,5 @@ tml_status tml_fxt_check(tml_source *source, uint64_t *count, tml_losses *losses
   tml_importer *importer;
   tml_status status =
       open_importer(source, &(tml_import_options){.losses = losses}, count, &importer, error);
-  return tml_replay_close(importer, status, error);
+  return tml_collector_check(importer, status, error);
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/source.h"
 #include "toolkit/fxt/tables.h"
-#include "toolkit/model/builder.h"
+#include "toolkit/model/collector.h"
 
 #define TML_FXT_UNDEFINED_LOSS "records that use an undefined string or thread, dropped"
 
@@ -30,16 +30,16 @@ typedef struct tml_fxt_meaning {
   bool is_untimely; /* Its ticks are too many to count in nanoseconds. */
   const char *loss; /* What the model loses of the record, or NULL. */
   tml_event event;  /* A sample's stack is still in the record. */
-  unsigned notes;   /* For a builder. */
+  unsigned notes;   /* For a collector. */
   tml_arg args[TML_FXT_MAX_ARGS];
 } tml_fxt_meaning;
 
 /* Resolves the reader's record. The meaning borrows from the reader. */
 void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_meaning *meaning);
 
-/* Reads all that is left into a builder. With `checked`, counts the events there, and makes an
+/* Reads all that is left into a collector. With `checked`, counts the events there, and makes an
  * error of a record that cannot be resolved, which is otherwise a loss. */
-TML_MUST_USE tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_builder *builder,
+TML_MUST_USE tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_collector *collector,
                                             uint64_t *checked, tml_error *error);
 
 #endif

@@ -3,12 +3,12 @@
 #define TML_JSON_ENTRIES_H
 
 #include "toolkit/json/fields.h"
-#include "toolkit/model/builder.h"
+#include "toolkit/model/collector.h"
 
 typedef struct tml_json_entry {
   const char *loss;                    /* Why it gives no event, or NULL. */
   tml_event event;                     /* Its stacks are numbers of frames. */
-  unsigned notes;                      /* For a builder. */
+  unsigned notes;                      /* For a collector. */
   tml_bytes process_name, thread_name; /* Empty unless the entry implies one. */
   bool flows_in, flows_out;
   uint64_t bind_id;
@@ -16,10 +16,5 @@ typedef struct tml_json_entry {
 
 /* Reads the entry that the parser is at, which is not a stack frame. */
 TML_MUST_USE tml_status tml_json_read_entry(tml_json_parser *parser, tml_json_entry *entry);
-
-/* Reads a whole file into a builder, whose stacks are then still numbers of frames, and counts the
- * entries that are not frames. */
-TML_MUST_USE tml_status tml_json_read_events(tml_json_parser *parser, tml_builder *builder,
-                                             uint64_t *count);
 
 #endif

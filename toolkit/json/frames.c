@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most,
-                             tml_symbols *symbols, tml_losses *losses, tml_error *error) {
+                             tml_symbols *symbols, uint32_t *id, tml_losses *losses,
+                             tml_error *error) {
   size_t count = 0;
   uint32_t number = leaf;
   for (; number && tml_json_frame_at(tree, number)->is_defined;
@@ -25,20 +26,19 @@ static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most
   }
   tml_losses_add(losses, "stacks that end at a frame which stackFrames lacks", number != 0);
   tml_stack stack = {tree->stack, count};
-  return tml_stacks_intern(&symbols->stacks, stack, &tml_json_frame_at(tree, leaf)->stack) == TML_OK
-             ? TML_OK
-             : tml_fail_no_memory(error);
+  return tml_stacks_intern(&symbols->stacks, stack, id) == TML_OK ? TML_OK
+                                                                  : tml_fail_no_memory(error);
 }
 
 tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size, tml_symbols *symbols,
-                                   uint32_t *number, tml_losses *losses, tml_error *error) {
-  if (!*number)
-    return TML_OK;
+                                   uint32_t **stacks, tml_losses *losses, tml_error *error) {
   uint64_t most = TML_JSON_FRAME_ALLOWANCE + TML_JSON_FRAMES_PER_BYTE * file_size;
-  tml_status status = tml_json_frame_at(tree, *number)->stack
-                          ? TML_OK
-                          : make_stack(tree, *number, most, symbols, losses, error);
-  *number = tml_json_frame_at(tree, *number)->stack;
+  uint32_t end = tml_named_end(&tree->table);
+  *stacks = calloc((size_t)end + 1, sizeof **stacks);
+  tml_status status = *stacks ? TML_OK : tml_fail_no_memory(error);
+  for (uint32_t i = 1; status == TML_OK && i < end; i++)
+    if (tml_json_frame_at(tree, i)->is_leaf)
+      status = make_stack(tree, i, most, symbols, &(*stacks)[i], losses, error);
   return status;
 }
 

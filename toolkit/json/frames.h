@@ -13,8 +13,9 @@
 
 typedef struct tml_json_frame {
   uint32_t parent, name, category;
-  uint32_t stack; /* Once it is made. */
-  bool is_defined, is_used;
+  bool is_defined;
+  bool is_leaf; /* An event has it as its stack. */
+  bool is_used; /* A cut keeps it. */
 } tml_json_frame;
 
 /* Frames are numbered from 1, and 0 is none. */
@@ -29,9 +30,10 @@ static inline tml_json_frame *tml_json_frame_at(const tml_json_frames *tree, uin
   return tml_named_at(&tree->table, number);
 }
 
-/* Turns a frame's number into the id of its stack. Names are ids in `symbols` already. */
+/* Makes the stack of each frame that `is_leaf`, and an array of their ids by number, which the
+ * caller frees. Names are ids in `symbols` already. */
 TML_MUST_USE tml_status tml_json_frames_resolve(tml_json_frames *tree, uint64_t file_size,
-                                                tml_symbols *symbols, uint32_t *number,
+                                                tml_symbols *symbols, uint32_t **stacks,
                                                 tml_losses *losses, tml_error *error);
 
 /* Marks a frame and its callers as used. */

@@ -1,18 +1,18 @@
-/* Reads Chrome JSON into a model. */
+/* Reads Chrome JSON into a collector. */
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
 
-static tml_status add_name(tml_builder *builder, const tml_json_entry *entry, tml_event_kind kind,
-                           tml_bytes name, tml_error *error) {
+static tml_status add_name(tml_collector *collector, const tml_json_entry *entry,
+                           tml_event_kind kind, tml_bytes name, tml_error *error) {
   if (!name.size)
     return TML_OK;
   tml_event event = {.kind = kind, .pid = entry->event.pid, .tid = entry->event.tid, .name = name};
   unsigned notes = TML_NOTE_DEFAULT_NAME | TML_NOTE_NAME_ONLY | (entry->notes & TML_NOTE_NO_PID);
-  return tml_builder_add(builder, &event, notes, error);
+  return tml_collector_add(collector, &event, notes, error);
 }
 
 /* In the second style of flows, a span itself says that a flow enters or leaves it. */
-static tml_status add_bound_flow(tml_builder *builder, const tml_json_entry *entry,
+static tml_status add_bound_flow(tml_collector *collector, const tml_json_entry *entry,
                                  tml_error *error) {
   const tml_event *span = &entry->event;
   tml_event step = {.kind = TML_EVENT_FLOW,
@@ -26,29 +26,35 @@ static tml_status add_bound_flow(tml_builder *builder, const tml_json_entry *ent
                              : entry->flows_out ? TML_FLOW_STEP
                                                 : TML_FLOW_END};
   bool is_bound = span->kind == TML_EVENT_DURATION && !(entry->notes & TML_NOTE_END);
-  return tml_builder_add(builder, &step, TML_NOTE_BY_ID | (is_bound ? TML_NOTE_BOUND : 0), error);
+  return tml_collector_add(collector, &step, TML_NOTE_BY_ID | (is_bound ? TML_NOTE_BOUND : 0),
+                           error);
 }
 
-static tml_status add_entry(tml_json_parser *parser, tml_builder *builder) {
+static tml_status add_entry(tml_json_parser *parser, tml_collector *collector) {
   tml_json_entry entry;
   tml_error *error = parser->error;
   if (tml_json_read_entry(parser, &entry) != TML_OK)
     return parser->status;
   if (entry.loss) {
-    tml_losses_add(builder->losses, entry.loss, 1);
+    tml_losses_add(collector->losses, entry.loss, 1);
     return TML_OK;
   }
   const tml_json_item *item = &parser->reader.item;
   if (item->fields.unknown_count)
-    tml_losses_add(builder->losses, "fields that the model has no place for, such as tts, dropped",
+    tml_losses_add(collector->losses,
+                   "fields that the model has no place for, such as tts, dropped",
                    item->fields.unknown_count);
-  tml_status status = tml_builder_add(builder, &entry.event, entry.notes, error);
+  if (entry.event.stack)
+    tml_json_frame_at(&parser->frames, entry.event.stack)->is_leaf = true;
+  if (entry.event.end_stack)
+    tml_json_frame_at(&parser->frames, entry.event.end_stack)->is_leaf = true;
+  tml_status status = tml_collector_add(collector, &entry.event, entry.notes, error);
   if (status == TML_OK && (entry.flows_in || entry.flows_out))
-    status = add_bound_flow(builder, &entry, error);
+    status = add_bound_flow(collector, &entry, error);
   if (status == TML_OK)
-    status = add_name(builder, &entry, TML_EVENT_PROCESS_NAME, entry.process_name, error);
+    status = add_name(collector, &entry, TML_EVENT_PROCESS_NAME, entry.process_name, error);
   if (status == TML_OK)
-    status = add_name(builder, &entry, TML_EVENT_THREAD_NAME, entry.thread_name, error);
+    status = add_name(collector, &entry, TML_EVENT_THREAD_NAME, entry.thread_name, error);
   return status == TML_OK ? TML_OK : tml_json_blame(&parser->reader, item->value.text.data, error);
 }
 
@@ -65,6 +71,7 @@ static tml_status add_frame(tml_json_parser *parser, tml_strings *strings) {
   if (!entry || tml_strings_intern(strings, name, &frame.name) != TML_OK ||
       tml_strings_intern(strings, category, &frame.category) != TML_OK)
     return tml_fail_no_memory(parser->error);
+  frame.is_leaf = entry->is_leaf;
   *entry = frame;
   return TML_OK;
 }
@@ -81,47 +88,40 @@ static void count_member(const tml_json_item *item, tml_losses *losses) {
                  1);
 }
 
-tml_status tml_json_read_events(tml_json_parser *parser, tml_builder *builder, uint64_t *count) {
+static tml_status read_events(tml_json_parser *parser, tml_collector *collector, uint64_t *count) {
   const tml_json_item *item = &parser->reader.item;
   tml_status status = TML_OK;
   while (status == TML_OK && (status = tml_json_parser_next(parser)) == TML_OK) {
     if (item->kind == TML_JSON_MEMBER) {
-      count_member(item, builder->losses);
+      count_member(item, collector->losses);
     } else if (item->kind == TML_JSON_ENTRY && item->place == TML_JSON_IN_FRAMES) {
-      status = add_frame(parser, &builder->model.symbols.strings);
+      status = add_frame(parser, &collector->model.symbols.strings);
     } else if (item->kind == TML_JSON_ENTRY &&
                (item->fields.present || item->fields.unknown_count)) {
-      status = add_entry(parser, builder);
+      status = add_entry(parser, collector);
       *count += status == TML_OK;
     }
   }
   return status == TML_END ? TML_OK : status;
 }
 
-static tml_status resolve_stacks(tml_json_parser *parser, tml_builder *builder) {
-  tml_model *model = &builder->model;
-  uint64_t size = tml_source_offset(parser->reader.source);
-  tml_status status = TML_OK;
-  for (size_t i = 0; status == TML_OK && parser->frames.table.keys.count && i < model->event_count;
-       i++) {
-    uint32_t *stacks[] = {&model->events[i].stack, &model->events[i].end_stack};
-    for (size_t j = 0; status == TML_OK && j < TML_COUNT(stacks); j++)
-      status = tml_json_frames_resolve(&parser->frames, size, &model->symbols, stacks[j],
-                                       builder->losses, parser->error);
-  }
-  return status;
+static tml_status resolve_stacks(tml_json_parser *parser, tml_collector *collector) {
+  return tml_json_frames_resolve(&parser->frames, tml_source_offset(parser->reader.source),
+                                 &collector->model.symbols, &collector->stack_ids,
+                                 collector->losses, parser->error);
 }
 
 static tml_status open_importer(tml_source *source, const tml_import_options *options,
                                 uint64_t *count, tml_importer **importer, tml_error *error) {
   tml_json_parser parser = tml_json_parser_of(source, error);
-  tml_builder builder = tml_builder_of(options->losses, options->keep_open);
-  tml_status status = tml_json_read_events(&parser, &builder, count);
-  if ((status == TML_OK || status == TML_TRUNCATED) && resolve_stacks(&parser, &builder) != TML_OK)
+  tml_collector collector = tml_collector_of(options->losses, options->keep_open);
+  tml_status status = read_events(&parser, &collector, count);
+  if ((status == TML_OK || status == TML_TRUNCATED) &&
+      resolve_stacks(&parser, &collector) != TML_OK)
     status = error->status;
   tml_json_parser_free(&parser);
-  status = tml_builder_replay(&builder, TML_TRACE_JSON, status, importer, error);
-  tml_builder_free(&builder);
+  status = tml_collector_finish(&collector, TML_TRACE_JSON, status, importer, error);
+  tml_collector_free(&collector);
   return status;
 }
 
@@ -136,5 +136,5 @@ tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losse
   tml_importer *importer;
   tml_status status =
       open_importer(source, &(tml_import_options){.losses = losses}, count, &importer, error);
-  return tml_replay_close(importer, status, error);
+  return tml_collector_check(importer, status, error);
 }

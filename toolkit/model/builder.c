@@ -1,187 +1,168 @@
-/* Adds events to a builder. */
-#include "toolkit/model/builder.h"
-
-#include "toolkit/model/cut_filter.h"
+/* Builds a model. A collector orders and links the events, and this file puts them in arrays. */
+#include "toolkit/model/arrays.h"
+#include "toolkit/model/ordered.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-tml_builder tml_builder_of(tml_losses *losses, bool keep_open) {
-  return (tml_builder){losses, .keep_open = keep_open, .processes = TML_KEYED(tml_model_process),
-                       .threads = TML_NAMED(tml_builder_thread)};
-}
+typedef struct loader {
+  tml_model *model; /* Its events come by time, and are linked by ordinal. */
+  size_t event_capacity, scheduling_capacity, arg_capacity;
+  uint32_t *index_of; /* By ordinal. */
+  size_t index_capacity;
+} loader;
 
-static bool keep_text(tml_strings *strings, tml_bytes *text) {
-  uint32_t id;
-  if (tml_strings_intern(strings, *text, &id) != TML_OK)
-    return false;
-  *text = tml_strings_get(strings, id);
-  return true;
-}
-
-bool tml_builder_copy_args(tml_builder *builder, const tml_arg *args, size_t count,
-                           tml_run *copies) {
-  tml_model *model = &builder->model;
-  *copies = (tml_run){(uint32_t)model->arg_count, (uint32_t)count};
-  if (!TML_RESERVE(model->args, builder->arg_capacity, model->arg_count + count))
-    return false;
-  for (size_t i = 0; i < count; i++) {
-    tml_arg *copy = &model->args[model->arg_count++];
-    *copy = args[i];
-    if (!keep_text(&model->symbols.strings, &copy->name) ||
-        (copy->type >= TML_ARG_STRING && !keep_text(&model->symbols.strings, &copy->as.text)))
-      return false;
-  }
-  return true;
-}
-
-static bool add_scheduling(tml_builder *builder, const tml_event *event) {
-  tml_model *model = &builder->model;
-  if (!TML_RESERVE(model->scheduling, builder->scheduling_capacity, model->scheduling_count + 1))
+static bool add_scheduling(loader *self, const tml_event *event) {
+  tml_model *model = self->model;
+  if (!TML_RESERVE(model->scheduling, self->scheduling_capacity, model->scheduling_count + 1))
     return false;
   tml_model_scheduling *record = &model->scheduling[model->scheduling_count++];
-  *record = (tml_model_scheduling){.start = event->start,
-                                   .pid = event->pid,
-                                   .tid = event->tid,
-                                   .details = event->scheduling,
-                                   .kind = event->kind,
-                                   .cpu = event->cpu};
-  return tml_builder_copy_args(builder, event->args, event->arg_count, &record->args);
+  *record = (tml_model_scheduling){event->start,      event->pid,  event->tid,
+                                   event->scheduling, event->kind, .cpu = event->cpu};
+  return tml_model_copy_args(model, &self->arg_capacity, event->args, event->arg_count,
+                             &record->args);
 }
 
-static bool store_event(tml_builder *builder, const tml_event *event, unsigned notes,
-                        uint32_t thread) {
-  tml_model *model = &builder->model;
-  size_t index = model->event_count;
-  if (!TML_RESERVE(model->events, builder->event_capacity, index + 1) ||
-      !TML_RESERVE(builder->notes, builder->note_capacity, index + 1))
+static bool add_event(loader *self, const tml_stored *stored, uint32_t place) {
+  const tml_event *event = &stored->event;
+  tml_model *model = self->model;
+  if (!TML_RESERVE(model->events, self->event_capacity, model->event_count + 1) ||
+      !TML_RESERVE(self->index_of, self->index_capacity, stored->ordinal + 1))
     return false;
-  builder->notes[model->event_count++] =
-      (uint8_t)(notes | (event->kind == TML_EVENT_FLOW ? TML_NOTE_STEP : 0));
-  tml_model_event *copy = &model->events[index];
+  self->index_of[stored->ordinal] = (uint32_t)model->event_count;
+  tml_model_event *copy = &model->events[model->event_count++];
   *copy = (tml_model_event){.start = event->start,
                             .duration = event->duration,
-                            .id = event->id,
-                            .thread = thread,
+                            .id = event->kind == TML_EVENT_SAMPLE ? event->weight : event->id,
+                            .thread = place,
                             .stack = event->stack,
                             .end_stack = event->end_stack,
                             .kind = (uint8_t)event->kind,
                             .flags = (uint8_t)event->flags,
                             .scope = (uint8_t)event->scope,
                             .phase = (uint8_t)event->phase,
-                            .parent = notes & TML_NOTE_BOUND ? (uint32_t)index - 1 : TML_NO_LINK,
+                            .parent = (uint32_t)stored->parent,
                             .as.flow = {TML_NO_LINK, TML_NO_LINK}};
-  if (event->kind == TML_EVENT_SAMPLE) {
-    copy->id = event->weight;
+  if (event->kind == TML_EVENT_DURATION)
+    copy->as.duration.lane = event->lane;
+  else if (event->kind == TML_EVENT_FLOW)
+    copy->as.flow.previous = (uint32_t)stored->previous;
+  else if (event->kind == TML_EVENT_SAMPLE)
     copy->as.sample.cpu = event->cpu;
-  }
-  tml_strings *strings = &model->symbols.strings;
-  /* Neighbours mostly share their category, and a comparison is cheaper than a look-up. */
-  copy->category = index ? copy[-1].category : 0;
-  return (tml_bytes_equal(event->category, tml_strings_get(strings, copy->category)) ||
-          tml_strings_intern(strings, event->category, &copy->category) == TML_OK) &&
-         tml_strings_intern(strings, event->name, &copy->name) == TML_OK &&
-         tml_builder_copy_args(builder, event->args, event->arg_count, &copy->args);
+  return tml_strings_intern(&model->symbols.strings, event->category, &copy->category) == TML_OK &&
+         tml_strings_intern(&model->symbols.strings, event->name, &copy->name) == TML_OK &&
+         tml_model_copy_args(model, &self->arg_capacity, event->args, event->arg_count,
+                             &copy->args);
 }
 
-static bool add_event(tml_builder *builder, const tml_event *event, unsigned notes) {
-  bool is_bare = notes & TML_NOTE_END && event->kind == TML_EVENT_DURATION && !event->arg_count &&
-                 !event->stack && !builder->keep_open;
-  uint32_t index = (uint32_t)builder->model.event_count + (is_bare ? TML_BARE_END : 0), thread;
-  if (!tml_builder_find_thread(builder, event, notes, &thread) ||
-      !TML_RESERVE(builder->by_time, builder->live_capacity, builder->live_count + 1))
-    return false;
-  builder->by_time[builder->live_count++] = (tml_ranked){event->start, index, thread};
-  return is_bare || store_event(builder, event, notes, thread);
-}
-
-/* False if the trace would be so long that a difference of two times might not fit. */
-static bool extend_timeline(tml_builder *builder, const tml_event *event) {
-  tml_timeline *timeline = &builder->model.timeline;
-  int64_t end = event->start + event->duration, length;
-  if (!builder->has_times || event->start < timeline->start)
-    timeline->start = event->start;
-  if (!builder->has_times || end > timeline->end)
-    timeline->end = end;
-  builder->has_times = true;
-  return !__builtin_sub_overflow(timeline->end, timeline->start, &length);
-}
-
-tml_status tml_builder_add(tml_builder *builder, const tml_event *event, unsigned notes,
-                           tml_error *error) {
-  const tml_model *model = &builder->model;
-  if (builder->live_count + model->scheduling_count >= TML_MODEL_MAX_ITEMS ||
-      model->arg_count + event->arg_count >= TML_MODEL_MAX_ITEMS)
+static tml_status add(void *context, const tml_stored *stored, uint32_t place, tml_error *error) {
+  loader *self = context;
+  if (stored->ordinal > TML_MODEL_MAX_ITEMS ||
+      self->model->arg_count + stored->event.arg_count >= TML_MODEL_MAX_ITEMS)
     return tml_fail(error, TML_INVALID, 0, "a model holds at most %" PRIu32 " events or arguments",
                     TML_MODEL_MAX_ITEMS);
-  bool is_added;
-  if (event->kind == TML_EVENT_PROCESS_NAME || event->kind == TML_EVENT_THREAD_NAME)
-    is_added = tml_builder_name(builder, event, notes);
-  else if (!extend_timeline(builder, event))
-    return tml_fail(error, TML_INVALID, 0, "this time is more than 292 years from another");
-  else if (builder->filter && !tml_cut_filter_admits(builder->filter, event, notes))
-    return TML_OK;
-  else if (event->kind == TML_EVENT_SWITCH || event->kind == TML_EVENT_WAKING)
-    is_added = add_scheduling(builder, event);
-  else
-    is_added = add_event(builder, event, notes);
+  bool is_added = tml_is_scheduling(stored->event.kind) ? add_scheduling(self, &stored->event)
+                                                        : add_event(self, stored, place);
   return is_added ? TML_OK : tml_fail_no_memory(error);
 }
 
-tml_event tml_builder_event_at(const tml_builder *builder, size_t index) {
-  const tml_model_event *event = &builder->model.events[index];
-  return tml_model_expand(&builder->model, event,
-                          &tml_builder_thread_at(builder, event->thread)->thread);
+static void link_by_index(const loader *self, uint32_t index) {
+  tml_model_event *events = self->model->events, *event = &events[index];
+  event->parent = event->parent ? self->index_of[event->parent] : TML_NO_LINK;
+  if (event->kind != TML_EVENT_FLOW)
+    return;
+  uint32_t *previous = &event->as.flow.previous;
+  *previous = *previous ? self->index_of[*previous] : TML_NO_LINK;
+  if (*previous != TML_NO_LINK)
+    events[*previous].as.flow.next = index;
 }
 
-void tml_builder_drop(tml_builder *builder, uint32_t index, const char *reason) {
-  builder->notes[index] |= TML_NOTE_DROPPED;
-  tml_losses_add(builder->losses, reason, 1);
+static bool group_by_thread(const loader *self) {
+  tml_model *model = self->model;
+  tml_ranked *order = calloc(model->event_count + 1, sizeof *order);
+  if (!order)
+    return false;
+  for (uint32_t i = 0; i < model->event_count; i++) {
+    link_by_index(self, i);
+    order[i] = (tml_ranked){model->events[i].thread, .index = i};
+  }
+  tml_model by_time = {.events = model->events, .event_count = model->event_count};
+  model->events = NULL;
+  bool ok = tml_sort_ranked(order, by_time.event_count) &&
+            tml_model_gather(model, &by_time, order, by_time.event_count);
+  free(by_time.events);
+  free(order);
+  return ok;
 }
 
-void tml_builder_free(tml_builder *builder) {
-  tml_model_clear(&builder->model);
-  tml_keyed_free(&builder->processes);
-  tml_named_free(&builder->threads);
-  tml_cut_filter_free(builder->filter);
-  free(builder->notes);
-  free(builder->by_time);
-  free(builder->partners);
-  *builder = tml_builder_of(NULL, false);
+/* Completes the collector's own model, and takes it. */
+static tml_status load_collected(tml_importer *importer, tml_model **model, tml_error *error) {
+  loader self = {.model = &tml_ordered_collector(importer)->model};
+  tml_status status = tml_ordered_visit(importer, add, &self, error);
+  if (status == TML_OK || status == TML_TRUNCATED) {
+    *model =
+        group_by_thread(&self) && tml_model_link_cpus(self.model) ? malloc(sizeof **model) : NULL;
+    status = *model ? status : tml_fail_no_memory(error);
+  }
+  free(self.index_of);
+  if (*model) {
+    **model = *self.model;
+    *self.model = (tml_model){0};
+  }
+  return status;
 }
 
-/* A builder as a consumer. */
-typedef struct consumer {
+typedef struct builder {
   tml_consumer consumer;
-  tml_builder builder;
+  tml_collector collector;
   tml_model **model;
-} consumer;
+} builder;
 
-static tml_status take_event(tml_consumer *base, const tml_event *event, tml_error *error) {
-  return tml_builder_add(&((consumer *)base)->builder, event, TML_NOTE_BY_ID, error);
+static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml_error *error) {
+  return tml_collector_add(&((builder *)consumer)->collector, event, TML_NOTE_BY_ID, error);
 }
 
-static tml_status finish_model(tml_consumer *base, const tml_timeline *timeline, tml_error *error) {
-  consumer *self = (consumer *)base;
-  self->builder.model.timeline = *timeline;
-  return tml_builder_finish(&self->builder, self->model, error);
+static tml_status finish_model(tml_consumer *consumer, const tml_timeline *timeline,
+                               tml_error *error) {
+  builder *self = (builder *)consumer;
+  tml_importer *importer;
+  self->collector.model.timeline = *timeline;
+  tml_status status =
+      tml_collector_finish(&self->collector, TML_TRACE_JSON, TML_OK, &importer, error);
+  if (status == TML_OK)
+    status = load_collected(importer, self->model, error);
+  tml_importer_close(importer);
+  return status;
 }
 
-static void close_builder(tml_consumer *base) {
-  tml_builder_free(&((consumer *)base)->builder);
-  free(base);
+static void close_builder(tml_consumer *consumer) {
+  tml_collector_free(&((builder *)consumer)->collector);
+  free(consumer);
 }
 
-tml_status tml_model_builder_open(tml_losses *losses, tml_model **model, tml_consumer **builder,
+tml_status tml_model_builder_open(tml_losses *losses, tml_model **model, tml_consumer **consumer,
                                   tml_error *error) {
-  consumer *self = malloc(sizeof *self);
+  builder *self = malloc(sizeof *self);
   *model = NULL;
-  *builder = (tml_consumer *)self;
+  *consumer = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  *self = (consumer){.consumer = {TML_WANT_TIMELINE, &self->builder.model.symbols, take_event,
-                                  finish_model, close_builder},
-                     .builder = tml_builder_of(losses, false),
-                     .model = model};
+  *self = (builder){
+      {TML_WANT_TIMELINE, &self->collector.model.symbols, take_event, finish_model, close_builder},
+      tml_collector_of(losses, false),
+      model};
   return TML_OK;
+}
+
+tml_status tml_model_load(tml_importer *importer, tml_losses *losses, tml_model **model,
+                          tml_error *error) {
+  *model = NULL;
+  if (tml_ordered_collector(importer))
+    return load_collected(importer, model, error);
+  tml_consumer *consumer;
+  tml_status status = tml_model_builder_open(losses, model, &consumer, error);
+  if (status == TML_OK)
+    status = tml_stream_run(importer, consumer, TML_EARLIEST, TML_LATEST, error);
+  tml_consumer_close(consumer);
+  return status;
 }

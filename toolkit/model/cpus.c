@@ -1,31 +1,8 @@
-/* Orders a model's scheduling records, and links those of each CPU. */
-#include "toolkit/model/builder.h"
+/* Links the scheduling records of each CPU. */
+#include "toolkit/base/keyed.h"
+#include "toolkit/model/arrays.h"
 
 #include <stdlib.h>
-
-static bool is_by_time(const tml_model *model) {
-  for (size_t i = 1; i < model->scheduling_count; i++)
-    if (model->scheduling[i].start < model->scheduling[i - 1].start)
-      return false;
-  return true;
-}
-
-static bool sort_records(tml_model *model) {
-  size_t count = model->scheduling_count;
-  tml_ranked *order = calloc(count + 1, sizeof *order);
-  for (uint32_t i = 0; order && i < count; i++)
-    order[i] = (tml_ranked){model->scheduling[i].start, .index = i};
-  tml_model_scheduling *sorted =
-      order && tml_sort_ranked(order, count) ? calloc(count + 1, sizeof *sorted) : NULL;
-  if (sorted) {
-    for (size_t i = 0; i < count; i++)
-      sorted[i] = model->scheduling[order[i].index];
-    free(model->scheduling);
-    model->scheduling = sorted;
-  }
-  free(order);
-  return sorted != NULL;
-}
 
 static int compare_cpus(const void *a, const void *b) {
   uint32_t left = ((const tml_model_cpu *)a)->cpu, right = ((const tml_model_cpu *)b)->cpu;
@@ -52,11 +29,10 @@ static bool link_records(tml_model *model, tml_keyed *lists) {
   return true;
 }
 
-bool tml_model_order_scheduling(tml_model *model) {
+bool tml_model_link_cpus(tml_model *model) {
   tml_keyed lists = TML_KEYED(cpu_list);
   size_t capacity = model->cpu_count;
-  bool ok = (is_by_time(model) || sort_records(model)) && link_records(model, &lists) &&
-            TML_RESERVE(model->cpus, capacity, lists.count);
+  bool ok = link_records(model, &lists) && TML_RESERVE(model->cpus, capacity, lists.count);
   if (ok && lists.count) {
     model->cpu_count = lists.count;
     for (size_t i = 0; i < lists.count; i++) {

@@ -1,7 +1,30 @@
 /* A model's events: gathered, linked, read and freed. */
-#include "toolkit/model/builder.h"
+#include "toolkit/model/arrays.h"
 
 #include <stdlib.h>
+
+static bool keep_text(tml_strings *strings, tml_bytes *text) {
+  uint32_t id;
+  if (tml_strings_intern(strings, *text, &id) != TML_OK)
+    return false;
+  *text = tml_strings_get(strings, id);
+  return true;
+}
+
+bool tml_model_copy_args(tml_model *model, size_t *capacity, const tml_arg *args, size_t count,
+                         tml_run *copies) {
+  *copies = (tml_run){(uint32_t)model->arg_count, (uint32_t)count};
+  if (!TML_RESERVE(model->args, *capacity, model->arg_count + count))
+    return false;
+  for (size_t i = 0; i < count; i++) {
+    tml_arg *copy = &model->args[model->arg_count++];
+    *copy = args[i];
+    if (!keep_text(&model->symbols.strings, &copy->name) ||
+        (copy->type >= TML_ARG_STRING && !keep_text(&model->symbols.strings, &copy->as.text)))
+      return false;
+  }
+  return true;
+}
 
 /* `numbers` holds each old event's new index plus 1. So one that is left out gives TML_NO_LINK. */
 static void relink(uint32_t *link, const uint32_t *numbers) {
@@ -65,8 +88,9 @@ bool tml_model_gather(tml_model *model, const tml_model *from, const tml_ranked 
   return model->events != NULL;
 }
 
-tml_event tml_model_expand(const tml_model *model, const tml_model_event *event,
-                           const tml_model_thread *thread) {
+tml_event tml_model_event_at(const tml_model *model, size_t index) {
+  const tml_model_event *event = &model->events[index];
+  const tml_model_thread *thread = &model->threads[event->thread];
   bool is_sample = event->kind == TML_EVENT_SAMPLE;
   bool looks_ahead = event->flags & TML_BINDS_NEXT && event->parent != TML_NO_LINK;
   return (tml_event){.kind = event->kind,
@@ -88,11 +112,6 @@ tml_event tml_model_expand(const tml_model *model, const tml_model_event *event,
                      .phase = event->phase,
                      .delay = looks_ahead ? model->events[event->parent].start - event->start : 0,
                      .weight = is_sample ? event->id : 0};
-}
-
-tml_event tml_model_event_at(const tml_model *model, size_t index) {
-  const tml_model_event *event = &model->events[index];
-  return tml_model_expand(model, event, &model->threads[event->thread]);
 }
 
 void tml_model_clear(tml_model *model) {

@@ -1,125 +1,218 @@
-/* Matches begins with ends, on the tracks that builder.h defines. */
-#include "toolkit/model/builder.h"
+/* Matches begins with ends. An end closes the innermost open begin of its track. A duration's track
+ * is its thread. An async span's is its process, category, name and id. */
+#include "toolkit/base/siphash.h"
+#include "toolkit/model/collector.h"
 
 #include <stdlib.h>
 
-/* A stack of open begins for each track, as its top plus 1. Until a begin is closed, its partner
- * is the begin below it. */
-typedef struct open_begins {
-  uint32_t *of_thread; /* By its id. */
-  tml_named of_async;
-} open_begins;
+/* How many begins of one time an end looks through for its own, which keeps the time linear. */
+enum { LONGEST_TIE = 1024 };
 
-static const char *const lone_edges[2][2] = {
-    {"ends with no begin, dropped", "begins with no end, dropped"},
-    {"async ends with no begin, dropped", "async begins with no end, dropped"}};
+typedef struct open_begin {
+  struct open_begin *below;         /* On its track. */
+  struct open_begin *older, *newer; /* With TML_NOTE_ANY_PROCESS: of its name, in any process. */
+  uint64_t track, name;             /* The keys of those two lists. */
+  uint64_t ordinal;
+  bool is_shared;
+  tml_sorted record;
+  uint8_t bytes[];
+} open_begin;
 
-static uint32_t *find_top(open_begins *open, const tml_builder *builder, tml_ranked edge) {
-  const tml_model_event *events = builder->model.events;
-  if (edge.index >= TML_BARE_END || events[edge.index].kind != TML_EVENT_ASYNC)
-    return &open->of_thread[edge.thread];
-  tml_event event = tml_builder_event_at(builder, edge.index);
-  tml_track track = tml_track_of(&event, 0, events[edge.index].category, events[edge.index].name);
-  return tml_named_obtain(&open->of_async, tml_bytes_of(&track, sizeof track), NULL);
+typedef struct list {
+  uint64_t key;
+  open_begin *top;
+} list;
+
+typedef struct matcher {
+  tml_collector *collector;
+  open_begin **of_thread;
+  tml_keyed of_track, of_name; /* Lists of async begins, by hashes. None is empty. */
+} matcher;
+
+static void find_keys(const matcher *self, const tml_stored *edge, uint64_t *track,
+                      uint64_t *name) {
+  const tml_event *event = &edge->event;
+  uint64_t category = tml_siphash((tml_siphash_key){event->id, 0}, event->category);
+  bool is_global = event->flags & TML_GLOBAL_ID;
+  uint64_t pid = is_global ? 0 : tml_collector_thread(self->collector, edge->thread)->thread.pid;
+  *name = tml_siphash((tml_siphash_key){category, is_global}, event->name);
+  *track = *name + pid * TML_GOLDEN_RATIO;
 }
 
-static void close_top(tml_builder *builder, uint32_t *top, tml_ranked end) {
-  uint32_t begin = *top - 1;
-  if (begin != TML_NO_LINK) {
-    *top = builder->partners[begin] + 1;
-    builder->partners[begin] = end.index % TML_BARE_END;
+static bool push_async(matcher *self, const tml_stored *edge, open_begin *begin) {
+  find_keys(self, edge, &begin->track, &begin->name);
+  begin->is_shared = edge->notes & TML_NOTE_ANY_PROCESS;
+  list *track = tml_keyed_obtain(&self->of_track, begin->track);
+  list *name = track && begin->is_shared ? tml_keyed_obtain(&self->of_name, begin->name) : NULL;
+  if (!track || (begin->is_shared && !name))
+    return false;
+  begin->below = track->top;
+  track->top = begin;
+  if (name && name->top)
+    name->top->newer = begin;
+  if (name) {
+    begin->older = name->top;
+    name->top = begin;
   }
-  if (end.index < TML_BARE_END) {
-    builder->partners[end.index] = begin;
-  } else if (begin == TML_NO_LINK) {
-    tml_losses_add(builder->losses, lone_edges[0][0], 1);
-  } else {
-    builder->model.events[begin].duration = end.rank - builder->model.events[begin].start;
-    builder->notes[begin] &= (uint8_t)~TML_NOTE_BEGIN;
-  }
-}
-
-static bool match_edges(tml_builder *builder, open_begins *open) {
-  size_t kept = 0;
-  for (size_t i = 0; i < builder->live_count; i++) {
-    tml_ranked entry = builder->by_time[i];
-    unsigned edge = TML_NOTE_END;
-    if (entry.index < TML_BARE_END) {
-      edge = builder->notes[entry.index] & TML_NOTE_EDGE;
-      builder->partners[entry.index] = TML_NO_LINK;
-      builder->by_time[kept++] = entry;
-    }
-    if (!edge)
-      continue;
-    uint32_t *top = find_top(open, builder, entry);
-    if (!top)
-      return false;
-    if (edge == TML_NOTE_END) {
-      close_top(builder, top, entry);
-    } else {
-      builder->partners[entry.index] = *top - 1;
-      *top = entry.index + 1;
-    }
-  }
-  builder->live_count = kept;
   return true;
 }
 
-static void unlink_open_begins(uint32_t *partners, const uint32_t *tops, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    for (uint32_t begin = tops[i] - 1, below; begin != TML_NO_LINK; begin = below) {
-      below = partners[begin];
-      partners[begin] = TML_NO_LINK;
+static bool push(matcher *self, const tml_stored *edge, const tml_sorted *record) {
+  open_begin *begin = malloc(sizeof *begin + record->bytes.size);
+  if (!begin)
+    return false;
+  *begin = (open_begin){.ordinal = edge->ordinal,
+                        .record = {record->rank, {begin->bytes, record->bytes.size}}};
+  memcpy(begin->bytes, record->bytes.data, record->bytes.size);
+  if (edge->event.kind != TML_EVENT_ASYNC) {
+    begin->below = self->of_thread[edge->thread];
+    self->of_thread[edge->thread] = begin;
+  } else if (!push_async(self, edge, begin)) {
+    free(begin);
+    return false;
+  }
+  return true;
+}
+
+/* Time does not order begins that tie. Of those, an async end takes the last one before it in the
+ * input, and a duration's end the one just before it. Where there is none, it takes the top. */
+static open_begin *pop(open_begin **top, const tml_stored *end) {
+  open_begin **link = top;
+  if (!*top)
+    return NULL;
+  for (int steps = 0; steps < LONGEST_TIE && (*link)->ordinal > end->ordinal && (*link)->below &&
+                      (*link)->below->record.rank == (*top)->record.rank;
+       steps++)
+    link = &(*link)->below;
+  bool is_own = end->event.kind == TML_EVENT_ASYNC ? (*link)->ordinal < end->ordinal
+                                                   : (*link)->ordinal + 1 == end->ordinal;
+  link = is_own ? link : top;
+  open_begin *begin = *link;
+  *link = begin->below;
+  return begin;
+}
+
+static void unshare(matcher *self, const open_begin *begin) {
+  if (begin->older)
+    begin->older->newer = begin->newer;
+  if (begin->newer) {
+    begin->newer->older = begin->older;
+    return;
+  }
+  list *name = tml_keyed_find(&self->of_name, begin->name);
+  name->top = begin->older;
+  if (!name->top)
+    tml_keyed_remove(&self->of_name, name);
+}
+
+static open_begin *pop_async(matcher *self, const tml_stored *end) {
+  uint64_t track_key, name_key;
+  find_keys(self, end, &track_key, &name_key);
+  list *track = tml_keyed_find(&self->of_track, track_key);
+  const list *name =
+      !track && end->notes & TML_NOTE_ANY_PROCESS ? tml_keyed_find(&self->of_name, name_key) : NULL;
+  if (name)
+    track = tml_keyed_find(&self->of_track, name->top->track);
+  open_begin *begin = track ? pop(&track->top, end) : NULL;
+  if (track && !track->top)
+    tml_keyed_remove(&self->of_track, track);
+  if (begin && begin->is_shared)
+    unshare(self, begin);
+  return begin;
+}
+
+static tml_status match_edges(matcher *self, tml_pair_visitor *visit, void *context,
+                              tml_error *error) {
+  tml_sorter *edges = &self->collector->edges;
+  tml_status status = tml_sorter_rewind(edges, error);
+  while (status == TML_OK && edges->current) {
+    tml_stored edge, begin;
+    tml_stored_unpack(edges->current, &edge);
+    if (edge.notes & TML_NOTE_UNFINISHED) {
+      status = visit(context, &edge, NULL, error);
+    } else if (edge.notes & TML_NOTE_BEGIN) {
+      status = push(self, &edge, edges->current) ? TML_OK : tml_fail_no_memory(error);
+    } else {
+      open_begin *open = edge.event.kind == TML_EVENT_ASYNC
+                             ? pop_async(self, &edge)
+                             : pop(&self->of_thread[edge.thread], &edge);
+      if (open)
+        tml_stored_unpack(&open->record, &begin);
+      status = visit(context, open ? &begin : NULL, &edge, error);
+      free(open);
     }
+    if (status == TML_OK)
+      status = tml_sorter_advance(edges, error);
   }
+  return status;
 }
 
-bool tml_builder_pair(tml_builder *builder) {
-  size_t threads = (size_t)builder->threads.keys.count + 1;
-  uint32_t *partners = builder->partners = calloc(builder->model.event_count + 1, sizeof *partners);
-  open_begins open = {calloc(threads, sizeof(uint32_t)), TML_NAMED(uint32_t)};
-  bool ok = partners && open.of_thread && tml_sort_ranked(builder->by_time, builder->live_count) &&
-            match_edges(builder, &open);
-  if (ok) {
-    unlink_open_begins(partners, open.of_thread, threads);
-    unlink_open_begins(partners, (uint32_t *)open.of_async.items, tml_named_end(&open.of_async));
+/* Frees a track's begins, and visits them unless `status` is a failure. */
+static tml_status drain(open_begin *top, tml_status status, tml_pair_visitor *visit, void *context,
+                        tml_error *error) {
+  for (open_begin *below; top; top = below) {
+    tml_stored begin;
+    tml_stored_unpack(&top->record, &begin);
+    if (status == TML_OK)
+      status = visit(context, &begin, NULL, error);
+    below = top->below;
+    free(top);
   }
-  free(open.of_thread);
-  tml_named_free(&open.of_async);
-  return ok;
+  return status;
 }
 
-/* An argument of the end replaces one of the same name. Equal names are one interned string. */
-static bool merge_args(tml_builder *builder, tml_run *begin, tml_run end) {
-  tml_model *model = &builder->model;
-  if (!begin->count || !end.count) {
-    *begin = end.count ? end : *begin;
+tml_status tml_collector_pair(tml_collector *collector, tml_pair_visitor *visit, void *context,
+                              tml_error *error) {
+  size_t threads = (size_t)collector->threads.keys.count + 1;
+  matcher self = {collector, calloc(threads, sizeof(open_begin *)), TML_KEYED(list),
+                  TML_KEYED(list)};
+  if (!self.of_thread)
+    return tml_fail_no_memory(error);
+  tml_status status = match_edges(&self, visit, context, error);
+  for (size_t i = 0; i < threads; i++)
+    status = drain(self.of_thread[i], status, visit, context, error);
+  for (size_t i = 0; i < self.of_track.count; i++)
+    status = drain(((list *)tml_keyed_at(&self.of_track, i))->top, status, visit, context, error);
+  free(self.of_thread);
+  tml_keyed_free(&self.of_track);
+  tml_keyed_free(&self.of_name);
+  tml_sorter_free(&collector->edges);
+  return status;
+}
+
+typedef struct joiner {
+  tml_collector *collector;
+  tml_arg_room room;
+  tml_named places; /* Of the arguments of one span, by name: an index plus 1. */
+} joiner;
+
+/* An argument of the end replaces one of the same name. */
+static bool merge_args(joiner *self, tml_stored *begin, tml_stored *end) {
+  size_t total = begin->event.arg_count + end->event.arg_count, count = 0;
+  if (!begin->event.arg_count || !end->event.arg_count) {
+    begin->packed_args = end->event.arg_count ? end->packed_args : begin->packed_args;
+    begin->event.arg_count = total;
     return true;
   }
-  size_t first = model->arg_count;
-  tml_map places = {0};
-  bool ok = TML_RESERVE(model->args, builder->arg_capacity, first + begin->count + end.count);
-  for (uint32_t i = 0; ok && i < begin->count + end.count; i++) {
-    tml_arg arg = model->args[i < begin->count ? begin->first + i : end.first + i - begin->count];
-    size_t number = (size_t)tml_map_get(&places, (uintptr_t)arg.name.data);
-    if (!number) {
-      number = ++model->arg_count;
-      ok = tml_map_put(&places, (uintptr_t)arg.name.data, number) == TML_OK;
-    }
-    model->args[number - 1] = arg;
+  if (!tml_stored_unpack_args(begin, &self->room, 0) ||
+      !tml_stored_unpack_args(end, &self->room, begin->event.arg_count))
+    return false;
+  tml_arg *args = self->room.args;
+  tml_named_clear(&self->places);
+  for (size_t i = 0; i < total; i++) {
+    size_t *place = tml_named_obtain(&self->places, args[i].name, NULL);
+    if (!place)
+      return false;
+    *place = *place ? *place : ++count;
+    args[*place - 1] = args[i];
   }
-  tml_map_free(&places);
-  *begin = (tml_run){(uint32_t)first, (uint32_t)(model->arg_count - first)};
-  return ok;
+  begin->event.args = args;
+  begin->event.arg_count = count;
+  return true;
 }
 
-static void settle_lone_edge(tml_builder *builder, uint32_t index) {
-  tml_model_event *event = &builder->model.events[index];
-  const tml_timeline *timeline = &builder->model.timeline;
-  bool is_begin = !(builder->notes[index] & TML_NOTE_END);
-  if (!builder->keep_open) {
-    tml_builder_drop(builder, index, lone_edges[event->kind == TML_EVENT_ASYNC][is_begin]);
-  } else if (is_begin) {
+static void clip_to_trace(tml_event *event, bool is_begin, const tml_timeline *timeline) {
+  if (is_begin) {
     event->duration = timeline->end - event->start;
     event->flags |= TML_OPEN_END;
   } else {
@@ -131,27 +224,32 @@ static void settle_lone_edge(tml_builder *builder, uint32_t index) {
   }
 }
 
-bool tml_builder_join_pairs(tml_builder *builder) {
-  tml_model_event *events = builder->model.events;
-  size_t kept = 0;
-  for (size_t i = 0; i < builder->live_count; i++) {
-    uint32_t index = builder->by_time[i].index, partner = builder->partners[index];
-    tml_model_event *event = &events[index];
-    tml_ranked entry = builder->by_time[i];
-    if (partner == TML_NO_LINK && builder->notes[index] & (TML_NOTE_EDGE | TML_NOTE_UNFINISHED)) {
-      settle_lone_edge(builder, index);
-      entry.rank = event->start;
-    } else if (builder->notes[index] & TML_NOTE_END) {
-      builder->notes[index] |= TML_NOTE_DROPPED;
-    } else if (builder->notes[index] & TML_NOTE_BEGIN) {
-      event->duration = events[partner].start - event->start;
-      event->end_stack = events[partner].stack;
-      if (!merge_args(builder, &event->args, events[partner].args))
-        return false;
-    }
-    if (!(builder->notes[index] & TML_NOTE_DROPPED))
-      builder->by_time[kept++] = entry;
+static tml_status join(void *context, tml_stored *begin, tml_stored *end, tml_error *error) {
+  static const char *const lone_edges[2][2] = {
+      {"ends with no begin, dropped", "begins with no end, dropped"},
+      {"async ends with no begin, dropped", "async begins with no end, dropped"}};
+  joiner *self = context;
+  tml_collector *collector = self->collector;
+  tml_stored *span = begin ? begin : end;
+  if (begin && end) {
+    span->event.duration = end->event.start - span->event.start;
+    span->event.end_stack = end->event.stack;
+    span->end_ordinal = end->ordinal;
+    if (!merge_args(self, span, end))
+      return tml_fail_no_memory(error);
+  } else if (collector->keep_open) {
+    clip_to_trace(&span->event, begin != NULL, &collector->model.timeline);
+  } else {
+    tml_losses_add(collector->losses, lone_edges[span->event.kind == TML_EVENT_ASYNC][!end], 1);
+    return TML_OK;
   }
-  builder->live_count = kept;
-  return tml_sort_ranked(builder->by_time, kept);
+  return tml_stored_sort(&collector->events, span, span->event.start, error);
+}
+
+tml_status tml_collector_join(tml_collector *collector, tml_error *error) {
+  joiner self = {collector, .places = TML_NAMED(size_t)};
+  tml_status status = tml_collector_pair(collector, join, &self, error);
+  free(self.room.args);
+  tml_named_free(&self.places);
+  return status;
 }

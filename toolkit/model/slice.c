@@ -1,5 +1,5 @@
 /* Copies the part of a model that lies within two times. */
-#include "toolkit/model/builder.h"
+#include "toolkit/model/arrays.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -7,7 +7,8 @@
 typedef struct slicer {
   const tml_model *from;
   int64_t start, end;
-  tml_builder to;
+  tml_model to;
+  size_t arg_capacity, scheduling_capacity;
 } slicer;
 
 /* In order, so that every id keeps its meaning. */
@@ -37,12 +38,12 @@ static bool copy_all_but_events(tml_model *to, const tml_model *from) {
 
 static bool copy_args(slicer *self, tml_run *args) {
   const tml_arg *first = args->count ? &self->from->args[args->first] : NULL;
-  return tml_builder_copy_args(&self->to, first, args->count, args);
+  return tml_model_copy_args(&self->to, &self->arg_capacity, first, args->count, args);
 }
 
 static bool copy_events(slicer *self) {
   const tml_model *from = self->from;
-  tml_model *to = &self->to.model;
+  tml_model *to = &self->to;
   tml_ranked *kept = calloc(from->event_count + 1, sizeof *kept);
   if (!kept)
     return false;
@@ -60,30 +61,29 @@ static bool copy_events(slicer *self) {
 }
 
 static bool copy_scheduling(slicer *self) {
-  tml_model *to = &self->to.model;
+  tml_model *to = &self->to;
   for (size_t i = 0; i < self->from->scheduling_count; i++) {
     tml_model_scheduling record = self->from->scheduling[i];
     if (record.start < self->start || record.start > self->end)
       continue;
     if (!copy_args(self, &record.args) ||
-        !TML_RESERVE(to->scheduling, self->to.scheduling_capacity, to->scheduling_count + 1))
+        !TML_RESERVE(to->scheduling, self->scheduling_capacity, to->scheduling_count + 1))
       return false;
     to->scheduling[to->scheduling_count++] = record;
   }
-  return tml_model_order_scheduling(to);
+  return tml_model_link_cpus(to);
 }
 
 tml_status tml_model_slice(const tml_model *model, int64_t start, int64_t end, tml_model **slice,
                            tml_error *error) {
-  slicer self = {.from = model, .start = start, .end = end, .to = tml_builder_of(NULL, false)};
-  bool ok =
-      copy_all_but_events(&self.to.model, model) && copy_events(&self) && copy_scheduling(&self);
+  slicer self = {.from = model, .start = start, .end = end};
+  bool ok = copy_all_but_events(&self.to, model) && copy_events(&self) && copy_scheduling(&self);
   *slice = ok ? malloc(sizeof **slice) : NULL;
   if (!*slice) {
-    tml_builder_free(&self.to);
+    tml_model_clear(&self.to);
     return tml_fail_no_memory(error);
   }
-  **slice = self.to.model;
+  **slice = self.to;
   (*slice)->timeline = tml_timeline_within(model->timeline, start, end);
   return TML_OK;
 }
