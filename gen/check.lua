@@ -151,7 +151,8 @@ local function check_c_names(format, report)
     end
     taken[name] = taken[name] or at
   end
-  for _, own in ipairs({ "params", "format" }) do
+  -- A header's fields are a unit called "params".
+  for _, own in ipairs({ format.header.unit and "format_extended" or "params", "format", format.timeline and "meaning" }) do
     claim(names.public(format, own), format.at)
   end
   claim(names.constant(format, "h"), format.at)

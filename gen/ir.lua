@@ -24,6 +24,7 @@
 ---@field units Unit[] Each after those that it uses.
 ---@field tracer boolean? It gets emit calls and a resolving reader.
 ---@field kinds Kinds? Its events, if it declares any: see gen/kinds/ir.lua.
+---@field timeline Timeline? What its records mean, if it has a file: see gen/timeline/ir.lua.
 ---@field sources string[] The spec's file names, with their folder's.
 
 ---@class Header
@@ -31,6 +32,7 @@
 ---@field suffix string
 ---@field size integer Of the version, in bytes.
 ---@field digits "little"|"big"|"decimal"
+---@field unit Unit? The fields that follow the suffix: a group whose struct is the params.
 
 ---@class Enum
 ---@field name string
@@ -83,6 +85,11 @@
 ---@field outer boolean?
 ---@field span Field?
 ---@field defines Table?
+---@field in_text string? What dumps call it, if not its name.
+---@field shown_as string?
+---@field resets boolean?
+---@field continues boolean?
+---@field is_filler boolean?
 ---@field region Region?
 ---@field extensions Field? Counts the `more` blocks that are present.
 
@@ -151,6 +158,13 @@
 ---@field enum Enum?
 ---@field index string?
 ---@field delta string? The running value, such as a time, whose change this field holds.
+---@field sets string? The running value that it replaces.
+---@field wraps string? The running value whose low bits it holds.
+---@field means "reserved"|"time"|"text"?
+---@field shown_as string?
+---@field is_hidden boolean?
+---@field has_records boolean? Its items are records of the trace.
+---@field of_header Field? For a param: the header's field that it is.
 ---@field holds string?
 ---@field show string?
 

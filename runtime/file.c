@@ -22,19 +22,51 @@ tml_status tml_choose_version(const tml_format *format, uint32_t version, uint32
                   format->label, params->which, known, format->versions[format->version_count - 1]);
 }
 
+static tml_status read_header_fields(const tml_format *format, tml_reader *in, tml_any *params,
+                                     tml_error *error) {
+  const tml_type *fields = tml_header_type(format);
+  uint8_t *copy = params->bytes + fields->size;
+  size_t room = sizeof params->bytes - fields->size,
+         size = tml_left(in) < room ? tml_left(in) : room;
+  if (size)
+    memcpy(copy, in->at, size);
+  tml_any decoded;
+  tml_reader own = tml_reader_of(tml_bytes_of(copy, size));
+  tml_status status = fields->decode(&own, params, &decoded);
+  if (status == TML_TRUNCATED && size == room)
+    return tml_fail(error, TML_INVALID, tml_header_size(&format->header),
+                    "the header's fields take more than the limit of %u bytes", (unsigned)room);
+  if (status != TML_OK)
+    return tml_fail_with(error, &own.fault, tml_header_size(&format->header));
+  decoded.which = params->which;
+  memcpy(params, &decoded, fields->size);
+  in->at += own.at - copy;
+  return TML_OK;
+}
+
+tml_status tml_header_read(const tml_format *format, tml_reader *in, uint32_t assumed_version,
+                           uint32_t *version, tml_any *params, tml_error *error) {
+  if (tml_header_decode(format, in, version) != TML_OK)
+    return tml_fail_with(error, &in->fault, 0);
+  tml_status status = tml_choose_version(format, *version, assumed_version, params, error);
+  return status == TML_OK && tml_header_type(format) ? read_header_fields(format, in, params, error)
+                                                     : status;
+}
+
 tml_status tml_file_open(tml_file *file, const tml_format *format, tml_source *source,
                          uint32_t assumed_version, tml_error *error) {
   *file = (tml_file){.format = format, .source = source};
-  tml_status status = tml_source_need(source, tml_header_size(&format->header), error);
+  size_t most = tml_header_size(&format->header) + (tml_header_type(format) ? sizeof(tml_any) : 0);
+  tml_status status = tml_source_need(source, most, error);
   if (status == TML_END)
     return tml_fail(error, TML_INVALID, 0, "the input is empty");
   if (status != TML_OK && status != TML_TRUNCATED)
     return status;
   tml_reader in = tml_reader_of(tml_source_window(source));
-  if (tml_header_decode(format, &in, &file->version) != TML_OK)
-    return tml_fail_with(error, &in.fault, 0);
-  source->at = in.at;
-  return tml_choose_version(format, file->version, assumed_version, &file->params, error);
+  status = tml_header_read(format, &in, assumed_version, &file->version, &file->params, error);
+  if (in.fault.status == TML_OK)
+    source->at = in.at;
+  return status;
 }
 
 /* A second header where a record should be gets an error message of its own. */

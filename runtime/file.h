@@ -11,7 +11,7 @@ typedef struct tml_file {
   const tml_format *format;
   tml_source *source;
   uint32_t version; /* What the header says. */
-  tml_any params;   /* To decode and encode its records with. */
+  tml_any params;   /* To decode and encode its records with. It holds the header's fields. */
   tml_bytes wire;   /* The bytes of the last record. */
   /* The rest is private. */
   uint64_t span_end;
@@ -42,6 +42,12 @@ bool tml_is_dump_of(const tml_format *format, const tml_parser *parser, uint32_t
 TML_MUST_USE tml_status tml_file_assemble(const tml_format *format, tml_parser *parser,
                                           uint32_t assumed_version, tml_sink *out,
                                           tml_error *error);
+
+/* What tml_file_open does, for bytes in memory. Strings and arrays among the header's fields are
+ * copied into the end of `params`, and last while that stays where it is. */
+TML_MUST_USE tml_status tml_header_read(const tml_format *format, tml_reader *in,
+                                        uint32_t assumed_version, uint32_t *version,
+                                        tml_any *params, tml_error *error);
 
 /* Sets `params` for a file of this version, or explains why it cannot be read. */
 TML_MUST_USE tml_status tml_choose_version(const tml_format *format, uint32_t version,

@@ -63,3 +63,13 @@ tml_status tml_header_encode(const tml_format *format, tml_writer *out, uint32_t
     out->size = start;
   return out->fault.status;
 }
+
+tml_status tml_header_write(const tml_format *format, tml_writer *out, uint32_t version,
+                            const void *params) {
+  const tml_type *fields = tml_header_type(format);
+  size_t start = out->size;
+  if (tml_header_encode(format, out, version) == TML_OK && fields &&
+      fields->encode(out, params, params) != TML_OK)
+    out->size = start;
+  return out->fault.status;
+}

@@ -78,6 +78,14 @@ typedef enum tml_holds {
   TML_HOLDS_PAYLOAD
 } tml_holds;
 
+/* What a field is, where its type does not say. */
+typedef enum tml_means {
+  TML_MEANS_UNDECLARED,
+  TML_MEANS_RESERVED, /* Nothing. A writer may leave it holding whatever its memory did. */
+  TML_MEANS_TIME,     /* A reading of the trace's clock. */
+  TML_MEANS_TEXT      /* Bytes whose text ends at the first NUL, if there is one. */
+} tml_means;
+
 typedef enum tml_show { TML_SHOW_PLAIN, TML_SHOW_HEX, TML_SHOW_NAME, TML_SHOW_LINE } tml_show;
 
 typedef struct tml_field {
@@ -89,6 +97,8 @@ typedef struct tml_field {
   bool exact;    /* The length is always `max`. */
   tml_slot popcount; /* If it has a size: the length is the number of bits set in this member. */
   bool popcount_of_params; /* Otherwise that member is the record's. */
+  unsigned means : 4;      /* A tml_means. */
+  bool has_default : 1;    /* When it is absent, it still has a value. */
   tml_show show;
   tml_holds holds;
   const char *table; /* The table that this number is an id in, or NULL. */
@@ -148,9 +158,21 @@ typedef struct tml_format {
   const uint32_t *versions; /* Rising. */
   tml_header header;
   const tml_type
-      *file;      /* The frame that fills a file after its header. NULL if files are not so. */
-  bool has_spans; /* Its records come in batches, each after an outer record with a span. */
+      *file;        /* The frame that fills a file after its header. NULL if files are not so. */
+  bool has_spans;   /* Its records come in batches, each after an outer record with a span. */
+  bool is_extended; /* It is the first member of a tml_extended_format. */
 } tml_format;
+
+/* What only some formats have. A tml_format keeps its size, for programs that hold one. */
+typedef struct tml_extended_format {
+  tml_format format;
+  const tml_type *header;
+} tml_extended_format;
+
+/* The fields that follow the header's suffix, or NULL: a group whose struct is the params. */
+static inline const tml_type *tml_header_type(const tml_format *format) {
+  return format->is_extended ? ((const tml_extended_format *)format)->header : NULL;
+}
 
 /* A member's bits, with zeros above them. */
 uint64_t tml_get(const void *record, tml_slot slot);
@@ -204,6 +226,10 @@ bool tml_has_version(const tml_format *format, uint32_t version);
 /* Reads any version, known or not. TML_INVALID if the bytes are not this format's header. */
 tml_status tml_header_decode(const tml_format *format, tml_reader *in, uint32_t *version);
 tml_status tml_header_encode(const tml_format *format, tml_writer *out, uint32_t version);
+
+/* The same, and then the header's fields from `params`. It writes all or nothing. */
+tml_status tml_header_write(const tml_format *format, tml_writer *out, uint32_t version,
+                            const void *params);
 
 /* The rest of this header serves generated code. */
 

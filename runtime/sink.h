@@ -78,6 +78,11 @@ TML_MUST_USE tml_status tml_put_record(tml_sink *sink, const tml_type *type, con
 TML_MUST_USE tml_status tml_put_header(tml_sink *sink, const tml_format *format, uint32_t version,
                                        tml_error *error);
 
+/* The same, and then the header's fields from `params`. */
+TML_MUST_USE tml_status tml_put_whole_header(tml_sink *sink, const tml_format *format,
+                                             uint32_t version, const void *params,
+                                             tml_error *error);
+
 TML_END_PUBLIC
 #endif
 #endif

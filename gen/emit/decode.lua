@@ -454,7 +454,7 @@ local function emit_lists(functions, unit)
       { Code.fill(LISTS[(is_plain and "plain" or "") .. suffix], holes) }
     )
   end
-  holes.prologue = holes.decode_next:find("params") and "" or "(void)params;\n"
+  holes.prologue = holes.decode_next:find("[( ]params[,)]") and "" or "(void)params;\n"
   holes.unspell = unit.public and "item->verbatim = tml_bytes_of(NULL, 0);\n" or ""
   functions.code:paragraph(
     [[
@@ -513,7 +513,7 @@ function decode.unit(functions, unit)
         name = names.public(format, unit.name),
         params = functions:params(),
         call = call,
-        prologue = call:find("params") and "" or "(void)params;\n",
+        prologue = call:find("[( ]params[,)]") and "" or "(void)params;\n",
       }
     )
   end

@@ -1,5 +1,6 @@
 -- Emits a format's reflection: the tables that runtime/reflect.h describes.
 local Code = require("gen.emit.code")
+local emit_meaning = require("gen.timeline.emit")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
@@ -9,12 +10,14 @@ local steps = require("gen.emit.steps")
 ---@field code Code
 ---@field defined table<string, string> The name of each condition and enum so far, by its text.
 ---@field conditions integer
+---@field places table<Variant, table<string, string>> A pointer to the row of each field, by its name.
 
 -- Where a variant's fields lie: in which struct, under which names, and on which condition.
 ---@class Nest
 ---@field type string
 ---@field path string
 ---@field prefix string
+---@field note fun(name: string, index: integer)? Is told where each row goes.
 ---@field when string?
 
 ---@param nest Nest
@@ -133,6 +136,8 @@ local function field_row(reflection, nest, f)
       mask and (mask.home == "param" and param_slot(format, mask) or slot_of(nest, mask)),
     },
     { "popcount_of_params", mask and mask.home == "param" and "true" },
+    { "means", f.means and "TML_MEANS_" .. f.means:upper() },
+    { "has_default", f.default and "true" },
     { "show", show and "TML_SHOW_" .. show },
     { "holds", f.holds and "TML_HOLDS_" .. f.holds:upper() },
     { "table", f.index and Code.string(f.index) },
@@ -177,10 +182,12 @@ local function add_rows(reflection, nest, variant, rows)
         type = nest.type,
         path = nest.path .. names.path(f) .. ".",
         prefix = nest.prefix .. f.name .. ".",
+        note = nest.note,
         when = condition_of(reflection, nest, f.terms),
       }
       add_rows(reflection, inner, f.unit.variants[1], rows)
     elseif f.home ~= "local" or (f.show and f.measures and not f.measures.nul) then
+      nest.note(nest.prefix .. f.name, #rows)
       table.insert(rows, field_row(reflection, nest, f))
     end
   end
@@ -197,15 +204,19 @@ local function layout_row(reflection, variant)
     return "{.name = NULL},"
   end
   local nest, rows = { type = names.unit_type(reflection.format, unit), path = "", prefix = "" }, {}
+  local fields, places = "fields_of_" .. names.snake(variant.name), {}
+  function nest.note(name, index)
+    places[name] = ("&%s[%d]"):format(fields, index)
+  end
+  reflection.places[variant] = places
   add_rows(reflection, nest, variant, rows)
   rows[#rows + 1] = unit.public and span_row(nest, "verbatim") or nil
-  local fields, when =
-    "fields_of_" .. names.snake(variant.name), condition_of(reflection, nest, variant.terms)
+  local when = condition_of(reflection, nest, variant.terms)
   reflection.code:paragraph(
     ("static const tml_field %s[] = {\n%s\n};"):format(fields, table.concat(rows, "\n"))
   )
   return ('{TML_LAYOUT("%s", %s)%s%s%s%s},'):format(
-    variant.name,
+    variant.in_text or variant.name,
     fields,
     when and ", .when = " .. when or "",
     variant.defines and ", .defines = " .. Code.string(variant.defines.name) or "",
@@ -333,8 +344,13 @@ local function emit_format(code, format)
       )
     )
   end
+  local opening = "const tml_format ${symbol} = {"
+  if header.unit then
+    opening = "const tml_extended_format ${symbol}_extended = {\n.format = {"
+    table.insert(lines, (".is_extended = true,\n},\n.header = &%s_type,"):format(names.public(format, "params")))
+  end
   table.insert(lines, "};")
-  code:add("const tml_format ${symbol} = {\n.name = ${name},\n.label = ${label},\n${rest}", {
+  code:add(opening .. "\n.name = ${name},\n.label = ${label},\n${rest}", {
     symbol = names.public(format, "format"),
     name = Code.string(format.name),
     label = Code.string(format.label),
@@ -342,16 +358,48 @@ local function emit_format(code, format)
   })
 end
 
+---@param reflection Reflection
+---@return Reflected
+local function lend(reflection)
+  ---@param unit Unit
+  ---@return Nest
+  local function nest_of(unit)
+    return { type = names.unit_type(reflection.format, unit), path = "", prefix = "" }
+  end
+  return {
+    condition = function(unit, terms)
+      return condition_of(reflection, nest_of(unit), terms)
+    end,
+    -- A length that no text shows has no row in its layout, so it gets one of its own.
+    field = function(leaf)
+      local places = reflection.places[leaf.owner]
+      if not places[leaf.name] then
+        local name = ("length_%s_of_%s"):format(leaf.name, names.snake(leaf.owner.name))
+        local row = field_row(reflection, nest_of(leaf.owner.unit), leaf.field)
+        reflection.code:add(("static const tml_field %s = %s;"):format(name, row:sub(1, -2)))
+        places[leaf.name] = "&" .. name
+      end
+      return places[leaf.name]
+    end,
+  }
+end
+
 ---@param format Format
 ---@return string
 local function emit_reflection(format)
   local code = Code.file(format, "Reflection: the name, place and role of every field.")
   code:paragraph('#include "${name}.h"', { name = format.name })
-  local reflection = { format = format, code = code, defined = {}, conditions = 0 }
+  if format.timeline then
+    code:paragraph('#include "runtime/timeline/meaning.h"')
+  end
+  local reflection = { format = format, code = code, defined = {}, conditions = 0, places = {} }
   for _, unit in ipairs(format.units) do
     emit_unit(reflection, unit)
   end
   emit_format(code, format)
+  if format.timeline then
+    emit_meaning(code, format, lend(reflection))
+  end
   return code:text()
 end
 

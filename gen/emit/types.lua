@@ -124,10 +124,24 @@ end
 
 ---@param code Code
 ---@param format Format
+local function emit_params(code, format)
+  local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "."
+    or "Always 0."
+  code:add("uint32_t version; " .. Code.comment(versions))
+  for _, param in ipairs({ table.unpack(format.params, 2) }) do
+    emit_members(code, format, { not param.of_header and param or nil })
+  end
+end
+
+---@param code Code
+---@param format Format
 ---@param group Unit
 local function emit_group(code, format, group)
   add_doc(code, group.doc)
   code:add("typedef struct " .. names.unit_type(format, group) .. " {")
+  if group == format.header.unit then
+    emit_params(code, format)
+  end
   emit_members(code, format, group.variants[1].members)
   emit_spans(code, group)
   code:paragraph("} " .. names.unit_type(format, group) .. ";")
@@ -226,12 +240,14 @@ local function emit_types(format)
     emit_enum(code, format, enum)
   end
 
-  code:add("/* What a record's bytes do not say. */\ntypedef struct ${params} {", holes)
-  local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "."
-    or "Always 0."
-  code:add("uint32_t version; " .. Code.comment(versions))
-  emit_members(code, format, { table.unpack(format.params, 2) })
-  code:paragraph("} ${params};", holes)
+  code:add("/* What a record's bytes do not say. */")
+  if format.header.unit then
+    code:paragraph("typedef struct ${params} ${params};", holes)
+  else
+    code:add("typedef struct ${params} {", holes)
+    emit_params(code, format)
+    code:paragraph("} ${params};", holes)
+  end
 
   for _, unit in ipairs(format.units) do
     if unit.kind ~= "scalar" then
@@ -239,7 +255,17 @@ local function emit_types(format)
     end
     emit_calls(code, format, unit)
   end
-  code:add("extern const tml_format ${format};\n\nTML_END_PUBLIC\n#endif", holes)
+  code:paragraph(
+    format.header.unit
+        and "extern const tml_extended_format ${format}_extended;\n#define ${format} (${format}_extended.format)"
+      or "extern const tml_format ${format};",
+    holes
+  )
+  if format.timeline then
+    code:add("/* What the records mean: their running values, clock and timeline. */")
+    code:paragraph(("extern const struct tml_meaning %s;"):format(names.public(format, "meaning")))
+  end
+  code:add("TML_END_PUBLIC\n#endif")
   return code:text()
 end
 

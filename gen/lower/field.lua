@@ -1,6 +1,7 @@
 -- Lowers one field: `{ "name", type, option = ... }`, or bits: `{ "name", offset, width, ... }`.
 local Report = require("gen.report")
 local condition = require("gen.lower.condition")
+local meaning = require("gen.timeline.options")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
@@ -11,9 +12,10 @@ local HOLDS =
   { "label", "user", "symbol", "path", "address", "command", "host", "clock", "memory", "payload" }
 local MEANING =
   { enum = "name", flags = "name", index = "name", holds = HOLDS, show = { "hex", "number" } }
-local ANY = shape.schema(condition.OPTIONS, { doc = "line" })
+local ANY = shape.schema(condition.OPTIONS, meaning.FIELD, { doc = "line" })
 local INTEGER = shape.schema(
   MEANING,
+  meaning.NUMBER,
   { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" }
 )
 
@@ -21,17 +23,18 @@ local SCHEMAS = {
   number = shape.schema(
     ANY,
     INTEGER,
-    { width = "count", or_shortest = "boolean", spans = "boolean", delta = "name" }
+    { width = "count", or_shortest = "boolean", spans = "boolean" }
   ),
   bits = shape.schema(ANY, INTEGER, { signed = "boolean" }),
   bytes = shape.schema(
     ANY,
+    meaning.BYTES,
     { len = "node", nul = "boolean", align = "count", holds = HOLDS, show = { "line" } }
   ),
-  list = shape.schema(ANY, MEANING, { count = "node" }),
+  list = shape.schema(ANY, MEANING, meaning.LIST, { count = "node" }),
   group = shape.schema(ANY, { from_end = "boolean" }),
   param = { doc = "line", enum = "name", flags = "name" },
-  alias = shape.schema(MEANING, { doc = "line", max = "integer", width = "count" }),
+  alias = shape.schema(MEANING, meaning.NUMBER, { doc = "line", max = "integer", width = "count" }),
 }
 
 -- The members that generated structs have of their own.
@@ -189,7 +192,6 @@ local function lower_number(scope, f, options)
     f.padded = options.width
   end
   f.is_tag, f.constant, f.optional = options.tag, options.is, options.optional
-  f.delta = options.delta
   if options.tag and not scope.in_frame then
     report:add(
       f.at,
@@ -375,6 +377,7 @@ function field.lower(scope, node, outer, word)
     offset = word and node.items[2].value,
   }
   lower_meaning(spec, f, options)
+  meaning.of_field(report, f, options)
   if f.kind == "number" then
     lower_number(scope, f, options)
   elseif f.kind ~= "group" then

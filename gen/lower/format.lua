@@ -1,7 +1,10 @@
 -- Lowers a spec's declarations to its format. Declarations may come in any order, in any file.
 local Report = require("gen.report")
 local field = require("gen.lower.field")
+local lower_header_fields = require("gen.timeline.header")
 local lower_kinds = require("gen.kinds.lower")
+local lower_timeline = require("gen.timeline.lower")
+local meaning = require("gen.timeline.options")
 local numbering = require("gen.lower.numbering")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
@@ -47,6 +50,9 @@ local KEYWORDS = {
   detail = "detail",
   kind = "kind",
   map = "map",
+  running = "running",
+  clock = "clock",
+  timeline = "timeline",
 }
 
 ---@param spec Spec
@@ -69,8 +75,8 @@ local function declare(spec, nodes)
     elseif shape.value(report, node.args[1], "name", ("the %s's name"):format(keyword)) then
       local declaration = { name = node.args[1].value, at = node.at, body = body }
       local key = KEYWORDS[keyword] .. " " .. declaration.name
-      -- A map is named for its record, which may have several.
-      if taken[key] and keyword ~= "map" then
+      -- A row is named for its record, which may have several.
+      if taken[key] and keyword ~= "map" and keyword ~= "timeline" then
         report:add(
           node.at,
           ('"%s" is already declared, at %s:%d'):format(
@@ -142,7 +148,6 @@ local function lower_header(spec, node)
     "a header"
   )
   local header, version, capacity = format.header, options.version, 0.0
-  shape.no_more_items(report, node, 0)
   header.prefix, header.suffix = options.prefix or "", options.suffix or ""
   if #header.prefix + #header.suffix > 256 then
     report:add(node.at, "a header's magic is longer than the limit of 256 bytes")
@@ -268,7 +273,8 @@ local function records_by_frame(spec)
 end
 
 ---@param spec Spec
-local function lower_units(spec)
+---@param header Node?
+local function lower_units(spec, header)
   local records, done, depth = records_by_frame(spec), {}, 0
   function spec.unit(name, at)
     if done[name] == false then
@@ -295,6 +301,9 @@ local function lower_units(spec)
     return done[scalar]
   end
 
+  if header and header.items[1] then
+    lower_header_fields(spec, header)
+  end
   for _, group in ipairs(spec.listed.group) do
     if shape.options(spec.report, group.body, unit.GROUP, "a group").standalone then
       spec.unit(group.name, group.at)
@@ -321,16 +330,19 @@ local function lower_table(spec, declaration)
   local options = shape.options(
     report,
     declaration.body,
-    { doc = "line", defined_by = "name", key = "name", value = "name" },
+    shape.schema(meaning.TABLE, { doc = "line", defined_by = "name", key = "name", value = "name" }),
     "a table"
   )
   shape.no_more_items(report, declaration.body, 0)
   local record = spec.records[options.defined_by]
-  if not record or record.defines then
+  if options.external then
+    return options.defined_by and report:add(at, "no record defines an external table")
+  elseif not record or record.defines then
     return report:add(
       at,
       '"defined_by" must name a record that defines no other table',
-      Report.suggest(options.defined_by or "", spec.records)
+      options.defined_by and Report.suggest(options.defined_by, spec.records)
+        or "for a table that the trace does not hold, write external = true"
     )
   end
   local stored = {}
@@ -367,7 +379,7 @@ local function choose_file_frame(spec, name)
       ('"file" names "%s", which is no frame'):format(name),
       Report.suggest(name, spec.declared.frame)
     )
-  elseif #format.params > 1 then
+  elseif format.params[2] and not format.params[2].of_header then
     spec.report:add(
       format.at,
       'a format with params has no plain "file", since nothing in one would set them'
@@ -420,14 +432,14 @@ local function lower(nodes, at, report)
     field.alias(spec, alias)
   end
   numbering.check_names(spec)
-  lower_units(spec)
+  lower_units(spec, options.header)
   for _, entry in ipairs(spec.listed.table) do
     lower_table(spec, entry)
   end
   if options.file then
     choose_file_frame(spec, options.file)
   end
-  spec.format.kinds = lower_kinds(spec)
+  spec.format.kinds, spec.format.timeline = lower_kinds(spec), lower_timeline(spec)
   return spec.format
 end
 

@@ -5,6 +5,7 @@ local field = require("gen.lower.field")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
+local use = require("gen.lower.use")
 
 local layout = {}
 
@@ -27,6 +28,7 @@ local MAX_STEPS = 500
 ---@field has_region boolean?
 ---@field words Word[]
 ---@field using table<string, boolean> The groups that are being spliced in.
+---@field uses_of_bits integer? How many groups of bits were spliced in, which is bounded.
 ---@field entries integer How many were lowered, which is bounded.
 ---@field is_broken boolean? A fault left the variant incomplete.
 
@@ -193,7 +195,7 @@ function CALLS.word(scope, node, outer)
   }
   table.insert(scope.words, word)
   add_step(scope, "word", outer).word = word
-  for _, bits in ipairs(shape.items(report, node.args[2], "a word")) do
+  for _, bits in ipairs(use.bits(scope, node.args[2], "a word")) do
     layout.field(scope, bits, outer, word)
   end
   if scope.in_frame and scope.lower_body and #outer == 0 then
@@ -250,18 +252,9 @@ end
 
 -- use "group": the group's entries, as if they were written here.
 function CALLS.use(scope, node, outer)
-  local report, groups = scope.spec.report, scope.spec.declared.group
-  local name =
-    shape.value(report, #node.args == 1 and node.args[1] or node, "name", "what `use` takes")
-  if name and not groups[name] then
-    report:add(node.at, ('no group is called "%s"'):format(name), Report.suggest(name, groups))
-  elseif scope.using[name] then
-    report:add(node.at, ('"%s" uses itself'):format(name))
-  elseif name then
-    scope.using[name], groups[name].is_used = true, true
-    layout.entries(scope, groups[name].body.items, outer)
-    scope.using[name] = nil
-  end
+  use.splice(scope, node, function(entries)
+    layout.entries(scope, entries, outer)
+  end)
 end
 
 -- Finds the fields that give a region's length. False if this record has no region after all.

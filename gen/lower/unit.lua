@@ -1,8 +1,10 @@
 -- Lowers frames with their records, and groups, to units.
 local condition = require("gen.lower.condition")
 local layout = require("gen.lower.layout")
+local meaning = require("gen.timeline.options")
 local names = require("gen.names")
 local shape = require("gen.lower.shape")
+local use = require("gen.lower.use")
 
 local unit = {}
 
@@ -59,7 +61,7 @@ function unit.of_scalar(scalar, at)
   return item
 end
 
-unit.GROUP = { doc = "line", standalone = "boolean" }
+unit.GROUP = { doc = "line", standalone = "boolean", takes = "table" }
 
 ---@param spec Spec
 ---@param declaration Declaration
@@ -67,6 +69,13 @@ unit.GROUP = { doc = "line", standalone = "boolean" }
 function unit.of_group(spec, declaration)
   local options = shape.options(spec.report, declaration.body, unit.GROUP, "a group")
   local group = new_unit("group", declaration.name, declaration.at)
+  if options.takes then
+    spec.report:add(
+      group.at,
+      ('the group "%s" takes parameters, so it cannot be a type'):format(group.name),
+      "splice it in with `use`"
+    )
+  end
   group.doc, group.public = options.doc, options.standalone or false
   local scope = layout.scope(spec, add_variant(group, group.name, group.at))
   scope.using[group.name] = true
@@ -183,7 +192,7 @@ end
 ---@return table<string, any>
 local function record_options(scope, declaration)
   local report, frame_fields = scope.spec.report, scope.variant.unit.variants[1].fields
-  local schema = shape.schema(RECORD)
+  local schema = shape.schema(RECORD, meaning.RECORD)
   for _, f in ipairs(frame_fields) do
     if (f.is_tag or f.region) and not RECORD[f.name] then
       schema[f.name] = "integer"
@@ -214,6 +223,7 @@ local function lower_record(spec, frame, frame_declaration, declaration)
   local options = record_options(scope, declaration)
   variant.doc, variant.outer, variant.since, variant.before =
     options.doc, options.outer, options.since, options.before
+  meaning.of_record(variant, options)
   variant.terms = condition.of_options(scope, {}, options, variant.at) or {}
   if not declaration.body.fields.doc then
     report:add(
@@ -229,7 +239,7 @@ local function lower_record(spec, frame, frame_declaration, declaration)
         "`head` takes the free bits of a word, but the frame has none before `body`"
       )
     end
-    for _, bits in ipairs(scope.head and shape.items(report, options.head, "`head`") or {}) do
+    for _, bits in ipairs(scope.head and use.bits(scope, options.head, "`head`") or {}) do
       layout.field(scope, bits, {}, scope.head)
     end
     layout.entries(scope, declaration.body.items, {})

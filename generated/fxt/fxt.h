@@ -495,5 +495,8 @@ extern const tml_type tml_fxt_record_type;
 
 extern const tml_format tml_fxt_format;
 
+/* What the records mean: their running values, clock and timeline. */
+extern const struct tml_meaning tml_fxt_meaning;
+
 TML_END_PUBLIC
 #endif

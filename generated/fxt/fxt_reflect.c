@@ -3,6 +3,8 @@
 /* Reflection: the name, place and role of every field. */
 #include "fxt.h"
 
+#include "runtime/timeline/meaning.h"
+
 static const tml_condition when_1 = {TML_IS, false, TML_SLOT(tml_fxt_arg, name_inline), 1,
     (const uint64_t[]){0}, NULL};
 
@@ -764,3 +766,524 @@ const tml_format tml_fxt_format = {
   .label = "fxt",
   .file = &tml_fxt_record_type,
 };
+
+#if __STDC_HOSTED__
+/* What the records mean. */
+
+enum { TABLE_strings = 1, TABLE_threads = 2 };
+
+static const tml_member shown_of_unknown_record[] = {
+  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[0] /* type */}},
+};
+
+static const tml_member shown_of_provider_info[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[0] /* id */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[1] /* name */}},
+};
+
+static const tml_member shown_of_provider_section[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_section[0] /* id */}},
+};
+
+static const tml_member shown_of_provider_event[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[0] /* id */}},
+  {"notice", {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[1] /* notice */}},
+};
+
+static const tml_member shown_of_initialization[] = {
+  {"ticks_per_second", {.from = TML_FROM_FIELD,
+      .field = &fields_of_initialization[0] /* ticks_per_second */}},
+};
+
+static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
+    .field = &fields_of_string[1] /* text */};
+
+static const tml_member shown_of_string[] = {
+  {"index", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* index */}},
+  {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
+};
+
+static const tml_member shown_of_thread[] = {
+  {"index", {.from = TML_FROM_FIELD, .field = &fields_of_thread[0] /* index */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_thread[1] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_thread[2] /* tid */}},
+};
+
+static const tml_operand uses_of_unknown_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_unknown_arg[2] /* name_ref */},
+};
+
+static const tml_member shown_of_unknown_arg[] = {
+  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[0] /* type */}},
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[1] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_unknown_arg[2] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[3] /* name */}},
+};
+
+static const tml_operand uses_of_null_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_null_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_null_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_null_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_null_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_null_arg[2] /* name */}},
+};
+
+static const tml_operand uses_of_int32_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_int32_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_int32_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_int32_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_uint32_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_uint32_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_uint32_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_uint32_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_int64_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_int64_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_int64_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_int64_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_uint64_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_uint64_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_uint64_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_uint64_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_double_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_double_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_double_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_double_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_string_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_string_arg[1] /* name_ref */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_string_arg[4] /* value_ref */},
+};
+
+static const tml_member shown_of_string_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_string_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[2] /* name */}},
+  {"value_inline", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[3] /* value_inline */}},
+  {"value_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_string_arg[4] /* value_ref */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[5] /* value */}},
+};
+
+static const tml_operand uses_of_pointer_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_pointer_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_pointer_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_pointer_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_koid_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_koid_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_koid_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_koid_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_bool_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_bool_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_bool_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_bool_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[3] /* value */}},
+};
+
+static const tml_operand uses_of_blob_arg[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_blob_arg[1] /* name_ref */},
+};
+
+static const tml_member shown_of_blob_arg[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_blob_arg[1] /* name_ref */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[2] /* name */}},
+  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[3] /* value */}},
+};
+
+static const tml_record_meaning meanings_of_arg[] = {
+  {.name = NULL, .use_count = 1, .uses = uses_of_unknown_arg, .field_count = 4,
+      .fields = shown_of_unknown_arg},
+  {.name = "NullArg", .use_count = 1, .uses = uses_of_null_arg, .field_count = 3,
+      .fields = shown_of_null_arg},
+  {.name = "Int32Arg", .use_count = 1, .uses = uses_of_int32_arg, .field_count = 4,
+      .fields = shown_of_int32_arg},
+  {.name = "Uint32Arg", .use_count = 1, .uses = uses_of_uint32_arg, .field_count = 4,
+      .fields = shown_of_uint32_arg},
+  {.name = "Int64Arg", .use_count = 1, .uses = uses_of_int64_arg, .field_count = 4,
+      .fields = shown_of_int64_arg},
+  {.name = "Uint64Arg", .use_count = 1, .uses = uses_of_uint64_arg, .field_count = 4,
+      .fields = shown_of_uint64_arg},
+  {.name = "DoubleArg", .use_count = 1, .uses = uses_of_double_arg, .field_count = 4,
+      .fields = shown_of_double_arg},
+  {.name = "StringArg", .use_count = 2, .uses = uses_of_string_arg, .field_count = 6,
+      .fields = shown_of_string_arg},
+  {.name = "PointerArg", .use_count = 1, .uses = uses_of_pointer_arg, .field_count = 4,
+      .fields = shown_of_pointer_arg},
+  {.name = "KoidArg", .use_count = 1, .uses = uses_of_koid_arg, .field_count = 4,
+      .fields = shown_of_koid_arg},
+  {.name = "BoolArg", .use_count = 1, .uses = uses_of_bool_arg, .field_count = 4,
+      .fields = shown_of_bool_arg},
+  {.name = "BlobArg", .use_count = 1, .uses = uses_of_blob_arg, .field_count = 4,
+      .fields = shown_of_blob_arg},
+};
+
+static const tml_operand uses_of_event[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_event[1] /* thread */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_event[3] /* category_ref */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_event[5] /* name_ref */},
+  {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */, .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_event[] = {
+  {"phase", {.from = TML_FROM_FIELD, .field = &fields_of_event[0] /* phase */}},
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_event[1] /* thread */}},
+  {"category_inline", {.from = TML_FROM_FIELD, .field = &fields_of_event[2] /* category_inline */}},
+  {"category_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_event[3] /* category_ref */}},
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_event[4] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_event[5] /* name_ref */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_event[6] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_event[7] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_event[8] /* tid */}},
+  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_event[9] /* category */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_event[10] /* name */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */,
+      .items = meanings_of_arg}},
+  {"end_ticks", {.from = TML_FROM_FIELD, .field = &fields_of_event[12] /* end_ticks */}},
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_event[13] /* id */}},
+  {"scope", {.from = TML_FROM_FIELD, .field = &fields_of_event[15] /* scope */}},
+};
+
+static const tml_operand uses_of_blob[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_blob[1] /* name_ref */},
+};
+
+static const tml_member shown_of_blob[] = {
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_blob[0] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_blob[1] /* name_ref */}},
+  {"kind", {.from = TML_FROM_FIELD, .field = &fields_of_blob[2] /* kind */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_blob[3] /* name */}},
+  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_blob[4] /* payload */}},
+};
+
+static const tml_operand uses_of_userspace_object[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_userspace_object[0] /* process */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_userspace_object[2] /* name_ref */},
+  {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[6] /* args */,
+      .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_userspace_object[] = {
+  {"process", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_userspace_object[0] /* process */}},
+  {"name_inline", {.from = TML_FROM_FIELD,
+      .field = &fields_of_userspace_object[1] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_userspace_object[2] /* name_ref */}},
+  {"pointer", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[3] /* pointer */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[4] /* pid */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[5] /* name */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[6] /* args */,
+      .items = meanings_of_arg}},
+};
+
+static const tml_operand uses_of_kernel_object[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_kernel_object[2] /* name_ref */},
+  {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
+      .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_kernel_object[] = {
+  {"object", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[0] /* object */}},
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[1] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_kernel_object[2] /* name_ref */}},
+  {"koid", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[3] /* koid */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[4] /* name */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
+      .items = meanings_of_arg}},
+};
+
+static const tml_operand uses_of_legacy_context_switch[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_legacy_context_switch[2] /* outgoing_thread */},
+  {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_legacy_context_switch[3] /* incoming_thread */},
+};
+
+static const tml_member shown_of_legacy_context_switch[] = {
+  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_legacy_context_switch[0] /* cpu */}},
+  {"outgoing_state", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[1] /* outgoing_state */}},
+  {"outgoing_thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_legacy_context_switch[2] /* outgoing_thread */}},
+  {"incoming_thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_legacy_context_switch[3] /* incoming_thread */}},
+  {"outgoing_priority", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[4] /* outgoing_priority */}},
+  {"incoming_priority", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[5] /* incoming_priority */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_legacy_context_switch[6] /* ticks */}},
+  {"outgoing_pid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[7] /* outgoing_pid */}},
+  {"outgoing_tid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[8] /* outgoing_tid */}},
+  {"incoming_pid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[9] /* incoming_pid */}},
+  {"incoming_tid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_legacy_context_switch[10] /* incoming_tid */}},
+};
+
+static const tml_operand uses_of_context_switch[] = {
+  {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
+      .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_context_switch[] = {
+  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[0] /* cpu */}},
+  {"outgoing_state", {.from = TML_FROM_FIELD,
+      .field = &fields_of_context_switch[1] /* outgoing_state */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[2] /* ticks */}},
+  {"outgoing_tid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_context_switch[3] /* outgoing_tid */}},
+  {"incoming_tid", {.from = TML_FROM_FIELD,
+      .field = &fields_of_context_switch[4] /* incoming_tid */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
+      .items = meanings_of_arg}},
+};
+
+static const tml_operand uses_of_wakeup[] = {
+  {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */, .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_wakeup[] = {
+  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[0] /* cpu */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[1] /* ticks */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[2] /* tid */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */,
+      .items = meanings_of_arg}},
+};
+
+static const tml_operand uses_of_log[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_log[0] /* thread */},
+};
+
+static const tml_member shown_of_log[] = {
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_log[0] /* thread */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_log[1] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_log[2] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_log[3] /* tid */}},
+  {"message", {.from = TML_FROM_FIELD, .field = &fields_of_log[4] /* message */}},
+};
+
+static const tml_operand uses_of_module[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_module[0] /* thread */},
+};
+
+static const tml_member shown_of_module[] = {
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_module[0] /* thread */}},
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_module[1] /* id */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_module[2] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_module[3] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_module[4] /* tid */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_module[5] /* name */}},
+  {"build_id", {.from = TML_FROM_FIELD, .field = &fields_of_module[6] /* build_id */}},
+};
+
+static const tml_operand uses_of_mapping[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_mapping[0] /* thread */},
+};
+
+static const tml_member shown_of_mapping[] = {
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_mapping[0] /* thread */}},
+  {"module", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[1] /* module */}},
+  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[2] /* flags */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[3] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[4] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[5] /* tid */}},
+  {"address", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[6] /* address */}},
+  {"size", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[7] /* size */}},
+  {"module_address", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[8] /* module_address */}},
+};
+
+static const tml_operand uses_of_backtrace[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_backtrace[0] /* thread */},
+};
+
+static const tml_member shown_of_backtrace[] = {
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_backtrace[0] /* thread */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[1] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[2] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[3] /* tid */}},
+  {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[4] /* frames */}},
+};
+
+static const tml_operand uses_of_large_blob[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_blob[1] /* category_ref */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_blob[3] /* name_ref */},
+  {.from = TML_FROM_FIELD, .table = TABLE_threads, .field = &fields_of_large_blob[4] /* thread */},
+  {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[10] /* args */, .items = meanings_of_arg},
+};
+
+static const tml_member shown_of_large_blob[] = {
+  {"category_inline", {.from = TML_FROM_FIELD,
+      .field = &fields_of_large_blob[0] /* category_inline */}},
+  {"category_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_blob[1] /* category_ref */}},
+  {"name_inline", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[2] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_blob[3] /* name_ref */}},
+  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+      .field = &fields_of_large_blob[4] /* thread */}},
+  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[5] /* category */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[6] /* name */}},
+  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[7] /* ticks */}},
+  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[8] /* pid */}},
+  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[9] /* tid */}},
+  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[10] /* args */,
+      .items = meanings_of_arg}},
+  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[11] /* payload */}},
+};
+
+static const tml_operand uses_of_large_attachment[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_attachment[1] /* category_ref */},
+  {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_attachment[3] /* name_ref */},
+};
+
+static const tml_member shown_of_large_attachment[] = {
+  {"category_inline", {.from = TML_FROM_FIELD,
+      .field = &fields_of_large_attachment[0] /* category_inline */}},
+  {"category_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_attachment[1] /* category_ref */}},
+  {"name_inline", {.from = TML_FROM_FIELD,
+      .field = &fields_of_large_attachment[2] /* name_inline */}},
+  {"name_ref", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_large_attachment[3] /* name_ref */}},
+  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[4] /* category */}},
+  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[5] /* name */}},
+  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[6] /* payload */}},
+};
+
+static const tml_record_meaning meanings_of_record[] = {
+  {.name = NULL, .field_count = 1, .fields = shown_of_unknown_record},
+  {.name = "Padding"},
+  {.name = "ProviderInfo", .field_count = 2, .fields = shown_of_provider_info},
+  {.name = "ProviderSection", .field_count = 1, .fields = shown_of_provider_section},
+  {.name = "ProviderEvent", .field_count = 2, .fields = shown_of_provider_event},
+  {.name = "Magic"},
+  {.name = "Initialization", .field_count = 1, .fields = shown_of_initialization},
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
+      .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "Thread", .field_count = 3, .fields = shown_of_thread, .defines = TABLE_threads,
+      .key = &fields_of_thread[0]},
+  {.name = "Event", .use_count = 4, .uses = uses_of_event, .field_count = 15,
+      .fields = shown_of_event},
+  {.name = "Blob", .use_count = 1, .uses = uses_of_blob, .field_count = 5, .fields = shown_of_blob},
+  {.name = "UserspaceObject", .use_count = 3, .uses = uses_of_userspace_object, .field_count = 7,
+      .fields = shown_of_userspace_object},
+  {.name = "KernelObject", .use_count = 2, .uses = uses_of_kernel_object, .field_count = 6,
+      .fields = shown_of_kernel_object},
+  {.name = "LegacyContextSwitch", .use_count = 2, .uses = uses_of_legacy_context_switch,
+      .field_count = 11, .fields = shown_of_legacy_context_switch},
+  {.name = "ContextSwitch", .use_count = 1, .uses = uses_of_context_switch, .field_count = 6,
+      .fields = shown_of_context_switch},
+  {.name = "Wakeup", .use_count = 1, .uses = uses_of_wakeup, .field_count = 4,
+      .fields = shown_of_wakeup},
+  {.name = "Log", .use_count = 1, .uses = uses_of_log, .field_count = 5, .fields = shown_of_log},
+  {.name = "Module", .use_count = 1, .uses = uses_of_module, .field_count = 7,
+      .fields = shown_of_module},
+  {.name = "Mapping", .use_count = 1, .uses = uses_of_mapping, .field_count = 9,
+      .fields = shown_of_mapping},
+  {.name = "Backtrace", .use_count = 1, .uses = uses_of_backtrace, .field_count = 5,
+      .fields = shown_of_backtrace},
+  {.name = "LargeBlob", .use_count = 4, .uses = uses_of_large_blob, .field_count = 12,
+      .fields = shown_of_large_blob},
+  {.name = "LargeAttachment", .use_count = 2, .uses = uses_of_large_attachment, .field_count = 7,
+      .fields = shown_of_large_attachment},
+};
+
+static const tml_table_meaning tables_of_ids[] = {
+  {.name = "strings"},
+  {.name = "threads"},
+};
+
+const tml_meaning tml_fxt_meaning = {.format = &tml_fxt_format, .records = meanings_of_record,
+    .table_count = 2, .tables = tables_of_ids};
+#endif

@@ -483,5 +483,8 @@ extern const tml_type tml_go1_record_type;
 
 extern const tml_format tml_go1_format;
 
+/* What the records mean: their running values, clock and timeline. */
+extern const struct tml_meaning tml_go1_meaning;
+
 TML_END_PUBLIC
 #endif

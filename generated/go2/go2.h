@@ -563,5 +563,8 @@ extern const tml_type tml_go2_record_type;
 
 extern const tml_format tml_go2_format;
 
+/* What the records mean: their running values, clock and timeline. */
+extern const struct tml_meaning tml_go2_meaning;
+
 TML_END_PUBLIC
 #endif

@@ -133,5 +133,8 @@ extern const tml_type tml_jobs_record_type;
 
 extern const tml_format tml_jobs_format;
 
+/* What the records mean: their running values, clock and timeline. */
+extern const struct tml_meaning tml_jobs_meaning;
+
 TML_END_PUBLIC
 #endif

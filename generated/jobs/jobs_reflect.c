@@ -3,6 +3,8 @@
 /* Reflection: the name, place and role of every field. */
 #include "jobs.h"
 
+#include "runtime/timeline/meaning.h"
+
 static const tml_field fields_of_call[] = {
   {TML_FIELD("pc", TML_FIELD_UNSIGNED, TML_SLOT(tml_jobs_call, pc), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
@@ -146,3 +148,134 @@ const tml_format tml_jobs_format = {
   .header.version_digits = TML_BIG_ENDIAN,
   .file = &tml_jobs_record_type,
 };
+
+#if __STDC_HOSTED__
+/* What the records mean. */
+
+enum { RUNNING_time = 1 };
+
+enum { TABLE_strings = 1, TABLE_stacks = 2 };
+
+static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
+    .field = &fields_of_string[1] /* text */};
+
+static const tml_member shown_of_string[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
+  {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
+};
+
+static const tml_operand uses_of_call[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_call[1] /* function */},
+};
+
+static const tml_member shown_of_call[] = {
+  {"pc", {.from = TML_FROM_FIELD, .field = &fields_of_call[0] /* pc */}},
+  {"function", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_call[1] /* function */}},
+  {"line", {.from = TML_FROM_FIELD, .field = &fields_of_call[2] /* line */}},
+};
+
+static const tml_record_meaning meanings_of_call[] = {
+  {.name = "call", .use_count = 1, .uses = uses_of_call, .field_count = 3, .fields = shown_of_call},
+};
+
+static const tml_operand operand_stack_entry = {.from = TML_FROM_FIELD,
+    .field = &fields_of_stack[1] /* calls */, .items = meanings_of_call};
+
+static const tml_operand uses_of_stack[] = {
+  {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* calls */, .items = meanings_of_call},
+};
+
+static const tml_member shown_of_stack[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
+  {"calls", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* calls */,
+      .items = meanings_of_call}},
+};
+
+static const tml_effect effects_of_queue[] = {
+  {&fields_of_queue[0] /* dt */, RUNNING_time, TML_ADDS},
+};
+
+static const tml_operand uses_of_queue[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_queue[2] /* name */},
+  {.from = TML_FROM_FIELD, .table = TABLE_stacks, .field = &fields_of_queue[4] /* stack */},
+};
+
+static const tml_member shown_of_queue[] = {
+  {"dt", {.from = TML_FROM_RUNNING, .field = &fields_of_queue[0] /* dt */, .number = RUNNING_time}},
+  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_queue[1] /* job */}},
+  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_queue[2] /* name */}},
+  {"priority", {.from = TML_FROM_FIELD, .field = &fields_of_queue[3] /* priority */}},
+  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+      .field = &fields_of_queue[4] /* stack */}},
+};
+
+static const tml_effect effects_of_start[] = {
+  {&fields_of_start[0] /* dt */, RUNNING_time, TML_ADDS},
+};
+
+static const tml_member shown_of_start[] = {
+  {"dt", {.from = TML_FROM_RUNNING, .field = &fields_of_start[0] /* dt */, .number = RUNNING_time}},
+  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_start[1] /* job */}},
+  {"worker", {.from = TML_FROM_FIELD, .field = &fields_of_start[2] /* worker */}},
+  {"memory", {.from = TML_FROM_FIELD, .field = &fields_of_start[3] /* memory */}},
+};
+
+static const tml_effect effects_of_finish[] = {
+  {&fields_of_finish[0] /* dt */, RUNNING_time, TML_ADDS},
+};
+
+static const tml_member shown_of_finish[] = {
+  {"dt", {.from = TML_FROM_RUNNING, .field = &fields_of_finish[0] /* dt */,
+      .number = RUNNING_time}},
+  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_finish[1] /* job */}},
+  {"outcome", {.from = TML_FROM_FIELD, .field = &fields_of_finish[2] /* outcome */}},
+  {"slack", {.from = TML_FROM_FIELD, .field = &fields_of_finish[3] /* slack */}},
+};
+
+static const tml_effect effects_of_preempt[] = {
+  {&fields_of_preempt[0] /* dt */, RUNNING_time, TML_ADDS},
+};
+
+static const tml_operand uses_of_preempt[] = {
+  {.from = TML_FROM_FIELD, .table = TABLE_strings, .field = &fields_of_preempt[2] /* reason */},
+};
+
+static const tml_member shown_of_preempt[] = {
+  {"dt", {.from = TML_FROM_RUNNING, .field = &fields_of_preempt[0] /* dt */,
+      .number = RUNNING_time}},
+  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_preempt[1] /* job */}},
+  {"reason", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+      .field = &fields_of_preempt[2] /* reason */}},
+};
+
+static const tml_record_meaning meanings_of_record[] = {
+  {.name = NULL},
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
+      .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
+      .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
+      .value = &operand_stack_entry},
+  {.name = "Queue", .effect_count = 1, .effects = effects_of_queue, .use_count = 2,
+      .uses = uses_of_queue, .field_count = 5, .fields = shown_of_queue},
+  {.name = "Start", .effect_count = 1, .effects = effects_of_start, .field_count = 4,
+      .fields = shown_of_start},
+  {.name = "Finish", .effect_count = 1, .effects = effects_of_finish, .field_count = 4,
+      .fields = shown_of_finish},
+  {.name = "Preempt", .effect_count = 1, .effects = effects_of_preempt, .use_count = 1,
+      .uses = uses_of_preempt, .field_count = 3, .fields = shown_of_preempt},
+};
+
+static const tml_running_meaning running_values[] = {
+  {"time", 0, false},
+};
+
+static const tml_table_meaning tables_of_ids[] = {
+  {.name = "strings"},
+  {.name = "stacks"},
+};
+
+const tml_meaning tml_jobs_meaning = {.format = &tml_jobs_format, .records = meanings_of_record,
+    .running_count = 1, .table_count = 2, .running = running_values, .tables = tables_of_ids};
+#endif

@@ -7,6 +7,8 @@ tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error) {
   if (file->format->version_count)
     tml_put_unsigned(out, file->version);
   tml_put_char(out, '\n');
+  if (tml_header_type(file->format))
+    tml_print(out, tml_header_type(file->format), &file->params, &file->params);
 
   tml_any record;
   tml_status status = TML_OK;
@@ -92,6 +94,33 @@ static tml_status assemble_statement(assembler *a, tml_parser *parser, tml_error
   return status == TML_OK ? status : tml_parser_blame(parser, error);
 }
 
+/* The header's fields are the statement after the first. They are read back from their bytes, so
+ * that the params outlive that statement. */
+static tml_status assemble_header(assembler *a, const tml_format *format, uint32_t version,
+                                  tml_parser *parser, tml_error *error) {
+  const tml_type *type = tml_header_type(format);
+  if (!type)
+    return tml_put_header(a->out, format, version, error);
+  tml_status status = tml_parser_next(parser, error);
+  if (status == TML_END || (status == TML_OK && !tml_find_layout(type, parser->name)))
+    return tml_fail(error, TML_INVALID, 0, "expected the line \"%s\", with the header's fields",
+                    type->layouts->name);
+  tml_any fields;
+  tml_sink wire = {0};
+  if (status == TML_OK)
+    status = tml_parser_read(parser, type, &a->params, &fields, error);
+  fields.which = a->params.which;
+  if (status == TML_OK)
+    status = tml_put_whole_header(&wire, format, version, &fields, error);
+  tml_reader in = tml_reader_of(tml_sink_bytes(&wire));
+  if (status == TML_OK)
+    status = tml_header_read(format, &in, fields.which, &version, &a->params, error);
+  if (status == TML_OK)
+    tml_put(a->out, tml_sink_bytes(&wire));
+  tml_sink_free(&wire);
+  return status;
+}
+
 tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
                                        uint32_t assumed_version, tml_split_hook *split,
                                        tml_sink *out, tml_error *error) {
@@ -105,7 +134,7 @@ tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *par
     status =
         tml_fail(error, TML_INVALID, 0, "the next line is indented, but this one is no record");
   if (status == TML_OK)
-    status = tml_put_header(out, format, version, error);
+    status = assemble_header(&a, format, version, parser, error);
   if (status != TML_OK)
     return tml_parser_blame(parser, error);
 

@@ -76,7 +76,7 @@ tml_status tml_tally_roundtrip(tml_tally *tally, tml_file *file, tml_sink *copy,
   tml_sink encoded = {0};
   tml_status status = start_tally(tally, file, error);
   if (status == TML_OK && copy)
-    status = tml_put_header(copy, file->format, file->version, error);
+    status = tml_put_whole_header(copy, file->format, file->version, &file->params, error);
   while (status == TML_OK && (status = tml_file_next(file, &record, error)) == TML_OK) {
     uint64_t offset = tml_source_offset(file->source) - file->wire.size;
     encoded.size = 0;

@@ -97,7 +97,7 @@ static bool is_wanted(const cutter *self) {
       which == TML_FXT_PROVIDER_SECTION || which == TML_FXT_INITIALIZATION ||
       which == TML_FXT_STRING || which == TML_FXT_THREAD)
     return false;
-  tml_fxt_meaning meaning;
+  tml_fxt_reading meaning;
   tml_fxt_interpret(&self->reader, &meaning);
   if (!meaning.has_time || meaning.is_untimely)
     return !meaning.is_untimely;

@@ -9,7 +9,7 @@ static tml_status refuse(const tml_fxt_reader *reader, const char *cause, uint64
   return tml_fail_with(error, &fault, reader->offset);
 }
 
-static tml_status check_record(const tml_fxt_reader *reader, const tml_fxt_meaning *meaning,
+static tml_status check_record(const tml_fxt_reader *reader, const tml_fxt_reading *meaning,
                                tml_error *error) {
   /* An event was resolved in full, or it would not be one. */
   if (meaning->is_event)
@@ -37,7 +37,7 @@ tml_status tml_fxt_read_events(tml_fxt_reader *reader, tml_collector *collector,
                                tml_error *error) {
   tml_status status;
   while ((status = tml_fxt_next(reader, error)) == TML_OK) {
-    tml_fxt_meaning meaning;
+    tml_fxt_reading meaning;
     tml_fxt_interpret(reader, &meaning);
     if (checked && check_record(reader, &meaning, error) != TML_OK)
       return error->status;

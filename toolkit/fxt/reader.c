@@ -18,7 +18,7 @@ tml_status tml_fxt_next(tml_fxt_reader *reader, tml_error *error) {
 
 typedef struct resolver {
   const tml_fxt_tables *tables;
-  tml_fxt_meaning *meaning;
+  tml_fxt_reading *meaning;
   tml_event *event;
   const char *failure; /* Why the whole record is lost. */
 } resolver;
@@ -274,10 +274,10 @@ static const char *loss_of(resolver *self, const tml_fxt_record *record) {
   }
 }
 
-void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_meaning *meaning) {
+void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_reading *meaning) {
   const tml_fxt_record *record = &reader->record;
   resolver self = {&reader->tables, meaning, &meaning->event, NULL};
-  memset(meaning, 0, offsetof(tml_fxt_meaning, args));
+  memset(meaning, 0, offsetof(tml_fxt_reading, args));
   meaning->event.args = meaning->args;
   switch (record->which) {
   case TML_FXT_EVENT:

@@ -24,7 +24,7 @@ TML_MUST_USE tml_status tml_fxt_decode(tml_fxt_reader *reader, tml_error *error)
 /* The same, but applies the record to the tables. */
 TML_MUST_USE tml_status tml_fxt_next(tml_fxt_reader *reader, tml_error *error);
 
-typedef struct tml_fxt_meaning {
+typedef struct tml_fxt_reading {
   bool is_event;    /* Otherwise, only the `start` of `event` may be set. */
   bool has_time;    /* Then `start` is set. */
   bool is_untimely; /* Its ticks are too many to count in nanoseconds. */
@@ -32,10 +32,10 @@ typedef struct tml_fxt_meaning {
   tml_event event;  /* A sample's stack is still in the record. */
   unsigned notes;   /* For a collector. */
   tml_arg args[TML_FXT_MAX_ARGS];
-} tml_fxt_meaning;
+} tml_fxt_reading;
 
 /* Resolves the reader's record. The meaning borrows from the reader. */
-void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_meaning *meaning);
+void tml_fxt_interpret(const tml_fxt_reader *reader, tml_fxt_reading *meaning);
 
 /* Reads all that is left into a collector. With `checked`, counts the events there, and makes an
  * error of a record that cannot be resolved, which is otherwise a loss. */

@@ -102,7 +102,7 @@ static tml_status save_record(repairer *self) {
   tml_fxt_reader *reader = &self->reader;
   tml_status status =
       tml_fxt_tables_apply(&reader->tables, &reader->record, reader->offset, self->error);
-  tml_fxt_meaning meaning = {0};
+  tml_fxt_reading meaning = {0};
   if (status == TML_OK)
     tml_fxt_interpret(reader, &meaning);
   if (status == TML_INVALID || meaning.is_untimely) {

@@ -1,0 +1,213 @@
+-- Lowers `timeline "Record" { where = ..., Target { member = source, ... }, ... }`.
+local Report = require("gen.report")
+local shape = require("gen.lower.shape")
+local source = require("gen.timeline.source")
+local targets = require("gen.timeline.targets")
+local terms = require("gen.terms")
+
+local row = {}
+
+local SORT_WORDS = { integer = "an integer", float = "a float", text = "text", list = "an array", entry = "a record" }
+
+-- `{ field = value, field = { value, ... }, TEST, ... }`, or one test.
+---@param scope SourceScope
+---@param node Node?
+---@return Term[]
+local function lower_where(scope, node)
+  local is_table = node and node.kind == "table"
+  local tests = is_table and { table.unpack(assert(node).items) } or { node }
+  for _, key in ipairs(is_table and assert(node).keys or {}) do
+    local value = assert(node).fields[key]
+    local values = value.kind == "table" and shape.items(scope.spec.report, value, "a list of values") or { value }
+    local args = { { kind = "string", value = key, at = value.at }, table.unpack(values) }
+    table.insert(tests, { kind = "call", name = "is", args = args, at = value.at })
+  end
+  return source.tests(scope, {}, tests)
+    or scope.spec.report:add(assert(node).at, "this never holds: the record's constants rule it out")
+    or {}
+end
+
+-- A field with an enum says what each of its values is by name, whatever its numbers are.
+---@param scope SourceScope
+---@param operand Operand
+---@param member string
+---@param at Place
+---@return Source
+local function by_enum(scope, operand, member, at)
+  local f, choices, operands, is_same = operand.leaf.field, targets.CHOICES[member], {}, true
+  for i, name in ipairs(f.enum.names) do
+    local value = f.enum.values[name]
+    if not choices[name] then
+      scope.spec.report:add(
+        at,
+        ('"%s" cannot be "%s", which is a value of "%s"'):format(member, name, f.name),
+        ('say what each value is: first { when(is("%s", "%s")) { "..." }, ... }; %s'):format(
+          f.name,
+          name,
+          Report.suggest("", choices)
+        )
+      )
+    end
+    local present = terms.join(terms.join(operand.terms, f.terms), { terms.new("is", f, { value }, { name }) })
+    operands[i] = { from = "number", number = choices[name], text = name, terms = present }
+    is_same = is_same and choices[name] == value
+  end
+  return is_same and { operand } or operands
+end
+
+-- Fits an operand to its member: a name becomes its number, and an id stays one if a number is due.
+---@param scope SourceScope
+---@param operand Operand
+---@param member string
+---@param sorts table<string, boolean>
+---@param at Place
+---@return Source
+local function fit(scope, operand, member, sorts, at)
+  local report, choices, leaf = scope.spec.report, targets.CHOICES[member], operand.leaf
+  if choices and operand.from == "text" then
+    operand.from = "number"
+    operand.number = choices[operand.text]
+      or report:add(at, ('"%s" cannot be "%s"'):format(member, operand.text), Report.suggest(operand.text, choices))
+  elseif choices and not choices.Idle and operand.from == "field" and leaf and leaf.field.enum and leaf.name == leaf.field.name then
+    return by_enum(scope, operand, member, at)
+  elseif sorts.integer and not sorts[source.sort_of(operand)] and not operand.of_entry then
+    operand.table = nil
+  end
+  local sort = source.sort_of(operand)
+  if sort ~= "any" and not sorts[sort] then
+    local wanted = sorts.list and "an array" or sorts.text and "text or an integer" or sorts.float and "a number" or "an integer"
+    report:add(
+      at,
+      ('"%s" takes %s, and this is %s'):format(member, wanted, SORT_WORDS[sort]),
+      operand.from == "text" and ('a field is written wire "%s"'):format(operand.text) or nil
+    )
+  end
+  return { operand }
+end
+
+-- The source of one member of a row, or of the clock.
+---@param scope SourceScope
+---@param member string
+---@param node Node
+---@param sorts table<string, boolean>?
+---@return Source?
+function row.member(scope, member, node, sorts)
+  local fitted = {}
+  for _, operand in ipairs(source.lower(scope, node) or {}) do
+    local operands = fit(scope, operand, member, sorts or targets.SORTS[member] or { integer = true }, node.at)
+    table.move(operands, 1, #operands, #fitted + 1, fitted)
+  end
+  return fitted[1] and fitted or nil
+end
+
+-- `{ wire "field", name = source, { "any name", source } }`, in the order of the spec's lines.
+---@param scope SourceScope
+---@param node Node
+---@return Named[]
+local function lower_args(scope, node)
+  local report, args = scope.spec.report, {}
+  ---@param name string?
+  ---@param value Node
+  local function add(name, value)
+    local operands = source.lower(scope, value)
+    local first = operands and operands[1]
+    name = name or first and (first.running and first.running.name or first.leaf and (first.leaf.field.shown_as or value.args[1].value))
+    if first and type(name) ~= "string" then
+      report:add(value.at, "this argument needs a name", "write name = ...")
+    end
+    args[#args + 1] = first and { name = name, source = operands } or nil
+  end
+  for _, item in ipairs(node.items) do
+    local is_pair = item.kind == "table" and #shape.items(report, item, "an argument") == 2
+    add(is_pair and shape.value(report, item.items[1], "line", "an argument's name") or nil, is_pair and item.items[2] or item)
+  end
+  for _, key in ipairs(node.keys) do
+    add(key, node.fields[key])
+  end
+  return args
+end
+
+---@param scope SourceScope
+---@param meaning RecordMeaning
+---@return Named[]
+local function fields_left(scope, meaning)
+  local args = {}
+  for _, named in ipairs(meaning.shown) do
+    args[#args + 1] = not scope.taken[named.source[1].leaf.name] and named or nil
+  end
+  return args
+end
+
+---@param report Report
+---@param made TimelineRow
+---@param nodes table<string, Node>
+local function check_members(report, made, nodes)
+  for _, need in ipairs(targets.named[made.target].needs) do
+    local is_met = false
+    for member in need:gmatch("%S+") do
+      is_met = is_met or nodes[member] ~= nil
+    end
+    if not is_met then
+      report:add(made.at, ('%s needs "%s"'):format(made.target, (need:gsub(" ", '" or "'))))
+    end
+  end
+  if nodes.start and nodes["end"] and nodes.duration then
+    report:add(made.at, 'a span takes two of "start", "end" and "duration" at most')
+  elseif made.target == "Counter" and not nodes.value and #made.args == 0 then
+    report:add(made.at, 'Counter needs "value", or arguments')
+  end
+end
+
+---@param scope SourceScope
+---@param meaning RecordMeaning
+---@param call Node
+---@param shared Node The declaration's body, whose members hold for each of its targets.
+---@return TimelineRow?
+local function lower_target(scope, meaning, call, shared)
+  local report, target = scope.spec.report, targets.named[call.name]
+  local body = call.kind == "call" and #call.args == 1 and call.args[1]
+  if not target or not body or body.kind ~= "table" then
+    return report:add(
+      call.at,
+      call.name and not target and ('a timeline has no "%s"'):format(call.name) or "expected an event and its members",
+      call.name and not target and Report.suggest(call.name, targets.named) or 'for example: Instant { name = wire "text" }'
+    )
+  end
+  local schema = { args = not target.is_item and "table" or nil }
+  for _, member in ipairs(target.members) do
+    schema[member] = "node"
+  end
+  shape.no_more_items(report, body, 0)
+  local nodes = shape.schema(
+    shape.options(report, shared, shape.schema(schema, { where = "node", final = "boolean" }), call.name),
+    shape.options(report, body, schema, call.name)
+  ) --[[@as table<string, any>]]
+  local made = { at = call.at, target = call.name, where = lower_where(scope, nodes.where), members = {} }
+  scope.taken = {}
+  for _, member in ipairs(target.members) do
+    local sorts = call.name == "Argument" and member == "value" and { integer = true, float = true, text = true } or nil
+    local operands = nodes[member] and row.member(scope, member, nodes[member], sorts)
+    made.members[#made.members + 1] = operands and { name = member, source = operands } or nil
+  end
+  made.args = nodes.args and lower_args(scope, nodes.args)
+    or (target.is_item or target.is_timeless) and {}
+    or fields_left(scope, meaning)
+  made.is_final = nodes.final and call == shared.items[#shared.items]
+  check_members(report, made, nodes)
+  return made
+end
+
+-- Adds a declaration's rows to its record's.
+---@param scope SourceScope
+---@param meaning RecordMeaning
+---@param declaration Declaration
+function row.lower(scope, meaning, declaration)
+  if #declaration.body.items == 0 then
+    scope.spec.report:add(declaration.at, "a row needs an event", 'write timeline "Record" { Instant { name = ... } }')
+  end
+  for _, call in ipairs(declaration.body.items) do
+    meaning.rows[#meaning.rows + 1] = lower_target(scope, meaning, call, declaration.body)
+  end
+end
+
+return row
