@@ -45,6 +45,13 @@ static tml_status describe(tml_consumer *consumer, const tml_event *event, tml_e
                    (unsigned)event->cpu);
   else
     tml_put(out, event->name);
+  for (const tml_arg *arg = event->args; arg && arg < event->args + event->arg_count; arg++) {
+    tml_put_format(out, " %.*s=", (int)arg->name.size, arg->name.data);
+    if (arg->type == TML_ARG_STRING)
+      tml_put(out, arg->as.text);
+    else
+      tml_put_unsigned(out, arg->as.number);
+  }
   tml_put_char(out, '\n');
   return tml_sink_check(out, error);
 }
@@ -172,7 +179,9 @@ static void put_sized(tml_sink *out, uint64_t value, unsigned size) {
 static const char *const formats[] = {
     "name: sched_switch\nID: 0\nformat:\n" FIELD("int common_pid", 0, 4)
         FIELD("pid_t prev_pid", 0, 4) FIELD("int prev_prio", 4, 4) FIELD("long prev_state", 8, 4)
-            FIELD("pid_t next_pid", 12, 4) FIELD("int next_prio", 16, 4),
+            FIELD("pid_t next_pid", 12, 4)
+                FIELD("int next_prio", 16, 4) "\nprint fmt: \"%s\", __print_flags(REC->prev_state, "
+                                              "\"|\", { 1, \"D\"} , { 0x2, \"S\" })\n",
     "name: sched_waking\nID: 1\nformat:\n" FIELD("pid_t pid", 0, 4) FIELD("int prio", 4, 4)
         FIELD("int target_cpu", 8, 4) FIELD("__data_loc char[] comm", 12, 4)
             FIELD("u8 mask[2]", 4, 2) FIELD("void * key", 0, 4) FIELD("int beyond", 99, 4),
@@ -208,7 +217,8 @@ static void record_tracepoints(void) {
 TEST(scheduler_tracepoints_are_switches_and_wakings) {
   record_tracepoints();
   ck_assert_str_eq(import(TML_WANT(TML_EVENT_SWITCH) | TML_WANT(TML_EVENT_WAKING)),
-                   "10 6/6 (-1) wakes on cpu 1\n20 6/6 (100) takes cpu 0 from 5 (120, blocked)\n");
+                   "10 6/6 (-1) wakes on cpu 1 comm=cat waker=5\n"
+                   "20 6/6 (100) takes cpu 0 from 5 (120, blocked) prev_state=D\n");
 }
 
 TEST(a_tracepoint_prints_its_fields) {

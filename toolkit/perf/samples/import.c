@@ -137,6 +137,7 @@ static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error
       return status;
   }
   self->queued = 0;
+  tml_arena_clear(&self->switches.arguments);
   if (self->stop.status != TML_OK)
     *error = self->stop;
   return self->stop.status;

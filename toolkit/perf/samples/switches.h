@@ -10,6 +10,7 @@ typedef struct tml_perf_switches {
   tml_losses *losses;
   tml_map running; /* From a CPU to its thread, plus 1. */
   bool has_wakings;
+  tml_arena arguments; /* Of the events that were taken. Clear it once they are emitted. */
   /* For records that name no CPU. */
   tml_map assigned; /* From a thread to its CPU, plus 1. */
   uint32_t *free_cpus;

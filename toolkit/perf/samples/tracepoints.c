@@ -47,6 +47,8 @@ static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes
       found.name = line;
     else if (tml_scan_prefix(&line, TML_TEXT("ID: ")))
       tml_scan_number(line, 10, &found.id);
+    else if (tml_scan_prefix(&line, TML_TEXT("print fmt: ")))
+      found.print_format = line;
     else if (tml_scan_prefix(&line, TML_TEXT("field:")))
       found.field_count += parse_field(line, &fields[found.field_count]);
   }
@@ -126,10 +128,20 @@ bool tml_tracepoint_number(const tml_tracepoint_field *field, tml_bytes raw, uin
   return true;
 }
 
-bool tml_tracepoint_get(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw,
-                        uint64_t *number) {
+static const tml_tracepoint_field *field_named(const tml_tracepoint *tracepoint, const char *name) {
   for (size_t i = 0; i < tracepoint->field_count; i++)
     if (tml_bytes_equal(tracepoint->fields[i].name, tml_text(name)))
-      return tml_tracepoint_number(&tracepoint->fields[i], raw, number);
-  return false;
+      return &tracepoint->fields[i];
+  return NULL;
+}
+
+tml_bytes tml_tracepoint_text(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw) {
+  const tml_tracepoint_field *field = field_named(tracepoint, name);
+  return field && field->is_text ? tml_tracepoint_value(field, raw) : TML_TEXT("");
+}
+
+bool tml_tracepoint_get(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw,
+                        uint64_t *number) {
+  const tml_tracepoint_field *field = field_named(tracepoint, name);
+  return field && tml_tracepoint_number(field, raw, number);
 }

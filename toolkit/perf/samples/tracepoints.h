@@ -18,6 +18,7 @@ typedef struct tml_tracepoint_field {
 typedef struct tml_tracepoint {
   uint64_t id;
   tml_bytes system, name;
+  tml_bytes print_format;             /* The C that the kernel prints it with. */
   const tml_tracepoint_field *fields; /* Without those that all tracepoints have. */
   size_t field_count;
 } tml_tracepoint;
@@ -42,7 +43,8 @@ tml_bytes tml_tracepoint_value(const tml_tracepoint_field *field, tml_bytes raw)
 /* False if the field is not one number. A signed one is extended to 64 bits. */
 bool tml_tracepoint_number(const tml_tracepoint_field *field, tml_bytes raw, uint64_t *number);
 
-/* The same for the field of a name, which may be absent. */
+/* The same two for the field of a name, which may be absent. */
+tml_bytes tml_tracepoint_text(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw);
 bool tml_tracepoint_get(const tml_tracepoint *tracepoint, const char *name, tml_bytes raw,
                         uint64_t *number);
 
