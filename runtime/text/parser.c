@@ -2,11 +2,11 @@
 #include "runtime/text.h"
 
 #if __STDC_HOSTED__
+#include "runtime/text/decimal.h"
 #include "runtime/text/lexer.h"
 #include "runtime/text/quote.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct scanner {
   tml_parser *parser;
@@ -97,9 +97,9 @@ static bool parse_integer(scanner *s, const tml_field *field, uint64_t *value) {
 }
 
 static bool parse_float(scanner *s, const tml_field *field, uint64_t *bits) {
-  const char *text = (const char *)s->token.text.data;
   bool is_double = field->slot.size == sizeof(double);
-  *bits = is_double ? tml_f64_bits(strtod(text, NULL)) : tml_f32_bits(strtof(text, NULL));
+  double value = tml_decimal_read(s->token.text, is_double);
+  *bits = is_double ? tml_f64_bits(value) : tml_f32_bits((float)value);
   bool infinite = is_double ? tml_bits(*bits, 52, 11) == 0x7ff : tml_bits(*bits, 23, 8) == 0xff;
   return !infinite || REFUSE(s, "the number is too large");
 }

@@ -1,8 +1,9 @@
 /* Records to text. */
 #include "runtime/text.h"
+#include "runtime/text/decimal.h"
 
 #if __STDC_HOSTED__
-#include <stdlib.h>
+#include <math.h>
 
 static void put_0x(tml_sink *sink, uint64_t value) {
   tml_put_text(sink, "0x");
@@ -12,17 +13,13 @@ static void put_0x(tml_sink *sink, uint64_t value) {
 /* The shortest decimal that reads back exactly. What has none (NaN, infinity) shows its bits. */
 static void print_float(tml_sink *sink, uint64_t bits, bool is_double) {
   double value = is_double ? tml_f64_of(bits) : (double)tml_f32_of((uint32_t)bits);
-  for (int digits = 6; digits <= 17; digits++) {
-    char text[32];
-    snprintf(text, sizeof text, "%.*g", digits, value);
-    uint64_t again =
-        is_double ? tml_f64_bits(strtod(text, NULL)) : tml_f32_bits(strtof(text, NULL));
-    if (again == bits && !text[strspn(text, "0123456789.e+-")]) {
-      tml_put_text(sink, text);
-      return;
-    }
+  char text[TML_DECIMAL_SIZE];
+  if (isfinite(value)) {
+    tml_decimal_write(text, value, is_double, 6);
+    tml_put_text(sink, text);
+  } else {
+    put_0x(sink, bits);
   }
-  put_0x(sink, bits);
 }
 
 static void print_number(tml_sink *sink, const tml_field *field, tml_show show,

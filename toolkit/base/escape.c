@@ -1,7 +1,10 @@
 /* Both escapes copy runs of plain characters at once. */
 #include "toolkit/base/escape.h"
 
+#include "runtime/text/decimal.h"
 #include "runtime/text/quote.h"
+
+#include <math.h>
 
 static tml_bytes bytes_from(tml_bytes text, size_t start) {
   return tml_bytes_of(text.data + start, text.size - start);
@@ -30,6 +33,18 @@ void tml_put_json_string(tml_sink *sink, tml_bytes text) {
     i += size ? size : 1;
   }
   tml_put_char(sink, '"');
+}
+
+void tml_put_json_real(tml_sink *sink, double value) {
+  if (!isfinite(value)) {
+    tml_put_text(sink, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+    return;
+  }
+  char text[TML_DECIMAL_SIZE];
+  tml_decimal_write(text, value, true, 15);
+  tml_put_text(sink, text);
+  if (!strpbrk(text, ".e"))
+    tml_put_text(sink, ".0");
 }
 
 void tml_put_printable(tml_sink *sink, tml_bytes text) {

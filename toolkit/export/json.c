@@ -4,7 +4,6 @@
 #include "toolkit/model/formats.h"
 #include "toolkit/model/marks.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define PUT(sink, literal) tml_put(sink, TML_TEXT(literal))
@@ -26,23 +25,6 @@ typedef struct json_exporter {
   tml_map pid_of_tid; /* Of the threads that were switched in, plus 1. */
   tml_sink scratch;
 } json_exporter;
-
-/* JSON has no words for what is not finite. A whole number keeps a point, and so its type. */
-static void put_real(tml_sink *out, double value) {
-  if (!isfinite(value)) {
-    tml_put_text(out, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
-    return;
-  }
-  char text[32];
-  for (int digits = 15; digits <= 17; digits++) {
-    snprintf(text, sizeof text, "%.*g", digits, value);
-    if (strtod(text, NULL) == value)
-      break;
-  }
-  tml_put_text(out, text);
-  if (!strpbrk(text, ".e"))
-    PUT(out, ".0");
-}
 
 /* A string, as a viewer's numbers hold only 53 bits. */
 static void put_hex_string(tml_sink *out, uint64_t value) {
@@ -81,7 +63,7 @@ static void put_arg(tml_sink *out, const tml_arg *arg) {
     put_hex_string(out, arg->as.number);
     break;
   case TML_ARG_DOUBLE:
-    put_real(out, arg->as.real);
+    tml_put_json_real(out, arg->as.real);
     break;
   case TML_ARG_STRING:
     tml_put_json_string(out, arg->as.text);

@@ -2,10 +2,11 @@
 #include "toolkit/json/values.h"
 
 #include "runtime/bits.h"
+#include "runtime/text/decimal.h"
 #include "runtime/text/quote.h"
 #include "toolkit/base/escape.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 /* Above 15 for what is no digit. */
 static unsigned digit_of(uint8_t letter) {
@@ -174,13 +175,19 @@ static bool put_compact(tml_sink *out, tml_bytes value, tml_arena *arena) {
   return !out->failure;
 }
 
-/* The token has a byte after it that no number can hold, so strtod stops at its end. */
+static double read_real(const tml_json_token *token) {
+  if (token->kind != TML_JSON_NOT_FINITE)
+    return tml_decimal_read(token->text, true);
+  bool is_negative = *token->text.data == '-';
+  return (token->text.data[is_negative] | 32) == 'n' ? NAN : is_negative ? -INFINITY : INFINITY;
+}
+
 static void read_number(const tml_json_token *token, tml_arg *arg) {
   if (token->kind == TML_JSON_INTEGER && tml_json_integer(token->text, &arg->as.number)) {
     arg->type = *token->text.data != '-' && arg->as.integer < 0 ? TML_ARG_UINT : TML_ARG_INT;
   } else {
     arg->type = TML_ARG_DOUBLE;
-    arg->as.real = strtod((const char *)token->text.data, NULL);
+    arg->as.real = read_real(token);
   }
 }
 
