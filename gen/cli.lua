@@ -11,7 +11,7 @@ local cli = {}
 
 -- Each option, and whether it takes a value.
 local OPTIONS =
-  { output = true, prefix = true, amalgamate = false, check = false, version = false, help = false }
+  { output = true, prefix = true, amalgamate = false, module = false, check = false, version = false, help = false }
 local LETTERS = { ["-o"] = "--output", ["-h"] = "--help" }
 
 ---@alias Options table<string|integer, any> Operands by position, and options by name.
@@ -124,6 +124,21 @@ local function generate(root, options)
   return failure and fail(failure) or 0
 end
 
+---@param root string
+---@param options Options
+---@return integer
+local function build_module(root, options)
+  if #options ~= 1 or not options.output or options.prefix or options.amalgamate or options.check then
+    return misuse("--module takes one spec and -o FILE, and no other option")
+  end
+  local format = load_or_complain(options[1])
+  if not format then
+    return 1
+  end
+  local failure = require("gen.module")(root, format, options.output)
+  return failure and fail(failure) or 0
+end
+
 ---@param options Options
 ---@return integer
 local function compare(options)
@@ -151,6 +166,8 @@ local function run(root, args)
     local version = (files.read(root .. "/runtime/base.h") or ""):match('TML_VERSION "(.-)"')
     return version and show("tracemill-gen " .. version .. "\n")
       or fail("there is no runtime in " .. root)
+  elseif options.module then
+    return build_module(root, options)
   end
   return options[1] == "diff" and compare(options) or generate(root, options)
 end

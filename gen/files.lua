@@ -1,9 +1,10 @@
 -- The little that the generator asks of the file system.
 local files = {}
 
+-- One word for the shell.
 ---@param word string
 ---@return string
-local function quote(word)
+function files.quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
@@ -30,7 +31,7 @@ end
 function files.list(path)
   local command =
     'CDPATH= cd -- %s 2>/dev/null && for f in *; do [ ! -f "$f" ] || printf \'%%s\\0\' "$f"; done'
-  local shell = assert(io.popen(command:format(quote(path))))
+  local shell = assert(io.popen(command:format(files.quote(path))))
   local names = {}
   for name in shell:read("a"):gmatch("[^%z]+") do
     table.insert(names, name)
@@ -42,7 +43,7 @@ end
 ---@param path string
 ---@return boolean?
 function files.make_folder(path)
-  return (os.execute("mkdir -p -- " .. quote(path)))
+  return (os.execute("mkdir -p -- " .. files.quote(path)))
 end
 
 -- Writes a whole file, or returns nil and why not.
@@ -60,6 +61,22 @@ function files.write(path, text)
     return true
   end
   return nil, path .. ": " .. (write_failure or close_failure)
+end
+
+-- Whether a path names nothing, an empty file, or a file whose first bytes match a pattern.
+---@param path string
+---@param pattern string
+---@return boolean
+function files.may_replace(path, pattern)
+  if os.execute(("test -e %s && ! test -f %s"):format(files.quote(path), files.quote(path))) then
+    return false
+  end
+  local file = io.open(path, "rb")
+  local start = file and file:read(200)
+  if file then
+    file:close()
+  end
+  return not start or start:find(pattern) ~= nil
 end
 
 return files

@@ -1,12 +1,17 @@
 /* The one file that names every format, and the public calls that take an input of any. */
 #include "toolkit/registry.h"
 
+#include "toolkit/engine/module/generator.h"
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/fxt/descriptor.h"
 #include "toolkit/go/descriptor.h"
+#include "toolkit/io/folder.h"
 #include "toolkit/io/sniff.h"
 #include "toolkit/json/descriptor.h"
 #include "toolkit/perf/descriptor.h"
+
+#include <errno.h>
+#include <sys/stat.h>
 
 /* They are tried in this order, so those with a magic number come first. */
 static const tml_descriptor *const formats[] = {
@@ -31,7 +36,9 @@ static const char *name_stranger(tml_bytes start) {
   for (const tml_descriptor *const *format = formats; *format && !name; format++)
     name = (*format)->name_relative ? (*format)->name_relative(start) : NULL;
   name = name ? name : tml_sniff_stranger(start);
-  return name ? name : "this is no Go trace, perf.data, FXT or Chrome JSON file";
+  return name ? name
+              : "this is no Go trace, perf.data, FXT or Chrome JSON file, nor another that "
+                "tracemill knows; for a format of your own, add --spec";
 }
 
 tml_status tml_recognise(tml_source *source, uint32_t assumed_version, const tml_descriptor **found,
@@ -61,9 +68,68 @@ tml_status tml_recognise_dump(const tml_parser *parser, uint32_t assumed_version
     }
   }
   tml_fail(error, TML_INVALID, 0,
-           "a dump starts with \"Trace Go1.NN\", \"Trace perf\" or \"Trace fxt\"; for a script of "
-           "Go events, add --events");
+           "a dump starts with \"Trace Go1.NN\", \"Trace perf\" or \"Trace fxt\"; for a format of "
+           "your own, add --spec; for a script of Go events, add --events");
   return tml_parser_blame(parser, error);
+}
+
+tml_status tml_refuse_folder(const char *path, tml_error *error) {
+  tml_folder folder = {0};
+  if (tml_folder_list(&folder, path, false, error) == TML_OK)
+    tml_fail(error, TML_INVALID, 0, "%s",
+             tml_folder_has(&folder, "data") && tml_folder_has(&folder, "data.0")
+                 ? "this is a folder from `perf record --threads`, which tracemill does not read; "
+                   "`perf inject -i FOLDER -o FILE` makes one file of it"
+                 : "this is a folder, and no trace; name a file in it");
+  tml_folder_free(&folder);
+  return error->status;
+}
+
+static tml_status find_example(const char *name, tml_module *module, const tml_listener *listener,
+                               tml_error *error) {
+  tml_generator generator;
+  char examples[PATH_MAX], path[PATH_MAX];
+  if (*name && !strpbrk(name, "./") && tml_generator_find(&generator, error) == TML_OK &&
+      tml_join_path(examples, generator.root, "spec/examples") &&
+      tml_join_path(path, examples, name) && tml_is_folder(path))
+    return tml_module_obtain(module, (tml_module_source){path, NULL}, listener, error);
+  char names[200] = "";
+  for (const tml_descriptor *const *format = formats; *format; format++)
+    if ((*format)->spec)
+      snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? ", " : "",
+               (*format)->spec->name);
+  return tml_fail(error, TML_IO, 0, "there is no such file or folder, nor a shipped spec (%s)",
+                  names);
+}
+
+tml_status tml_find_spec(const char *name, tml_module *module, const tml_listener *listener,
+                         const tml_descriptor **found, tml_error *error) {
+  for (const tml_descriptor *const *format = formats; *format; format++) {
+    if ((*format)->spec && strcmp((*format)->spec->name, name) == 0 && !tml_is_folder(name)) {
+      *found = *format;
+      return TML_OK;
+    }
+  }
+  *found = &module->descriptor;
+  struct stat facts;
+  if (stat(name, &facts) != 0)
+    return errno == ENOENT ? find_example(name, module, listener, error)
+                           : tml_fail(error, TML_IO, 0, "cannot open: %s", strerror(errno));
+  if (!S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode))
+    return tml_fail(error, TML_IO, 0, "a spec is read more than once, so it cannot be a pipe");
+  return tml_is_module(name)
+             ? tml_module_load(module, name, error)
+             : tml_module_obtain(module, (tml_module_source){name, NULL}, listener, error);
+}
+
+const tml_descriptor *tml_recognise_beside(const tml_descriptor *spec, tml_source *source,
+                                           uint32_t assumed_version) {
+  const tml_descriptor *other = NULL;
+  tml_error ignored;
+  if (tml_recognise(source, assumed_version, &other, &ignored) != TML_OK)
+    return spec;
+  bool has_magic = spec->spec->header.prefix.size > 0;
+  return has_magic && recognises(spec, tml_source_window(source)) ? spec : other;
 }
 
 tml_status tml_detect(tml_source *source, tml_trace_kind *kind, tml_error *error) {

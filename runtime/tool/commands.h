@@ -49,6 +49,11 @@ static inline bool tml_tool_keeps(tml_status status, const tml_sink *out) {
 
 enum { TML_EXIT_DONE, TML_EXIT_FAILED, TML_EXIT_MISUSED, TML_EXIT_CUT_SHORT };
 
+/* Exit code 3 promises an output, so a job that was cut short of any has failed. */
+static inline tml_status tml_tool_without_output(tml_status status, tml_error *error) {
+  return status == TML_TRUNCATED ? error->status = TML_INVALID : status;
+}
+
 static inline int tml_tool_exit_code(tml_status status) {
   return status == TML_OK          ? TML_EXIT_DONE
          : status == TML_TRUNCATED ? TML_EXIT_CUT_SHORT

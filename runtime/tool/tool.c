@@ -102,7 +102,8 @@ static bool parse_arguments(tool_job *job, char **words) {
   return true;
 }
 
-/* ISO C cannot ask what a path is. A rename must never replace a device, so those go by name. */
+/* ISO C cannot ask what a path is. A rename must never replace a device, so those go by name.
+ * They are appended to, since /dev/stdout may lead to a file. */
 static bool is_device(const char *path) {
   return strncmp(path, "/proc/", 6) == 0 ||
          (strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0);
@@ -114,7 +115,7 @@ static FILE *open_output(tool_job *job) {
   if (!job->output_path || is_word(job->output_path, "-"))
     return stdout;
   if (is_device(job->output_path))
-    return fopen(job->output_path, "wb");
+    return fopen(job->output_path, "ab");
   FILE *file = NULL;
   for (int i = 0; !file && i < MAX_TRIES; i++) {
     errno = ERANGE;
@@ -168,7 +169,11 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
 
   tml_error failure;
   bool written = tml_sink_flush(&job->out, &failure) == TML_OK;
-  if (!close_output(job, output, written && tml_tool_keeps(status, &job->out)))
+  bool keeps =
+      job->command->run == find_and_assemble ? status == TML_OK : tml_tool_keeps(status, &job->out);
+  if (!keeps && job->output_path)
+    status = tml_tool_without_output(status, &job->error);
+  if (!close_output(job, output, written && keeps))
     return complain_of_errno(job, output_name, "write");
   if (!written || tml_sink_flush(&job->report, &failure) != TML_OK)
     return complain(job, written ? "standard output" : output_name, &failure);

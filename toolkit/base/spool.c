@@ -2,8 +2,29 @@
 #include "toolkit/base/spool.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_IN_MEMORY = 1 << 20, COPY_STEP = 64 << 10 };
+
+const char *tml_temporary_folder(void) {
+  const char *folder = getenv("TMPDIR");
+  return folder && *folder ? folder : "/tmp";
+}
+
+FILE *tml_temporary_file(void) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/tracemill-XXXXXX", tml_temporary_folder());
+  int descriptor = mkstemp(path);
+  if (descriptor < 0)
+    return NULL;
+  unlink(path);
+  FILE *file = fdopen(descriptor, "w+b");
+  if (!file)
+    close(descriptor);
+  return file;
+}
 
 void tml_spool_free(tml_spool *spool) {
   tml_sink_free(&spool->sink);
@@ -12,7 +33,8 @@ void tml_spool_free(tml_spool *spool) {
 }
 
 static tml_status fail_to(tml_error *error, const char *verb) {
-  return tml_fail(error, TML_IO, 0, "cannot %s a temporary file: %s", verb, strerror(errno));
+  return tml_fail(error, TML_IO, 0, "cannot %s a temporary file in %s: %s", verb,
+                  tml_temporary_folder(), strerror(errno));
 }
 
 tml_status tml_spool_spill(tml_spool *spool, tml_error *error) {
@@ -20,7 +42,7 @@ tml_status tml_spool_spill(tml_spool *spool, tml_error *error) {
   if (sink->size < MOST_IN_MEMORY || sink->failure)
     return tml_sink_check(sink, error);
   if (!spool->file)
-    spool->file = tmpfile();
+    spool->file = tml_temporary_file();
   if (!spool->file)
     return fail_to(error, "make");
   if (fwrite(sink->data, 1, sink->size, spool->file) != sink->size || fflush(spool->file) != 0)

@@ -4,6 +4,12 @@
 
 #include "runtime/sink.h"
 
+/* TMPDIR, or else /tmp. */
+const char *tml_temporary_folder(void);
+
+/* As tmpfile, but in that folder. */
+FILE *tml_temporary_file(void);
+
 /* Zeroed, it is empty. */
 typedef struct tml_spool {
   tml_sink sink; /* Put bytes here, and then call tml_spool_spill. */

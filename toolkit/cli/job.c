@@ -1,18 +1,17 @@
 /* From a parsed command line to an exit code. */
 #include "toolkit/cli/job.h"
 
-#include "toolkit/cli/output.h"
 #include "toolkit/cli/terminal.h"
 #include "toolkit/go/descriptor.h"
+#include "toolkit/io/folder.h"
 #include "toolkit/registry.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char standard_name[] = "standard output";
 
 tml_status cli_misuse(cli_job *job, const char *format, ...) {
   va_list arguments;
@@ -22,11 +21,6 @@ tml_status cli_misuse(cli_job *job, const char *format, ...) {
   va_end(arguments);
   job->is_misused = true;
   return TML_INVALID;
-}
-
-static void show_note(void *context, const char *text) {
-  (void)context;
-  cli_note("%s", text);
 }
 
 tml_job cli_library_job(cli_job *job) {
@@ -40,7 +34,7 @@ tml_job cli_library_job(cli_job *job) {
                    .report = job->report,
                    .losses = &job->losses,
                    .error = &job->error,
-                   .note = show_note,
+                   .listener = cli_listener,
                    .assumed_version = job->assumed_version,
                    .json = value[CLI_JSON] != NULL,
                    .from = TML_EARLIEST,
@@ -65,6 +59,16 @@ static tml_status read_assumed_version(cli_job *job) {
              : cli_misuse(job, "--assume-version takes a version such as 26, not \"%s\"", text);
 }
 
+static tml_status open_spec(cli_job *job) {
+  const char *name = job->options->value[CLI_SPEC];
+  if (name && job->options->value[CLI_EVENTS])
+    return cli_misuse(job, "--events writes a Go trace, so --spec does not apply");
+  if (!name || tml_find_spec(name, &job->module, &cli_listener, &job->spec, &job->error) == TML_OK)
+    return TML_OK;
+  job->culprit = name;
+  return job->error.status;
+}
+
 static tml_status recognise_text(cli_job *job, cli_input *input) {
   job->parser = tml_parser_of(tml_input_source(input->input));
   if (job->options->value[CLI_EVENTS]) {
@@ -72,7 +76,8 @@ static tml_status recognise_text(cli_job *job, cli_input *input) {
     return TML_OK;
   }
   tml_status status = tml_tool_find_dump(&job->parser, &job->error);
-  return status == TML_OK
+  input->format = job->spec;
+  return status == TML_OK && !job->spec
              ? tml_recognise_dump(&job->parser, job->assumed_version, &input->format, &job->error)
              : status;
 }
@@ -80,15 +85,24 @@ static tml_status recognise_text(cli_job *job, cli_input *input) {
 static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
   job->input = input;
   input->name = strcmp(path, "-") == 0 ? "standard input" : path;
+  tml_outputs_note_input(&job->files, path);
+  if (strcmp(path, "-") != 0 && tml_is_folder(path))
+    return tml_refuse_folder(path, &job->error);
   tml_status status = tml_input_open(path, &input->input, &job->error);
   if (status != TML_OK)
     return status;
   const cli_command *command = job->options->command;
   if (!command->prints || job->options->value[CLI_OUTPUT] || !isatty(STDOUT_FILENO))
     cli_watch_progress(input->input);
-  return command->reads_text ? recognise_text(job, input)
-                             : tml_recognise(tml_input_source(input->input), job->assumed_version,
-                                             &input->format, &job->error);
+  if (command->reads_text)
+    return recognise_text(job, input);
+  tml_source *source = tml_input_source(input->input);
+  if (!job->spec)
+    return tml_recognise(source, job->assumed_version, &input->format, &job->error);
+  input->format = job->options->file_count > 1
+                      ? tml_recognise_beside(job->spec, source, job->assumed_version)
+                      : job->spec;
+  return TML_OK;
 }
 
 static tml_status open_inputs(cli_job *job) {
@@ -104,87 +118,126 @@ static tml_status open_inputs(cli_job *job) {
   return TML_OK;
 }
 
-static tml_status open_output(cli_job *job, cli_output *file) {
-  const char *path = job->options->value[CLI_OUTPUT];
-  if (!path || strcmp(path, "-") == 0)
-    return TML_OK;
-  tml_status status = cli_output_open(file, path, false, &job->error);
-  if (status != TML_OK) {
-    job->input = NULL;
-    return status;
+static const tml_outputs *unfinished;
+
+static void abandon_outputs(int number) {
+  if (unfinished)
+    tml_outputs_abandon(unfinished);
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void abandon_on_signals(const tml_outputs *outputs) {
+  static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
+  unfinished = outputs;
+  for (size_t i = 0; i < TML_COUNT(fatal); i++)
+    if (signal(fatal[i], abandon_outputs) == SIG_IGN)
+      signal(fatal[i], SIG_IGN);
+}
+
+/* A trace may be rewritten in place, but what explains it is no trace, and would be lost. */
+static tml_status check_output_path(cli_job *job, const char *path) {
+  static const cli_option sources[] = {CLI_SPEC, CLI_KEY, CLI_KALLSYMS};
+  for (size_t i = 0; i < TML_COUNT(sources); i++) {
+    const char *source = job->options->value[sources[i]];
+    if (source && access(source, F_OK) == 0 && tml_is_same_file(source, path))
+      return cli_misuse(job, "-o would replace the file of --%s", cli_option_name(sources[i]));
   }
-  job->out = &file->sink;
-  job->out_name = path;
   return TML_OK;
 }
 
-/* Half of a text is not worth assembling. */
-static bool is_worth_keeping(const cli_job *job, tml_status status) {
-  return job->options->command->reads_text ? status == TML_OK : tml_tool_keeps(status, job->out);
+static tml_status open_output(cli_job *job) {
+  const char *path = job->options->value[CLI_OUTPUT];
+  abandon_on_signals(&job->files);
+  if (!path || tml_is_standard_output(path))
+    return TML_OK;
+  job->files.secrecy = job->options->command->redacts ? TML_SHAREABLE : TML_AS_INPUTS;
+  tml_status status = check_output_path(job, path);
+  if (status == TML_OK)
+    status = tml_outputs_add(&job->files, path, &job->out, &job->error);
+  if (status != TML_OK)
+    job->input = NULL;
+  return status;
 }
 
-/* The file takes its place last, so that it appears only if all else has worked. */
-static tml_status deliver(cli_job *job, tml_status status, cli_output *standard, cli_output *file) {
+/* The files take their places last, so that they appear only if all else has worked. Half of a text
+ * is not worth assembling. */
+static tml_status deliver(cli_job *job, tml_status status, tml_outputs *standard) {
+  bool keeps = job->options->command->reads_text || !job->out ? status == TML_OK
+                                                              : tml_tool_keeps(status, job->out);
   tml_error failure;
   cli_hide_progress();
-  if (tml_sink_flush(job->report, &failure) != TML_OK ||
-      cli_output_keep(standard, &failure) != TML_OK) {
-    job->out = &standard->sink;
-    job->out_name = standard_name;
-  } else if (job->out != &file->sink || !is_worth_keeping(job, status) ||
-             cli_output_keep(file, &failure) == TML_OK) {
-    return status;
+  if (tml_outputs_keep(standard, &failure) != TML_OK ||
+      (job->report && tml_sink_flush(job->report, &failure) != TML_OK) ||
+      (keeps && tml_outputs_keep(&job->files, &failure) != TML_OK)) {
+    job->error = failure;
+    return failure.status;
   }
-  job->error = failure;
-  return failure.status;
+  return keeps || !job->options->value[CLI_OUTPUT] ? status
+                                                   : tml_tool_without_output(status, &job->error);
 }
 
-static int conclude(cli_job *job, tml_status status) {
-  for (size_t i = 0; i < job->losses.count && (status == TML_OK || status == TML_TRUNCATED); i++)
-    cli_note("%" PRIu64 " %s", job->losses.entries[i].count, job->losses.entries[i].reason);
+/* Reasons are in the plural, so a count of one stands after its reason. */
+static void note_losses(const tml_losses *losses) {
+  for (const tml_loss *loss = losses->entries; loss < losses->entries + losses->count; loss++)
+    if (loss->count == 1)
+      cli_note("%s: 1", loss->reason);
+    else
+      cli_note("%" PRIu64 " %s", loss->count, loss->reason);
+}
+
+static int conclude(cli_job *job, tml_status status, const tml_outputs *standard) {
+  if (status == TML_OK || status == TML_TRUNCATED)
+    note_losses(&job->losses);
   if (status == TML_OK)
     return job->is_over_limit ? CLI_EXIT_OVER_LIMIT : TML_EXIT_DONE;
+  int cause = 0;
+  const char *name = status == TML_IO ? tml_outputs_failure(standard, &cause) : NULL;
+  if (!name && status == TML_IO)
+    name = tml_outputs_failure(&job->files, &cause);
+  if (!name)
+    name = job->culprit ? job->culprit : job->input ? job->input->name : NULL;
   char text[2048];
-  const char *name = job->input ? job->input->name : NULL;
-  if (job->out->failure && status == TML_IO)
-    name = job->out_name;
   if (name && !job->is_misused)
     tml_error_describe(&job->error, name, text, sizeof text);
   /* A reader that has seen enough, such as head, is no reason to complain. */
-  if (job->out->failure != EPIPE)
+  if (cause != EPIPE)
     cli_note("%s", name && !job->is_misused ? text : job->error.message);
   return job->is_misused ? TML_EXIT_MISUSED : tml_tool_exit_code(status);
 }
 
+static tml_status run(cli_job *job) {
+  const cli_command *command = job->options->command;
+  tml_status status = read_assumed_version(job);
+  if (status == TML_OK)
+    status = open_spec(job);
+  if (status != TML_OK)
+    return status;
+  status = open_inputs(job);
+  if (status != TML_OK)
+    return command->report_unread ? command->report_unread(job, status) : status;
+  status = open_output(job);
+  return status == TML_OK ? command->run(job) : status;
+}
+
 int cli_run(const cli_options *options) {
   const char *path = options->value[CLI_OUTPUT];
-  cli_output standard, file = {0};
+  tml_outputs standard = {0};
   tml_sink aside = tml_sink_of_file(stderr);
-  cli_job job = {.options = options,
-                 .out = &standard.sink,
-                 .out_name = standard_name,
-                 .report = path && strcmp(path, "-") == 0 ? &aside : &standard.sink};
-
-  tml_status status = cli_output_open(&standard, "-", false, &job.error);
+  cli_job job = {.options = options};
+  tml_status status = tml_outputs_add(&standard, "-", &job.out, &job.error);
+  job.report = path && tml_is_standard_output(path) ? &aside : job.out;
   if (status == TML_OK)
-    status = read_assumed_version(&job);
-  if (status == TML_OK)
-    status = open_inputs(&job);
-  if (status == TML_OK)
-    status = open_output(&job, &file);
-  if (status == TML_OK)
-    status = options->command->run(&job);
-  else if (options->command->report_unread && !job.is_misused)
-    status = options->command->report_unread(&job, status);
-
-  int code = conclude(&job, deliver(&job, status, &standard, &file));
+    status = run(&job);
+  int code = conclude(&job, deliver(&job, status, &standard), &standard);
 
   tml_parser_free(&job.parser);
   for (size_t i = 0; i < job.input_count; i++)
     tml_input_close(job.inputs[i].input);
   free(job.inputs);
-  cli_output_close(&file);
-  cli_output_close(&standard);
+  tml_outputs_close(&job.files);
+  unfinished = NULL;
+  tml_outputs_close(&standard);
   tml_sink_free(&aside);
   return code;
 }

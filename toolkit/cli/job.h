@@ -4,7 +4,8 @@
 
 #include "runtime/tool/commands.h"
 #include "toolkit/cli/options.h"
-#include "toolkit/engine/format.h"
+#include "toolkit/engine/module/module.h"
+#include "toolkit/io/output.h"
 
 /* After the codes of runtime/tool/commands.h: the work is done, and passed a limit that was set. */
 enum { CLI_EXIT_OVER_LIMIT = 4 };
@@ -17,15 +18,18 @@ typedef struct cli_input {
 
 struct cli_job {
   const cli_options *options;
-  uint32_t assumed_version; /* 0 unless --assume-version is given. */
-  cli_input *inputs;        /* All open, recognised, and not yet read. */
+  uint32_t assumed_version;   /* 0 unless --assume-version is given. */
+  const tml_descriptor *spec; /* NULL unless --spec is given. */
+  tml_module module;          /* Where that may lie. */
+  cli_input *inputs;          /* All open, recognised, and not yet read. */
   size_t input_count;
-  cli_input *input;  /* The one that an error is about: the first, until a command moves it. */
-  tml_parser parser; /* For `assemble`: at the dump's first line. With --events, not started. */
-  tml_sink *out; /* The file of -o, else standard output. Kept if the job is done or truncated. */
-  const char *out_name; /* For messages. */
-  tml_sink *report;     /* Standard output, or standard error when -o has taken that. */
-  tml_losses losses;    /* Shown on standard error when the job ends. */
+  cli_input *input;    /* The one that an error is about: the first, until a command moves it. */
+  tml_parser parser;   /* For `assemble`: at the dump's first line. With --events, not started. */
+  const char *culprit; /* NULL, or the file that an error is about if that is no input. */
+  tml_outputs files;   /* Kept together, if the job is done or truncated. */
+  tml_sink *out;       /* The file of -o, else standard output. */
+  tml_sink *report;    /* Standard output, or standard error when -o has taken that. */
+  tml_losses losses;   /* Shown on standard error when the job ends. */
   tml_error error;
   bool is_misused;    /* The error is one of usage. */
   bool is_over_limit; /* A job that is done exits with CLI_EXIT_OVER_LIMIT. */

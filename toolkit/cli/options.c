@@ -43,12 +43,14 @@ static const struct {
                  "write the secret and each pseudonym's meaning; keep it private"},
     [CLI_CSV] = {"csv", 0, NULL, "rows for each file, to compare traces"},
     [CLI_JSON] = {"json", 0, NULL, "report as JSON"},
+    [CLI_SPEC] = {"spec", 0, "SPEC",
+                  "the format: a spec's file or folder, a module, or a shipped name"},
     [CLI_ASSUME_VERSION] = {"assume-version", 0, "N",
                             "read a trace of an unknown version as version N"},
     [CLI_HELP] = {"help", 'h', NULL, "show this help"},
 };
 
-#define ALWAYS (CLI_TAKES(HELP) | CLI_TAKES(ASSUME_VERSION))
+#define ALWAYS (CLI_TAKES(HELP) | CLI_TAKES(SPEC) | CLI_TAKES(ASSUME_VERSION))
 
 extern const cli_command cli_stats_command, cli_dump_command, cli_assemble_command,
     cli_roundtrip_command, cli_check_command, cli_events_command, cli_summary_command,

@@ -28,6 +28,7 @@ typedef enum cli_option {
   CLI_MAP,
   CLI_CSV,
   CLI_JSON,
+  CLI_SPEC,
   CLI_ASSUME_VERSION,
   CLI_HELP,
   CLI_OPTION_COUNT
@@ -50,6 +51,7 @@ typedef struct cli_command {
   uint64_t takes, needs;
   bool takes_many_files;
   bool reads_text; /* Its input is a dump or a script, and no trace. */
+  bool redacts;    /* Its output may be more open than its input. */
   bool prints;     /* Its output is text, which a progress line must not disturb. */
   /* NULL, or what runs instead if an input cannot be opened or recognised. */
   tml_status (*report_unread)(cli_job *job, tml_status status);

@@ -20,13 +20,19 @@ static int64_t now_ms(void) {
   return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static bool starts_drawing(void) {
+  if (now_ms() < next_draw_ms)
+    return false;
+  next_draw_ms = now_ms() + REDRAW_MS;
+  fputs("\r\033[K", stderr);
+  return is_drawn = true;
+}
+
 static void draw_progress(void *context, uint64_t done, uint64_t total) {
   (void)context;
-  if (now_ms() < next_draw_ms)
+  if (!starts_drawing())
     return;
-  next_draw_ms = now_ms() + REDRAW_MS;
-  is_drawn = true;
-  fprintf(stderr, "\r\033[Kread %" PRIu64 " MB", done / 1000000);
+  fprintf(stderr, "read %" PRIu64 " MB", done / 1000000);
   if (total)
     fprintf(stderr, " of %" PRIu64, total / 1000000);
 }
@@ -36,6 +42,21 @@ void cli_watch_progress(tml_input *input) {
   if (isatty(STDERR_FILENO))
     tml_input_watch(input, draw_progress, NULL);
 }
+
+static void draw_waiting(void *context, const char *activity) {
+  static int64_t start_ms;
+  (void)context;
+  start_ms = start_ms ? start_ms : now_ms();
+  if (now_ms() - start_ms >= FIRST_DELAY_MS && isatty(STDERR_FILENO) && starts_drawing())
+    fprintf(stderr, "%s: %" PRId64 " s", activity, (now_ms() - start_ms) / 1000);
+}
+
+static void show_note(void *context, const char *text) {
+  (void)context;
+  cli_note("%s", text);
+}
+
+const tml_listener cli_listener = {.note = show_note, .waiting = draw_waiting};
 
 void cli_hide_progress(void) {
   if (is_drawn)

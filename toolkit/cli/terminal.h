@@ -2,7 +2,10 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
-#include "toolkit/io/input.h"
+#include "toolkit/engine/format.h"
+
+/* Shows notes, and on a terminal what a job is waiting for. */
+extern const tml_listener cli_listener;
 
 /* Shows how much of an input is read, if standard error is a terminal and the work takes a while.
  */

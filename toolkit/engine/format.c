@@ -79,12 +79,12 @@ tml_status tml_job_misuse(tml_job *job, const char *format, ...) {
   return tml_fail(job->error, TML_INVALID, 0, "%s", text);
 }
 
-void tml_job_note(const tml_job *job, const char *format, ...) {
+void tml_tell(const tml_listener *listener, const char *format, ...) {
   char text[2048];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  if (job->note)
-    job->note(job->context, text);
+  if (listener->note)
+    listener->note(listener->context, text);
 }

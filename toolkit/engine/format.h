@@ -24,6 +24,15 @@ typedef struct tml_descriptor tml_descriptor;
 struct tml_redactor;
 struct tml_scrubber;
 
+/* Hears what a job has to say to its user. Either hook may be NULL. */
+typedef struct tml_listener {
+  void (*note)(void *context, const char *text);
+  void (*waiting)(void *context, const char *activity); /* Called often while that goes on. */
+  void *context;
+} tml_listener;
+
+void tml_tell(const tml_listener *listener, const char *format, ...) TML_PRINTF(2, 3);
+
 /* One job on one input. It borrows all that it points at. */
 typedef struct tml_job {
   const tml_descriptor *format;
@@ -36,8 +45,7 @@ typedef struct tml_job {
   tml_sink *report;   /* For `stats` and `roundtrip`. */
   tml_losses *losses; /* May be NULL. */
   tml_error *error;
-  void (*note)(void *context, const char *text); /* Takes remarks for the user. May be NULL. */
-  void *context;
+  tml_listener listener;
 
   uint32_t assumed_version; /* 0, or the version to read the input as. */
   bool json;
@@ -95,6 +103,6 @@ tml_status tml_refuse_job(const tml_descriptor *format, const char *command, tml
 /* Fails the job for what it was asked to do. */
 tml_status tml_job_misuse(tml_job *job, const char *format, ...) TML_PRINTF(2, 3);
 
-void tml_job_note(const tml_job *job, const char *format, ...) TML_PRINTF(2, 3);
+#define tml_job_note(job, ...) tml_tell(&(job)->listener, __VA_ARGS__)
 
 #endif

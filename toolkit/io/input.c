@@ -1,6 +1,8 @@
 /* zlib reads plain and gzip files alike. If what it gives is zstd, a second source sits on top. */
 #include "toolkit/io/input.h"
 
+#include "toolkit/base/spool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +11,11 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
+
+/* A stream asks for a window, which is then allocated. This is also the limit of the zstd program.
+ */
+enum { MAX_WINDOW_LOG = 27 };
 
 struct tml_input {
   tml_source source;
@@ -74,6 +81,13 @@ static tml_status read_zstd(void *context, uint8_t *buffer, size_t *size, tml_er
   tml_bytes window = tml_source_window(&input->compressed);
   ZSTD_inBuffer from = {window.data, window.size, 0};
   size_t result = ZSTD_decompressStream(input->zstd, &to, &from);
+  if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+    return tml_fail(error, TML_INVALID, 0,
+                    "the zstd stream's window passes the limit of %d MiB; pipe it through `zstd "
+                    "-dc --long=31`",
+                    1 << (MAX_WINDOW_LOG - 20));
+  if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+    return tml_fail_no_memory(error);
   if (ZSTD_isError(result))
     return tml_fail(error, TML_INVALID, 0, "the zstd stream is damaged: %s",
                     ZSTD_getErrorName(result));
@@ -120,12 +134,15 @@ tml_status tml_input_open(const char *path, tml_input **opened, tml_error *error
   if (status != TML_OK)
     return status == TML_END || status == TML_TRUNCATED ? TML_OK : status;
 
-  if (tml_load_le(input->source.at, 4) == ZSTD_MAGICNUMBER) {
+  uint64_t magic = tml_load_le(input->source.at, 4);
+  if (magic == ZSTD_MAGICNUMBER ||
+      (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
     input->compressed = input->source;
     input->source = tml_source_of_hook(read_zstd, input);
     input->zstd = ZSTD_createDCtx();
     if (!input->zstd)
       return tml_fail_no_memory(error);
+    ZSTD_DCtx_setParameter(input->zstd, ZSTD_d_windowLogMax, MAX_WINDOW_LOG);
   }
   return TML_OK;
 }
@@ -168,9 +185,10 @@ static tml_status read_at_position(void *context, uint8_t *buffer, size_t *size,
 
 /* A cut in a compressed stream is remembered, and met again by whoever reads to the copy's end. */
 static tml_status copy_to_temporary_file(tml_input *input, tml_error *error) {
-  input->copy = tmpfile();
+  input->copy = tml_temporary_file();
   if (!input->copy)
-    return fail_to(error, "make a temporary file");
+    return tml_fail(error, TML_IO, 0, "cannot make a temporary file in %s: %s",
+                    tml_temporary_folder(), strerror(errno));
   tml_source *source = &input->source;
   tml_status status;
   while ((status = tml_source_need(source, 1, error)) == TML_OK) {

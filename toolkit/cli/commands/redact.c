@@ -2,9 +2,8 @@
 #include "toolkit/redact/redact.h"
 
 #include "toolkit/cli/job.h"
-#include "toolkit/cli/output.h"
+#include "toolkit/io/folder.h"
 
-#include <limits.h>
 #include <sys/stat.h>
 
 static const struct {
@@ -55,32 +54,41 @@ static tml_status read_kinds(cli_job *job, const char *list, uint32_t *keep) {
   return TML_OK;
 }
 
-static bool are_one_inode(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
+static tml_status read_map(const char *path, tml_redactor *redactor, tml_error *error) {
+  tml_input *input;
+  tml_status status = tml_input_open(path, &input, error);
+  if (status == TML_OK)
+    status = tml_redactor_read_map(redactor, tml_input_source(input), error);
+  tml_input_close(input);
+  return status == TML_TRUNCATED ? error->status = TML_INVALID : status;
 }
 
-/* Returns a path's last part, and writes the rest in `folder`. */
-static const char *split_path(const char *path, char folder[PATH_MAX]) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-  snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
-  return name;
-}
-
-/* The files need not exist yet. */
-static bool is_same_file(const char *a, const char *b) {
-  char folder_a[PATH_MAX], folder_b[PATH_MAX];
-  return are_one_inode(a, b) || (strcmp(split_path(a, folder_a), split_path(b, folder_b)) == 0 &&
-                                 are_one_inode(folder_a, folder_b));
+/* Nothing else can undo the redaction that a map came from. */
+static tml_status keep_earlier_map(cli_job *job, const char *path) {
+  struct stat facts;
+  if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+    return TML_OK;
+  tml_redactor *trial;
+  tml_status status = tml_redactor_open(&trial, &(tml_redaction){0}, &job->error);
+  if (status == TML_OK)
+    status = read_map(path, trial, &job->error);
+  tml_redactor_close(trial);
+  if (status == TML_INVALID)
+    return TML_OK;
+  job->culprit = path;
+  return status != TML_OK ? status
+                          : tml_fail(&job->error, TML_INVALID, 0,
+                                     "this is the map of an earlier redaction, and is kept; to add "
+                                     "to it, give it as --key too");
 }
 
 static tml_status read_options(cli_job *job, tml_redaction *redaction) {
   const cli_options *options = job->options;
   const char *map = options->value[CLI_MAP], *key = options->value[CLI_KEY];
   *redaction = (tml_redaction){.assumed_version = job->assumed_version, .makes_map = map != NULL};
-  if (map && (strcmp(map, "-") == 0 || is_same_file(map, options->value[CLI_OUTPUT]) ||
-              is_same_file(map, options->files[0])))
+  if (map && (strcmp(map, "-") == 0 || tml_is_same_file(map, options->value[CLI_OUTPUT]) ||
+              (tml_is_standard_output(map) && tml_is_standard_output(options->value[CLI_OUTPUT])) ||
+              tml_is_same_file(map, options->files[0])))
     return cli_misuse(job, "--map needs a file of its own");
   if (key && strcmp(key, "-") == 0 && strcmp(options->files[0], "-") == 0)
     return cli_misuse(job, "the trace and --key cannot both be standard input");
@@ -88,19 +96,9 @@ static tml_status read_options(cli_job *job, tml_redaction *redaction) {
   for (size_t i = 0; status == TML_OK && i < options->given_count; i++)
     if (options->given[i].option == CLI_KEEP)
       status = read_kinds(job, options->given[i].value, &redaction->keep);
+  if (status == TML_OK && map && !(key && tml_is_same_file(key, map)))
+    status = keep_earlier_map(job, map);
   return status;
-}
-
-static tml_status read_key(cli_job *job, tml_redactor *redactor, const char *path) {
-  tml_input *input;
-  tml_status status = tml_input_open(path, &input, &job->error);
-  if (status == TML_OK)
-    status = tml_redactor_read_map(redactor, tml_input_source(input), &job->error);
-  tml_input_close(input);
-  if (status == TML_OK)
-    return TML_OK;
-  job->input->name = path;
-  return status == TML_TRUNCATED ? TML_INVALID : status;
 }
 
 static void put_kinds(tml_sink *out, uint32_t data, bool as_json) {
@@ -130,25 +128,21 @@ static void report(cli_job *job, const tml_redactor *redactor) {
   tml_put_text(out, as_json ? "]}\n" : "");
 }
 
-/* The map is opened first and kept first, so that no trace is left without the map it was to have.
- */
-static tml_status redact(cli_job *job, tml_redactor *redactor, cli_output *map) {
+static tml_status redact(cli_job *job, tml_redactor *redactor) {
   const char *path = job->options->value[CLI_MAP];
-  if (path && cli_output_open(map, path, true, &job->error) != TML_OK) {
+  tml_sink *map = NULL;
+  job->files.secrecy = TML_SECRET;
+  if (path && tml_outputs_add(&job->files, path, &map, &job->error) != TML_OK) {
     job->input = NULL;
     return job->error.status;
   }
+  job->files.secrecy = TML_SHAREABLE;
   tml_job work = cli_library_job(job);
   tml_status status = tml_job_redact(&work, redactor);
-  if (status != TML_OK && status != TML_TRUNCATED)
+  if (!tml_tool_keeps(status, job->out))
     return status;
-  if (path) {
-    tml_redactor_write_map(redactor, &map->sink);
-    if (cli_output_keep(map, &job->error) != TML_OK) {
-      job->input->name = path;
-      return job->error.status;
-    }
-  }
+  if (map)
+    tml_redactor_write_map(redactor, map);
   report(job, redactor);
   return status;
 }
@@ -157,15 +151,13 @@ static tml_status run_redact(cli_job *job) {
   const char *key = job->options->value[CLI_KEY];
   tml_redaction redaction;
   tml_redactor *redactor = NULL;
-  cli_output map = {0};
   tml_status status = read_options(job, &redaction);
   if (status == TML_OK)
     status = tml_redactor_open(&redactor, &redaction, &job->error);
-  if (status == TML_OK && key)
-    status = read_key(job, redactor, key);
+  if (status == TML_OK && key && (status = read_map(key, redactor, &job->error)) != TML_OK)
+    job->culprit = key;
   if (status == TML_OK)
-    status = redact(job, redactor, &map);
-  cli_output_close(&map);
+    status = redact(job, redactor);
   tml_redactor_close(redactor);
   return status;
 }
@@ -177,4 +169,5 @@ const cli_command cli_redact_command = {
     .run = run_redact,
     .takes = CLI_TAKES(KEEP) | CLI_TAKES(KEY) | CLI_TAKES(MAP) | CLI_TAKES(JSON),
     .needs = CLI_TAKES(OUTPUT),
+    .redacts = true,
 };
