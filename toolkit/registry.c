@@ -79,7 +79,7 @@ tml_status tml_refuse_folder(const char *path, tml_error *error) {
     tml_fail(error, TML_INVALID, 0, "%s",
              tml_folder_has(&folder, "data") && tml_folder_has(&folder, "data.0")
                  ? "this is a folder from `perf record --threads`, which tracemill does not read; "
-                   "`perf inject -i FOLDER -o FILE` makes one file of it"
+                   "`perf inject -i FOLDER -o - >FILE` makes one file of it"
                  : "this is a folder, and no trace; name a file in it");
   tml_folder_free(&folder);
   return error->status;

@@ -80,7 +80,7 @@ TEST(fxt_with_no_opening_record_is_known_by_its_first_few) {
 
 TEST(what_cannot_be_read_or_written_is_named) {
   ASSERT_CONTAINS(shell("tracemill stats $T/absent").errors, "absent: cannot open: No such file");
-  ASSERT_CONTAINS(shell("tracemill stats $T").errors, "cannot read: Is a directory");
+  ASSERT_CONTAINS(shell("tracemill stats $T").errors, "this is a folder, and no trace");
   ASSERT_CONTAINS(shell("tracemill dump " TRACE " -o $T/no/out").errors, "/no/out: No such file");
   ASSERT_CONTAINS(shell("tracemill dump " TRACE " >/dev/full").errors,
                   "standard output: cannot write: No space");

@@ -2,6 +2,7 @@
 #include "toolkit/redact/redact.h"
 
 #include "toolkit/cli/job.h"
+#include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/io/folder.h"
 
 #include <sys/stat.h>
@@ -63,23 +64,26 @@ static tml_status read_map(const char *path, tml_redactor *redactor, tml_error *
   return status == TML_TRUNCATED ? error->status = TML_INVALID : status;
 }
 
-/* Nothing else can undo the redaction that a map came from. */
-static tml_status keep_earlier_map(cli_job *job, const char *path) {
+/* Nothing else can undo the redaction that a map came from, so an earlier one is added to. */
+static tml_status read_earlier_map(cli_job *job, tml_redactor *redactor) {
+  const char *path = job->options->value[CLI_MAP], *key = job->options->value[CLI_KEY];
   struct stat facts;
-  if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+  if (!path || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+      (key && tml_is_same_file(key, path)))
     return TML_OK;
-  tml_redactor *trial;
-  tml_status status = tml_redactor_open(&trial, &(tml_redaction){0}, &job->error);
-  if (status == TML_OK)
-    status = read_map(path, trial, &job->error);
-  tml_redactor_close(trial);
-  if (status == TML_INVALID)
-    return TML_OK;
-  job->culprit = path;
-  return status != TML_OK ? status
-                          : tml_fail(&job->error, TML_INVALID, 0,
-                                     "this is the map of an earlier redaction, and is kept; to add "
-                                     "to it, give it as --key too");
+  tml_siphash_key before = redactor->pseudonyms.secret;
+  tml_status status = read_map(path, redactor, &job->error);
+  bool is_same_secret = memcmp(&before, &redactor->pseudonyms.secret, sizeof before) == 0;
+  if (status == TML_INVALID && is_same_secret)
+    return TML_OK; /* It is no map, and is replaced as any file is. */
+  if (status == TML_OK && key && !is_same_secret)
+    status = tml_fail(&job->error, TML_INVALID, 0,
+                      "this map has another secret than --key, and is kept; give --map a new file");
+  if (status != TML_OK)
+    job->culprit = path;
+  else if (!key)
+    cli_note("%s is an earlier map: it is added to, and its pseudonyms are used again", path);
+  return status;
 }
 
 static tml_status read_options(cli_job *job, tml_redaction *redaction) {
@@ -96,8 +100,6 @@ static tml_status read_options(cli_job *job, tml_redaction *redaction) {
   for (size_t i = 0; status == TML_OK && i < options->given_count; i++)
     if (options->given[i].option == CLI_KEEP)
       status = read_kinds(job, options->given[i].value, &redaction->keep);
-  if (status == TML_OK && map && !(key && tml_is_same_file(key, map)))
-    status = keep_earlier_map(job, map);
   return status;
 }
 
@@ -156,6 +158,8 @@ static tml_status run_redact(cli_job *job) {
     status = tml_redactor_open(&redactor, &redaction, &job->error);
   if (status == TML_OK && key && (status = read_map(key, redactor, &job->error)) != TML_OK)
     job->culprit = key;
+  if (status == TML_OK)
+    status = read_earlier_map(job, redactor);
   if (status == TML_OK)
     status = redact(job, redactor);
   tml_redactor_close(redactor);
