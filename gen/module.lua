@@ -20,9 +20,9 @@ local function exports(format)
     #include "${name}.h"
     #include "runtime/tool/module.h"
 
-    const tml_exports tml_module_exports = {TML_MODULE_RELEASE, &${format}};
+    const tml_exports tml_module_exports = {TML_MODULE_RELEASE, TML_MODULE_SIZES, &${meaning}};
   ]],
-    { name = format.name, format = names.public(format, "format") }
+    { name = format.name, meaning = names.public(format, "meaning") }
   )
   return code:text()
 end

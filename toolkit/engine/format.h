@@ -65,7 +65,8 @@ typedef tml_status tml_job_hook(tml_job *job);
 struct tml_descriptor {
   const char *plural; /* For messages: "Go traces". */
   tml_trace_kind kind;
-  const tml_format *spec; /* NULL for a format that has no binary records. */
+  const tml_format *spec;            /* NULL for a format that has no binary records. */
+  const struct tml_meaning *meaning; /* NULL if the engine is to do the record commands only. */
 
   /* Whether a file that starts so is of this format. NULL means that it has the spec's header. */
   bool (*recognises)(tml_bytes start);
@@ -82,8 +83,8 @@ struct tml_descriptor {
 };
 
 /* The descriptor of a format that is nothing but its spec, such as one that was loaded. */
-#define TML_SPEC_DESCRIPTOR(its_spec, its_plural)                                                  \
-  { .plural = (its_plural), .kind = TML_TRACE_SPEC, .spec = (its_spec) }
+#define TML_SPEC_DESCRIPTOR(its_spec, its_meaning, its_plural)                                     \
+  { .plural = (its_plural), .kind = TML_TRACE_SPEC, .spec = (its_spec), .meaning = (its_meaning) }
 
 /* The format's hook, else the engine's. NULL if neither can do the job. */
 tml_job_hook *tml_find_job(const tml_descriptor *format, tml_job_kind kind);

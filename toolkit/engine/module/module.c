@@ -28,15 +28,19 @@ tml_status tml_module_load(tml_module *module, const char *path, tml_error *erro
     return tml_fail(error, TML_INVALID, 0,
                     "cannot load the module (%s); " REBUILD " for this kind of machine", dlerror());
   const tml_exports *exports = dlsym(handle, TML_MODULE_SYMBOL);
-  if (!exports || strcmp(exports->release, TML_MODULE_RELEASE) != 0) {
+  if (!exports || strcmp(exports->release, TML_MODULE_RELEASE) != 0 ||
+      exports->sizes != TML_MODULE_SIZES) {
     if (exports)
-      tml_fail(error, TML_INVALID, 0, "the module is of release %.40s; " REBUILD, exports->release);
+      tml_fail(error, TML_INVALID, 0, "the module is of another release or build (%.40s); " REBUILD,
+               exports->release);
     else
       tml_fail(error, TML_INVALID, 0, "this is no module of tracemill; " REBUILD);
     dlclose(handle);
     return TML_INVALID;
   }
-  snprintf(module->plural, sizeof module->plural, "%s traces", exports->format->name);
-  module->descriptor = (tml_descriptor)TML_SPEC_DESCRIPTOR(exports->format, module->plural);
+  const tml_meaning *meaning = exports->meaning;
+  snprintf(module->plural, sizeof module->plural, "%s traces", meaning->format->name);
+  module->descriptor =
+      (tml_descriptor)TML_SPEC_DESCRIPTOR(meaning->format, meaning, module->plural);
   return TML_OK;
 }
