@@ -167,6 +167,10 @@
 ---@field of_header Field? For a param: the header's field that it is.
 ---@field holds string?
 ---@field show string?
+---@field default integer|string|nil What it reads as where it is absent, if not zero or empty.
+---@field forms Field[]? It has a type for each version, and steps hold these in its place.
+---@field member Field? For a form: the field that it spells.
+---@field item Unit? For a form of a list of numbers: its own item. `unit` serves all the forms.
 
 ---@class Length
 ---@field how "field"|"fixed"|"rest"|"popcount"

@@ -44,14 +44,30 @@ end
 
 -- The greatest length that bytes or a list may have.
 ---@param field Field
+---@param form Field? Of its length, in the version that is meant.
 ---@return integer
-function scalars.max_length(field)
+function scalars.max_length(field, form)
   local length = field.length
   if length and length.how == "field" then
-    local max, align = scalars.max(length.field), field.align or 1
+    local max, align = scalars.max(form or length.field), field.align or 1
     return field.nul and max > 0 and math.max(max - max % align - 1, 0) or max
   end
   return length and length.value or -1
+end
+
+-- The greatest value or length that all versions allow.
+---@param f Field
+---@return integer
+function scalars.least_max(f)
+  local least = -1
+  for _, form in ipairs(f.forms or { f }) do
+    local length = form.length and form.length.field
+    for _, length_form in ipairs(length and length.forms or { length or form }) do
+      local max = f.kind == "number" and scalars.max(form) or scalars.max_length(form, length_form)
+      least = math.ult(max, least) and max or least
+    end
+  end
+  return least
 end
 
 return scalars

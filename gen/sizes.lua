@@ -39,7 +39,7 @@ function sizes.is_never_empty(variant)
         and (f.kind == "number" or how == "fixed" or f.nul and not how or f.kind == "group" and sizes.is_never_empty(
           f.unit.variants[1]
         ))
-    if takes_bytes and #step.terms == 0 then
+    if takes_bytes and #(f and f.kind == "number" and f.member or step).terms == 0 then
       return true
     end
   end

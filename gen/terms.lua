@@ -116,4 +116,47 @@ function terms.on_params(list)
   return true
 end
 
+---@param term Term
+---@return boolean
+local function is_on_version(term)
+  return term.subject.home == "param" and term.subject.name == "version"
+end
+
+-- Whether they can hold in this version.
+---@param list Term[]
+---@param version integer
+---@return boolean
+function terms.allow(list, version)
+  for _, term in ipairs(list) do
+    if is_on_version(term) and not terms.passes(term, version) then
+      return false
+    end
+  end
+  return true
+end
+
+-- The terms that the version does not decide.
+---@param list Term[]
+---@return Term[]
+function terms.beyond_version(list)
+  local open = {}
+  for _, term in ipairs(list) do
+    open[#open + 1] = not is_on_version(term) and term or nil
+  end
+  return open
+end
+
+-- The one of a field's forms that this version has.
+---@param forms Field[]
+---@param version integer
+---@return Field?
+function terms.form_in(forms, version)
+  for _, form in ipairs(forms) do
+    if terms.allow(form.terms, version) then
+      return form
+    end
+  end
+  return nil
+end
+
 return terms

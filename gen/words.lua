@@ -25,6 +25,22 @@ function words.number(value)
   return (math.ult(value, 1 << 20 | 1) and "%d" or "0x%x"):format(value)
 end
 
+-- What a field reads as where it is absent.
+---@param f Field
+---@return string
+function words.default(f)
+  local value = f.default or f.kind == "bytes" and "" or 0
+  if type(value) == "string" then
+    return ("%q"):format(value):gsub("\n", "n"):gsub("[^ -~]", "?") .. ""
+  end
+  for _, name in ipairs(f.enum and f.enum.names or {}) do
+    if f.enum.values[name] == value then
+      return name
+    end
+  end
+  return f.scalar and f.scalar.class ~= "unsigned" and tostring(value) or words.number(value)
+end
+
 -- "kind is A or B and version is at least 2".
 ---@param terms Term[]
 ---@return string
@@ -74,7 +90,7 @@ function words.type(f, name_of)
       f.word.scalar.name
     )
   end
-  local item = f.scalar and f.scalar.name or f.unit and name_of(f.unit) or "bytes"
+  local item = f.scalar and f.scalar.name or f.unit and name_of(f.item or f.unit) or "bytes"
   return item
     .. (f.length and "[" .. extent(f.length, name_of) .. "]" or "")
     .. (f.nul and ", ended by NUL" or "")

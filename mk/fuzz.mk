@@ -18,11 +18,11 @@ fuzzer:
 
 COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)) tests/support/command.c)
 
-$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c $(EXAMPLE_SOURCES)) \
+$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c runtime/testing/laws.c $(EXAMPLE_SOURCES)) \
   $(COMMAND_OBJECTS) $(BUILD)/libtracemill.a
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # These tests run commands in their own process.
-TEST_OBJECTS_fuzz := $(COMMAND_OBJECTS)
+TEST_OBJECTS_fuzz := $(COMMAND_OBJECTS) $(call objects,runtime/testing/laws.c)
 TEST_OBJECTS_faults := $(COMMAND_OBJECTS)
 TEST_LIBS_faults := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fwrite

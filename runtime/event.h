@@ -13,8 +13,13 @@ typedef struct tml_id {
   uint64_t plus_one;
 } tml_id;
 
+/* It names its type or its member, so that giving it to a plain number does not compile. */
+#ifdef __cplusplus
+#define TML_ID(number) (tml_id{(uint64_t)(number) + 1})
+#else
 #define TML_ID(number)                                                                             \
-  { (uint64_t)(number) + 1 }
+  { .plus_one = (uint64_t)(number) + 1 }
+#endif
 
 /* All ones, which is -1, gives "none". */
 static inline tml_id tml_id_of(uint64_t number) {

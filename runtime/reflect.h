@@ -92,9 +92,9 @@ typedef struct tml_field {
   const char *name; /* A nested group's fields are listed in line, as "group.field". */
   tml_field_kind kind;
   tml_slot slot;
-  uint64_t max;  /* The greatest value or length that encodes. The least signed one is -max - 1. */
-  bool optional; /* The text form leaves this number out when it is 0. */
-  bool exact;    /* The length is always `max`. */
+  uint64_t max; /* The greatest value or length of any version. The least signed one is -max - 1. */
+  bool optional;     /* The text form leaves this number out when it is 0. */
+  bool exact;        /* The length is always `max`. */
   tml_slot popcount; /* If it has a size: the length is the number of bits set in this member. */
   bool popcount_of_params; /* Otherwise that member is the record's. */
   unsigned means : 4;      /* A tml_means. */

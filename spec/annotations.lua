@@ -32,6 +32,7 @@
 ---@field [integer] Type|integer
 ---@field tag? boolean In a frame: its value chooses the record.
 ---@field is? integer It always has this value.
+---@field default? integer|string What it reads as where it is absent. Old emit calls write this.
 ---@field common? boolean It is kept in the frame's struct, under one name for all records.
 ---@field optional? boolean A dump leaves it out when it is 0.
 ---@field delta? string The total, such as "time", whose change it holds. Emit calls take the total.

@@ -79,7 +79,7 @@ local function decode_number(f, locals)
       and ('%s\ntml_reader_limit(in, "%s", %s, %s);'):format(
         text,
         f.name,
-        value,
+        steps.unsigned(f, value),
         Code.number(f.max)
       )
     or text
@@ -173,7 +173,11 @@ local OPS = {
         word.name
       )
     end
-    return ("in->odd |= %s != 0;"):format(word.name)
+    local taken = 0
+    for _, f in ipairs(word.bits) do
+      taken = taken + (#f.terms == #word.terms and f.scalar.width or 0)
+    end
+    return taken < word.scalar.width and ("in->odd |= %s != 0;"):format(word.name) or nil
   end,
   more = function(step, variant)
     return ("if (tml_left(in))\n%s = %d;"):format(steps.value(variant.extensions), step.number)
@@ -260,11 +264,18 @@ local function emit_variant(functions, variant)
   end)
   local check = variant.has_rival and {}
     or steps.availability(format, variant, "tml_reader_reject(in")
+  local defaults = {}
+  for _, f in ipairs(variant.fields) do
+    defaults[#defaults + 1] = f.default
+        and #f.terms > 0
+        and ("%s = %s;"):format(steps.value(f), steps.default(f))
+      or nil
+  end
   define(
     functions,
     function_name(variant),
     variant.unit,
-    steps.concat(locals.hoisted, clear_absent(format, variant), check, body)
+    steps.concat(locals.hoisted, clear_absent(format, variant), defaults, check, body)
   )
 end
 

@@ -18,6 +18,19 @@ local function position(name)
   return name .. "_at"
 end
 
+-- A member's value in the type of one of its forms. What does not fit is refused; a float is rounded.
+---@param f Field
+---@param value string
+---@return string
+local function narrowed(f, value)
+  local scalar = assert(f.scalar)
+  if not f.member or f.word or scalar.class == "unsigned" or scalar.width == f.member.scalar.width then
+    return steps.unsigned(f, value)
+  end
+  return scalar.class == "float" and "(float)" .. value
+    or ('tml_pack_signed(out, "%s", %s, 0, %d)'):format(f.name, value, scalar.width)
+end
+
 -- The statement that writes a number, or with `at` patches it in.
 ---@param f Field
 ---@param value string
@@ -25,6 +38,10 @@ end
 ---@return string
 local function put_number(f, value, at)
   local scalar = assert(f.scalar)
+  if f.word and f.constant then
+    return ("%s |= %s; /* %s = %s */"):format(f.word.name, Code.number(f.constant << f.offset), f.name, value)
+  end
+  value = narrowed(f, value)
   local limit = f.max
       and ('tml_writer_limit(out, "%s", %s, %s);\n'):format(f.name, value, Code.number(f.max))
     or ""
@@ -82,7 +99,7 @@ end
 ---@param locals Locals
 ---@return string?
 local function encode_number(f, locals)
-  if f.region and f.word then
+  if f.word and (f.region or f.constant == 0) then
     return nil
   elseif f.region then
     local size = f.scalar.size or not f.either and f.padded
@@ -108,7 +125,7 @@ local function expect_length(f)
     not length
     or length.how == "rest"
     or f.nul
-    or (length.how == "field" and length.field.measures == f)
+    or (length.how == "field" and (length.field.measures or {}).name == f.name)
   then
     return ""
   end
@@ -158,6 +175,22 @@ local function encode_field(functions, f, locals)
     .. ";"
 end
 
+-- The statements that patch in a part of a region's length, in the form of each version.
+---@param format Format
+---@param part Field
+---@param value string
+---@return string
+local function patch_part(format, part, value)
+  local lines = {}
+  for i, form in ipairs(part.forms or { part }) do
+    lines[i] = steps.guard(
+      part.forms and steps.condition(format, form.terms) or "",
+      { put_number(form, value, position(names.variable(part.name))) }
+    )[1]
+  end
+  return table.concat(lines, "\n")
+end
+
 ---@param format Format
 ---@param region Region
 ---@return string?
@@ -173,12 +206,12 @@ local function patch_length(format, region)
     lines = steps.concat(
       lines,
       steps.guard(steps.condition(format, high.terms), {
-        put_number(high, "length >> " .. width, position(names.variable(high.name))),
+        patch_part(format, high, "length >> " .. width),
         ("length &= tml_mask(%d);"):format(width),
       })
     )
   end
-  table.insert(lines, put_number(low, "length", position(names.variable(low.name))))
+  table.insert(lines, patch_part(format, low, "length"))
   return table.concat(lines, "\n")
 end
 

@@ -49,6 +49,7 @@ local function meaning(f)
     f.padded and ("%s to %d bytes."):format(f.either and "May be padded" or "Padded", f.padded)
       or false,
     f.max and ("At most %s."):format(words.number(f.max)) or false,
+    f.default and ("If absent, %s."):format(plain(words.default(f))) or false,
     f.holds and ("Holds: %s."):format(f.holds) or false,
   }) do
     notes[#notes + 1] = note or nil

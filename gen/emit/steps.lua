@@ -18,6 +18,28 @@ function steps.value(f)
   return (f.home == "param" and "params->" or "r->") .. names.path(f)
 end
 
+-- The C expression for what a field reads as where it is absent.
+---@param f Field
+---@return string
+function steps.default(f)
+  local value = f.default or f.kind == "bytes" and "" or 0
+  if type(value) == "string" then
+    return ("TML_TEXT(%s)"):format(Code.string(value))
+  elseif f.scalar.class == "unsigned" then
+    return Code.number(value)
+  end
+  return value == math.mininteger and "INT64_MIN" or tostring(value)
+end
+
+-- A stored number as the unsigned one that its form on the wire holds. A negative one is too great.
+---@param f Field
+---@param value string
+---@return string
+function steps.unsigned(f, value)
+  local is_mixed = f.member and f.member.scalar.class ~= f.scalar.class
+  return is_mixed and "(uint64_t)" .. value or value
+end
+
 -- The values of a term, by name where the spec gave one.
 ---@param format Format
 ---@param term Term
@@ -99,6 +121,17 @@ function steps.guard(condition, lines)
   return { ("if (%s) {\n%s\n}"):format(condition, table.concat(lines, "\n")) }
 end
 
+---@param before Term
+---@param since Term
+---@return boolean
+local function is_other_versions(before, since)
+  return before.test == "below"
+    and since.test == "atleast"
+    and since.subject.home == "param"
+    and before.subject == since.subject
+    and before.values[1] == since.values[1]
+end
+
 -- The statements for a list of steps. Neighbours that share their next term share an `if`.
 ---@param format Format
 ---@param list Step[]
@@ -107,7 +140,7 @@ end
 ---@return string[]
 function steps.walk(format, list, emit, depth)
   depth = depth or 0
-  local lines, i = {}, 1
+  local lines, i, previous = {}, 1, nil
   while list[i] do
     local term, run = list[i].terms[depth + 1], { list[i] }
     while term and list[i + #run] and (list[i + #run].terms[depth + 1] or {}).key == term.key do
@@ -116,7 +149,12 @@ function steps.walk(format, list, emit, depth)
     local more = term
         and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1))
       or { (emit(list[i])) }
-    table.move(more, 1, #more, #lines + 1, lines)
+    if term and previous and #more > 0 and is_other_versions(previous, term) then
+      lines[#lines] = (lines[#lines] .. "\nelse" .. more[1]:match("^if %b()(.*)")):gsub("}\nelse", "} else")
+    else
+      table.move(more, 1, #more, #lines + 1, lines)
+    end
+    previous = #more > 0 and term or nil
     i = i + #run
   end
   return lines
@@ -125,12 +163,13 @@ end
 -- A function's variables. One that is first set under a condition is declared at the top.
 ---@class Locals
 ---@field hoisted string[]
+---@field is_hoisted table<string, boolean>
 local Locals = {}
 Locals.__index = Locals
 
 ---@return Locals
 function steps.locals()
-  return setmetatable({ hoisted = {} }, Locals)
+  return setmetatable({ hoisted = {}, is_hoisted = {} }, Locals)
 end
 
 ---@param type string
@@ -142,7 +181,9 @@ function Locals:set(type, name, value, terms)
   if #terms == 0 then
     return ("%s %s = %s;"):format(type, name, value)
   end
-  table.insert(self.hoisted, ("%s %s = 0;"):format(type, name))
+  if not self.is_hoisted[name] then
+    self.is_hoisted[name], self.hoisted[#self.hoisted + 1] = true, ("%s %s = 0;"):format(type, name)
+  end
   return ("%s = %s;"):format(name, value)
 end
 

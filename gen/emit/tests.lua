@@ -3,10 +3,12 @@ local Code = require("gen.emit.code")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
+local terms = require("gen.terms")
 
 local PURPOSE = "Check tests. In each version, each sample goes through bytes and text and back: "
   .. "as it is, with boundary values, and with each condition true and false. It is also cut at "
-  .. "every byte, given too little room, and offered to the versions that lack it."
+  .. "every byte, damaged, given too little room, and offered to the versions that lack it. "
+  .. "Give the program a folder of real traces, and it tests those too: see --help."
 
 -- The state of making one sample.
 ---@class Sampler
@@ -21,13 +23,13 @@ local PURPOSE = "Check tests. In each version, each sample goes through bytes an
 local function sample_length(sampler, f)
   local length = f.length or {}
   if length.how == "fixed" then
-    return math.min(f.nul and #f.name or math.maxinteger, length.value)
+    return math.min(f.nul and #f.name or math.maxinteger, scalars.least_max(f))
   end
   local first = length.how == "field" and length.field.measures or f
   local wanted = first.kind == "bytes" and math.min(#first.name, 12)
     or sampler.depth == 0 and 2
     or 1
-  local max = scalars.max_length(f)
+  local max = scalars.least_max(f)
   return math.ult(max, wanted) and max or wanted
 end
 
@@ -53,7 +55,10 @@ end
 ---@return string
 local function sample_number(sampler, f)
   sampler.count = sampler.count + 1
-  local class, max, value = f.scalar.class, scalars.max(f), sampler.count
+  local class, max, value = f.scalar.class, scalars.least_max(f), sampler.count
+  for _, form in ipairs(f.forms or {}) do
+    class = form.scalar.class == "unsigned" and "unsigned" or class
+  end
   if f == f.variant.extensions then
     value = max
   elseif f.variant.is_unknown and (f.is_tag or f.name == "spare") then
@@ -161,6 +166,103 @@ function sample_record(sampler, variant)
     or "{\n" .. table.concat(parts, ",\n") .. ",\n}"
 end
 
+-- Calls `visit` for each field that reflection lists, with its name there and its way in the struct.
+---@param variant Variant
+---@param visit fun(f: Field, name: string, path: string)
+---@param name string?
+---@param path string?
+local function each_stored(variant, visit, name, path)
+  name, path = name or "", path or ""
+  for _, f in ipairs(variant.fields) do
+    if f.kind == "group" then
+      each_stored(f.unit.variants[1], visit, name .. f.name .. ".", path .. names.path(f) .. ".")
+    elseif f.home ~= "local" then
+      visit(f, name .. f.name, path .. names.path(f))
+    end
+  end
+end
+
+-- A field's kind, limit and exactness in one version, as a tml_form gives them.
+---@param f Field
+---@param version integer
+---@return string?
+local function limits_in(f, version)
+  local form = terms.form_in(f.forms or { f }, version)
+  local length = form and form.length and form.length.field
+  if not form or not (f.forms or length and length.forms) then
+    return nil
+  elseif f.kind == "number" then
+    local is_rounded = form.scalar.class == "float" and form.scalar.width < f.scalar.width
+    local max = is_rounded and 0 or scalars.max(form)
+    return ("TML_FIELD_%s, %s, false"):format(form.scalar.class:upper(), Code.number(max))
+  end
+  return ("TML_FIELD_%s, %s, %s"):format(
+    f.kind:upper(),
+    Code.number(scalars.max_length(form, length and terms.form_in(length.forms or {}, version))),
+    form.length ~= nil and form.length.how == "fixed" and not form.nul
+  )
+end
+
+-- Defines the limits that depend on the version. Gives the name of their list, if there are any.
+---@param code Code
+---@param format Format
+---@return string?
+local function add_forms(code, format)
+  local rows = {}
+  for _, unit in ipairs(format.units) do
+    for _, variant in ipairs(steps.coded_variants(unit)) do
+      each_stored(variant, function(f, name)
+        for _, version in ipairs(format.versions) do
+          local limits = limits_in(f, version)
+          rows[#rows + 1] = limits
+            and ('{"%s", "%s", %d, %s},\n'):format(variant.name, name, version, limits)
+        end
+      end)
+    end
+  end
+  if #rows == 0 then
+    return nil
+  end
+  code:paragraph(
+    "static const tml_form sample_forms[] = {\n${rows}{NULL, NULL, 0, TML_FIELD_UNSIGNED, 0, false},\n};",
+    { rows = table.concat(rows) }
+  )
+  return "sample_forms"
+end
+
+-- Defines where the members lie that a frame's records share. Gives that list's name, if any do.
+---@param code Code
+---@param format Format
+---@param unit Unit
+---@return string?
+local function add_shared(code, format, unit)
+  local slots, name = {}, "shared_in_" .. names.snake(unit.name)
+  for i, f in ipairs(unit.members) do
+    slots[i] = ("TML_SLOT(%s, %s),\n"):format(names.unit_type(format, unit), names.path(f))
+  end
+  if #slots == 0 then
+    return nil
+  end
+  code:paragraph(("static const tml_slot %s[] = {\n%s{0, 0},\n};"):format(name, table.concat(slots)))
+  return name
+end
+
+-- An initialiser with a variant's defaults, if it has any.
+---@param variant Variant
+---@return string?
+local function defaults_of(variant)
+  local parts = {}
+  each_stored(variant, function(f, _, path)
+    local text = type(f.default) == "string" and f.default --[[@as string]]
+    parts[#parts + 1] = f.default
+      and (".%s = %s"):format(
+        path,
+        text and ("{(const uint8_t *)%s, %d}"):format(Code.string(text), #text) or steps.default(f)
+      )
+  end)
+  return #parts > 0 and "{" .. table.concat(parts, ", ") .. "}" or nil
+end
+
 ---@param format Format
 ---@return string
 local function emit_tests(format)
@@ -169,8 +271,9 @@ local function emit_tests(format)
     '#include "${name}.h"\n\n#include "runtime/testing/harness.h"',
     { name = format.name }
   )
-  local rows = {}
+  local rows, forms = {}, add_forms(code, format)
   for _, unit in ipairs(format.units) do
+    local shared = add_shared(code, format, unit)
     for _, variant in ipairs(unit.public and steps.coded_variants(unit) or {}) do
       local holes = {
         type = names.unit_type(format, unit),
@@ -179,7 +282,16 @@ local function emit_tests(format)
         is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
       }
       code:paragraph("static const ${type} ${name} = ${value};", holes)
-      table.insert(rows, Code.fill("{&${type}_type, &${name}, ${is_open_ended}},", holes))
+      local defaults = defaults_of(variant)
+      holes.defaults, holes.forms, holes.shared = "NULL", forms or "NULL", shared or "NULL"
+      if defaults then
+        holes.defaults, holes.value = "&defaults_of_" .. names.snake(variant.name), defaults
+        code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
+      end
+      table.insert(
+        rows,
+        Code.fill("{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}},", holes)
+      )
     end
   end
   code:add(
@@ -192,11 +304,20 @@ local function emit_tests(format)
       tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));
     }
 
+    /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */
+    #ifdef TML_FUZZER
+    #define TML_NO_MAIN
+    int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+    int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+      return tml_fuzz(&${format}, samples, TML_COUNT(samples), tml_bytes_of(data, size));
+    }
+    #endif
+
     #ifndef TML_NO_MAIN
-    int main(void) {
+    int main(int argc, char **argv) {
       Suite *suite = suite_create("${name}");
       add_record_tests(suite);
-      return tml_run_suite(suite);
+      return tml_test_main(suite, &${format}, argc, argv);
     }
     #endif
   ]],

@@ -40,7 +40,8 @@ local function describe(format, f)
     table.insert(notes, names.constant(format, f.enum.name) .. "_*.")
   end
   if #f.terms > 0 then
-    table.insert(notes, ("Only if %s."):format(words.terms(f.terms)))
+    local otherwise = f.default and "; otherwise " .. words.default(f) or ""
+    table.insert(notes, ("Only if %s%s."):format(words.terms(f.terms), otherwise))
   end
   return table.concat(notes, " ")
 end
@@ -159,7 +160,7 @@ local function emit_calls(code, format, unit)
   if unit.public then
     code:add(
       [[
-      /* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+      /* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See `in->fault`. */
       TML_MUST_USE tml_status ${name}_decode(tml_reader *in, const ${params} *params, ${type} *r);
 
       /* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */

@@ -9,6 +9,7 @@ local member = require("gen.kinds.member")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
+local terms = require("gen.terms")
 local types = require("gen.kinds.types")
 
 -- The parts of a row's function, as they are gathered.
@@ -22,7 +23,7 @@ local types = require("gen.kinds.types")
 ---@field refusals string[]
 ---@field stores string[]
 ---@field references string[]
----@field first table<Field|Member, { member: Member, path: string }> What each source first stood for.
+---@field first table<Field|Member, { member: Member, path: string }|{}> What each source first stood for.
 
 ---@param l Lowering
 ---@param test string
@@ -78,6 +79,42 @@ local function choice_to_wire(l, one, path)
   return variable
 end
 
+-- Refuses what a version that lacks the field would not give back.
+---@param l Lowering
+---@param f Field
+---@param name string
+---@param differs string? The test that the value is not the field's default. Nil if it never is.
+local function refuse_where_absent(l, f, name, differs)
+  if not terms.include(l.row.record.terms, f.terms) then
+    local lacks = steps.negation(l.format, f.terms)
+    local test = differs and ((#f.terms > 1 and "(%s)" or "%s") .. " && %s"):format(lacks, differs)
+    refuse(l, test or lacks, name, "version # has no field for it", "params->version")
+  end
+end
+
+-- Refuses a number that a field, or one form of it, cannot hold.
+---@param l Lowering
+---@param m Member
+---@param f Field
+---@param value string
+local function refuse_out_of_range(l, m, f, value)
+  local max, only_if = scalars.max(f), f.member and steps.condition(l.format, f.terms) .. " && "
+  if f.scalar.class == "signed" and f.scalar.width < 64 then
+    local test = ("%s > %d || %s < %d"):format(value, max, value, -max - 1)
+    test = only_if and ("%s(%s)"):format(only_if, test) or test
+    refuse(l, test, m.name, "it does not fit in # bits", tostring(f.scalar.width))
+  elseif f.scalar.class == "float" and f.scalar.width < 64 then
+    local test = ("%s(double)(float)%s != %s"):format(only_if, value, value)
+    refuse(l, test, m.name, "it does not fit in # bits", "32")
+  elseif f.scalar.class == "unsigned" and max ~= -1 and m.type ~= "bool" then
+    local cast, limit = m.type == "i64" and "(uint64_t)" or "", Code.number(max)
+    local test = ("%s%s%s > %s"):format(only_if or "", cast, value, limit)
+    if not m.choice or f.member then
+      refuse(l, test, m.name, "it is not from 0 to #", limit)
+    end
+  end
+end
+
 -- The value for a wire field that is no table id, after refusing what it cannot hold.
 ---@param l Lowering
 ---@param one Equation
@@ -98,17 +135,16 @@ local function to_wire(l, one, path)
     value = choice_to_wire(l, one, path)
   end
   if f.kind == "bytes" then
-    return m.type == "string" and path .. ".text" or value
+    value = m.type == "string" and path .. ".text" or value
+    refuse_where_absent(l, f, m.name, ("!tml_bytes_equal(%s, %s)"):format(value, steps.default(f)))
+    return value
   end
-  local max, type = scalars.max(f), names.scalar_type(f.scalar)
-  local limit = Code.number(max)
-  if f.scalar.class == "signed" and f.scalar.width < 64 then
-    local test = ("%s > %d || %s < %d"):format(value, max, value, -max - 1)
-    refuse(l, test, m.name, "it does not fit in # bits", tostring(f.scalar.width))
-  elseif f.scalar.class == "unsigned" and max ~= -1 and not m.choice and m.type ~= "bool" then
-    local cast = m.type == "i64" and "(uint64_t)" or ""
-    refuse(l, ("%s%s > %s"):format(cast, value, limit), m.name, "it is not from 0 to #", limit)
+  local cast = m.type == "i64" and f.scalar.class == "unsigned" and "(uint64_t)" or ""
+  refuse_where_absent(l, f, m.name, ("%s%s != %s"):format(cast, value, steps.default(f)))
+  for _, form in ipairs(f.forms or { f }) do
+    refuse_out_of_range(l, m, form, value)
   end
+  local type = names.scalar_type(f.scalar)
   local needs_cast = type
     ~= (m.type == "i64" and "int64_t" or m.type == "f64" and "double" or "uint64_t")
   return (needs_cast and ("(%s)"):format(type) or "") .. value
@@ -140,6 +176,10 @@ local function store(l, one, path)
   l.first[source] = { member = one.member, path = path }
   if sort == "string" or sort == "stack" then
     local slot = ("TML_SLOT(%s, %s)"):format(c.public(kinds, "lowered"), target)
+    if one.how ~= "memo" then
+      local is_set = types[one.member.type].is_set:format(path)
+      refuse_where_absent(l, source --[[@as Field]], one.member.name, is_set)
+    end
     table.insert(l.references, (".slot = %s, .%s = &%s"):format(slot, sort, path))
   else
     local value = one.how == "memo" and path or to_wire(l, one, path)
@@ -234,6 +274,16 @@ local function row_body(code, format, row, defined)
   for _, test in ipairs(row.where) do
     local value = c.number(format, test.field.enum, test)
     table.insert(l.stores, ("out->record.%s = %s;"):format(names.path(test.field), value))
+    l.first[test.field] = {}
+    if test.value ~= (test.field.default or 0) then
+      refuse_where_absent(l, test.field, test.field.name)
+    end
+  end
+  for _, f in ipairs(record.fields) do
+    l.stores[#l.stores + 1] = f.default
+        and not l.first[f]
+        and ("out->record.%s = %s;"):format(names.path(f), steps.default(f))
+      or nil
   end
   for _, reference in ipairs(l.references) do
     table.insert(

@@ -4,11 +4,14 @@ local c = require("gen.kinds.c")
 local cases = require("gen.kinds.cases")
 local member = require("gen.kinds.member")
 local names = require("gen.names")
+local program = require("gen.kinds.test_program")
 local scalars = require("gen.scalars")
+local steps = require("gen.emit.steps")
+local terms = require("gen.terms")
 
 local PURPOSE = "Check tests. In each version, events are lowered, encoded, decoded and lifted: a "
-  .. "sample of each row, that sample with each member changed, and every combination of each "
-  .. "kind's choices. Each must read back the same, or be refused."
+  .. "sample of each row, that sample with each member changed and at its limits, and every "
+  .. "combination of each kind's choices. Each must read back the same, or be refused."
 
 -- Fills any wire field's length, if that is fixed or limited.
 ---@param m Member
@@ -18,7 +21,7 @@ local PURPOSE = "Check tests. In each version, events are lowered, encoded, deco
 local function sample_text(m, n, f)
   local text = ("%d %s"):format(n, m.name)
   if f and f.kind == "bytes" then
-    local max, is_fixed = scalars.max_length(f), f.length and f.length.how == "fixed"
+    local max, is_fixed = scalars.least_max(f), f.length and f.length.how == "fixed"
     text = text:rep(is_fixed and max or 1)
     text = math.ult(max, #text) and text:sub(1, max) or text
   end
@@ -33,7 +36,7 @@ end
 ---@return string
 local function sample_value(kinds, m, n, source)
   local f = source and source.kind and source or nil --[[@as Field?]]
-  local max = f and f.scalar and scalars.max(f) or -1
+  local max = f and f.scalar and scalars.least_max(f) or -1
   max = m.max and math.ult(m.max, max) and m.max or max
   local number, text = math.ult(max, n) and max or n, sample_text(m, n, f)
   local samples = {
@@ -55,9 +58,10 @@ end
 -- The members of an event that a row can encode, apart from its choices.
 ---@param format Format
 ---@param row Row
+---@param of_source table<Field|Member, string> Values that are already chosen. It gains the others.
 ---@return table<Member, string>
-local function sample_members(format, row)
-  local kinds, values, of_source, count = assert(format.kinds), {}, {}, 0
+local function sample_members(format, row, of_source)
+  local kinds, values, count = assert(format.kinds), {}, 0
   ---@param m Member
   ---@param source Field|Member
   local function fresh(m, source)
@@ -115,49 +119,172 @@ local function row_for(rows, case)
   return nil
 end
 
--- Emits a kind's combinations, each with the record that must take it, and its members' slots.
+-- By version, whether a row must take an event: see `taken` in gen/kinds/test_program.lua.
+---@param format Format
+---@param row Row?
+---@param fits (fun(version: integer): boolean)? Whether the one value that is in doubt does.
+---@return string
+local function taken_in(format, row, fits)
+  local letters = {}
+  for i, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+    local has_record = not row or terms.allow(row.record.terms, version)
+    letters[i] = has_record and (not fits or fits(version)) and "y" or "n"
+    for _, f in ipairs(row and letters[i] == "y" and row.wire_fields or {}) do
+      letters[i] = terms.allow(f.terms, version) and letters[i] or "?"
+    end
+    -- The tests leave all other params at 0.
+    for _, term in ipairs(row and terms.beyond_version(row.record.terms) or {}) do
+      letters[i] = terms.passes(term, 0) and letters[i] or "n"
+    end
+  end
+  return '"' .. table.concat(letters) .. '"'
+end
+
+-- Whether a number is within the limits of a wire field's form, and of the members that it carries.
+---@param row Row
+---@param f Field
+---@param number integer
+---@param version integer
+---@return boolean
+local function is_in_range(row, f, number, version)
+  for _, one in ipairs(row.equations) do
+    if one.source == f and one.member.max and math.ult(one.member.max, number) then
+      return false
+    end
+  end
+  local form = terms.form_in(f.forms or { f }, version)
+  if not form then
+    return number == (f.default or 0)
+  end
+  local max = scalars.max(form)
+  return form.scalar.class == "signed" and number <= max and number >= -max - 1
+    or form.scalar.class == "unsigned" and not math.ult(max, number)
+end
+
+-- Values of a member at the limits of its row, each with the test of whether a version takes it.
+---@param row Row
+---@param one Equation
+---@return { value: string, fits: fun(version: integer): boolean }[]
+local function edges_of(row, one)
+  local m, f, edges = one.member, one.source --[[@as Field]], {}
+  ---@return boolean
+  local function never()
+    return false
+  end
+  if m.type == "id" and not m.is_given then
+    table.insert(edges, { value = "{0}", fits = never })
+  end
+  if one.how == "nonzero" then
+    table.insert(edges, { value = "TML_ID(0)", fits = never })
+  end
+  local limits = { m.max }
+  for _, form in ipairs(f.forms or { f }) do
+    local max = form.scalar and not f.index and form.scalar.width < 64 and scalars.max(form) or f.max
+    limits[#limits + 1] = max
+    limits[#limits + 1] = max and form.scalar.class == "signed" and -max - 2 or nil
+  end
+  local pattern = ({ u64 = "%s", i64 = "%s", id = "TML_ID(%s)" })[m.type]
+  for _, limit in ipairs(pattern and limits or {}) do
+    for _, number in ipairs({ limit, limit + 1 }) do
+      table.insert(edges, {
+        value = pattern:format(m.type == "i64" and tostring(number) or Code.number(number)),
+        fits = function(version)
+          return is_in_range(row, f, number, version)
+        end,
+      })
+    end
+  end
+  return edges
+end
+
+-- Whether every row of this record and kind binds the member as this one does, and so has its limits.
+---@param row Row
+---@param one Equation
+---@return boolean
+local function decides_alone(row, one)
+  for _, other in ipairs(row.kind.rows) do
+    local same = other.bound[one.member] or {}
+    if other.record == row.record and (same.source ~= one.source or same.how ~= one.how) then
+      return false
+    end
+  end
+  return true
+end
+
+-- The lines of `row_samples`, as they are gathered.
+---@class RowSamples
+---@field plain string[]
+---@field edges string[]
+
+---@param format Format
+---@param row Row
+---@param case Case
+---@param samples RowSamples
+local function add_row_samples(format, row, case, samples)
+  local kinds, which = assert(format.kinds), names.constant(format, row.record.name)
+  local event = initialiser(kinds, row.kind, sample_members(format, row, {}), case)
+  table.insert(
+    samples.plain,
+    ("{{%s, %s, %s},\n&%s_changes},"):format(which, taken_in(format, row), event, names.snake(row.kind.name))
+  )
+  for _, one in ipairs(row.equations) do
+    local is_on_wire = (one.how == "wire" or one.how == "nonzero") and decides_alone(row, one)
+    for _, edge in ipairs(is_on_wire and edges_of(row, one) or {}) do
+      local values = sample_members(format, row, { [one.source] = edge.value })
+      event = initialiser(kinds, row.kind, values, case)
+      table.insert(samples.edges, ("{{%s, %s, %s}, NULL},"):format(which, taken_in(format, row, edge.fits), event))
+    end
+  end
+end
+
+-- Emits a kind's combinations, each with the record that must take it.
 ---@param code Code
 ---@param format Format
 ---@param kind EventKind
----@param samples string[] Gains a sample of each of its rows.
-local function emit_kind(code, format, kind, samples)
-  local kinds, all = assert(format.kinds), assert(cases.of_kind(format.kinds, kind))
-  local holes, other, slots, lines, is_sampled = c.holes(format), {}, {}, {}, {}
-  holes.name = names.snake(kind.name)
-  for _, case in ipairs(all) do
+---@param samples RowSamples Gains those of each of its rows.
+local function emit_cases(code, format, kind, samples)
+  local kinds, lines, is_sampled = assert(format.kinds), {}, {}
+  for i, case in ipairs(assert(cases.of_kind(kinds, kind))) do
     local best = row_for(kind.rows, case)
-    local event = initialiser(kinds, kind, sample_members(format, best or kind.rows[1]), case)
-    table.insert(
-      lines,
-      ("{%s, %s},"):format(best and names.constant(format, best.record.name) or 0, event)
+    lines[i] = ("{%s, %s, %s},"):format(
+      best and names.constant(format, best.record.name) or 0,
+      taken_in(format, best),
+      initialiser(kinds, kind, sample_members(format, best or kind.rows[1], {}), case)
     )
     for _, row in ipairs(kind.rows) do
       if not is_sampled[row] and cases.fits(row, case) then
         is_sampled[row] = true
-        event = initialiser(kinds, kind, sample_members(format, row), case)
-        table.insert(
-          samples,
-          ("{{%s, %s},\n&%s_changes},"):format(
-            names.constant(format, row.record.name),
-            event,
-            holes.name
-          )
-        )
+        add_row_samples(format, row, case, samples)
       end
     end
   end
-  for i, m in ipairs(member.of_kind(kinds, kind)) do
-    other[m] = sample_value(kinds, m, 101 + 3 * i)
-    slots[i] = ("TML_SLOT(%s, %s)"):format(holes.event, c.path(m))
-  end
-  holes.cases, holes.slots = table.concat(lines, "\n"), table.concat(slots, ",\n")
-  holes.other = initialiser(kinds, kind, other, {})
   code:paragraph(
     [[
     static const kind_case ${name}_cases[] = {
       ${cases}
     };
 
+    START_TEST(each_${name}_reads_back_or_is_refused) {
+      try_case(&${name}_cases[_i]);
+    }
+    END_TEST
+  ]],
+    { name = names.snake(kind.name), cases = table.concat(lines, "\n") }
+  )
+end
+
+-- Emits where a kind's members lie, and another value for each.
+---@param code Code
+---@param format Format
+---@param kind EventKind
+local function emit_changes(code, format, kind)
+  local kinds, other, slots = assert(format.kinds), {}, {}
+  for i, m in ipairs(member.of_kind(kinds, kind)) do
+    other[m] = sample_value(kinds, m, 101 + 3 * i)
+    slots[i] = ("TML_SLOT(%s, %s)"):format(c.public(kinds, "event"), c.path(m))
+  end
+  code:paragraph(
+    [[
     static const tml_slot ${name}_slots[] = {
       ${slots},
     };
@@ -166,166 +293,76 @@ local function emit_kind(code, format, kind, samples)
       ${name}_slots, TML_COUNT(${name}_slots),
       ${other},
     };
-
-    START_TEST(each_${name}_reads_back_or_is_refused) {
-      try_case(&${name}_cases[_i]);
-    }
-    END_TEST
   ]],
-    holes
+    { name = names.snake(kind.name), slots = table.concat(slots, ",\n"), other = initialiser(kinds, kind, other, {}) }
   )
 end
 
-local PRELUDE = [[
-  #include "${format}_events.h"
+---@param code Code
+---@param kinds Kinds
+local function emit_choice_check(code, kinds)
+  code:add(("static bool has_valid_choices(const %s *e) {\nswitch (e->kind) {"):format(c.public(kinds, "event")))
+  for _, kind in ipairs(kinds.kinds) do
+    local tests = {}
+    for _, m in ipairs(member.of_kind(kinds, kind)) do
+      tests[#tests + 1] = m.choice and ("%s_label(e->%s) != NULL"):format(c.type(kinds, m), c.path(m))
+    end
+    code:add(
+      ("case %s:\nreturn %s;"):format(c.constant(kinds, kind.name), #tests > 0 and table.concat(tests, " && ") or "true")
+    )
+  end
+  code:paragraph("}\nreturn false;\n}")
+end
 
-  #include "runtime/testing/harness.h"
-
-  /* Two of these share a pc, and nothing else. */
-  static const tml_call kind_test_calls[] = {
-    {0x10, TML_STRING("inner"), TML_STRING("one.c"), 1},
-    {0x10, TML_STRING("inlined"), TML_STRING("two.c"), 2},
-    {0x20, TML_STRING("outer"), TML_STRING("three.c"), 3},
-    {0x30, TML_STRING("main"), TML_STRING("four.c"), 4},
-  };
-
-  static const uint32_t kind_test_versions[] = {${versions}};
-
-  typedef struct kind_case {
-    uint32_t which; /* The best record for it, or 0 if it must be refused. */
-    ${event} event;
-  } kind_case;
-
-  /* Where a kind's members lie, and another value for each. */
-  typedef struct kind_changes {
-    const tml_slot *slots;
-    size_t count;
-    ${event} other;
-  } kind_changes;
-
-  /* Gives the record that an event lowers to, having seen it read back the same; or 0. */
-  static uint32_t try_event(const ${event} *event, const ${params} *params) {
-    ${lowered} lowered;
-    tml_fault fault;
-    if (${lower}(event, params, &lowered, &fault) != TML_OK) {
-      ck_assert(fault.status == TML_INVALID && fault.cause != NULL);
-      return 0;
-    }
-    tml_string strings[TML_COUNT(lowered.references) + 1] = {TML_STRING("")};
-    tml_calls stacks[TML_COUNT(strings)] = {{kind_test_calls, 0, 0}};
-    tml_entries entries = {strings, stacks, TML_COUNT(strings), TML_COUNT(stacks)};
-    for (uint32_t id = 1; id <= lowered.reference_count; id++) {
-      const tml_reference *reference = &lowered.references[id - 1];
-      if (reference->string)
-        strings[id] = (tml_string){reference->string->text, id};
-      else
-        stacks[id] = (tml_calls){reference->stack->frames, reference->stack->count, id};
-      tml_set(&lowered, reference->slot, id);
-    }
-
-    /* An encoder may refuse a length, or the zero in a field that the writer supplies. */
-    static uint8_t buffer[1 << 17];
-    tml_writer out = tml_writer_of(buffer, sizeof buffer);
-    ${record} record = lowered.record;
-    if (${record}_encode(&out, params, &lowered.record) == TML_OK) {
-      tml_reader in = tml_reader_of(tml_written(&out));
-      ck_assert_int_eq(${record}_decode(&in, params, &record), TML_OK);
-    }
-
-    ${event} lifted;
-    memset(&lifted, 0xa5, sizeof lifted);
-    ${copy_given}
-    ck_assert_int_eq(${lift}(&record, &lowered.facts, &entries, &lifted, &fault), TML_OK);
-    ck_assert_msg(${event}_equal(event, &lifted), "it reads back changed from %s",
-      tml_layout_of(&${record}_type, &record)->name);
-    ck_assert_uint_eq(lifted.origin, record.which);
-    return record.which;
-  }
-
-  static bool version_has(const ${params} *params, uint32_t which) {
-    return tml_holds_for(${record}_type.layouts[which].when, params, NULL);
-  }
-
-  static void try_case(const kind_case *test) {
-    for (size_t i = 0; i < TML_COUNT(kind_test_versions); i++) {
-      ${params} params = {.version = kind_test_versions[i]};
-      uint32_t which = try_event(&test->event, &params);
-      if (test->which == 0 || version_has(&params, test->which))
-        ck_assert_uint_eq(which, test->which);
-      else
-        ck_assert_uint_ne(which, test->which);
-    }
-  }
-]]
-
-local ROW_TESTS = [[
-  static const struct {
-    kind_case sample;
-    const kind_changes *changes;
-  } row_samples[] = {
-    ${samples}
-  };
-
-  START_TEST(each_row_takes_an_event_of_its_origin) {
-    kind_case test = row_samples[_i].sample;
-    test.event.origin = test.which;
-    try_case(&test);
-  }
-  END_TEST
-
-  START_TEST(no_row_drops_a_member) {
-    const kind_changes *changes = row_samples[_i].changes;
-    for (size_t i = 0; i < changes->count; i++) {
-      ${event} event = row_samples[_i].sample.event;
-      tml_slot slot = changes->slots[i];
-      event.origin = row_samples[_i].sample.which;
-      memcpy((char *)&event + slot.offset, (const char *)&changes->other + slot.offset, slot.size);
-      for (size_t j = 0; j < TML_COUNT(kind_test_versions); j++)
-        try_event(&event, &(${params}){.version = kind_test_versions[j]});
-    }
-  }
-  END_TEST
-
-  static void add_kind_tests(Suite *suite) {
-    TCase *tests = tcase_create("kinds");
-    tcase_add_loop_test(tests, each_row_takes_an_event_of_its_origin, 0, TML_COUNT(row_samples));
-    tcase_add_loop_test(tests, no_row_drops_a_member, 0, TML_COUNT(row_samples));
-    ${additions}
-    suite_add_tcase(suite, tests);
-  }
-
-  #ifndef TML_NO_MAIN
-  int main(void) {
-    Suite *suite = suite_create("${format} events");
-    add_kind_tests(suite);
-    return tml_run_suite(suite);
-  }
-  #endif
-]]
+---@param kinds Kinds
+---@return string
+local function label_tests(kinds)
+  local lines = {}
+  for _, choice in ipairs({ c.kind_choice(kinds), table.unpack(kinds.choices) }) do
+    local type = c.public(kinds, choice.name)
+    for _, option in ipairs(choice.options) do
+      table.insert(
+        lines,
+        ("ck_assert_str_eq(%s_label(%s), %s);"):format(type, c.option(kinds, choice, option), Code.string(option.label))
+      )
+    end
+    for _, number in ipairs({ 0, #choice.options + 1 }) do
+      table.insert(lines, ("ck_assert(%s_label((%s)%d) == NULL);"):format(type, type, number))
+    end
+  end
+  return table.concat(lines, "\n")
+end
 
 ---@param format Format
 ---@return string
 local function emit_tests(format)
   local kinds, holes, code = assert(format.kinds), c.holes(format), Code.file(format, PURPOSE)
-  local copies, samples, additions = {}, {}, {}
+  local copies, params, changes, additions, samples = {}, {}, {}, {}, { plain = {}, edges = {} }
   for _, m in ipairs(kinds.shared) do
-    copies[#copies + 1] = m.is_given and ("lifted.%s = event->%s;"):format(c.path(m), c.path(m))
+    copies[#copies + 1] = m.is_given and ("lifted->%s = event->%s;"):format(c.path(m), c.path(m))
       or nil
   end
-  holes.copy_given = table.concat(copies, "\n")
-  holes.versions = #format.versions > 0 and table.concat(format.versions, ", ") or "0"
-  code:paragraph(PRELUDE, holes)
-  for _, kind in ipairs(kinds.kinds) do
+  for i, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+    params[i] = ("{.version = %d}"):format(version)
+  end
+  holes.copy_given, holes.versions = table.concat(copies, "\n"), table.concat(params, ", ")
+  code:paragraph(program.BEFORE, holes)
+  for i, kind in ipairs(kinds.kinds) do
+    changes[i] = ("&%s_changes"):format(names.snake(kind.name))
+    emit_changes(code, format, kind)
     if kind.has_rows then
-      emit_kind(code, format, kind, samples)
+      emit_cases(code, format, kind, samples)
       additions[#additions + 1] = Code.fill(
         "tcase_add_loop_test(tests, each_${name}_reads_back_or_is_refused, 0, TML_COUNT(${name}_cases));",
         { name = names.snake(kind.name) }
       )
     end
   end
-  holes.samples, holes.additions = table.concat(samples, "\n"), table.concat(additions, "\n")
-  code:add(ROW_TESTS, holes)
+  emit_choice_check(code, kinds)
+  holes.samples = table.concat(steps.concat(samples.plain, samples.edges), "\n")
+  holes.row_count, holes.changes = tostring(#samples.plain), table.concat(changes, ", ")
+  holes.additions, holes.labels = table.concat(additions, "\n"), label_tests(kinds)
+  code:add(program.AFTER, holes)
   return code:text()
 end
 

@@ -3,6 +3,7 @@ local member = require("gen.kinds.member")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
 local types = require("gen.kinds.types")
+local words = require("gen.words")
 
 local equation = {}
 
@@ -33,16 +34,16 @@ function equation.sort_of(kinds, source)
   return scalar.class == "float" and scalar.width == 64 and "double" or scalar.class
 end
 
--- A wire field that an equation or `where` may use.
+-- A wire field that an equation or `where` may use. In a version that lacks it, it has its default.
 ---@param scope RowScope
 ---@param node Node
 ---@return Field?
 function equation.wire_field(scope, node)
   local f = member.find(scope.report, node, scope.fields, "field of " .. scope.record.name)
-  if f and not terms.include(scope.record.terms, f.terms) then
+  if f and not terms.include(scope.record.terms, terms.beyond_version(f.terms)) then
     return scope.report:add(
       node.at,
-      ('"%s" is not always present, so it cannot carry part of an event'):format(f.name),
+      ('"%s" has a `when` of its own, so it cannot carry part of an event'):format(f.name),
       "list it in `fill`"
     )
   elseif f then
@@ -98,6 +99,13 @@ local function lower_wire(scope, m, node)
     return scope.report:add(node.at, "`nonzero` is for an id")
   end
   local options = m.choice and match_names(scope.report, node.at, m.choice, f.enum)
+  if options and not terms.include(scope.record.terms, f.terms) and not options[words.default(f)] then
+    return scope.report:add(
+      node.at,
+      ('in a version that lacks it, "%s" reads as %s, which is no option'):format(f.name, words.default(f)),
+      "give it a `default`"
+    )
+  end
   return (options or not m.choice)
       and { member = m, how = node.name, source = f, options = options }
     or nil

@@ -72,6 +72,7 @@
 ---@field bound table<Member, Equation>
 ---@field given RowTest[] Of yes-or-no facts.
 ---@field where RowTest[] Of wire fields.
+---@field wire_fields Field[] Those that its equations and tests use.
 ---@field needs Member[] The context that its record must have.
 ---@field stateless boolean?
 ---@field quick boolean?

@@ -72,7 +72,8 @@ local function lower_tests(scope, row, given, where)
   end
 end
 
--- A row must use each field of its record, or list it under `fill`. Shared fields are exempt.
+-- A row must use each field of its record, or list it under `fill`, unless it has a default or is
+-- a member of the frame.
 ---@param scope RowScope
 ---@param row Row
 ---@param fill Node?
@@ -87,7 +88,7 @@ local function account_for_fields(scope, row, fill)
     end
   end
   for _, f in ipairs(row.record.members) do
-    if not scope.used[f] then
+    if not scope.used[f] and not f.default then
       report:add(
         row.at,
         ('this row says nothing of the field "%s" of %s'):format(f.name, row.record.name),
@@ -162,6 +163,10 @@ local function lower_row(report, kinds, declaration)
   )
   lower_tests(scope, row, options.given, options.where)
   lower_options(scope, row, options)
+  row.wire_fields = {}
+  for _, f in ipairs(record.fields) do
+    row.wire_fields[#row.wire_fields + 1] = scope.used[f] and f or nil
+  end
   if #report.faults == faults then
     account_for_fields(scope, row, options.fill)
   end

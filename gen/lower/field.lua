@@ -2,6 +2,7 @@
 local Report = require("gen.report")
 local condition = require("gen.lower.condition")
 local meaning = require("gen.timeline.options")
+local evolution = require("gen.lower.evolution")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
@@ -16,6 +17,7 @@ local ANY = shape.schema(condition.OPTIONS, meaning.FIELD, { doc = "line" })
 local INTEGER = shape.schema(
   MEANING,
   meaning.NUMBER,
+  { default = "node" },
   { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" }
 )
 
@@ -29,6 +31,7 @@ local SCHEMAS = {
   bytes = shape.schema(
     ANY,
     meaning.BYTES,
+    { default = "node" },
     { len = "node", nul = "boolean", align = "count", holds = HOLDS, show = { "line" } }
   ),
   list = shape.schema(ANY, MEANING, meaning.LIST, { count = "node" }),
@@ -212,6 +215,18 @@ local function lower_number(scope, f, options)
   f.max = options.max ~= scalars.capacity(f) and options.max or nil
 end
 
+---@param report Report
+---@param f Field
+---@param length Field
+---@return nil
+function field.refuse_length(report, f, length)
+  return report:add(
+    f.at,
+    ('"%s" and its length "%s" are not present together'):format(f.name, length.name),
+    "give both the same `when`, `since` and `before`"
+  )
+end
+
 -- Lowers `len` or `count`. The first field that a length measures is the one it is derived from.
 ---@param scope Scope
 ---@param f Field
@@ -234,22 +249,18 @@ local function lower_length(scope, f, node)
       'give a field\'s name, a number, rest, or for an array popcount "mask"'
     )
   end
-  local length = field.claim_length(scope, node)
+  local length = evolution.form_under(field.claim_length(scope, node), f.terms)
   if not length then
     return nil
-  elseif length.region or (length.measures and (length.measures.nul or f.nul)) then
-    return report:add(node.at, ('"%s" is already the length of something else'):format(length.name))
-  elseif
-    not terms.include(f.terms, length.terms)
-    or not (length.measures or terms.include(length.terms, f.terms))
-  then
-    return report:add(
-      node.at,
-      ('"%s" and its length "%s" are not present together'):format(f.name, length.name),
-      "give both the same `when`, `since` and `before`"
-    )
   end
-  length.measures, length.home = length.measures or f, "local"
+  local first = length.measures or f
+  local is_alike = first.name == f.name and first.nul == f.nul and first.align == f.align
+  if length.region or ((first.nul or f.nul) and not is_alike) then
+    return report:add(node.at, ('"%s" is already the length of something else'):format(length.name))
+  elseif not terms.include(f.terms, length.terms) then
+    return field.refuse_length(report, f, length)
+  end
+  length.measures, length.home = first, "local"
   return { how = "field", field = length }
 end
 
@@ -339,7 +350,7 @@ end
 ---@return Field?, table<string, any>?
 function field.lower(scope, node, outer, word)
   local spec, report = scope.spec, scope.spec.report
-  local name = lower_name(report, node, scope.fields)
+  local name = lower_name(report, node, {})
   local type = name
     and (word and bits_type(report, node, word) or not word and lower_type(spec, node.items[2]))
   if not name or not type then
@@ -382,6 +393,9 @@ function field.lower(scope, node, outer, word)
     lower_number(scope, f, options)
   elseif f.kind ~= "group" then
     lower_extent(scope, f, options)
+  end
+  if options.default then
+    evolution.lower_default(report, f, options.default)
   end
   if f.constant then
     f.home = "local"

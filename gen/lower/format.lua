@@ -1,5 +1,6 @@
 -- Lowers a spec's declarations to its format. Declarations may come in any order, in any file.
 local Report = require("gen.report")
+local evolution = require("gen.lower.evolution")
 local field = require("gen.lower.field")
 local lower_header_fields = require("gen.timeline.header")
 local lower_kinds = require("gen.kinds.lower")
@@ -275,7 +276,7 @@ end
 ---@param spec Spec
 ---@param header Node?
 local function lower_units(spec, header)
-  local records, done, depth = records_by_frame(spec), {}, 0
+  local records, done, items, depth = records_by_frame(spec), {}, {}, 0
   function spec.unit(name, at)
     if done[name] == false then
       return spec.report:add(at, ('"%s" contains itself'):format(name))
@@ -294,11 +295,11 @@ local function lower_units(spec, header)
     return done[name]
   end
   function spec.scalar_unit(scalar, at)
-    if not done[scalar] then
-      done[scalar] = unit.of_scalar(scalar, at)
-      table.insert(spec.format.units, done[scalar])
+    if not items[scalar.name] then
+      items[scalar.name] = unit.of_scalar(scalar, at)
+      table.insert(spec.format.units, items[scalar.name])
     end
-    return done[scalar]
+    return items[scalar.name]
   end
 
   if header and header.items[1] then
@@ -433,6 +434,7 @@ local function lower(nodes, at, report)
   end
   numbering.check_names(spec)
   lower_units(spec, options.header)
+  evolution.drop_unused_items(spec.format)
   for _, entry in ipairs(spec.listed.table) do
     lower_table(spec, entry)
   end

@@ -1,6 +1,7 @@
 -- Lowers the entries of a frame, a group or a record to a variant's flat list of steps.
 local Report = require("gen.report")
 local condition = require("gen.lower.condition")
+local evolution = require("gen.lower.evolution")
 local field = require("gen.lower.field")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
@@ -166,8 +167,12 @@ function layout.field(scope, node, outer, word)
     )
     f.either.terms, f.either.home, f.either.max = f.terms, f.home, 1
   end
-  scope.fields[f.name] = f
-  table.insert(variant.fields, f)
+  if scope.fields[f.name] then
+    evolution.add_form(scope, f)
+  else
+    scope.fields[f.name] = f
+    table.insert(variant.fields, f)
+  end
   add_step(scope, "field", f.terms).field = f
 end
 
@@ -257,6 +262,17 @@ function CALLS.use(scope, node, outer)
   end)
 end
 
+---@param f Field
+---@return boolean
+local function has_fixed_size(f)
+  for _, form in ipairs(f.forms or { f }) do
+    if not form.scalar.size and not form.word and (not form.padded or form.either) then
+      return false
+    end
+  end
+  return true
+end
+
 -- Finds the fields that give a region's length. False if this record has no region after all.
 ---@param scope Scope
 ---@param region Region
@@ -286,13 +302,7 @@ local function lower_region_length(scope, region, len)
         ('"%s" cannot be this region\'s length'):format(part.name),
         "it must be in every such record, and measure nothing else"
       )
-    elseif
-      part
-      and not part.scalar.size
-      and not part.word
-      and (not part.padded or part.either)
-      and (#nodes > 1 or region.holds[part])
-    then
+    elseif part and not has_fixed_size(part) and (#nodes > 1 or region.holds[part]) then
       report:add(
         node.at,
         "a varint cannot count its own bytes, or be part of a length",
@@ -313,7 +323,8 @@ end
 local function insert_enter(steps, region, start)
   local last = start
   for i = start, #steps do
-    if steps[i].field and steps[i].field.region == region then
+    local f = steps[i].field
+    if f and (f.member or f).region == region then
       last = i
     end
   end
@@ -421,12 +432,15 @@ end
 ---@param scope Scope
 function layout.finish(scope)
   local variant = scope.variant
+  evolution.finish(scope)
   for _, word in ipairs(scope.words) do
     close_word(variant.steps, word)
   end
   for _, f in ipairs(variant.fields) do
     if f.home == "variant" then
       table.insert(variant.members, f)
+    elseif f.measures and not scope.is_broken and not evolution.always_measures(f) then
+      field.refuse_length(scope.spec.report, f.measures, f)
     end
   end
   variant.is_broken = scope.is_broken

@@ -400,7 +400,6 @@ static void encode_null_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -421,7 +420,7 @@ static void encode_int32_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 1, 0, 4);
+  word |= 1; /* type = 1 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -443,7 +442,7 @@ static void encode_uint32_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 2, 0, 4);
+  word |= 2; /* type = 2 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -465,7 +464,7 @@ static void encode_int64_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 3, 0, 4);
+  word |= 3; /* type = 3 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -487,7 +486,7 @@ static void encode_uint64_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 4, 0, 4);
+  word |= 4; /* type = 4 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -509,7 +508,7 @@ static void encode_double_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 5, 0, 4);
+  word |= 5; /* type = 5 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -532,7 +531,7 @@ static void encode_string_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 6, 0, 4);
+  word |= 6; /* type = 6 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -562,7 +561,7 @@ static void encode_pointer_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 7, 0, 4);
+  word |= 7; /* type = 7 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -584,7 +583,7 @@ static void encode_koid_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 8, 0, 4);
+  word |= 8; /* type = 8 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -606,7 +605,7 @@ static void encode_bool_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 9, 0, 4);
+  word |= 9; /* type = 9 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -628,7 +627,7 @@ static void encode_blob_arg(tml_writer *out, const tml_fxt_arg *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 10, 0, 4);
+  word |= 10; /* type = 10 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -775,7 +774,6 @@ static void decode_padding(tml_reader *in, tml_fxt_record *r) {
   tml_take_bits(&word, 0, 4); /* type = 0 */
   tml_take_bits(&word, 4, 12); /* words = 0 */
   tml_take_bits(&word, 16, 48); /* zeros = 0 */
-  in->odd |= word != 0;
 }
 
 static void decode_provider_info(tml_reader *in, tml_fxt_record *r) {
@@ -1035,7 +1033,6 @@ static void decode_legacy_context_switch(tml_reader *in, tml_fxt_record *r) {
     r->legacy_context_switch.incoming_tid = tml_read_u64(in, "incoming_tid");
   }
   r->tail = tml_leave_region(in, outer_end);
-  in->odd |= word != 0;
 }
 
 static void decode_context_switch(tml_reader *in, tml_fxt_record *r) {
@@ -1402,9 +1399,6 @@ static void encode_unknown_record(tml_writer *out, const tml_fxt_record *r) {
 static void encode_padding(tml_writer *out) {
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
-  word |= tml_pack(out, "words", 0, 4, 12);
-  word |= tml_pack(out, "zeros", 0, 16, 48);
   tml_patch_le(out, NULL, word_at, word, 8);
 }
 
@@ -1412,8 +1406,7 @@ static void encode_provider_info(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
-  word |= tml_pack(out, "subtype", 1, 16, 4);
+  word |= 65536; /* subtype = 1 */
   word |= tml_pack(out, "id", r->provider_info.id, 20, 32);
   uint64_t name_len = r->provider_info.name.size;
   word |= tml_pack(out, "name_len", name_len, 52, 8);
@@ -1429,8 +1422,7 @@ static void encode_provider_section(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
-  word |= tml_pack(out, "subtype", 2, 16, 4);
+  word |= 131072; /* subtype = 2 */
   word |= tml_pack(out, "id", r->provider_section.id, 20, 32);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
@@ -1442,8 +1434,7 @@ static void encode_provider_event(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
-  word |= tml_pack(out, "subtype", 3, 16, 4);
+  word |= 196608; /* subtype = 3 */
   word |= tml_pack(out, "id", r->provider_event.id, 20, 32);
   word |= tml_pack(out, "notice", r->provider_event.notice, 52, 4);
   tml_write_bytes(out, "tail", r->tail);
@@ -1456,10 +1447,8 @@ static void encode_magic(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 0, 0, 4);
-  word |= tml_pack(out, "subtype", 4, 16, 4);
-  word |= tml_pack(out, "info", 0, 20, 4);
-  word |= tml_pack(out, "magic", 0x16547846, 24, 32);
+  word |= 262144; /* subtype = 4 */
+  word |= UINT64_C(0x16547846000000); /* magic = 0x16547846 */
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
@@ -1470,7 +1459,7 @@ static void encode_initialization(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 1, 0, 4);
+  word |= 1; /* type = 1 */
   tml_write_le(out, "ticks_per_second", r->initialization.ticks_per_second, 8);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
@@ -1482,7 +1471,7 @@ static void encode_string(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 2, 0, 4);
+  word |= 2; /* type = 2 */
   word |= tml_pack(out, "index", r->string.index, 16, 15);
   uint64_t len = r->string.text.size;
   word |= tml_pack(out, "len", len, 32, 15);
@@ -1498,7 +1487,7 @@ static void encode_thread(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 3, 0, 4);
+  word |= 3; /* type = 3 */
   word |= tml_pack(out, "index", r->thread.index, 16, 8);
   tml_write_le(out, "pid", r->thread.pid, 8);
   tml_write_le(out, "tid", r->thread.tid, 8);
@@ -1514,7 +1503,7 @@ static void encode_event(tml_writer *out, const tml_fxt_params *params, const tm
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 4, 0, 4);
+  word |= 4; /* type = 4 */
   word |= tml_pack(out, "phase", r->event.phase, 16, 4);
   uint64_t argc = r->event.args.count;
   word |= tml_pack(out, "argc", argc, 20, 4);
@@ -1572,7 +1561,7 @@ static void encode_blob(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 5, 0, 4);
+  word |= 5; /* type = 5 */
   word |= tml_pack(out, "name_inline", r->blob.name_inline, 31, 1);
   if (r->blob.name_inline == 0)
     word |= tml_pack(out, "name_ref", r->blob.name_ref, 16, 15);
@@ -1601,7 +1590,7 @@ static void encode_userspace_object(tml_writer *out, const tml_fxt_params *param
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 6, 0, 4);
+  word |= 6; /* type = 6 */
   word |= tml_pack(out, "process", r->userspace_object.process, 16, 8);
   word |= tml_pack(out, "name_inline", r->userspace_object.name_inline, 39, 1);
   if (r->userspace_object.name_inline == 0)
@@ -1632,7 +1621,7 @@ static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 7, 0, 4);
+  word |= 7; /* type = 7 */
   word |= tml_pack(out, "object", r->kernel_object.object, 16, 8);
   word |= tml_pack(out, "name_inline", r->kernel_object.name_inline, 39, 1);
   if (r->kernel_object.name_inline == 0)
@@ -1659,8 +1648,7 @@ static void encode_legacy_context_switch(tml_writer *out, const tml_fxt_record *
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 8, 0, 4);
-  word |= tml_pack(out, "subtype", 0, 60, 4);
+  word |= 8; /* type = 8 */
   word |= tml_pack(out, "cpu", r->legacy_context_switch.cpu, 16, 8);
   word |= tml_pack(out, "outgoing_state", r->legacy_context_switch.outgoing_state, 24, 4);
   word |= tml_pack(out, "outgoing_thread", r->legacy_context_switch.outgoing_thread, 28, 8);
@@ -1687,8 +1675,8 @@ static void encode_context_switch(tml_writer *out, const tml_fxt_params *params,
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 8, 0, 4);
-  word |= tml_pack(out, "subtype", 1, 60, 4);
+  word |= 8; /* type = 8 */
+  word |= UINT64_C(0x1000000000000000); /* subtype = 1 */
   uint64_t argc = r->context_switch.args.count;
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->context_switch.cpu, 20, 16);
@@ -1707,8 +1695,8 @@ static void encode_wakeup(tml_writer *out, const tml_fxt_params *params, const t
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 8, 0, 4);
-  word |= tml_pack(out, "subtype", 2, 60, 4);
+  word |= 8; /* type = 8 */
+  word |= UINT64_C(0x2000000000000000); /* subtype = 2 */
   uint64_t argc = r->wakeup.args.count;
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->wakeup.cpu, 20, 16);
@@ -1725,7 +1713,7 @@ static void encode_log(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 9, 0, 4);
+  word |= 9; /* type = 9 */
   uint64_t len = r->log.message.size;
   word |= tml_pack(out, "len", len, 16, 15);
   word |= tml_pack(out, "thread", r->log.thread, 32, 8);
@@ -1746,8 +1734,7 @@ static void encode_module(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 10, 0, 4);
-  word |= tml_pack(out, "subtype", 0, 16, 4);
+  word |= 10; /* type = 10 */
   word |= tml_pack(out, "thread", r->module.thread, 20, 8);
   word |= tml_pack(out, "id", r->module.id, 28, 16);
   uint64_t name_len = r->module.name.size;
@@ -1773,8 +1760,8 @@ static void encode_mapping(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 10, 0, 4);
-  word |= tml_pack(out, "subtype", 1, 16, 4);
+  word |= 10; /* type = 10 */
+  word |= 65536; /* subtype = 1 */
   word |= tml_pack(out, "thread", r->mapping.thread, 20, 8);
   word |= tml_pack(out, "module", r->mapping.module, 28, 16);
   word |= tml_pack(out, "flags", r->mapping.flags, 44, 3);
@@ -1797,8 +1784,8 @@ static void encode_backtrace(tml_writer *out, const tml_fxt_params *params,
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 10, 0, 4);
-  word |= tml_pack(out, "subtype", 2, 16, 4);
+  word |= 10; /* type = 10 */
+  word |= 131072; /* subtype = 2 */
   word |= tml_pack(out, "thread", r->backtrace.thread, 20, 8);
   uint64_t count = r->backtrace.frames.count;
   word |= tml_pack(out, "count", count, 28, 8);
@@ -1821,9 +1808,7 @@ static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 15, 0, 4);
-  word |= tml_pack(out, "subtype", 0, 36, 4);
-  word |= tml_pack(out, "layout", 0, 40, 4);
+  word |= 15; /* type = 15 */
   size_t word2_at = tml_reserve(out, "category_inline", 8);
   uint64_t word2 = 0;
   word2 |= tml_pack(out, "category_inline", r->large_blob.category_inline, 15, 1);
@@ -1876,9 +1861,8 @@ static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 15, 0, 4);
-  word |= tml_pack(out, "subtype", 0, 36, 4);
-  word |= tml_pack(out, "layout", 1, 40, 4);
+  word |= 15; /* type = 15 */
+  word |= UINT64_C(0x10000000000); /* layout = 1 */
   size_t word2_at = tml_reserve(out, "category_inline", 8);
   uint64_t word2 = 0;
   word2 |= tml_pack(out, "category_inline", r->large_attachment.category_inline, 15, 1);

@@ -169,7 +169,8 @@ typedef struct tml_fxt_arg {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_fxt_arg;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_fxt_arg_decode(tml_reader *in, const tml_fxt_params *params,
     tml_fxt_arg *r);
 
@@ -478,7 +479,8 @@ typedef struct tml_fxt_record {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_fxt_record;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_fxt_record_decode(tml_reader *in, const tml_fxt_params *params,
     tml_fxt_record *r);
 

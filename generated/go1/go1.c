@@ -61,7 +61,6 @@ static void decode_batch(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 1 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->batch.p = tml_read_uleb(in, "p");
   r->batch.ticks = tml_read_uleb(in, "ticks");
 }
@@ -74,7 +73,6 @@ static void decode_frequency(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 2 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->frequency.freq = tml_read_uleb(in, "freq");
 }
 
@@ -84,7 +82,6 @@ static void decode_stack(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 3 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -101,7 +98,6 @@ static void decode_gomaxprocs(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 4 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->gomaxprocs.procs = tml_read_uleb(in, "procs");
   r->gomaxprocs.stack = tml_read_uleb(in, "stack");
@@ -114,7 +110,6 @@ static void decode_proc_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 5 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->proc_start.thread = tml_read_uleb(in, "thread");
 }
@@ -126,7 +121,6 @@ static void decode_proc_stop(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 6 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -137,7 +131,6 @@ static void decode_gc_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 7 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->gc_start.seq = tml_read_uleb(in, "seq");
   r->gc_start.stack = tml_read_uleb(in, "stack");
@@ -150,7 +143,6 @@ static void decode_gc_done(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 8 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -161,7 +153,6 @@ static void decode_stw_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 9 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->stw_start.kind = tml_read_uleb(in, "kind");
 }
@@ -173,7 +164,6 @@ static void decode_stw_done(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 10 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -184,7 +174,6 @@ static void decode_gc_sweep_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 11 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->gc_sweep_start.stack = tml_read_uleb(in, "stack");
 }
@@ -196,7 +185,6 @@ static void decode_gc_sweep_done(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 12 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->gc_sweep_done.swept = tml_read_uleb(in, "swept");
   r->gc_sweep_done.reclaimed = tml_read_uleb(in, "reclaimed");
@@ -207,7 +195,6 @@ static void decode_go_create(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 13 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -225,7 +212,6 @@ static void decode_go_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 14 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_start.g = tml_read_uleb(in, "g");
   r->go_start.seq = tml_read_uleb(in, "seq");
@@ -238,7 +224,6 @@ static void decode_go_end(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 15 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -249,7 +234,6 @@ static void decode_go_stop(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 16 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_stop.stack = tml_read_uleb(in, "stack");
 }
@@ -261,7 +245,6 @@ static void decode_go_sched(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 17 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_sched.stack = tml_read_uleb(in, "stack");
 }
@@ -273,7 +256,6 @@ static void decode_go_preempt(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 18 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_preempt.stack = tml_read_uleb(in, "stack");
 }
@@ -285,7 +267,6 @@ static void decode_go_sleep(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 19 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_sleep.stack = tml_read_uleb(in, "stack");
 }
@@ -297,7 +278,6 @@ static void decode_go_block(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 20 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block.stack = tml_read_uleb(in, "stack");
 }
@@ -307,7 +287,6 @@ static void decode_go_unblock(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 21 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -325,7 +304,6 @@ static void decode_go_block_send(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 22 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_send.stack = tml_read_uleb(in, "stack");
 }
@@ -337,7 +315,6 @@ static void decode_go_block_recv(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 23 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_recv.stack = tml_read_uleb(in, "stack");
 }
@@ -349,7 +326,6 @@ static void decode_go_block_select(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 24 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_select.stack = tml_read_uleb(in, "stack");
 }
@@ -361,7 +337,6 @@ static void decode_go_block_sync(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 25 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_sync.stack = tml_read_uleb(in, "stack");
 }
@@ -373,7 +348,6 @@ static void decode_go_block_cond(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 26 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_cond.stack = tml_read_uleb(in, "stack");
 }
@@ -385,7 +359,6 @@ static void decode_go_block_net(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 27 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_net.stack = tml_read_uleb(in, "stack");
 }
@@ -397,7 +370,6 @@ static void decode_go_sys_call(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 28 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_sys_call.stack = tml_read_uleb(in, "stack");
 }
@@ -407,7 +379,6 @@ static void decode_go_sys_exit(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 29 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -425,7 +396,6 @@ static void decode_go_sys_block(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 30 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -436,7 +406,6 @@ static void decode_go_waiting(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 31 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_waiting.g = tml_read_uleb(in, "g");
 }
@@ -448,7 +417,6 @@ static void decode_go_in_syscall(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 32 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_in_syscall.g = tml_read_uleb(in, "g");
 }
@@ -460,7 +428,6 @@ static void decode_heap_alloc(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 33 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->heap_alloc.mem = tml_read_uleb(in, "mem");
 }
@@ -472,7 +439,6 @@ static void decode_heap_goal(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 34 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->heap_goal.mem = tml_read_uleb(in, "mem");
 }
@@ -485,7 +451,6 @@ static void decode_timer_goroutine(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 35 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->timer_goroutine.g = tml_read_uleb(in, "g");
 }
 
@@ -496,7 +461,6 @@ static void decode_futile_wakeup(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 36 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -508,7 +472,6 @@ static void decode_string(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 37 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->string.id = tml_read_uleb(in, "id");
   uint64_t len = tml_read_uleb(in, "len");
   r->string.data = tml_read_bytes(in, "data", len);
@@ -521,7 +484,6 @@ static void decode_go_start_local(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 38 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_start_local.g = tml_read_uleb(in, "g");
 }
@@ -533,7 +495,6 @@ static void decode_go_unblock_local(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 39 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_unblock_local.g = tml_read_uleb(in, "g");
   r->go_unblock_local.stack = tml_read_uleb(in, "stack");
@@ -546,7 +507,6 @@ static void decode_go_sys_exit_local(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 40 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_sys_exit_local.g = tml_read_uleb(in, "g");
   r->go_sys_exit_local.ts = tml_read_uleb(in, "ts");
@@ -557,7 +517,6 @@ static void decode_go_start_label(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 41 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -575,7 +534,6 @@ static void decode_go_block_gc(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 42 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_gc.stack = tml_read_uleb(in, "stack");
 }
@@ -587,7 +545,6 @@ static void decode_gc_mark_assist_start(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 43 */
   tml_take_bits(&word, 6, 2); /* argc = 1 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->gc_mark_assist_start.stack = tml_read_uleb(in, "stack");
 }
@@ -599,7 +556,6 @@ static void decode_gc_mark_assist_done(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 44 */
   tml_take_bits(&word, 6, 2); /* argc = 0 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -608,7 +564,6 @@ static void decode_user_task_create(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 45 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -627,7 +582,6 @@ static void decode_user_task_end(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 46 */
   tml_take_bits(&word, 6, 2); /* argc = 2 */
-  in->odd |= word != 0;
   r->dt = tml_read_uleb(in, "dt");
   r->user_task_end.task = tml_read_uleb(in, "task");
   r->user_task_end.stack = tml_read_uleb(in, "stack");
@@ -638,7 +592,6 @@ static void decode_user_region(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 47 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -655,7 +608,6 @@ static void decode_user_log(tml_reader *in, tml_go1_record *r) {
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 48 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -675,7 +627,6 @@ static void decode_cpu_sample(tml_reader *in, const tml_go1_params *params, tml_
   uint64_t word = tml_read_u8(in, "type");
   tml_take_bits(&word, 0, 6); /* type = 49 */
   tml_take_bits(&word, 6, 2); /* argc = 3 */
-  in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -1026,8 +977,8 @@ tml_status tml_go1_record_decode(tml_reader *in, const tml_go1_params *params, t
 static void encode_batch(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 1, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 1; /* type = 1 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "p", r->batch.p);
   tml_write_uleb(out, "ticks", r->batch.ticks);
@@ -1036,8 +987,7 @@ static void encode_batch(tml_writer *out, const tml_go1_record *r) {
 static void encode_frequency(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 2, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 2; /* type = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "freq", r->frequency.freq);
 }
@@ -1045,8 +995,8 @@ static void encode_frequency(tml_writer *out, const tml_go1_record *r) {
 static void encode_stack(tml_writer *out, const tml_go1_params *params, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 3, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 3; /* type = 3 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1063,8 +1013,8 @@ static void encode_stack(tml_writer *out, const tml_go1_params *params, const tm
 static void encode_gomaxprocs(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 4, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 4; /* type = 4 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "procs", r->gomaxprocs.procs);
@@ -1074,8 +1024,8 @@ static void encode_gomaxprocs(tml_writer *out, const tml_go1_record *r) {
 static void encode_proc_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 5, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 5; /* type = 5 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "thread", r->proc_start.thread);
@@ -1084,8 +1034,7 @@ static void encode_proc_start(tml_writer *out, const tml_go1_record *r) {
 static void encode_proc_stop(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 6, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 6; /* type = 6 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1093,8 +1042,8 @@ static void encode_proc_stop(tml_writer *out, const tml_go1_record *r) {
 static void encode_gc_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 7, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 7; /* type = 7 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "seq", r->gc_start.seq);
@@ -1104,8 +1053,7 @@ static void encode_gc_start(tml_writer *out, const tml_go1_record *r) {
 static void encode_gc_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 8, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 8; /* type = 8 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1113,8 +1061,8 @@ static void encode_gc_done(tml_writer *out, const tml_go1_record *r) {
 static void encode_stw_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 9, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 9; /* type = 9 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "kind", r->stw_start.kind);
@@ -1123,8 +1071,7 @@ static void encode_stw_start(tml_writer *out, const tml_go1_record *r) {
 static void encode_stw_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 10, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 10; /* type = 10 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1132,8 +1079,8 @@ static void encode_stw_done(tml_writer *out, const tml_go1_record *r) {
 static void encode_gc_sweep_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 11, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 11; /* type = 11 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->gc_sweep_start.stack);
@@ -1142,8 +1089,8 @@ static void encode_gc_sweep_start(tml_writer *out, const tml_go1_record *r) {
 static void encode_gc_sweep_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 12, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 12; /* type = 12 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "swept", r->gc_sweep_done.swept);
@@ -1153,8 +1100,8 @@ static void encode_gc_sweep_done(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_create(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 13, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 13; /* type = 13 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1171,8 +1118,8 @@ static void encode_go_create(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 14, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 14; /* type = 14 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_start.g);
@@ -1182,8 +1129,7 @@ static void encode_go_start(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_end(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 15, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 15; /* type = 15 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1191,8 +1137,8 @@ static void encode_go_end(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_stop(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 16, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 16; /* type = 16 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_stop.stack);
@@ -1201,8 +1147,8 @@ static void encode_go_stop(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sched(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 17, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 17; /* type = 17 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sched.stack);
@@ -1211,8 +1157,8 @@ static void encode_go_sched(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_preempt(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 18, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 18; /* type = 18 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_preempt.stack);
@@ -1221,8 +1167,8 @@ static void encode_go_preempt(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sleep(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 19, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 19; /* type = 19 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sleep.stack);
@@ -1231,8 +1177,8 @@ static void encode_go_sleep(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 20, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 20; /* type = 20 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block.stack);
@@ -1241,8 +1187,8 @@ static void encode_go_block(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_unblock(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 21, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 21; /* type = 21 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1259,8 +1205,8 @@ static void encode_go_unblock(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_send(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 22, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 22; /* type = 22 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_send.stack);
@@ -1269,8 +1215,8 @@ static void encode_go_block_send(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_recv(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 23, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 23; /* type = 23 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_recv.stack);
@@ -1279,8 +1225,8 @@ static void encode_go_block_recv(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_select(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 24, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 24; /* type = 24 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_select.stack);
@@ -1289,8 +1235,8 @@ static void encode_go_block_select(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_sync(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 25, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 25; /* type = 25 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_sync.stack);
@@ -1299,8 +1245,8 @@ static void encode_go_block_sync(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_cond(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 26, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 26; /* type = 26 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_cond.stack);
@@ -1309,8 +1255,8 @@ static void encode_go_block_cond(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_net(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 27, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 27; /* type = 27 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_net.stack);
@@ -1319,8 +1265,8 @@ static void encode_go_block_net(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sys_call(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 28, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 28; /* type = 28 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sys_call.stack);
@@ -1329,8 +1275,8 @@ static void encode_go_sys_call(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sys_exit(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 29, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 29; /* type = 29 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1347,8 +1293,7 @@ static void encode_go_sys_exit(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sys_block(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 30, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 30; /* type = 30 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1356,8 +1301,8 @@ static void encode_go_sys_block(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_waiting(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 31, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 31; /* type = 31 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_waiting.g);
@@ -1366,8 +1311,8 @@ static void encode_go_waiting(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_in_syscall(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 32, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 32; /* type = 32 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_in_syscall.g);
@@ -1376,8 +1321,8 @@ static void encode_go_in_syscall(tml_writer *out, const tml_go1_record *r) {
 static void encode_heap_alloc(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 33, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 33; /* type = 33 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "mem", r->heap_alloc.mem);
@@ -1386,8 +1331,8 @@ static void encode_heap_alloc(tml_writer *out, const tml_go1_record *r) {
 static void encode_heap_goal(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 34, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 34; /* type = 34 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "mem", r->heap_goal.mem);
@@ -1396,8 +1341,7 @@ static void encode_heap_goal(tml_writer *out, const tml_go1_record *r) {
 static void encode_timer_goroutine(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 35, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 35; /* type = 35 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "g", r->timer_goroutine.g);
 }
@@ -1405,8 +1349,7 @@ static void encode_timer_goroutine(tml_writer *out, const tml_go1_record *r) {
 static void encode_futile_wakeup(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 36, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 36; /* type = 36 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1414,8 +1357,7 @@ static void encode_futile_wakeup(tml_writer *out, const tml_go1_record *r) {
 static void encode_string(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 37, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 37; /* type = 37 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "id", r->string.id);
   uint64_t len = r->string.data.size;
@@ -1426,8 +1368,8 @@ static void encode_string(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_start_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 38, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 38; /* type = 38 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_start_local.g);
@@ -1436,8 +1378,8 @@ static void encode_go_start_local(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_unblock_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 39, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 39; /* type = 39 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_unblock_local.g);
@@ -1447,8 +1389,8 @@ static void encode_go_unblock_local(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_sys_exit_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 40, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 40; /* type = 40 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_sys_exit_local.g);
@@ -1458,8 +1400,8 @@ static void encode_go_sys_exit_local(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_start_label(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 41, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 41; /* type = 41 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1476,8 +1418,8 @@ static void encode_go_start_label(tml_writer *out, const tml_go1_record *r) {
 static void encode_go_block_gc(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 42, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 42; /* type = 42 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_gc.stack);
@@ -1486,8 +1428,8 @@ static void encode_go_block_gc(tml_writer *out, const tml_go1_record *r) {
 static void encode_gc_mark_assist_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 43, 0, 6);
-  word |= tml_pack(out, "argc", 1, 6, 2);
+  word |= 43; /* type = 43 */
+  word |= 64; /* argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->gc_mark_assist_start.stack);
@@ -1496,8 +1438,7 @@ static void encode_gc_mark_assist_start(tml_writer *out, const tml_go1_record *r
 static void encode_gc_mark_assist_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 44, 0, 6);
-  word |= tml_pack(out, "argc", 0, 6, 2);
+  word |= 44; /* type = 44 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
@@ -1505,8 +1446,8 @@ static void encode_gc_mark_assist_done(tml_writer *out, const tml_go1_record *r)
 static void encode_user_task_create(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 45, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 45; /* type = 45 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1524,8 +1465,8 @@ static void encode_user_task_create(tml_writer *out, const tml_go1_record *r) {
 static void encode_user_task_end(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 46, 0, 6);
-  word |= tml_pack(out, "argc", 2, 6, 2);
+  word |= 46; /* type = 46 */
+  word |= 128; /* argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "task", r->user_task_end.task);
@@ -1535,8 +1476,8 @@ static void encode_user_task_end(tml_writer *out, const tml_go1_record *r) {
 static void encode_user_region(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 47, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 47; /* type = 47 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1554,8 +1495,8 @@ static void encode_user_region(tml_writer *out, const tml_go1_record *r) {
 static void encode_user_log(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 48, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 48; /* type = 48 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1578,8 +1519,8 @@ static void encode_cpu_sample(tml_writer *out, const tml_go1_params *params,
     tml_writer_reject(out, NULL, "version # has no such record", params->version);
   size_t word_at = tml_reserve(out, "type", 1);
   uint64_t word = 0;
-  word |= tml_pack(out, "type", 49, 0, 6);
-  word |= tml_pack(out, "argc", 3, 6, 2);
+  word |= 49; /* type = 49 */
+  word |= 192; /* argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;

@@ -116,7 +116,8 @@ typedef struct tml_jobs_record {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_jobs_record;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_jobs_record_decode(tml_reader *in, const tml_jobs_params *params,
     tml_jobs_record *r);
 

@@ -272,7 +272,8 @@ typedef struct tml_perf_section {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_section;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_section_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_section *r);
 
@@ -314,7 +315,8 @@ typedef struct tml_perf_header {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_header;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_header_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_header *r);
 
@@ -350,7 +352,8 @@ typedef struct tml_perf_event_names {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_names;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_names_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_names *r);
 
@@ -367,7 +370,8 @@ typedef struct tml_perf_event_ids {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_ids;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_ids_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_ids *r);
 
@@ -384,7 +388,8 @@ typedef struct tml_perf_attr_start {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_attr_start;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_attr_start_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_attr_start *r);
 
@@ -424,7 +429,8 @@ typedef struct tml_perf_event_attr {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_event_attr;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_event_attr_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_attr *r);
 
@@ -1110,7 +1116,8 @@ typedef struct tml_perf_feature_section {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_feature_section;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_feature_section_decode(tml_reader *in,
     const tml_perf_params *params, tml_perf_feature_section *r);
 
@@ -1916,7 +1923,8 @@ typedef struct tml_perf_record {
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
 } tml_perf_record;
 
-/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0. See `in->fault`. */
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
 TML_MUST_USE tml_status tml_perf_record_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_record *r);
 

@@ -1,23 +1,16 @@
 /* The tests of one record in one version. Check's loop index says which pair it is. */
 #include "runtime/testing/harness.h"
 
-#include "runtime/file.h"
-#include "runtime/testing/trial.h"
+#include "runtime/testing/expect.h"
+#include "runtime/testing/laws.h"
+#include "runtime/testing/stored_traces.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const tml_format *tested_format;
 static const tml_sample *tested_samples;
 static tml_arena test_arena;
-
-/* Check's own assertions each cost a write, and the loops here make millions of them. */
-#define EXPECT(condition, trial, what, ...)                                                        \
-  do {                                                                                             \
-    if (!(condition))                                                                              \
-      ck_abort_msg("%s, version %" PRIu32 ": " what, (trial)->layout->name, (trial)->params.which, \
-                   __VA_ARGS__);                                                                   \
-  } while (0)
 
 static int version_count(void) {
   return tested_format->version_count ? (int)tested_format->version_count : 1;
@@ -32,139 +25,34 @@ static const tml_sample *sample_of(int index) {
 }
 
 static bool start_trial(tml_trial *trial, int index) {
-  return tml_trial_start(trial, sample_of(index)->type, sample_of(index)->record, version_of(index),
-                         &test_arena);
+  return tml_trial_start(trial, sample_of(index), version_of(index), &test_arena);
 }
 
-static bool is_unknown_record(const tml_trial *trial) {
-  return trial->type->shape == TML_SHAPE_FRAME && trial->record.which == 0;
-}
-
-/* Decodes from a block of exactly this size, so that a sanitizer sees any read past its end. */
 static tml_status try_decoding(const tml_trial *trial, tml_bytes wire, tml_any *record) {
-  void *exact = malloc(wire.size ? wire.size : 1);
-  if (!exact)
-    abort();
+  void *exact = tml_exact_block(wire.size);
   tml_reader in = tml_reader_of(tml_bytes_of(memcpy(exact, wire.data, wire.size), wire.size));
   tml_status status = trial->type->decode(&in, &trial->params, record);
   free(exact);
   return status;
 }
 
-static void expect_absent_fields_zero(const tml_trial *trial, const tml_any *decoded) {
-  static const tml_any zeros;
-  for (size_t i = 0; i < trial->layout->field_count; i++) {
-    const tml_field *field = &trial->layout->fields[i];
-    EXPECT(tml_holds_for(field->when, &trial->params, decoded) ||
-               memcmp(decoded->bytes + field->slot.offset, &zeros, field->slot.size) == 0,
-           trial, "the absent field %s does not decode as zero", field->name);
-  }
-}
-
-static void expect_same_through_text(const tml_trial *trial, const tml_any *decoded,
-                                     const char *varied) {
-  tml_sink text = {0};
-  tml_print(&text, trial->type, &trial->params, decoded);
-  tml_source source = tml_source_of_bytes(tml_sink_bytes(&text));
-  tml_parser parser = tml_parser_of(&source);
-  tml_error error = {0};
-  tml_any parsed;
-  EXPECT(tml_parser_next(&parser, &error) == TML_OK &&
-             tml_parser_read(&parser, trial->type, &trial->params, &parsed, &error) == TML_OK,
-         trial, "varying %s: its text does not parse: %s", varied, error.message);
-  EXPECT(tml_equal(trial->type, &trial->params, &parsed, decoded), trial,
-         "varying %s: its text reads back different", varied);
-  tml_parser_free(&parser);
-  tml_sink_free(&text);
-}
-
-/* With room after it, a record may take a quicker way through the decoder of runs. */
-static void expect_same_with_room(const tml_trial *trial, tml_bytes wire, const char *varied) {
-  enum { ROOM = 8192 };
-  uint8_t *run = calloc(wire.size + ROOM, 1);
-  if (!run)
-    abort();
-  tml_reader in = tml_reader_of(tml_bytes_of(memcpy(run, wire.data, wire.size), wire.size + ROOM));
-  tml_any decoded;
-  memset(&decoded, 0xa5, trial->type->size);
-  size_t size = 0, count = trial->type->decode_many(&in, &trial->params, &decoded, &size, 1);
-  EXPECT(trial->layout->outer
-             ? count == 0
-             : count == 1 && size == wire.size &&
-                   tml_equal(trial->type, &trial->params, &decoded, &trial->record),
-         trial, "varying %s: decode_many gets it wrong", varied);
-  free(run);
-}
-
-/* A refusal is in order only if the record has outgrown its own length, which is no stored field.
- */
-static bool has_outgrown_itself(const tml_trial *trial, const tml_fault *fault) {
-  for (size_t i = 0; i < trial->layout->field_count && fault->field; i++)
-    if (strcmp(trial->layout->fields[i].name, fault->field) == 0 &&
-        trial->layout->fields[i].kind != TML_FIELD_LENGTH)
-      return false;
-  return fault->field && strstr(fault->cause, "limit");
-}
-
-/* Returns the bytes, or none if the values make no such record: they are too long for its length
- * field, or they give the unknown record the marks of a known one. */
-static tml_bytes expect_round_trip(tml_trial *trial, const char *varied) {
-  tml_bytes wire, none = {NULL, 0};
-  tml_fault fault;
-  if (tml_trial_encode(trial, &wire, &fault) != TML_OK) {
-    EXPECT(has_outgrown_itself(trial, &fault) || is_unknown_record(trial), trial,
-           "varying %s: it does not encode: %s: %s", varied, fault.field ? fault.field : "",
-           fault.cause);
-    return none;
-  }
-  tml_any decoded;
-  memset(&decoded, 0xa5, trial->type->size);
-  tml_reader in = tml_reader_of(wire);
-  tml_status status = trial->type->decode(&in, &trial->params, &decoded);
-  if (is_unknown_record(trial) && decoded.which != 0)
-    return none;
-  EXPECT(status == TML_OK, trial, "varying %s: it does not decode: %s: %s", varied,
-         in.fault.field ? in.fault.field : "", in.fault.cause);
-  EXPECT(!tml_left(&in) && !in.odd, trial, "varying %s: the decoder %s", varied,
-         in.odd ? "finds it oddly spelt" : "leaves bytes over");
-  EXPECT(tml_equal(trial->type, &trial->params, &decoded, &trial->record), trial,
-         "varying %s: it decodes different", varied);
-  expect_absent_fields_zero(trial, &decoded);
-  if (trial->type->decode_many)
-    expect_same_with_room(trial, wire, varied);
-
-  tml_writer out = tml_writer_of(tml_arena_alloc(&test_arena, wire.size, 1), wire.size);
-  EXPECT(trial->type->encode(&out, &trial->params, &decoded) == TML_OK &&
-             tml_bytes_equal(tml_written(&out), wire),
-         trial, "varying %s: what it decodes to encodes to other bytes", varied);
-  expect_same_through_text(trial, &decoded, varied);
-  return wire;
-}
-
-static void expect_refusal(tml_trial *trial, const char *varied) {
-  tml_bytes wire;
-  tml_fault fault;
-  EXPECT(tml_trial_encode(trial, &wire, &fault) == TML_INVALID && wire.size == 0, trial,
-         "%s is out of range, but it encodes", varied);
-}
-
 /* The sample with as many of its fields present as can be, and as its length has room for. */
 static tml_bytes start_fullest_trial(tml_trial *trial, int index) {
   if (!start_trial(trial, index))
     return tml_bytes_of(NULL, 0);
-  for (size_t i = 0; i < trial->layout->field_count && !is_unknown_record(trial); i++) {
+  for (size_t i = 0; i < trial->layout->field_count && !tml_trial_is_of_unknown(trial); i++) {
     tml_trial fuller = *trial;
     if (tml_trial_arrange(&fuller, trial->layout->fields[i].when, true))
       *trial = fuller;
   }
-  tml_bytes wire = expect_round_trip(trial, "nothing");
+  tml_bytes wire = tml_expect_round_trip(trial, "nothing");
   for (size_t i = 0; i < trial->layout->field_count && !wire.data; i++) {
     const tml_field *field = &trial->layout->fields[i];
     if (field->kind >= TML_FIELD_BYTES && !field->exact && tml_trial_resize(trial, field, 0))
-      wire = expect_round_trip(trial, field->name);
+      wire = tml_expect_round_trip(trial, field->name);
   }
-  EXPECT(wire.data || is_unknown_record(trial), trial,
-         "it is too long for its length field even %s", "when empty");
+  TML_EXPECT(wire.data || tml_trial_is_of_unknown(trial), trial,
+             "it is too long for its length field even %s", "when empty");
   return wire;
 }
 
@@ -177,14 +65,14 @@ static void expect_same_in_bulk(const tml_trial *trial, tml_bytes wire) {
   size_t sizes[3];
   tml_reader in = tml_reader_of(tml_bytes_of(copies, 3 * wire.size - 1));
   size_t count = trial->type->decode_many(&in, &trial->params, records, sizes, 3);
-  EXPECT(count == (trial->layout->outer ? 0 : 2) && tml_reader_ok(&in) &&
-             in.at == copies + count * wire.size,
-         trial, "decode_many takes %zu records", count);
+  TML_EXPECT(count == (trial->layout->outer ? 0 : 2) && tml_reader_ok(&in) &&
+                 in.at == copies + count * wire.size,
+             trial, "decode_many takes %zu records", count);
   for (size_t i = 0; i < count; i++)
-    EXPECT(sizes[i] == wire.size &&
-               tml_equal(trial->type, &trial->params, (uint8_t *)records + i * trial->type->size,
-                         &trial->record),
-           trial, "decode_many gets record %zu wrong", i);
+    TML_EXPECT(sizes[i] == wire.size &&
+                   tml_equal(trial->type, &trial->params,
+                             (uint8_t *)records + i * trial->type->size, &trial->record),
+               trial, "decode_many gets record %zu wrong", i);
 }
 
 START_TEST(round_trips_with_a_different_value_in_every_field) {
@@ -195,10 +83,16 @@ START_TEST(round_trips_with_a_different_value_in_every_field) {
 }
 END_TEST
 
-static void try_number(const tml_trial *base, const tml_field *field, uint64_t value) {
+static tml_bytes try_number(const tml_trial *base, const tml_field *field, uint64_t value) {
   tml_trial trial = *base;
-  tml_set(&trial.record, field->slot, value);
-  expect_round_trip(&trial, field->name);
+  tml_trial_set(&trial, field, value);
+  return tml_expect_round_trip(&trial, field->name);
+}
+
+static void refuse_number(const tml_trial *base, const tml_field *field, uint64_t value) {
+  tml_trial trial = *base;
+  tml_trial_set(&trial, field, value);
+  tml_expect_refusal(&trial, field->name);
 }
 
 /* Both sides of each seventh and eighth bit, where spellings change, and both sides of the limit.
@@ -214,60 +108,149 @@ static void try_number_boundaries(const tml_trial *base, const tml_field *field)
     if (is_signed)
       try_number(base, field, 0 - power);
   }
-  try_number(base, field, field->max);
+  tml_bytes at_limit = try_number(base, field, field->max);
   if (is_signed)
     try_number(base, field, ~field->max);
+  if (field->kind == TML_FIELD_FLOAT)
+    return;
   if (field->max < tml_mask(8U * field->slot.size - is_signed)) {
-    tml_trial trial = *base;
-    tml_set(&trial.record, field->slot, field->max + 1);
-    expect_refusal(&trial, field->name);
+    refuse_number(base, field, field->max + 1);
+    refuse_number(base, field, is_signed ? ~field->max - 1 : UINT64_MAX);
   }
+  if (field->max && !is_signed)
+    tml_expect_refusal_beyond(base, try_number(base, field, field->max - 1), at_limit, field->name);
+}
+
+static tml_bytes try_length(const tml_trial *base, const tml_field *field, uint64_t length) {
+  tml_trial trial = *base;
+  tml_bytes wire = {NULL, 0};
+  tml_fault fault;
+  bool is_costly = field->kind == TML_FIELD_LIST && length > 256;
+  if (is_costly || !tml_trial_resize(&trial, field, length))
+    return wire;
+  if (field->exact && length != field->max && length != 0)
+    tml_expect_refusal(&trial, field->name);
+  else if ((length <= field->max && !field->exact) ||
+           tml_trial_encode(&trial, &wire, &fault) == TML_OK)
+    wire = tml_expect_round_trip(&trial, field->name);
+  return wire;
 }
 
 static void try_length_boundaries(const tml_trial *base, const tml_field *field) {
-  const uint64_t lengths[] = {0, 1, 7, 8, 9, 127, 128, field->max, field->max + 1};
-  for (size_t i = 0; i < TML_COUNT(lengths); i++) {
+  const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max + 1};
+  for (size_t i = 0; i < TML_COUNT(lengths); i++)
+    try_length(base, field, lengths[i]);
+  tml_bytes at_limit = try_length(base, field, field->max);
+  if (field->max && field->max < 1024)
+    tml_expect_refusal_beyond(base, try_length(base, field, field->max - 1), at_limit, field->name);
+}
+
+static void try_boundaries(const tml_trial *start, const tml_field *field) {
+  tml_trial base = *start;
+  if (!tml_trial_arrange(&base, field->when, true))
+    return;
+  if (field->kind <= TML_FIELD_FLOAT)
+    try_number_boundaries(&base, field);
+  else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST)
+    try_length_boundaries(&base, field);
+}
+
+/* Each value that a condition names, and those on either side. */
+static void try_conditions(const tml_trial *base, const tml_field *field) {
+  for (const tml_condition *when = field->when; when; when = when->outer) {
+    for (size_t i = 0; i < 4 * when->value_count; i++) {
+      tml_trial trial = *base;
+      if (tml_trial_approach(&trial, when, when->values[i / 4], (tml_approach)(i % 4)))
+        tml_expect_round_trip(&trial, field->name);
+    }
+  }
+}
+
+/* Tries each field of the record, and of the first item of each of its lists. */
+static void try_each_field(const tml_trial *base,
+                           void (*try_field)(const tml_trial *, const tml_field *)) {
+  for (size_t i = 0; i < base->varied->field_count; i++) {
+    tml_arena arena = {0};
     tml_trial trial = *base;
-    bool is_costly = field->kind == TML_FIELD_LIST && lengths[i] > 256;
-    if (is_costly || !tml_trial_resize(&trial, field, lengths[i]))
-      continue;
-    tml_bytes wire;
-    tml_fault fault;
-    if (field->exact && lengths[i] != field->max && lengths[i] != 0)
-      expect_refusal(&trial, field->name);
-    else if ((lengths[i] <= field->max && !field->exact) ||
-             tml_trial_encode(&trial, &wire, &fault) == TML_OK)
-      expect_round_trip(&trial, field->name);
+    trial.arena = &arena;
+    try_field(&trial, &base->varied->fields[i]);
+    if (tml_trial_enter(&trial, &base->varied->fields[i]))
+      try_each_field(&trial, try_field);
+    tml_arena_free(&arena);
   }
 }
 
 START_TEST(round_trips_boundary_values_and_refuses_those_beyond) {
   tml_trial base;
-  for (size_t i = 0; start_trial(&base, _i) && i < base.layout->field_count; i++) {
-    const tml_field *field = &base.layout->fields[i];
-    if (!tml_trial_arrange(&base, field->when, true))
-      continue;
-    if (field->kind <= TML_FIELD_FLOAT)
-      try_number_boundaries(&base, field);
-    else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST)
-      try_length_boundaries(&base, field);
-    tml_arena_clear(&test_arena);
-  }
+  start_trial(&base, _i);
+  try_each_field(&base, try_boundaries);
 }
 END_TEST
 
 START_TEST(round_trips_with_each_condition_true_and_false) {
   tml_trial base;
-  for (size_t i = 0; start_trial(&base, _i) && i < base.layout->field_count; i++) {
-    const tml_field *field = &base.layout->fields[i];
-    for (const tml_condition *when = field->when; when; when = when->outer) {
-      tml_trial present = base, absent = base;
-      if (tml_trial_arrange(&present, when, true))
-        expect_round_trip(&present, field->name);
-      if (tml_trial_arrange(&absent, when, false))
-        expect_round_trip(&absent, field->name);
-    }
+  start_trial(&base, _i);
+  try_each_field(&base, try_conditions);
+}
+END_TEST
+
+static void try_damage(const tml_trial *trial, tml_bytes wire, size_t at, unsigned byte) {
+  uint8_t *damaged = memcpy(tml_exact_block(wire.size), wire.data, wire.size);
+  damaged[at] = (uint8_t)byte;
+  tml_expect_laws(trial, tml_bytes_of(damaged, wire.size), "a byte");
+  free(damaged);
+}
+
+/* Damage is refused, or else it is data, and then nothing of it may be lost. */
+START_TEST(refuses_or_keeps_each_damaged_byte) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  for (size_t at = 0; at < wire.size && at < 1024; at++) {
+    for (unsigned bit = 1; bit <= 0x80; bit <<= at < 32 ? 1 : 7)
+      try_damage(&trial, wire, at, wire.data[at] ^ bit);
+    try_damage(&trial, wire, at, 0);
+    try_damage(&trial, wire, at, UINT8_MAX);
   }
+}
+END_TEST
+
+/* Tags lie in a record's first bytes, so those take every value. */
+START_TEST(refuses_or_keeps_unknown_tags) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  for (size_t at = 0; at < wire.size && at < 8; at++)
+    for (unsigned byte = 0; byte <= UINT8_MAX; byte++)
+      try_damage(&trial, wire, at, byte);
+  tml_writer out = tml_writer_of(NULL, 0);
+  trial.record.which = (uint32_t)trial.type->layout_count;
+  ck_assert_int_eq(trial.type->encode(&out, &trial.params, &trial.record), TML_INVALID);
+}
+END_TEST
+
+static void try_decoded_list(const tml_trial *trial, tml_any record, const tml_field *field) {
+  tml_list list = tml_get_list(&record, field->slot), rest = list;
+  tml_any item;
+  for (size_t i = 0; i <= list.count; i++)
+    ck_assert(field->item->next(&rest, &trial->params, &item) == (i < list.count));
+  ck_assert(!rest.count && !rest.wire.size);
+  if (!list.wire.size)
+    return;
+  list.wire.size--;
+  tml_set_list(&record, field->slot, list);
+  tml_writer out = tml_writer_of(tml_arena_alloc(&test_arena, 1 << 17, 1), 1 << 17);
+  ck_assert_int_ne(trial->type->encode(&out, &trial->params, &record), TML_OK);
+}
+
+START_TEST(has_lists_that_end_and_are_not_encoded_once_cut) {
+  tml_trial trial;
+  tml_any record;
+  tml_reader in = tml_reader_of(start_fullest_trial(&trial, _i));
+  if (!tml_left(&in))
+    return;
+  ck_assert_int_eq(trial.type->decode(&in, &trial.params, &record), TML_OK);
+  for (size_t i = 0; i < trial.layout->field_count; i++)
+    if (trial.layout->fields[i].item)
+      try_decoded_list(&trial, record, &trial.layout->fields[i]);
 }
 END_TEST
 
@@ -277,8 +260,8 @@ START_TEST(is_truncated_when_cut_at_any_byte) {
   tml_bytes wire = start_fullest_trial(&trial, _i);
   for (size_t size = 0; size < wire.size; size++) {
     tml_status status = try_decoding(&trial, tml_bytes_of(wire.data, size), &record);
-    EXPECT(sample_of(_i)->is_open_ended ? status != TML_TRUNCATED : status == TML_TRUNCATED, &trial,
-           "%zu of its %zu bytes give status %d", size, wire.size, (int)status);
+    TML_EXPECT(sample_of(_i)->is_open_ended ? status != TML_TRUNCATED : status == TML_TRUNCATED,
+               &trial, "%zu of its %zu bytes give status %d", size, wire.size, (int)status);
   }
 }
 END_TEST
@@ -290,9 +273,25 @@ START_TEST(writes_nothing_into_a_buffer_that_is_too_small) {
     tml_writer out = tml_writer_of(capacity ? malloc(capacity) : NULL, capacity);
     tml_status status = trial.type->encode(&out, &trial.params, &trial.record);
     free(out.data);
-    EXPECT(status == TML_FULL && out.size == 0, &trial, "room for %zu of %zu bytes gives status %d",
-           capacity, wire.size, (int)status);
+    TML_EXPECT(status == TML_FULL && out.size == 0, &trial,
+               "room for %zu of %zu bytes gives status %d", capacity, wire.size, (int)status);
   }
+}
+END_TEST
+
+/* A writer that holds earlier records, and the fault of one, takes the next all the same. */
+START_TEST(is_appended_to_what_a_writer_holds) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  if (!wire.size)
+    return;
+  tml_writer out = tml_writer_of(tml_arena_alloc(&test_arena, 3, wire.size), 3 * wire.size - 1);
+  out.fault.status = TML_FULL;
+  for (int i = 0; i < 3; i++)
+    ck_assert_int_eq(trial.type->encode(&out, &trial.params, &trial.record),
+                     i < 2 ? TML_OK : TML_FULL);
+  ck_assert_uint_eq(out.size, 2 * wire.size);
+  ck_assert_mem_eq(out.data + wire.size, wire.data, wire.size);
 }
 END_TEST
 
@@ -306,9 +305,10 @@ START_TEST(is_rejected_by_the_versions_that_lack_it) {
       continue;
     lacking = trial;
     lacking.params.which = version_of(index);
-    expect_refusal(&lacking, "the version");
-    EXPECT(try_decoding(&lacking, wire, &record) != TML_OK || record.which != trial.record.which,
-           &lacking, "it decodes, though it belongs to version %" PRIu32, trial.params.which);
+    tml_expect_refusal(&lacking, "the version");
+    TML_EXPECT(try_decoding(&lacking, wire, &record) != TML_OK ||
+                   record.which != trial.record.which,
+               &lacking, "it decodes, though it belongs to version %" PRIu32, trial.params.which);
   }
 }
 END_TEST
@@ -332,14 +332,15 @@ static void free_test_arena(void) {
 }
 
 /* Adds only the tests that have something to try: a record is run in the versions that have it. */
-static void add_tests_of_sample(TCase *tests, int index) {
+static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame) {
   tml_trial trial;
-  bool has_conditions = false, has_values = false, is_lacking = false;
+  bool has_conditions = false, has_values = false, has_lists = false, is_lacking = false;
   for (int i = index; i < index + version_count(); i++)
     is_lacking |= !start_trial(&trial, i);
   const tml_layout *layout = tml_layout_of(sample_of(index)->type, sample_of(index)->record);
   for (size_t i = 0; i < layout->field_count; i++) {
     has_conditions |= layout->fields[i].when != NULL;
+    has_lists |= layout->fields[i].item != NULL;
     has_values |= layout->fields[i].kind < TML_FIELD_TAIL;
   }
   for (int i = index; i < index + version_count(); i++) {
@@ -348,9 +349,15 @@ static void add_tests_of_sample(TCase *tests, int index) {
     tcase_add_loop_test(tests, round_trips_with_a_different_value_in_every_field, i, i + 1);
     tcase_add_loop_test(tests, is_truncated_when_cut_at_any_byte, i, i + 1);
     tcase_add_loop_test(tests, writes_nothing_into_a_buffer_that_is_too_small, i, i + 1);
+    tcase_add_loop_test(tests, is_appended_to_what_a_writer_holds, i, i + 1);
+    tcase_add_loop_test(tests, refuses_or_keeps_each_damaged_byte, i, i + 1);
+    if (is_first_of_frame)
+      tcase_add_loop_test(tests, refuses_or_keeps_unknown_tags, i, i + 1);
     if (has_values)
       tcase_add_loop_test(tests, round_trips_boundary_values_and_refuses_those_beyond, i, i + 1);
-    if (has_conditions)
+    if (has_lists)
+      tcase_add_loop_test(tests, has_lists_that_end_and_are_not_encoded_once_cut, i, i + 1);
+    if (has_conditions || has_lists)
       tcase_add_loop_test(tests, round_trips_with_each_condition_true_and_false, i, i + 1);
     if (is_lacking)
       tcase_add_loop_test(tests, is_rejected_by_the_versions_that_lack_it, i, i + 1);
@@ -365,9 +372,12 @@ void tml_add_sample_tests(Suite *suite, const tml_format *format, const tml_samp
     TCase *tests = tcase_create(tml_layout_of(samples[i].type, samples[i].record)->name);
     tcase_add_checked_fixture(tests, NULL, free_test_arena);
     tcase_set_timeout(tests, 300);
-    add_tests_of_sample(tests, (int)i * version_count());
+    bool is_first = i == 0 || samples[i - 1].type != samples[i].type;
+    add_tests_of_sample(tests, (int)i * version_count(),
+                        is_first && samples[i].type->shape == TML_SHAPE_FRAME);
     suite_add_tcase(suite, tests);
   }
+  free_test_arena();
   if (tml_header_size(&format->header)) {
     TCase *tests = tcase_create("file header");
     tcase_add_loop_test(tests, header_round_trips_and_is_truncated_when_cut, 0, version_count());
@@ -385,4 +395,39 @@ int tml_run_suite(Suite *suite) {
   int failed = srunner_ntests_failed(runner);
   srunner_free(runner);
   return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int tml_test_main(Suite *suite, const tml_format *format, int argc, char **argv) {
+  bool records = argc > 1 && strcmp(argv[1], "--record") == 0;
+  int first = records ? 2 : 1, code = records && argc == first ? 2 : 0;
+  for (int i = first; i < argc; i++)
+    code = argv[i][0] == '-' ? 2 : code;
+  if (code)
+    fprintf(stderr,
+            "usage: %s [[--record] FOLDER...]\n\n"
+            "Tests the codec. Each trace in a FOLDER must also round-trip, and give the text of\n"
+            "the file TRACE.dump beside it. --record writes those files.\n",
+            argv[0]);
+  for (int i = first; i < argc && !code; i++)
+    code = tml_add_stored_trace_tests(suite, format, argv[i], records) ? 0 : EXIT_FAILURE;
+  if (code)
+    srunner_free(srunner_create(suite));
+  else
+    code = tml_run_suite(suite);
+  tml_forget_stored_traces();
+  return code;
+}
+
+/* The first two bytes choose a sample, for its type and its params, and a version. */
+int tml_fuzz(const tml_format *format, const tml_sample *samples, size_t count, tml_bytes input) {
+  if (input.size < 2)
+    return 0;
+  tested_format = format;
+  tml_trial trial;
+  tml_trial_start(&trial, &samples[input.data[0] % count], version_of(input.data[1]), &test_arena);
+  for (size_t i = 0; i < trial.layout->field_count && input.data[1] >= 0x80; i++)
+    tml_trial_arrange(&trial, trial.layout->fields[i].when, true);
+  tml_require_laws(trial.type, &trial.params, tml_bytes_of(input.data + 2, input.size - 2));
+  free_test_arena();
+  return 0;
 }

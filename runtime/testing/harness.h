@@ -3,16 +3,9 @@
 #ifndef TML_TESTING_HARNESS_H
 #define TML_TESTING_HARNESS_H
 
-#include "runtime/reflect.h"
+#include "runtime/testing/trial.h"
 
 #include <check.h>
-
-typedef struct tml_sample {
-  const tml_type *type;
-  const void *record; /* With a different value in every field, present or not. */
-  bool is_open_ended; /* It takes all the bytes that it is given, so it cannot tell that it is cut.
-                       */
-} tml_sample;
 
 /* Adds a test case for each sample, which runs in every version. A program tests one format. */
 void tml_add_sample_tests(Suite *suite, const tml_format *format, const tml_sample *samples,
@@ -20,5 +13,11 @@ void tml_add_sample_tests(Suite *suite, const tml_format *format, const tml_samp
 
 /* Runs a suite, frees it, and returns an exit code. */
 int tml_run_suite(Suite *suite);
+
+/* The same for a `main`, whose arguments may name folders of stored traces. */
+int tml_test_main(Suite *suite, const tml_format *format, int argc, char **argv);
+
+/* Tries one input of a fuzzer. Returns 0, or aborts. */
+int tml_fuzz(const tml_format *format, const tml_sample *samples, size_t count, tml_bytes input);
 
 #endif

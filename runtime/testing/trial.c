@@ -40,8 +40,48 @@ static bool resize_field(tml_arena *arena, const tml_field *field, void *record,
   return true;
 }
 
+/* The record or the item that is varied. The lists on the way to it become the trial's own. */
+static void *varied_part(tml_trial *trial) {
+  void *part = &trial->record;
+  for (size_t i = 0; i < trial->depth; i++) {
+    uint64_t count = length_of_field(trial->lists[i], part);
+    resize_field(trial->arena, trial->lists[i], part, count ? count : 1);
+    part = (void *)tml_get_list(part, trial->lists[i]->slot).items;
+  }
+  return part;
+}
+
+/* A layout with the limits of the trial's version. */
+static const tml_layout *layout_in_version(const tml_trial *trial, const tml_layout *layout) {
+  tml_field *fields = NULL;
+  for (const tml_form *form = trial->sample->forms; form && form->layout; form++) {
+    if (form->version != trial->params.which || strcmp(form->layout, layout->name) != 0)
+      continue;
+    if (!fields)
+      fields = memcpy(trial_alloc(trial->arena, layout->field_count, sizeof *fields),
+                      layout->fields, layout->field_count * sizeof *fields);
+    for (tml_field *field = fields; field < fields + layout->field_count; field++) {
+      if (strcmp(field->name, form->field) == 0) {
+        field->kind = form->kind;
+        field->max = form->max;
+        field->exact = form->exact;
+      }
+    }
+  }
+  if (!fields)
+    return layout;
+  tml_layout *copy = trial_alloc(trial->arena, 1, sizeof *copy);
+  *copy = *layout;
+  copy->fields = fields;
+  return copy;
+}
+
 bool tml_trial_resize(tml_trial *trial, const tml_field *field, uint64_t length) {
-  return resize_field(trial->arena, field, &trial->record, length);
+  return resize_field(trial->arena, field, varied_part(trial), length);
+}
+
+void tml_trial_set(tml_trial *trial, const tml_field *number, uint64_t value) {
+  tml_set(varied_part(trial), number->slot, value);
 }
 
 /* Sets what a condition tests: a param, a number, or the length of bytes or a list. */
@@ -53,22 +93,23 @@ static bool set_subject(tml_trial *trial, const tml_condition *when, uint64_t va
     tml_set(&trial->params, when->slot, value);
     return true;
   }
-  for (size_t i = 0; i < trial->layout->field_count; i++) {
-    const tml_field *field = &trial->layout->fields[i];
+  for (size_t i = 0; i < trial->varied->field_count; i++) {
+    const tml_field *field = &trial->varied->fields[i];
     if (field->kind == TML_FIELD_LENGTH || when->slot.offset < field->slot.offset ||
         when->slot.offset >= field->slot.offset + field->slot.size || value > field->max)
       continue;
     if (field->kind >= TML_FIELD_BYTES)
       return tml_trial_resize(trial, field, value);
-    tml_set(&trial->record, field->slot, value);
+    tml_trial_set(trial, field, value);
     return true;
   }
   return false;
 }
 
-static bool is_arranged(const tml_trial *trial, const tml_condition *when, bool holds) {
-  return tml_holds_for(when->outer, &trial->params, &trial->record) &&
-         tml_holds_for(when, &trial->params, &trial->record) == holds;
+static bool is_arranged(tml_trial *trial, const tml_condition *when, bool holds) {
+  const void *part = varied_part(trial);
+  return tml_holds_for(when->outer, &trial->params, part) &&
+         tml_holds_for(when, &trial->params, part) == holds;
 }
 
 /* Tries the values on either side of each that the condition names. */
@@ -77,7 +118,7 @@ static bool arrange_condition(tml_trial *trial, const tml_condition *when, bool 
     return holds;
   if (!arrange_condition(trial, when->outer, true))
     return false;
-  uint64_t old = tml_get(when->of_params ? &trial->params : &trial->record, when->slot);
+  uint64_t old = tml_get(when->of_params ? &trial->params : varied_part(trial), when->slot);
   for (size_t i = 0; i < when->value_count && !is_arranged(trial, when, holds); i++) {
     uint64_t named = when->values[i];
     bool is_mask = when->test == TML_HAS || when->test == TML_LACKS;
@@ -95,25 +136,58 @@ bool tml_trial_arrange(tml_trial *trial, const tml_condition *when, bool holds) 
          tml_holds_for(trial->layout->when, &trial->params, &trial->record);
 }
 
-bool tml_trial_start(tml_trial *trial, const tml_type *type, const void *record, uint32_t version,
-                     tml_arena *arena) {
-  memset(trial, 0, sizeof *trial);
-  trial->type = type;
-  trial->layout = tml_layout_of(type, record);
-  trial->arena = arena;
-  trial->params.which = version;
-  memcpy(&trial->record, record, type->size);
-  for (size_t i = 0; i < trial->layout->field_count; i++) {
-    const tml_field *field = &trial->layout->fields[i];
-    if (field->popcount_of_params)
+bool tml_trial_approach(tml_trial *trial, const tml_condition *when, uint64_t named,
+                        tml_approach way) {
+  if (!arrange_condition(trial, when->outer, true))
+    return false;
+  uint64_t old = tml_get(when->of_params ? &trial->params : varied_part(trial), when->slot);
+  const uint64_t numbers[] = {named, named - 1, named + 1, 0};
+  const uint64_t masks[] = {old | named, old & ~named, (old & ~named) | (named & (0 - named)),
+                            ~named & (named | (named - 1))};
+  bool is_mask = when->test == TML_HAS || when->test == TML_LACKS;
+  return set_subject(trial, when, (is_mask ? masks : numbers)[way]) &&
+         tml_holds_for(trial->layout->when, &trial->params, &trial->record);
+}
+
+/* Gives the varied part the lengths that the spec fixes, and some bits to a mask in the params. */
+static void start_varying(tml_trial *trial, const tml_layout *layout) {
+  trial->varied = layout_in_version(trial, layout);
+  for (size_t i = 0; i < layout->field_count; i++) {
+    const tml_field *field = &trial->varied->fields[i];
+    if (field->popcount_of_params && !tml_get(&trial->params, field->popcount))
       tml_set(&trial->params, field->popcount, 0x15);
-    if (field->exact && field->kind == TML_FIELD_LIST)
+    if (field->exact)
       tml_trial_resize(trial, field, field->max);
   }
+}
+
+bool tml_trial_start(tml_trial *trial, const tml_sample *sample, uint32_t version,
+                     tml_arena *arena) {
+  memset(trial, 0, sizeof *trial);
+  trial->sample = sample;
+  trial->type = sample->type;
+  trial->arena = arena;
+  trial->params.which = version;
+  memcpy(&trial->record, sample->record, sample->type->size);
+  start_varying(trial, tml_layout_of(sample->type, sample->record));
+  trial->layout = trial->varied;
   return arrange_condition(trial, trial->layout->when, true);
 }
 
-static bool is_called(const tml_field *field, const char *name) {
+bool tml_trial_enter(tml_trial *trial, const tml_field *list) {
+  if (list->kind != TML_FIELD_LIST || list->item->shape == TML_SHAPE_FRAME ||
+      trial->depth == TML_TRIAL_MAX_DEPTH || !tml_trial_arrange(trial, list->when, true))
+    return false;
+  void *part = varied_part(trial);
+  const void *mask = list->popcount_of_params ? &trial->params : part;
+  if (!length_of_field(list, part) || (list->popcount.size && !tml_get(mask, list->popcount)))
+    return false;
+  trial->lists[trial->depth++] = list;
+  start_varying(trial, list->item->layouts);
+  return true;
+}
+
+bool tml_field_is_called(const tml_field *field, const char *name) {
   const char *dot = strrchr(field->name, '.');
   return name && strcmp(dot ? dot + 1 : field->name, name) == 0;
 }
@@ -134,21 +208,29 @@ static bool last_block_has_bytes(const tml_layout *layout, const tml_field *coun
 }
 
 /* Gives lists the lengths that params ask for, and drops optional blocks that would be empty. */
-static void conform_record(tml_trial *trial, const tml_type *type, void *record) {
-  const tml_layout *layout = tml_layout_of(type, record);
+static void conform_record(tml_trial *trial, const tml_type *type, void *record, size_t depth,
+                           bool is_on_the_way) {
+  const tml_layout *layout = layout_in_version(trial, tml_layout_of(type, record));
+  /* The fixed lengths of the part that is varied may be wrong on purpose. */
+  bool keeps_lengths = is_on_the_way && depth == trial->depth;
   for (const tml_field *field = layout->fields + layout->field_count; field-- > layout->fields;) {
-    if (field->kind == TML_FIELD_LIST) {
+    if (field->kind == TML_FIELD_BYTES && field->exact && !keeps_lengths) {
+      resize_field(trial->arena, field, record, field->max);
+    } else if (field->kind == TML_FIELD_LIST) {
       uint64_t count = length_of_field(field, record);
       if (field->popcount.size)
         count = tml_popcount(
             tml_get(field->popcount_of_params ? &trial->params : record, field->popcount));
-      else if (field->exact && record != &trial->record)
+      else if (field->exact && !keeps_lengths)
         count = field->max;
       resize_field(trial->arena, field, record, count);
       tml_list list = tml_get_list(record, field->slot);
+      bool leads_on = is_on_the_way && depth < trial->depth &&
+                      trial->lists[depth]->slot.offset == field->slot.offset;
       for (size_t i = 0; i < list.count; i++)
-        conform_record(trial, field->item, (uint8_t *)list.items + i * field->item->size);
-    } else if (is_called(field, "extensions")) {
+        conform_record(trial, field->item, (uint8_t *)list.items + i * field->item->size, depth + 1,
+                       leads_on && i == 0);
+    } else if (tml_field_is_called(field, "extensions")) {
       for (uint64_t count = tml_get(record, field->slot);
            count && count <= field->max &&
            !last_block_has_bytes(layout, field, &trial->params, record);)
@@ -160,18 +242,18 @@ static void conform_record(tml_trial *trial, const tml_type *type, void *record)
 /* Fields that share a length must agree. The encoder names the one that does not. */
 static bool match_shared_length(tml_trial *trial, const tml_fault *fault) {
   bool changed = false;
-  for (size_t i = 0; i < trial->layout->field_count && strstr(fault->cause, "length must be");
+  for (size_t i = 0; i < trial->varied->field_count && strstr(fault->cause, "length must be");
        i++) {
-    const tml_field *field = &trial->layout->fields[i];
-    if (is_called(field, fault->field) && !field->exact &&
-        length_of_field(field, &trial->record) != fault->value)
+    const tml_field *field = &trial->varied->fields[i];
+    if (tml_field_is_called(field, fault->field) && !field->exact &&
+        length_of_field(field, varied_part(trial)) != fault->value)
       changed |= tml_trial_resize(trial, field, fault->value);
   }
   return changed;
 }
 
 tml_status tml_trial_encode(tml_trial *trial, tml_bytes *wire, tml_fault *fault) {
-  conform_record(trial, trial->type, &trial->record);
+  conform_record(trial, trial->type, &trial->record, 0, true);
   for (size_t capacity = 1024, fixes = 0;;) {
     tml_writer out = tml_writer_of(trial_alloc(trial->arena, capacity, 1), capacity);
     tml_status status = trial->type->encode(&out, &trial->params, &trial->record);
@@ -179,7 +261,7 @@ tml_status tml_trial_encode(tml_trial *trial, tml_bytes *wire, tml_fault *fault)
     *fault = out.fault;
     if (status == TML_FULL)
       capacity *= 4;
-    else if (status == TML_OK || fixes++ > trial->layout->field_count ||
+    else if (status == TML_OK || fixes++ > trial->varied->field_count ||
              !match_shared_length(trial, fault))
       return status;
   }

@@ -80,7 +80,7 @@ map "N" { K { grade = "High" }, where = { n = 256 } } --! does not fit
 map "N" { K { grade = "High", n = wire "n" }, where = { n = 1 } } --! that no equation uses
 map "N" { K { grade = "High", a = { wire "n", wire "n", wire "n", wire "n", wire "n" } } } --! limit of 4
 map "L" { K { grade = wire "l" }, fill = { "o" } } --! has Odd, and the choice "grade" does not
-map "L" { K { grade = "High", n = wire "o" }, fill = { "l" } } --! not always present
+map "L" { K { grade = "High", n = wire "o" }, fill = { "l" } } --! has a `when` of its own
 ]],
   [RECORDS .. KINDS .. EVENTS .. 'kind "X" {}\n'] = [[
 map "A" { X {}, yields_to = "N" } map "N" { X {}, fill = { "n" }, yields_to = "A" } --! that yields to it
