@@ -11,7 +11,7 @@ local cli = {}
 
 -- Each option, and whether it takes a value.
 local OPTIONS =
-  { output = true, prefix = true, amalgamate = false, module = false, check = false, version = false, help = false }
+  { output = true, prefix = true, amalgamate = false, module = false, check = false, json = false, version = false, help = false }
 local LETTERS = { ["-o"] = "--output", ["-h"] = "--help" }
 
 ---@alias Options table<string|integer, any> Operands by position, and options by name.
@@ -95,8 +95,8 @@ end
 ---@return integer
 local function generate(root, options)
   local refusal = options.prefix and prefix.refusal(options.prefix)
-  if refusal or #options ~= 1 or not options.output then
-    return misuse(refusal or "give one spec, and -o DIR")
+  if refusal or #options ~= 1 or not options.output or options.json then
+    return misuse(refusal or options.json and "--json is for diff" or "give one spec, and -o DIR")
   end
   local format = load_or_complain(options[1])
   if not format then
@@ -128,7 +128,7 @@ end
 ---@param options Options
 ---@return integer
 local function build_module(root, options)
-  if #options ~= 1 or not options.output or options.prefix or options.amalgamate or options.check then
+  if #options ~= 1 or not options.output or options.prefix or options.amalgamate or options.check or options.json then
     return misuse("--module takes one spec and -o FILE, and no other option")
   end
   local format = load_or_complain(options[1])
@@ -143,14 +143,14 @@ end
 ---@return integer
 local function compare(options)
   if #options ~= 3 or options.output or options.prefix or options.amalgamate or options.check then
-    return misuse("diff takes two specs, OLD and NEW, and no option")
+    return misuse("diff takes two specs, OLD and NEW, and no option but --json")
   end
   local old, new = load_or_complain(options[2]), load_or_complain(options[3])
   if not old or not new then
     return 1
   end
   local changes = require("gen.diff.formats")(old, new)
-  return math.max(show(changes:text()), changes:misreads() and 1 or 0)
+  return math.max(show(options.json and changes:json() or changes:text()), changes:misreads() and 1 or 0)
 end
 
 ---@param root string

@@ -18,10 +18,12 @@ local words = require("gen.words")
 ---@field next_version integer The version that a hint proposes for a change.
 ---@field has_next boolean The new spec declares that version.
 ---@field has_versions boolean
+---@field breaks Break[] What callers' C would notice.
 local Changes = {}
 Changes.__index = Changes
 
 local MAX_NAMED = 4
+local MAX_BREAKS = 20
 
 ---@param old Format
 ---@param new Format
@@ -34,6 +36,7 @@ function Changes.new(old, new)
   return setmetatable({
     list = {},
     known = {},
+    breaks = {},
     next_version = next_version or last + 1,
     has_next = next_version ~= nil,
     has_versions = #old.versions > 0,
@@ -102,7 +105,8 @@ end
 ---@return string
 function Changes:verdict()
   if not self:misreads() then
-    return #self.list == 0 and "No record or field has changed." or "Old data is read as before."
+    return #self.list + #self.breaks == 0 and "No record or field has changed."
+      or "Old data is read as before."
   end
   local advice = self.has_next and ""
     or self.has_versions and ("\nTo keep both, add %d to the format's `versions`, and follow the hints."):format(
@@ -133,7 +137,46 @@ function Changes:text()
     end
     table.insert(lines, "")
   end
+  if #self.breaks > 0 then
+    table.insert(lines, "C that uses the old spec's code must change:")
+    for i = 1, math.min(#self.breaks, MAX_BREAKS) do
+      table.insert(lines, ("  %s: %s"):format(self.breaks[i].name, self.breaks[i].text))
+    end
+    lines[#lines + 1] = #self.breaks > MAX_BREAKS
+        and ("  and %d more, which --json lists"):format(#self.breaks - MAX_BREAKS)
+      or nil
+    table.insert(lines, "")
+  end
   return table.concat(lines, "\n") .. (#lines > 0 and "\n" or "") .. self:verdict() .. "\n"
+end
+
+---@param text string?
+---@return string
+local function quoted(text)
+  return text and '"' .. Report.printable(text):gsub('[\\"]', "\\%0") .. '"' or "null"
+end
+
+---@return string
+function Changes:json()
+  local changes, breaks = {}, {}
+  for i, change in ipairs(self.list) do
+    changes[i] = ('{"subject":%s,"text":%s,"versions":[%s],"misreads":%s,"hint":%s}'):format(
+      quoted(change.subject),
+      quoted(change.text),
+      change.versions[1] == 0 and "" or table.concat(change.versions, ","),
+      change.harms,
+      quoted(change.hint)
+    )
+  end
+  for i, one in ipairs(self.breaks) do
+    breaks[i] = ('{"name":%s,"text":%s}'):format(quoted(one.name), quoted(one.text))
+  end
+  return ('{"misreads":%s,"breaks_callers":%s,"changes":[%s],"callers":[%s]}\n'):format(
+    self:misreads(),
+    #breaks > 0,
+    table.concat(changes, ","),
+    table.concat(breaks, ",")
+  )
 end
 
 return Changes

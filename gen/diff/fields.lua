@@ -1,10 +1,9 @@
 -- Compares the fields of one record, or one group, in two specs.
+local hints = require("gen.diff.hints")
 local scalars = require("gen.scalars")
+local terms = require("gen.terms")
 local view = require("gen.diff.view")
 local words = require("gen.words")
-
-local KEEP_BOTH =
-  "keep the old field with before = #, and add the new one, under another name, with since = #"
 
 -- The state of comparing two layouts.
 ---@class Pairing
@@ -22,7 +21,7 @@ local function harm(pairing, f, text, hint)
   pairing.comparison.changes:harm(
     pairing.subject,
     ('field "%s" %s'):format(f.name, text),
-    hint or KEEP_BOTH
+    hint or hints.other_form(f, pairing.partner[f])
   )
 end
 
@@ -33,49 +32,62 @@ local function note(pairing, f, text)
   pairing.comparison.changes:note(pairing.subject, ('field "%s" %s'):format(f.name, text))
 end
 
--- A field's form and conditions in words that are equal when the bytes are, whatever was renamed.
+-- A field's form in words that are equal when the bytes are, whatever was renamed.
 ---@param pairing Pairing
 ---@param f Field
----@return string form, string conditions
-local function signature(pairing, f)
-  ---@param named Field|Unit
-  ---@return string
-  local function name_of(named)
+---@return string
+local function form_of(pairing, f)
+  if f.word and f.offset == 0 and f.scalar.width == f.word.scalar.width then
+    return (f.word.scalar.name:gsub("^u", f.scalar.class == "signed" and "i" or "u"))
+  end
+  return words.type(f, function(named)
     if named.variants then
       return named.scalar and named.name or named.kind
     end
-    return (named.variant == pairing.old and pairing.partner[named] or named).name
-  end
-  local conditions = {}
-  for i, term in ipairs(view.open_terms(f.terms)) do
-    local values = { table.unpack(term.values) }
-    table.sort(values)
-    conditions[i] = ("%s %s %s"):format(name_of(term.subject), term.test, table.concat(values, ","))
-  end
-  table.sort(conditions)
-  return words.type(f, name_of), table.concat(conditions, " ")
+    return tostring(pairing.comparison:identity(named --[[@as Field]]))
+  end)
 end
 
--- Pairs fields by name. One that is gone pairs with a new one of its form, in its very place.
+---@param pairing Pairing
+---@param old Field
+---@param new Field
+---@return boolean
+local function is_present_alike(pairing, old, new)
+  return pairing.comparison:same_condition(old.terms, new.terms)
+end
+
+---@param pairing Pairing
+---@param old Field
+---@param new Field
+local function pair(pairing, old, new)
+  pairing.partner[old], pairing.partner[new] = new, old
+  pairing.comparison:pair(old, new)
+end
+
+-- Pairs fields by name. One that is gone pairs with a new one of its form, between the same others.
 ---@param pairing Pairing
 ---@param olds Field[]
 ---@param news Field[]
 local function pair_up(pairing, olds, news)
-  local partner, named = pairing.partner, view.by_name(news)
+  local partner, named, place = pairing.partner, view.by_name(news), {}
+  for i, f in ipairs(news) do
+    place[f] = i
+  end
   for _, f in ipairs(olds) do
     if named[f.name] then
-      partner[f], partner[named[f.name]] = named[f.name], f
+      pair(pairing, f, named[f.name])
     end
   end
-  for i, f in ipairs(#olds == #news and olds or {}) do
-    local other = news[i]
-    if
-      not partner[f]
-      and not partner[other]
-      and signature(pairing, f) == signature(pairing, other)
-    then
-      partner[f], partner[other] = other, f
+  local old_names, new_names, after = view.by_name(pairing.old.fields), view.by_name(pairing.new.fields), 0
+  for _, f in ipairs(olds) do
+    for i = after + 1, #news do
+      if partner[f] or new_names[f.name] or partner[news[i]] then
+        break
+      elseif not old_names[news[i].name] and form_of(pairing, f) == form_of(pairing, news[i]) and is_present_alike(pairing, f, news[i]) then
+        pair(pairing, f, news[i])
+      end
     end
+    after = place[partner[f]] or after
   end
 end
 
@@ -104,37 +116,90 @@ local ASPECTS = {
     return f.constant and "always " .. words.number(f.constant) or "free to vary"
   end,
   function(f)
-    return f.index and "an id in " .. f.index or f.delta and "a delta" or "a plain value"
+    return f.has_records and "a list of the trace's records" or "part of its record"
   end,
 }
+
+-- The options that tie a field to something with a name, the space of that name, and their words.
+local TIES = {
+  { "index", "table", "an id in " },
+  { "delta", "running value", "a change in " },
+  { "sets", "running value", "the new value of " },
+  { "wraps", "running value", "the low bits of " },
+}
+
+---@param f Field
+---@return string
+local function ties_of(f)
+  local parts = {}
+  for _, tie in ipairs(TIES) do
+    parts[#parts + 1] = f[tie[1]] and tie[3] .. f[tie[1]]
+  end
+  return #parts > 0 and words.list(parts) or "a plain value"
+end
+
+-- A field may start to set a running value that is new, since nothing read that before.
+---@param pairing Pairing
+---@param old Field
+---@param new Field
+local function compare_ties(pairing, old, new)
+  local comparison, text = pairing.comparison, ("was %s, and is now %s"):format(ties_of(old), ties_of(new))
+  for _, tie in ipairs(TIES) do
+    local was, is = old[tie[1]], new[tie[1]]
+    if tie[1] == "sets" and is and not was then
+      table.insert(comparison.deferred, function()
+        (comparison.renames:existed(tie[2], is) and harm or note)(pairing, old, text)
+      end)
+    elseif not comparison.renames:same(tie[2], was, is) then
+      harm(pairing, old, text)
+    end
+  end
+end
+
+-- Whether unsigned bits only grow upward, into bits that old data left at zero.
+---@param pairing Pairing
+---@param old Field
+---@param new Field
+---@return boolean
+local function grows_into_spare_bits(pairing, old, new)
+  if not old.word or not new.word or old.offset ~= new.offset or old.wraps then
+    return false
+  end
+  local gained = (scalars.mask(new.scalar.width) ~ scalars.mask(old.scalar.width)) << old.offset
+  for _, other in ipairs(old.word.bits) do
+    local is_there = terms.allow(other.terms, pairing.comparison.old_version)
+    if is_there and scalars.mask(other.scalar.width) << other.offset & gained ~= 0 then
+      return false
+    end
+  end
+  return old.word.scalar == new.word.scalar
+    and old.scalar.class == "unsigned"
+    and new.scalar.class == "unsigned"
+end
 
 ---@param pairing Pairing
 ---@param old Field
 ---@param new Field
 local function compare_form(pairing, old, new)
-  local old_form, old_conditions = signature(pairing, old)
-  local new_form, new_conditions = signature(pairing, new)
-  if old_form ~= new_form then
+  if form_of(pairing, old) ~= form_of(pairing, new) then
     local growth = old.scalar
         and new.scalar
         and (old.word or old.scalar.size and new.scalar.size)
         and new.scalar.width - old.scalar.width
       or 0
     local verb = growth > 0 and "is widened" or growth < 0 and "is narrowed" or "changes"
-    return harm(pairing, old, ("%s from %s to %s"):format(verb, words.type(old), words.type(new)))
-  elseif old_conditions ~= new_conditions then
-    local was, is = words.terms(view.open_terms(old.terms)), words.terms(view.open_terms(new.terms))
-    harm(
-      pairing,
-      old,
-      ("was present %s, and is now present %s"):format(
-        was == "" and "always" or "if " .. was,
-        is == "" and "always" or "if " .. is
-      )
-    )
+    local text = ("%s from %s to %s"):format(verb, words.type(old), words.type(new))
+    if not grows_into_spare_bits(pairing, old, new) then
+      return harm(pairing, old, text)
+    end
+    note(pairing, old, text .. ", into bits that were spare")
+  end
+  if not is_present_alike(pairing, old, new) then
+    local was, is = view.condition(old.terms), view.condition(new.terms)
+    harm(pairing, old, ("was present %s, and is now present %s"):format(was, is), hints.other_layout(pairing.old))
   end
   if old.unit and not old.unit.scalar then
-    pairing.comparison.follow(old.unit, new.unit)
+    pairing.comparison:follow(old.unit, new.unit)
   elseif old.scalar and old.max ~= new.max then
     local report = math.ult(scalars.max(new), scalars.max(old)) and harm or note
     report(
@@ -166,8 +231,9 @@ local function compare_meaning(pairing, old, new)
       harm(pairing, old, ("was %s, and is now %s"):format(aspect(old), aspect(new)))
     end
   end
+  compare_ties(pairing, old, new)
   if old.enum and new.enum then
-    pairing.comparison.follow(old.enum, new.enum)
+    pairing.comparison:follow(old.enum, new.enum)
   elseif old.enum or new.enum then
     note(
       pairing,
@@ -175,8 +241,10 @@ local function compare_meaning(pairing, old, new)
       new.enum and "takes its names from " .. new.enum.name or "no longer has names"
     )
   end
-  if old.holds ~= new.holds then
-    note(pairing, old, "now holds: " .. (new.holds or "nothing declared"))
+  for _, option in ipairs({ "holds", "means" }) do
+    if old[option] ~= new[option] then
+      note(pairing, old, ("now %s: %s"):format(option, new[option] or "nothing declared"))
+    end
   end
   if old.padded ~= new.padded then
     note(
@@ -193,8 +261,7 @@ end
 ---@param term Term
 ---@return boolean
 local function needs_new_value(pairing, term)
-  local subject = pairing.partner[term.subject]
-    or view.by_name(pairing.comparison.old.params)[term.subject.name]
+  local subject = pairing.comparison:origin(term.subject)
   if not subject or not subject.enum or (term.test ~= "is" and term.test ~= "has") then
     return false
   end
@@ -227,7 +294,8 @@ local function excuse(pairing, f)
   for _, sibling in ipairs(f.word and f.word.bits or {}) do
     is_in_old_word = is_in_old_word or pairing.partner[sibling] ~= nil
   end
-  return is_in_old_word and (f.constant or 0) == 0 and "in bits that were spare" or nil
+  local is_idle = (f.constant or 0) == 0 and not (f.sets or f.wraps)
+  return is_in_old_word and is_idle and "in bits that were spare" or nil
 end
 
 -- What takes room, in order, of the fields that both have. A word counts as its first such field.
@@ -265,11 +333,37 @@ local function compare_order(pairing, olds, news)
         return pairing.comparison.changes:harm(
           pairing.subject,
           ('fields "%s" and "%s" are swapped'):format(a.name, b.name),
-          "give the moved field before = # in its old place, and another name and since = # in the new"
+          hints.other_place(a, b)
         )
       end
     end
   end
+end
+
+-- What old data gives for a field that it lacks, in all records or in some, is part of its meaning.
+---@param pairing Pairing
+local function compare_defaults(pairing)
+  local comparison, named = pairing.comparison, view.by_name(pairing.new.fields)
+  for _, old in ipairs(pairing.old.fields) do
+    local new = comparison:heir(old) or named[old.name]
+    local is_lacking = not terms.allow(old.terms, comparison.old_version)
+    if new and not terms.allow(new.terms, comparison.new_version) == is_lacking then
+      comparison:pair(old, new)
+      local may_be_absent = is_lacking or #terms.beyond_version(old.terms) > 0
+      if may_be_absent and (old.default or new.default) and old.default ~= new.default then
+        local was, is = words.default(old), words.default(new)
+        local report = old.default and was ~= is and harm or note
+        report(pairing, old, ("read as %s where it is absent, and now reads as %s"):format(was, is), "leave the default as it is")
+      end
+    end
+  end
+end
+
+---@param variant Variant
+---@param version integer
+---@return string
+local function words_of(variant, version)
+  return words.list(view.words(variant, version))
 end
 
 ---@param comparison Comparison
@@ -286,7 +380,7 @@ local function compare_fields(comparison, subject, old, new)
       compare_meaning(pairing, f, pairing.partner[f])
       compare_form(pairing, f, pairing.partner[f])
     else
-      harm(pairing, f, "is dropped", "keep it, with before = #")
+      harm(pairing, f, "is dropped", hints.dropped(comparison.new, f))
     end
   end
   local has_no_new_bits = true
@@ -297,19 +391,18 @@ local function compare_fields(comparison, subject, old, new)
       if why then
         note(pairing, f, text .. ", " .. why)
       else
-        harm(pairing, f, text, "give it since = #")
+        harm(pairing, f, text, hints.added(f))
       end
     end
   end
   compare_order(pairing, olds, news)
-  local was, is =
-    words.list(view.words(old, comparison.old_version)),
-    words.list(view.words(new, comparison.new_version))
+  compare_defaults(pairing)
+  local was, is = words_of(old, comparison.old_version), words_of(new, comparison.new_version)
   if was ~= is and has_no_new_bits then
     comparison.changes:harm(
       subject,
       ("its words were {%s}, and are now {%s}"):format(was, is),
-      "keep the old record with before = #, and add the new one with since = #"
+      hints.other_layout(old)
     )
   end
 end

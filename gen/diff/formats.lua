@@ -1,58 +1,49 @@
 -- Compares two specs, version by version: what would NEW make of bytes that were written for OLD?
 local Changes = require("gen.diff.changes")
 local Code = require("gen.emit.code")
+local Comparison = require("gen.diff.comparison")
+local compare_api = require("gen.diff.api")
 local compare_fields = require("gen.diff.fields")
+local compare_kinds = require("gen.diff.kinds")
+local compare_timelines = require("gen.diff.timeline")
+local hints = require("gen.diff.hints")
+local terms = require("gen.terms")
 local view = require("gen.diff.view")
 local words = require("gen.words")
 
--- The state of comparing one version of each spec.
----@class Comparison
----@field changes Changes
----@field old Format
----@field old_version integer
----@field new_version integer
----@field follow fun(old: Unit|Enum, new: Unit|Enum) Compares two that a field leads to, once.
-
-local KEEP_BOTH =
-  "keep the old record with before = #, and add the new one, under another name, with since = #"
-
----@param changes Changes
+-- A value keeps its meaning under a new name, unless the field has moved to another enum.
+---@param comparison Comparison
 ---@param old Enum
 ---@param new Enum
-local function compare_enums(changes, old, new)
-  local subject, newcomers = (old.is_flags and "flags " or "enum ") .. old.name, {}
-  local hint =
-    "keep this enum, and its field with before = #; add another of each, the field with since = #"
+local function compare_enums(comparison, old, new)
+  local changes, subject = comparison.changes, (old.is_flags and "flags " or "enum ") .. old.name
+  local is_same, holder, is_renamed = comparison.renames:same("enum", old.name, new.name), {}, {}
+  local hint = "keep each value as it is, and give a new meaning a value that is free"
   for _, name in ipairs(new.names) do
-    if not old.values[name] then
-      newcomers[new.values[name]] = name
-      changes:note(subject, ("%s is added, as %s"):format(name, words.number(new.values[name])))
-    end
+    holder[new.values[name]] = not old.values[name] and name or holder[new.values[name]]
   end
   for _, name in ipairs(old.names) do
     local was, is = old.values[name], new.values[name]
+    local number, heir = words.number(was), holder[was]
     if is and is ~= was then
-      changes:harm(
-        subject,
-        ("%s changes from %s to %s"):format(name, words.number(was), words.number(is)),
-        hint
-      )
-    elseif not is and newcomers[was] then
-      changes:harm(
-        subject,
-        ("%s was %s, and is reused for %s"):format(words.number(was), name, newcomers[was]),
-        hint
-      )
+      changes:harm(subject, ("%s changes from %s to %s"):format(name, number, words.number(is)), hint)
+    elseif not is and heir and is_same then
+      is_renamed[heir] = true
+      changes:note(subject, ("%s is renamed %s%s"):format(name, heir, hints.IF_RENAMED))
+    elseif not is and heir then
+      changes:harm(subject, ("%s was %s, and is now %s of %s"):format(number, name, heir, new.name), hint)
     elseif not is then
-      changes:note(
-        subject,
-        ("%s is removed, so %s shows as a number"):format(name, words.number(was))
-      )
+      changes:note(subject, ("%s is removed, so %s shows as a number"):format(name, number))
+    end
+  end
+  for _, name in ipairs(new.names) do
+    if not old.values[name] and not is_renamed[name] then
+      changes:note(subject, ("%s is added, as %s"):format(name, words.number(new.values[name])))
     end
   end
 end
 
--- What selects a record, in words that do not depend on the tags' names.
+-- The marks that select a record, in words that do not depend on the tags' names.
 ---@param variant Variant
 ---@return string
 local function identity(variant)
@@ -61,13 +52,29 @@ local function identity(variant)
     parts[i] = ("%d:%d=%d"):format(mark.source, mark.field.offset or 0, mark.field.constant)
   end
   table.sort(parts)
-  return table.concat(parts, " ") .. words.terms(view.open_terms(variant.terms))
+  return table.concat(parts, " ")
 end
+
+---@param comparison Comparison
+---@param old Variant
+---@param new Variant
+---@return boolean
+local function is_selected_alike(comparison, old, new)
+  return identity(old) == identity(new) and comparison:same_condition(old.terms, new.terms)
+end
+
+-- What a record does beyond its fields, each in words: without the option, and with it.
+local ROLES = {
+  { "outer", "now stands inside a batch", "now stands between batches" },
+  { "resets", "no longer resets tables and running values", "now resets tables and running values" },
+  { "continues", "no longer continues the record before it", "now continues the record before it" },
+  { "is_filler", "is no longer a filler", "is now a filler" },
+}
 
 ---@param variant Variant
 ---@return string
 local function known_by(variant)
-  local open = view.open_terms(variant.terms)
+  local open = terms.beyond_version(variant.terms)
   return (#variant.marks > 0 and words.marks(variant) or "no number")
     .. (#open > 0 and " if " .. words.terms(open) or "")
 end
@@ -77,26 +84,22 @@ end
 ---@param new Variant
 local function compare_records(comparison, old, new)
   local changes = comparison.changes
+  comparison:pair(old, new)
   if old.name ~= new.name then
-    changes:note(old.name, "is renamed " .. new.name)
-  elseif identity(old) ~= identity(new) then
-    changes:harm(
-      old.name,
-      ("changes from %s to %s"):format(known_by(old), known_by(new)),
-      KEEP_BOTH
-    )
+    changes:note(old.name, "is renamed " .. new.name .. hints.IF_RENAMED)
+  elseif not is_selected_alike(comparison, old, new) then
+    local text = ("changes from %s to %s"):format(known_by(old), known_by(new))
+    changes:harm(old.name, text, hints.other_layout(old))
   end
-  if (old.outer or false) ~= (new.outer or false) then
-    changes:harm(
-      old.name,
-      new.outer and "now stands between batches" or "now stands inside a batch",
-      KEEP_BOTH
-    )
+  for _, role in ipairs(ROLES) do
+    if (old[role[1]] or false) ~= (new[role[1]] or false) then
+      changes:harm(old.name, role[new[role[1]] and 3 or 2], hints.other_layout(old))
+    end
   end
   compare_fields(comparison, old.name, old, new)
 end
 
--- Records pair by name. One that keeps its number and its doc under a new name is the same record.
+-- Records pair by name. One that keeps its number under a new name is the same record.
 ---@param comparison Comparison
 ---@param old Unit
 ---@param new Unit
@@ -105,15 +108,19 @@ local function compare_frames(comparison, old, new)
     comparison.changes,
     view.records(old, comparison.old_version),
     view.records(new, comparison.new_version)
-  local old_named, new_named, holder, paired = view.by_name(olds), view.by_name(news), {}, {}
+  local old_names, new_names = view.by_name(old.variants), view.by_name(new.variants)
+  local new_named, holders, paired = view.by_name(news), {}, {}
   for _, record in ipairs(news) do
-    holder[identity(record)] = record
+    holders[identity(record)] = holders[identity(record)] or {}
+    table.insert(holders[identity(record)], record)
   end
   for _, record in ipairs(olds) do
-    local heir, partner = holder[identity(record)], new_named[record.name]
-    partner = partner
-      or heir and not old_named[heir.name] and heir.doc == record.doc and heir
-      or nil
+    local heir = nil
+    for _, holder in ipairs(holders[identity(record)] or {}) do
+      heir = is_selected_alike(comparison, record, holder) and holder or heir
+    end
+    local is_renamed = heir and not old_names[heir.name] and not new_names[record.name]
+    local partner = new_named[record.name] or is_renamed and heir or nil
     if partner then
       paired[partner] = true
       compare_records(comparison, record, partner)
@@ -148,44 +155,76 @@ local function compare_frames(comparison, old, new)
   end
 end
 
+---@param comparison Comparison
+---@param old Unit|Enum
+---@param new Unit|Enum
+local function compare_parts(comparison, old, new)
+  if not old.variants then
+    compare_enums(comparison, old --[[@as Enum]], new --[[@as Enum]])
+  elseif old.kind == "frame" then
+    compare_frames(comparison, old --[[@as Unit]], new --[[@as Unit]])
+  else
+    comparison:pair(old.variants[1], new.variants[1])
+    compare_fields(comparison, "group " .. old.name, old.variants[1], new.variants[1])
+  end
+end
+
+-- A table is known by the record that defines it, so its name may change.
+---@param comparison Comparison
+local function compare_tables(comparison)
+  local tables = view.by_name(comparison.new.tables)
+  for _, old in ipairs(comparison.old.tables) do
+    local new = tables[comparison.renames:heir("table", old.name)]
+    local is_same = new
+      and comparison:heir(old.record) == new.record
+      and comparison:heir(old.key) == new.key
+      and (old.value and comparison:heir(old.value)) == new.value
+    if new and not is_same and comparison:heir(old.record) then
+      comparison.changes:harm(
+        "table " .. old.name,
+        "is defined by another record, key or value",
+        "keep this table, and add another for the records that have since = #"
+      )
+    end
+  end
+end
+
 -- Starts from what callers can decode, and goes on to whatever its fields lead to.
 ---@param changes Changes
 ---@param old Format
 ---@param old_version integer
 ---@param new Format
 local function compare_version(changes, old, old_version, new)
-  local comparison =
-    { changes = changes, old = old, old_version = old_version, new_version = changes.version }
-  local done, new_units, old_params = {}, view.by_name(new.units), view.by_name(old.params)
-  function comparison.follow(was, is)
-    done[was] = done[was] or {}
-    if done[was][is] then
-      return
-    end
-    done[was][is] = true
-    if not was.variants then
-      compare_enums(changes, was --[[@as Enum]], is --[[@as Enum]])
-    elseif was.kind == "frame" then
-      compare_frames(comparison, was --[[@as Unit]], is --[[@as Unit]])
-    else
-      compare_fields(comparison, "group " .. was.name, was.variants[1], is.variants[1])
-    end
+  local comparison = Comparison.start(changes, old, old_version, new, compare_parts)
+  local new_units, old_params = view.by_name(new.units), view.by_name(old.params)
+  if old.header.unit or new.header.unit then
+    local none = { steps = {}, fields = {} }
+    local was, is = old.header.unit, new.header.unit
+    comparison.followed[was or none] = { [is or none] = true }
+    compare_fields(comparison, "header", was and was.variants[1] or none, is and is.variants[1] or none)
   end
   for _, param in ipairs(new.params) do
     local before = old_params[param.name]
+    if before and not before.of_header then
+      comparison:pair(before, param)
+    end
     if before and before.enum and param.enum then
-      comparison.follow(before.enum, param.enum)
+      comparison:follow(before.enum, param.enum)
     end
   end
   for i = #old.units, 1, -1 do
     local unit = old.units[i]
     local partner = unit == old.file and new.file or new_units[unit.name]
     if unit.public and partner and partner.kind == unit.kind then
-      comparison.follow(unit, partner)
-    elseif unit.public and not done[unit] then
+      comparison:follow(unit, partner)
+    elseif unit.public and not comparison.followed[unit] then
       changes:harm(unit.kind .. " " .. unit.name, "is removed")
     end
   end
+  compare_tables(comparison)
+  compare_kinds(comparison)
+  compare_timelines(comparison)
+  comparison:finish()
 end
 
 ---@param header Header
@@ -202,17 +241,6 @@ local function describe_header(header)
   return Code.string(header.prefix)
     .. version
     .. (header.suffix ~= "" and " + " .. Code.string(header.suffix) or "")
-end
-
--- The place of a table's key and value among its record's fields, which a renaming leaves alone.
----@param entry Table
----@return string
-local function table_shape(entry)
-  local place = {}
-  for i, f in ipairs(entry.record.members) do
-    place[f] = i
-  end
-  return ("%s %d %d"):format(identity(entry.record), place[entry.key], place[entry.value] or 0)
 end
 
 -- What no version changes.
@@ -233,30 +261,15 @@ local function compare_outlines(changes, old, new)
       "leave it as it is: a reader needs it to learn the version"
     )
   end
-  local new_tables = view.by_name(new.tables)
-  for _, entry in ipairs(old.tables) do
-    local other = new_tables[entry.name]
-    local is_same = other
-      and (
-        table_shape(entry) == table_shape(other)
-        or entry.record.name == other.record.name
-          and entry.key.name == other.key.name
-          and (entry.value or {}).name == (other.value or {}).name
-      )
-    if other and not is_same then
-      changes:harm("table " .. entry.name, "is defined by another record, key or value")
-    end
-  end
   for _, side in ipairs({ { new, old, "is added" }, { old, new, "is removed" } }) do
-    for _, part in ipairs({ "param", "table" }) do
-      local others = view.by_name(side[2][part .. "s"])
-      for _, item in ipairs(side[1][part .. "s"]) do
-        if not others[item.name] then
-          changes:note(part .. " " .. item.name, side[3])
-        end
+    local others = view.by_name(side[2].params)
+    for _, param in ipairs(side[1].params) do
+      if not others[param.name] and not param.of_header then
+        changes:note("param " .. param.name, side[3])
       end
     end
   end
+  changes.breaks = compare_api(old, new)
 end
 
 ---@param format Format

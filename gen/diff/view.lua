@@ -1,37 +1,9 @@
 -- A spec as one of its versions sees it.
+local scalars = require("gen.scalars")
 local terms = require("gen.terms")
+local words = require("gen.words")
 
 local view = {}
-
----@param term Term
----@return boolean
-local function is_on_version(term)
-  return term.subject.home == "param" and term.subject.name == "version"
-end
-
--- Whether the version leaves these terms able to hold.
----@param list Term[]
----@param version integer
----@return boolean
-function view.allows(list, version)
-  for _, term in ipairs(list) do
-    if is_on_version(term) and not terms.passes(term, version) then
-      return false
-    end
-  end
-  return true
-end
-
--- The terms that a version does not decide.
----@param list Term[]
----@return Term[]
-function view.open_terms(list)
-  local open = {}
-  for _, term in ipairs(list) do
-    open[#open + 1] = not is_on_version(term) and term or nil
-  end
-  return open
-end
 
 -- The fields on the wire, in order.
 ---@param variant Variant
@@ -40,7 +12,7 @@ end
 function view.fields(variant, version)
   local fields = {}
   for _, step in ipairs(variant.steps) do
-    fields[#fields + 1] = view.allows(step.terms, version) and step.field or nil
+    fields[#fields + 1] = terms.allow(step.terms, version) and step.field or nil
   end
   return fields
 end
@@ -52,14 +24,15 @@ function view.records(frame, version)
   local records = {}
   for _, variant in ipairs(frame.variants) do
     records[#records + 1] = not variant.is_unknown
-        and view.allows(variant.terms, version)
+        and terms.allow(variant.terms, version)
         and variant
       or nil
   end
   return records
 end
 
--- The types of the words, in order. Bits that no field takes still take room.
+-- The types of the words, in order. Bits that no field takes still take room. A word that one field
+-- fills is only that field.
 ---@param variant Variant
 ---@param version integer
 ---@return string[]
@@ -67,7 +40,8 @@ function view.words(variant, version)
   local found = {}
   for _, step in ipairs(variant.steps) do
     found[#found + 1] = step.op == "word"
-        and view.allows(step.terms, version)
+        and not (#step.word.bits == 1 and step.word.bits[1].scalar.width == step.word.scalar.width)
+        and terms.allow(step.terms, version)
         and step.word.scalar.name
       or nil
   end
@@ -82,6 +56,65 @@ function view.by_name(list)
     named[item.name] = item
   end
   return named
+end
+
+-- Values on either side of each that the terms name, among which any two different tests disagree.
+---@param list Term[]
+---@return integer[]
+local function telling_values(list)
+  local values = { 0, -1 }
+  for bit = 0, 63 do
+    table.move({ 1 << bit, ~(1 << bit) }, 1, 2, #values + 1, values)
+  end
+  for _, term in ipairs(list) do
+    for _, value in ipairs(term.values) do
+      table.move({ value - 1, value, value + 1 }, 1, 3, #values + 1, values)
+    end
+  end
+  return values
+end
+
+---@param list Term[]
+---@param subject any
+---@param value integer
+---@param subject_of fun(f: Field): any
+---@return boolean
+local function all_pass(list, subject, value, subject_of)
+  for _, term in ipairs(list) do
+    if subject_of(term.subject) == subject and not terms.passes(term, value) then
+      return false
+    end
+  end
+  return true
+end
+
+-- Whether two conditions hold for the same values, however they are worded, the version aside.
+---@param old Term[]
+---@param new Term[]
+---@param subject_of fun(f: Field): any Gives the same for a field of either spec.
+---@return boolean
+function view.same_condition(old, new, subject_of)
+  old, new = terms.beyond_version(old), terms.beyond_version(new)
+  local both = table.move(new, 1, #new, #old + 1, { table.unpack(old) })
+  for _, term in ipairs(both) do
+    local subject, max = subject_of(term.subject), scalars.max(term.subject)
+    max = term.subject.scalar.class == "signed" and -1 or max
+    for _, value in ipairs(telling_values(both)) do
+      value = math.ult(max, value) and max or value
+      if all_pass(old, subject, value, subject_of) ~= all_pass(new, subject, value, subject_of) then
+        return false
+      end
+    end
+  end
+  return true
+end
+
+-- "always", or "if kind is A".
+---@param list Term[]
+---@return string
+function view.condition(list)
+  local text = words.terms(terms.beyond_version(list))
+  return text == "" and "always" or "if " .. text
 end
 
 return view

@@ -53,19 +53,20 @@ test_a_change_that_records_share_is_one_line() {
 
 test_a_changed_or_reused_number_is_misread() {
   harmful 's/number = 4/number = 9/' 'Start: changes from number 4 to number 9'
-  harmful 's/"Start"/"Pause"/; s/A worker takes a job/A pause/' 'its number 4 is reused for Pause'
+  harmful 's/"Start"/"Pause"/; s/"worker", u32be/"pause", u8/' 'Start: is renamed Pause' 'field "worker" is dropped'
   harmful 's/number = 4/number = X/; s/number = 5/number = 4/; s/number = X/number = 5/' 'is reused for Finish'
   harmful '/^record "Preempt"/,/holds/d' 'Preempt: is removed'
 }
 
 test_a_changed_or_reused_enum_value_is_misread() {
   harmful 's/Failed = 1/Failed = 7/' 'enum outcome: Failed changes from 1 to 7'
-  harmful 's/Failed = 1/Lost = 1/' '1 was Failed, and is reused for Lost'
+  harmful 's/Failed = 1, Cancelled = 2/Failed = 2, Cancelled = 1/' 'Cancelled changes from 2 to 1'
+  harmless 's/Failed = 1/Lost = 1/' 'Failed is renamed Lost'
   harmless 's/Failed = 1/&, Lost = 3/' 'Lost is added, as 3'
 }
 
 test_a_changed_meaning_is_misread() {
-  harmful 's/delta = "time", //' 'was a delta, and is now a plain value'
+  harmful 's/delta = "time", //' 'was a change in time, and is now a plain value'
   harmful 's/"name", uleb, index = "strings"/"name", uleb, index = "stacks"/' 'now an id in stacks'
   harmful 's/"worker", u32be/&, when = is("job", 0)/' 'was present always, and is now present if job is 0'
   harmful 's/max = 64/max = 32/' 'limit changed from 64 to 32'
