@@ -3,11 +3,12 @@
 local Code = require("gen.emit.code")
 local leaves = require("gen.timeline.leaves")
 local names = require("gen.names")
+local terms = require("gen.terms")
 
 -- What the emitter of reflection lends.
 ---@class Reflected
 ---@field field fun(leaf: Leaf): string A pointer to its tml_field.
----@field condition fun(unit: Unit, terms: Term[]): string? A pointer to their tml_condition.
+---@field condition fun(unit: Unit, list: Term[]): string? A pointer to their tml_condition.
 
 ---@class MeaningEmitter
 ---@field format Format
@@ -22,7 +23,7 @@ local names = require("gen.names")
 local CHANGES = { sets = "TML_SETS", delta = "TML_ADDS", wraps = "TML_WRAPS" }
 
 -- In the order of tml_row, as C++ asks.
-local MEMBERS = "name category thread process id value cpu weight start end duration stack scope "
+local MEMBERS = "name category thread process id value cpu weight start stop duration stack scope "
   .. "priority outgoing outgoing_priority outgoing_state address file line"
 
 -- An initialiser from pairs of a name and a value. A value that is false or nil is left out.
@@ -136,6 +137,12 @@ end
 ---@param number integer
 ---@return string
 local function row_of(self, variant, row, number)
+  -- The engine need not try rows that cannot apply as well.
+  local rows = self.timeline.meanings[variant].rows
+  local is_last = number < #rows
+  for later = number + 1, #rows do
+    is_last = is_last and terms.exclusive(row.where, rows[later].where)
+  end
   local id, given = names.snake(variant.name), {}
   for _, member in ipairs(row.members) do
     given[member.name] = member.source
@@ -143,10 +150,10 @@ local function row_of(self, variant, row, number)
   local list = {
 { "kind", "TML_ROW_" .. names.snake(row.target):upper() },
 { "where", self.reflected.condition(variant.unit, row.where) },
-{ "is_final", row.is_final },
+{ "is_final", row.is_final or is_last },
   }
   for member in MEMBERS:gmatch("%S+") do
-    table.insert(list, { member, pointer_to(self, variant.unit, given[member], id .. "_" .. member) })
+    table.insert(list, { member == "stop" and "end" or member, pointer_to(self, variant.unit, given[member], id .. "_" .. member) })
   end
   local count, args = members_of(self, variant, row.args, ("args_%d_of_%s"):format(number, id))
   table.insert(list, { "arg_count", count })

@@ -126,7 +126,9 @@ local function find_shown(scope, clock, meaning)
     if effect and effect.how ~= "sets" then
       operand.from, operand.running = "running", effect.running
     end
-    if leaves.is_telling(leaf.field) and leaf ~= meaning.inner and not (effect and of_time[effect.running]) then
+    local is_time, defines = effect and of_time[effect.running], meaning.variant.defines
+    local is_key = defines and defines.key == leaf.field
+    if leaves.is_telling(leaf.field) and leaf ~= meaning.inner and not is_time and not is_key then
       table.insert(meaning.shown, { name = leaf.field.shown_as or leaf.name, source = { operand } })
     end
   end

@@ -11,9 +11,10 @@ local SORT_WORDS = { integer = "an integer", float = "a float", text = "text", l
 
 -- `{ field = value, field = { value, ... }, TEST, ... }`, or one test.
 ---@param scope SourceScope
+---@param outer Term[]
 ---@param node Node?
 ---@return Term[]
-local function lower_where(scope, node)
+local function lower_where(scope, outer, node)
   local is_table = node and node.kind == "table"
   local tests = is_table and { table.unpack(assert(node).items) } or { node }
   for _, key in ipairs(is_table and assert(node).keys or {}) do
@@ -22,7 +23,7 @@ local function lower_where(scope, node)
     local args = { { kind = "string", value = key, at = value.at }, table.unpack(values) }
     table.insert(tests, { kind = "call", name = "is", args = args, at = value.at })
   end
-  return source.tests(scope, {}, tests)
+  return source.tests(scope, outer, tests)
     or scope.spec.report:add(assert(node).at, "this never holds: the record's constants rule it out")
     or {}
 end
@@ -34,7 +35,7 @@ end
 ---@param at Place
 ---@return Source
 local function by_enum(scope, operand, member, at)
-  local f, choices, operands, is_same = operand.leaf.field, targets.CHOICES[member], {}, true
+  local f, choices, operands = operand.leaf.field, targets.CHOICES[member], {}
   for i, name in ipairs(f.enum.names) do
     local value = f.enum.values[name]
     if not choices[name] then
@@ -50,9 +51,8 @@ local function by_enum(scope, operand, member, at)
     end
     local present = terms.join(terms.join(operand.terms, f.terms), { terms.new("is", f, { value }, { name }) })
     operands[i] = { from = "number", number = choices[name], text = name, terms = present }
-    is_same = is_same and choices[name] == value
   end
-  return is_same and { operand } or operands
+  return operands
 end
 
 -- Fits an operand to its member: a name becomes its number, and an id stays one if a number is due.
@@ -151,8 +151,8 @@ local function check_members(report, made, nodes)
       report:add(made.at, ('%s needs "%s"'):format(made.target, (need:gsub(" ", '" or "'))))
     end
   end
-  if nodes.start and nodes["end"] and nodes.duration then
-    report:add(made.at, 'a span takes two of "start", "end" and "duration" at most')
+  if nodes.start and nodes.stop and nodes.duration then
+    report:add(made.at, 'a span takes two of "start", "stop" and "duration" at most')
   elseif made.target == "Counter" and not nodes.value and #made.args == 0 then
     report:add(made.at, 'Counter needs "value", or arguments')
   end
@@ -173,16 +173,15 @@ local function lower_target(scope, meaning, call, shared)
       call.name and not target and Report.suggest(call.name, targets.named) or 'for example: Instant { name = wire "text" }'
     )
   end
-  local schema = { args = not target.is_item and "table" or nil }
+  local schema = { where = "node", final = "boolean", args = not target.is_item and "table" or nil }
   for _, member in ipairs(target.members) do
     schema[member] = "node"
   end
   shape.no_more_items(report, body, 0)
-  local nodes = shape.schema(
-    shape.options(report, shared, shape.schema(schema, { where = "node", final = "boolean" }), call.name),
-    shape.options(report, body, schema, call.name)
-  ) --[[@as table<string, any>]]
-  local made = { at = call.at, target = call.name, where = lower_where(scope, nodes.where), members = {} }
+  local outer, own = shape.options(report, shared, schema, call.name), shape.options(report, body, schema, call.name)
+  local nodes = shape.schema(outer, own) --[[@as table<string, any>]]
+  local where = lower_where(scope, lower_where(scope, {}, outer.where), own.where)
+  local made = { at = call.at, target = call.name, where = where, members = {} }
   scope.taken = {}
   for _, member in ipairs(target.members) do
     local sorts = call.name == "Argument" and member == "value" and { integer = true, float = true, text = true } or nil
@@ -192,7 +191,7 @@ local function lower_target(scope, meaning, call, shared)
   made.args = nodes.args and lower_args(scope, nodes.args)
     or (target.is_item or target.is_timeless) and {}
     or fields_left(scope, meaning)
-  made.is_final = nodes.final and call == shared.items[#shared.items]
+  made.is_final = own.final or outer.final and call == shared.items[#shared.items]
   check_members(report, made, nodes)
   return made
 end

@@ -117,10 +117,17 @@ local function lower_field(scope, variant, node, from)
   end
   local operand = source.of_leaf(scope, found.id or found, from)
   operand.of_entry = found.part and source.of_leaf(scope, found.part)
-  if from == "field" then
-    scope.taken[(found.id or found).name] = true
+  local operands = { operand }
+  -- An id that is shown under this field's name stands in for it.
+  for _, leaf in ipairs(leaves.of(variant)) do
+    if leaf.field.index and leaf.field.shown_as == node.value and leaf.name ~= node.value then
+      table.insert(operands, 1, source.of_leaf(scope, leaf, from))
+    end
   end
-  return { operand }
+  for _, taken in ipairs(from == "field" and operands or {}) do
+    scope.taken[taken.leaf and taken.leaf.name or node.value] = true
+  end
+  return operands
 end
 
 -- What each call gives, from its one argument.

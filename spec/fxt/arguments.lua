@@ -5,11 +5,9 @@ frame "arg" {
     word(u64) {
       { "type", 0, 4, tag = true },
       { "words", 4, 12 },
-      { "name_inline", 31, 1, optional = true },
-      { "name_ref", 16, 15, index = "strings", holds = "user", when = is("name_inline", 0) },
-      { "name_len", 16, 15, when = is("name_inline", 1) },
+      use "string_ref" { name = "name", offset = 16 },
     },
-    use "inline_name",
+    use "inline" { name = "name" },
     body,
     len = "words",
     unit = 8,
@@ -27,12 +25,7 @@ record "Uint64Arg" { frame = "arg", type = 4, doc = "An unsigned 64-bit integer.
   { "value", u64 } }
 record "DoubleArg" { frame = "arg", type = 5, doc = "A floating-point number.", { "value", f64 } }
 record "StringArg" { frame = "arg", type = 6, doc = "A string.",
-  head = {
-    { "value_inline", 47, 1, optional = true },
-    { "value_ref", 32, 15, index = "strings", holds = "user", when = is("value_inline", 0) },
-    { "value_len", 32, 15, when = is("value_inline", 1) },
-  },
-  { "value", bytes, len = "value_len", align = 8, holds = "user", when = is("value_inline", 1) } }
+  head = { use "string_ref" { name = "value", offset = 32 } }, use "inline" { name = "value" } }
 record "PointerArg" { frame = "arg", type = 7, doc = "An address in the traced process.",
   { "value", u64, holds = "address" } }
 record "KoidArg" { frame = "arg", type = 8, doc = "The id of a kernel object.", { "value", u64 } }

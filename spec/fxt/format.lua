@@ -24,9 +24,13 @@ frame "record" {
   unknown = "keep",
 }
 
--- Each provider has its own tables, and a later entry replaces one of the same index.
-table "strings" { defined_by = "String", key = "index", value = "text" }
-table "threads" { defined_by = "Thread", key = "index" }
+-- Each provider has its own tables and tick rate. A later entry replaces one of the same index.
+running "provider" { role = "scope" }
+running "rate" { scoped = true, initial = 1000000000 }
+clock "time" { rate = running "rate" }
+table "strings" { defined_by = "String", key = "index", value = "text",
+  scoped = true, skips_zero = true }
+table "threads" { defined_by = "Thread", key = "index", scoped = true, skips_zero = true }
 
 enum "phase" {
   Instant = 0, Counter = 1, Begin = 2, End = 3, Complete = 4,
@@ -38,12 +42,15 @@ enum "object" { Process = 1, Thread = 2 }
 enum "state" { New = 0, Running = 1, Suspended = 2, Blocked = 3, Dying = 4, Dead = 5 }
 enum "notice" { BufferFull = 0 }
 
+group "string_ref" { takes = { "name" },
+  { "{name}_inline", 15, 1, optional = true, hidden = true },
+  { "{name}_ref", 0, 15, index = "strings", holds = "user", shown_as = "{name}",
+    when = is("{name}_inline", 0) },
+  { "{name}_len", 0, 15, when = is("{name}_inline", 1) },
+}
+group "inline" { takes = { "name" },
+  { "{name}", bytes, len = "{name}_len", align = 8, holds = "user", when = is("{name}_inline", 1) },
+}
 group "inline_thread" { when(is("thread", 0)) { { "pid", u64 }, { "tid", u64 } } }
-group "inline_category" {
-  { "category", bytes, len = "category_len", align = 8, holds = "user",
-    when = is("category_inline", 1) },
-}
-group "inline_name" {
-  { "name", bytes, len = "name_len", align = 8, holds = "user", when = is("name_inline", 1) },
-}
+group "ticks" { { "ticks", u64, sets = "time" } }
 group "arguments" { { "args", array "arg", count = "argc" } }
