@@ -194,7 +194,8 @@ local function lower_number(scope, f, options)
   else
     f.padded = options.width
   end
-  f.is_tag, f.constant, f.optional = options.tag, options.is, options.optional
+  f.is_tag, f.constant, f.optional =
+    options.tag, options.is, options.optional or options.means == "reserved"
   if options.tag and not scope.in_frame then
     report:add(
       f.at,

@@ -45,7 +45,11 @@ local function expand(spec, node, group, is_bits)
   for _, parameter in ipairs(shape.items(report, group.body.fields.takes, '"takes"')) do
     local name = shape.value(report, parameter, "name", "a parameter")
     if name and not given.fields[name] then
-      report:add(node.at, ('the group "%s" takes "%s"'):format(group.name, name), ('write use "%s" { %s = ... }'):format(group.name, name))
+      report:add(
+        node.at,
+        ('the group "%s" takes "%s"'):format(group.name, name),
+        ('write use "%s" { %s = ... }'):format(group.name, name)
+      )
       return {}, 0
     end
     schema[name or ""] = name and "node"
@@ -64,7 +68,8 @@ end
 ---@param is_bits boolean?
 function use.splice(scope, node, lower, is_bits)
   local report, groups = scope.spec.report, scope.spec.declared.group
-  local name = shape.value(report, #node.args <= 2 and node.args[1] or node, "name", "what `use` takes")
+  local name =
+    shape.value(report, #node.args <= 2 and node.args[1] or node, "name", "what `use` takes")
   if name and not groups[name] then
     report:add(node.at, ('no group is called "%s"'):format(name), Report.suggest(name, groups))
   elseif scope.using[name] then
@@ -85,7 +90,10 @@ local function gather_bits(scope, nodes, offset, found)
     local place = node.kind == "table" and node.items[2]
     scope.uses_of_bits = (scope.uses_of_bits or 0) + (node.kind == "call" and 1 or 0)
     if scope.uses_of_bits > MAX_BITS then
-      return scope.spec.report:add(scope.variant.at, ("%s uses more than the limit of %d groups of bits"):format(scope.variant.name, MAX_BITS))
+      return scope.spec.report:add(
+        scope.variant.at,
+        ("%s uses more than the limit of %d groups of bits"):format(scope.variant.name, MAX_BITS)
+      )
     elseif shape.is_call(node, "use") then
       use.splice(scope, node, function(entries, further)
         gather_bits(scope, entries, offset + further, found)

@@ -23,11 +23,15 @@ local function has_frame_row(scope, meaning)
   for _, leaf in ipairs(meaning.leaves) do
     local name = leaf.field.kind ~= "list" and FRAME_MEMBERS[leaf.field.holds]
     if name and not seen[name] then
-      seen[name], members[#members + 1] = true, { name = name, source = { source.of_leaf(scope, leaf) } }
+      seen[name], members[#members + 1] =
+        true, { name = name, source = { source.of_leaf(scope, leaf) } }
     end
   end
   if seen.address or seen.name then
-    table.insert(meaning.rows, { at = meaning.variant.at, target = "Frame", where = {}, members = members, args = {} })
+    table.insert(
+      meaning.rows,
+      { at = meaning.variant.at, target = "Frame", where = {}, members = members, args = {} }
+    )
   end
   return seen.address or seen.name or false
 end
@@ -50,7 +54,9 @@ local function check_stack(scope, timeline, row, operand)
     scope.spec.report:add(
       row.at,
       ('nothing says what an item of "%s" is in a stack'):format(f.name),
-      ('add timeline "%s" { Frame { address = wire "...", name = wire "..." } }'):format(f.unit.variants[#f.unit.variants].name)
+      ('add timeline "%s" { Frame { address = wire "...", name = wire "..." } }'):format(
+        f.unit.variants[#f.unit.variants].name
+      )
     )
   end
 end
@@ -84,7 +90,10 @@ local function check_rows(scope, timeline, meaning, is_traced)
   for _, row in ipairs({ table.unpack(meaning.rows) }) do
     local target = targets.named[row.target]
     if target.is_item and is_traced ~= false then
-      report:add(row.at, ("%s is for the items of an array, and %s is none"):format(row.target, name))
+      report:add(
+        row.at,
+        ("%s is for the items of an array, and %s is none"):format(row.target, name)
+      )
     elseif not target.is_item and not is_traced then
       report:add(row.at, ("%s is no record of the file, nor of an array within one"):format(name))
     elseif not (target.is_item or target.is_timeless or timeline.clock) then
@@ -130,7 +139,10 @@ local function check(scope, timeline, is_asked_for)
       check_rows(scope, timeline, timeline.meanings[variant], reached[unit])
       for _, f in ipairs(variant.fields) do
         if (f.sets or f.wraps) and f.home == "local" then
-          report:add(f.at, ('"%s" is a length or a constant, so it cannot change a running value'):format(f.name))
+          report:add(
+            f.at,
+            ('"%s" is a length or a constant, so it cannot change a running value'):format(f.name)
+          )
         end
       end
     end
@@ -139,7 +151,10 @@ local function check(scope, timeline, is_asked_for)
   check_scoped(report, timeline, timeline.tables)
   local excess = timeline.running[MAX_RUNNING + 1] or timeline.tables[MAX_TABLES + 1]
   if excess and is_asked_for then
-    report:add(excess.at, ("a timeline has at most %d running values and %d tables"):format(MAX_RUNNING, MAX_TABLES))
+    report:add(
+      excess.at,
+      ("a timeline has at most %d running values and %d tables"):format(MAX_RUNNING, MAX_TABLES)
+    )
   end
   return not excess
 end

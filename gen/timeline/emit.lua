@@ -45,7 +45,9 @@ end
 ---@return integer|false count, string|false name
 local function array(self, type, name, items)
   if #items > 0 then
-    self.code:paragraph(("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(items, ",\n")))
+    self.code:paragraph(
+      ("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(items, ",\n"))
+    )
   end
   return #items > 0 and #items, #items > 0 and name
 end
@@ -60,7 +62,8 @@ end
 ---@param value integer
 ---@return string
 local function signed_number(value)
-  return value < 0 and value >= -0x80000000 and ("(uint64_t)INT64_C(%d)"):format(value) or Code.number(value)
+  return value < 0 and value >= -0x80000000 and ("(uint64_t)INT64_C(%d)"):format(value)
+    or Code.number(value)
 end
 
 ---@type fun(self: MeaningEmitter, unit: Unit): string
@@ -80,18 +83,22 @@ local function operand_of(self, unit, source, name)
   local leaf, entry = operand.leaf, operand.of_entry
   local items = leaf and leaves.items(leaf.field)
   local number = operand.running and number_of("running", operand.running)
-    or operand.number and signed_number(operand.number) .. (operand.text and " " .. Code.comment(operand.text) or "")
+    or operand.number
+      and signed_number(operand.number) .. (operand.text and " " .. Code.comment(operand.text) or "")
   return struct({
-{ "from", "TML_FROM_" .. operand.from:upper() },
-{ "table", number_of("table", operand.table) },
-{ "as", operand.as and "TML_AS_" .. operand.as:upper() },
-{ "field", leaf and self.reflected.field(leaf) .. " " .. Code.comment(leaf.name) },
-{ "number", number },
-{ "text", not number and operand.text and Code.string(operand.text) },
-{ "of_entry", entry and pointer_to(self, operand.table.source.record.unit, { entry }, name .. "_of_entry") },
-{ "items", items and meanings_of(self, items) },
-{ "when", self.reflected.condition(unit or self.format.file, operand.terms) },
-{ "otherwise", source[2] and pointer_to(self, unit, { table.unpack(source, 2) }, name) },
+    { "from", "TML_FROM_" .. operand.from:upper() },
+    { "table", number_of("table", operand.table) },
+    { "as", operand.as and "TML_AS_" .. operand.as:upper() },
+    { "field", leaf and self.reflected.field(leaf) .. " " .. Code.comment(leaf.name) },
+    { "number", number },
+    { "text", not number and operand.text and Code.string(operand.text) },
+    {
+      "of_entry",
+      entry and pointer_to(self, operand.table.source.record.unit, { entry }, name .. "_of_entry"),
+    },
+    { "items", items and meanings_of(self, items) },
+    { "when", self.reflected.condition(unit or self.format.file, operand.terms) },
+    { "otherwise", source[2] and pointer_to(self, unit, { table.unpack(source, 2) }, name) },
   })
 end
 
@@ -121,7 +128,10 @@ end
 local function members_of(self, variant, list, name)
   local items = {}
   for i, named in ipairs(list) do
-    items[i] = ("{%s, %s}"):format(Code.string(named.name), operand_of(self, variant.unit, named.source, name))
+    items[i] = ("{%s, %s}"):format(
+      Code.string(named.name),
+      operand_of(self, variant.unit, named.source, name)
+    )
   end
   local text = table.concat(items, "\n")
   if self.defined[text] then
@@ -148,12 +158,18 @@ local function row_of(self, variant, row, number)
     given[member.name] = member.source
   end
   local list = {
-{ "kind", "TML_ROW_" .. names.snake(row.target):upper() },
-{ "where", self.reflected.condition(variant.unit, row.where) },
-{ "is_final", row.is_final or is_last },
+    { "kind", "TML_ROW_" .. names.snake(row.target):upper() },
+    { "where", self.reflected.condition(variant.unit, row.where) },
+    { "is_final", row.is_final or is_last },
   }
   for member in MEMBERS:gmatch("%S+") do
-    table.insert(list, { member == "stop" and "end" or member, pointer_to(self, variant.unit, given[member], id .. "_" .. member) })
+    table.insert(
+      list,
+      {
+        member == "stop" and "end" or member,
+        pointer_to(self, variant.unit, given[member], id .. "_" .. member),
+      }
+    )
   end
   local count, args = members_of(self, variant, row.args, ("args_%d_of_%s"):format(number, id))
   table.insert(list, { "arg_count", count })
@@ -231,36 +247,38 @@ local function meaning_of(self, variant)
     rows[i] = row_of(self, variant, row, i)
   end
   local value = pointer_to(self, unit, defined.value, id .. "_entry")
-  local inner = pointer_to(self, unit, meaning.inner and source_of(self, meaning.inner), id .. "_inner")
+  local inner =
+    pointer_to(self, unit, meaning.inner and source_of(self, meaning.inner), id .. "_inner")
   self.code:add("")
   local effect_count, effects = effects_of(self, meaning)
   local use_count, use_array = array(self, "tml_operand", "uses_of_" .. id, uses)
   local field_count, fields = members_of(self, variant, meaning.shown, "shown_of_" .. id)
   local row_count, row_array = array(self, "tml_row", "rows_of_" .. id, rows)
   return struct({
-{ "name", not variant.is_unknown and Code.string(variant.shown_as or variant.name) or "NULL" },
-{ "effect_count", effect_count },
-{ "effects", effects },
-{ "use_count", use_count },
-{ "uses", use_array },
-{ "field_count", field_count },
-{ "fields", fields },
-{ "row_count", row_count },
-{ "rows", row_array },
-{ "defines", number_of("table", defined.table) },
-{ "key", defined.key and self.reflected.field(defined.key) },
-{ "value", value },
-{ "inner", inner },
-{ "resets", variant.resets },
-{ "continues", variant.continues },
-{ "is_filler", variant.is_filler },
+    { "name", not variant.is_unknown and Code.string(variant.shown_as or variant.name) or "NULL" },
+    { "effect_count", effect_count },
+    { "effects", effects },
+    { "use_count", use_count },
+    { "uses", use_array },
+    { "field_count", field_count },
+    { "fields", fields },
+    { "row_count", row_count },
+    { "rows", row_array },
+    { "defines", number_of("table", defined.table) },
+    { "key", defined.key and self.reflected.field(defined.key) },
+    { "value", value },
+    { "inner", inner },
+    { "resets", variant.resets },
+    { "continues", variant.continues },
+    { "is_filler", variant.is_filler },
   })
 end
 
 -- Defines the meanings of a unit's records, once. C++ can declare an array that holds itself only
 -- if it is not static.
 function meanings_of(self, unit)
-  local own, shared = "meanings_of_" .. names.snake(unit.name), names.public(self.format, unit.name) .. "_meanings"
+  local own, shared =
+    "meanings_of_" .. names.snake(unit.name), names.public(self.format, unit.name) .. "_meanings"
   if self.is_open[unit] and self.arrays[unit] == own then
     self.arrays[unit] = shared
     self.code:paragraph(("extern const tml_record_meaning %s[%d];"):format(shared, #unit.variants))
@@ -299,12 +317,13 @@ end
 ---@return string|false
 local function clock_of(self)
   local clock = self.timeline.clock
-  return clock ~= nil and struct({
-{ "ticks", number_of("running", clock.ticks) },
-{ "rate", pointer_to(self, nil, clock.rate, "clock_rate") },
-{ "seconds", pointer_to(self, nil, clock.seconds, "clock_seconds") },
-{ "offset", pointer_to(self, nil, clock.offset, "clock_offset") },
-  })
+  return clock ~= nil
+    and struct({
+      { "ticks", number_of("running", clock.ticks) },
+      { "rate", pointer_to(self, nil, clock.rate, "clock_rate") },
+      { "seconds", pointer_to(self, nil, clock.seconds, "clock_seconds") },
+      { "offset", pointer_to(self, nil, clock.offset, "clock_offset") },
+    })
 end
 
 ---@param code Code
@@ -319,33 +338,37 @@ local function emit_meaning(code, format, reflected)
   local header = format.header.unit and meanings_of(self, format.header.unit)
   local records, clock = meanings_of(self, assert(format.file)), clock_of(self)
   for i, value in ipairs(timeline.running) do
-    running[i] = ("{%s, %s, %s}"):format(Code.string(value.name), signed_number(value.initial or 0), value.is_scoped or false)
+    running[i] = ("{%s, %s, %s}"):format(
+      Code.string(value.name),
+      signed_number(value.initial or 0),
+      value.is_scoped or false
+    )
   end
   for i, entries in ipairs(timeline.tables) do
     tables[i] = struct({
-{ "name", Code.string(entries.name) },
-{ "is_scoped", entries.is_scoped },
-{ "is_external", not entries.source },
-{ "skips_zero", entries.skips_zero },
+      { "name", Code.string(entries.name) },
+      { "is_scoped", entries.is_scoped },
+      { "is_external", not entries.source },
+      { "skips_zero", entries.skips_zero },
     })
   end
   code:add("")
   local running_count, running_array = array(self, "tml_running_meaning", "running_values", running)
   local table_count, table_array = array(self, "tml_table_meaning", "tables_of_ids", tables)
   local meaning = struct({
-{ "format", "&" .. names.public(format, "format") },
-{ "header_meaning", header },
-{ "records", records },
-{ "running_count", running_count },
-{ "table_count", table_count },
-{ "running", running_array },
-{ "tables", table_array },
-{ "clock", clock },
-{ "scope", number_of("running", timeline.roles.scope) },
-{ "stream", number_of("running", timeline.roles.stream) },
-{ "sequence", number_of("running", timeline.roles.sequence) },
-{ "dropped", number_of("running", timeline.roles.dropped) },
-{ "has_rows", timeline.has_rows },
+    { "format", "&" .. names.public(format, "format") },
+    { "header_meaning", header },
+    { "records", records },
+    { "running_count", running_count },
+    { "table_count", table_count },
+    { "running", running_array },
+    { "tables", table_array },
+    { "clock", clock },
+    { "scope", number_of("running", timeline.roles.scope) },
+    { "stream", number_of("running", timeline.roles.stream) },
+    { "sequence", number_of("running", timeline.roles.sequence) },
+    { "dropped", number_of("running", timeline.roles.dropped) },
+    { "has_rows", timeline.has_rows },
   })
   code:add(("const tml_meaning %s = %s;\n#endif"):format(names.public(format, "meaning"), meaning))
 end

@@ -8,7 +8,8 @@ local function lower_header_fields(spec, node)
   -- A group of this name has the params' struct for its own.
   local group = unit.of_group(spec, { name = "params", at = node.at, body = body })
   local variant = group.variants[1]
-  group.public, group.doc, variant.in_text = true, "The version, and the fields of a file's header.", "FileHeader"
+  group.public, group.doc, variant.in_text =
+    true, "The version, and the fields of a file's header.", "FileHeader"
   format.header.unit = group
   table.insert(format.units, group)
   for _, f in ipairs(variant.members) do

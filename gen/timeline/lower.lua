@@ -47,7 +47,8 @@ local function find_effects(scope, timeline, meaning)
       local name = leaf.field[how]
       if name and leaf.field.scalar.class ~= "float" then
         if not scope.running[name] then
-          scope.running[name] = { name = name, at = leaf.field.at, number = #timeline.running + 1, changed_by = {} }
+          scope.running[name] =
+            { name = name, at = leaf.field.at, number = #timeline.running + 1, changed_by = {} }
           table.insert(timeline.running, scope.running[name])
         end
         table.insert(scope.running[name].changed_by, leaf)
@@ -78,7 +79,10 @@ local function lower_running(scope, timeline, declaration)
   local report, running = scope.spec.report, running_of(scope, declaration)
   local given = shape.options(report, declaration.body, RUNNING, "a running value")
   if running and timeline.roles[given.role] then
-    report:add(declaration.at, ('"%s" is the %s already'):format(timeline.roles[given.role].name, given.role))
+    report:add(
+      declaration.at,
+      ('"%s" is the %s already'):format(timeline.roles[given.role].name, given.role)
+    )
   elseif running then
     running.at, running.doc, running.initial = declaration.at, given.doc, given.initial
     running.is_scoped, running.role = given.scoped, given.role
@@ -99,7 +103,11 @@ local function lower_clock(scope, declaration)
     clock[member] = given[member] and row.member(scope, member, given[member])
   end
   if not given.rate then
-    report:add(clock.at, 'a clock needs a "rate"', "rate = 1000000000 says that its ticks are nanoseconds")
+    report:add(
+      clock.at,
+      'a clock needs a "rate"',
+      "rate = 1000000000 says that its ticks are nanoseconds"
+    )
   end
   for _, operand in ipairs(clock.rate or {}) do
     if operand.from == "number" and operand.number <= 0 then
@@ -115,7 +123,9 @@ end
 ---@param meaning RecordMeaning
 local function find_shown(scope, clock, meaning)
   local of_time, effects = {}, {}
-  for _, operand in ipairs(clock and { { running = clock.ticks }, table.unpack(clock.seconds or {}) } or {}) do
+  for _, operand in
+    ipairs(clock and { { running = clock.ticks }, table.unpack(clock.seconds or {}) } or {})
+  do
     of_time[operand.running or operand] = true
   end
   for _, effect in ipairs(meaning.effects) do
@@ -161,13 +171,15 @@ local function find_inner(spec, timeline, meanings)
   local eventful = {}
   for _, declaration in ipairs(spec.listed.timeline) do
     for _, call in ipairs(declaration.body.items) do
-      eventful[declaration.name] = eventful[declaration.name] or not (targets.named[call.name] or {}).is_item
+      eventful[declaration.name] = eventful[declaration.name]
+        or not (targets.named[call.name] or {}).is_item
     end
   end
   for _, meaning in ipairs(meanings) do
     for _, leaf in ipairs(meaning.variant.defines and {} or meaning.leaves) do
       local f, unit = leaf.field, leaves.items(leaf.field)
-      local is_inner = unit and (f.has_records or f.has_records == nil and holds_records(timeline, unit, eventful))
+      local is_inner = unit
+        and (f.has_records or f.has_records == nil and holds_records(timeline, unit, eventful))
       if is_inner and meaning.inner and (timeline.clock or f.has_records) then
         spec.report:add(
           f.at,
@@ -212,14 +224,20 @@ local function lower(spec)
   local format, listed, meanings = spec.format, spec.listed, {}
   local declared = listed.clock[1] or listed.timeline[1] or listed.running[1]
   if not format.file then
-    return declared and spec.report:add(declared.at, "only a file of records has a timeline", 'add file = "record" to the format, naming the frame')
+    return declared
+      and spec.report:add(
+        declared.at,
+        "only a file of records has a timeline",
+        'add file = "record" to the format, naming the frame'
+      )
   end
   local timeline = { running = {}, tables = {}, roles = {}, meanings = {}, has_rows = false }
   local scope = { spec = spec, running = {}, tables = {}, taken = {} }
   lower_tables(scope, timeline)
   for _, unit in ipairs(format.units) do
     for _, variant in ipairs(unit.scalar and {} or unit.variants) do
-      local meaning = { variant = variant, leaves = leaves.of(variant), effects = {}, shown = {}, rows = {} }
+      local meaning =
+        { variant = variant, leaves = leaves.of(variant), effects = {}, shown = {}, rows = {} }
       timeline.meanings[variant], meanings[#meanings + 1] = meaning, meaning
       find_effects(scope, timeline, meaning)
     end

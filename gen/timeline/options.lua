@@ -7,7 +7,8 @@ options.FIELD = { shown_as = "line", hidden = "boolean" }
 options.NUMBER = { sets = "name", delta = "name", wraps = "name", means = { "reserved", "time" } }
 options.BYTES = { means = { "reserved", "text" } }
 options.LIST = { records = "boolean" }
-options.RECORD = { shown_as = "line", resets = "boolean", continues = "boolean", filler = "boolean" }
+options.RECORD =
+  { shown_as = "line", resets = "boolean", continues = "boolean", filler = "boolean" }
 options.TABLE = { external = "boolean", scoped = "boolean", skips_zero = "boolean" }
 
 ---@param report Report

@@ -7,7 +7,13 @@ local terms = require("gen.terms")
 
 local row = {}
 
-local SORT_WORDS = { integer = "an integer", float = "a float", text = "text", list = "an array", entry = "a record" }
+local SORT_WORDS = {
+  integer = "an integer",
+  float = "a float",
+  text = "text",
+  list = "an array",
+  entry = "a record",
+}
 
 -- `{ field = value, field = { value, ... }, TEST, ... }`, or one test.
 ---@param scope SourceScope
@@ -19,12 +25,17 @@ local function lower_where(scope, outer, node)
   local tests = is_table and { table.unpack(assert(node).items) } or { node }
   for _, key in ipairs(is_table and assert(node).keys or {}) do
     local value = assert(node).fields[key]
-    local values = value.kind == "table" and shape.items(scope.spec.report, value, "a list of values") or { value }
+    local values = value.kind == "table"
+        and shape.items(scope.spec.report, value, "a list of values")
+      or { value }
     local args = { { kind = "string", value = key, at = value.at }, table.unpack(values) }
     table.insert(tests, { kind = "call", name = "is", args = args, at = value.at })
   end
   return source.tests(scope, outer, tests)
-    or scope.spec.report:add(assert(node).at, "this never holds: the record's constants rule it out")
+    or scope.spec.report:add(
+      assert(node).at,
+      "this never holds: the record's constants rule it out"
+    )
     or {}
 end
 
@@ -49,7 +60,8 @@ local function by_enum(scope, operand, member, at)
         )
       )
     end
-    local present = terms.join(terms.join(operand.terms, f.terms), { terms.new("is", f, { value }, { name }) })
+    local present =
+      terms.join(terms.join(operand.terms, f.terms), { terms.new("is", f, { value }, { name }) })
     operands[i] = { from = "number", number = choices[name], text = name, terms = present }
   end
   return operands
@@ -67,15 +79,29 @@ local function fit(scope, operand, member, sorts, at)
   if choices and operand.from == "text" then
     operand.from = "number"
     operand.number = choices[operand.text]
-      or report:add(at, ('"%s" cannot be "%s"'):format(member, operand.text), Report.suggest(operand.text, choices))
-  elseif choices and not choices.Idle and operand.from == "field" and leaf and leaf.field.enum and leaf.name == leaf.field.name then
+      or report:add(
+        at,
+        ('"%s" cannot be "%s"'):format(member, operand.text),
+        Report.suggest(operand.text, choices)
+      )
+  elseif
+    choices
+    and not choices.Idle
+    and operand.from == "field"
+    and leaf
+    and leaf.field.enum
+    and leaf.name == leaf.field.name
+  then
     return by_enum(scope, operand, member, at)
   elseif sorts.integer and not sorts[source.sort_of(operand)] and not operand.of_entry then
     operand.table = nil
   end
   local sort = source.sort_of(operand)
   if sort ~= "any" and not sorts[sort] then
-    local wanted = sorts.list and "an array" or sorts.text and "text or an integer" or sorts.float and "a number" or "an integer"
+    local wanted = sorts.list and "an array"
+      or sorts.text and "text or an integer"
+      or sorts.float and "a number"
+      or "an integer"
     report:add(
       at,
       ('"%s" takes %s, and this is %s'):format(member, wanted, SORT_WORDS[sort]),
@@ -94,7 +120,8 @@ end
 function row.member(scope, member, node, sorts)
   local fitted = {}
   for _, operand in ipairs(source.lower(scope, node) or {}) do
-    local operands = fit(scope, operand, member, sorts or targets.SORTS[member] or { integer = true }, node.at)
+    local operands =
+      fit(scope, operand, member, sorts or targets.SORTS[member] or { integer = true }, node.at)
     table.move(operands, 1, #operands, #fitted + 1, fitted)
   end
   return fitted[1] and fitted or nil
@@ -111,7 +138,9 @@ local function lower_args(scope, node)
   local function add(name, value)
     local operands = source.lower(scope, value)
     local first = operands and operands[1]
-    name = name or first and (first.running and first.running.name or first.leaf and (first.leaf.field.shown_as or value.args[1].value))
+    name = name
+      or first
+        and (first.running and first.running.name or first.leaf and (first.leaf.field.shown_as or value.args[1].value))
     if first and type(name) ~= "string" then
       report:add(value.at, "this argument needs a name", "write name = ...")
     end
@@ -119,7 +148,10 @@ local function lower_args(scope, node)
   end
   for _, item in ipairs(node.items) do
     local is_pair = item.kind == "table" and #shape.items(report, item, "an argument") == 2
-    add(is_pair and shape.value(report, item.items[1], "line", "an argument's name") or nil, is_pair and item.items[2] or item)
+    add(
+      is_pair and shape.value(report, item.items[1], "line", "an argument's name") or nil,
+      is_pair and item.items[2] or item
+    )
   end
   for _, key in ipairs(node.keys) do
     add(key, node.fields[key])
@@ -169,8 +201,10 @@ local function lower_target(scope, meaning, call, shared)
   if not target or not body or body.kind ~= "table" then
     return report:add(
       call.at,
-      call.name and not target and ('a timeline has no "%s"'):format(call.name) or "expected an event and its members",
-      call.name and not target and Report.suggest(call.name, targets.named) or 'for example: Instant { name = wire "text" }'
+      call.name and not target and ('a timeline has no "%s"'):format(call.name)
+        or "expected an event and its members",
+      call.name and not target and Report.suggest(call.name, targets.named)
+        or 'for example: Instant { name = wire "text" }'
     )
   end
   local schema = { where = "node", final = "boolean", args = not target.is_item and "table" or nil }
@@ -178,13 +212,17 @@ local function lower_target(scope, meaning, call, shared)
     schema[member] = "node"
   end
   shape.no_more_items(report, body, 0)
-  local outer, own = shape.options(report, shared, schema, call.name), shape.options(report, body, schema, call.name)
+  local outer, own =
+    shape.options(report, shared, schema, call.name), shape.options(report, body, schema, call.name)
   local nodes = shape.schema(outer, own) --[[@as table<string, any>]]
   local where = lower_where(scope, lower_where(scope, {}, outer.where), own.where)
   local made = { at = call.at, target = call.name, where = where, members = {} }
   scope.taken = {}
   for _, member in ipairs(target.members) do
-    local sorts = call.name == "Argument" and member == "value" and { integer = true, float = true, text = true } or nil
+    local sorts = call.name == "Argument"
+        and member == "value"
+        and { integer = true, float = true, text = true }
+      or nil
     local operands = nodes[member] and row.member(scope, member, nodes[member], sorts)
     made.members[#made.members + 1] = operands and { name = member, source = operands } or nil
   end
@@ -202,7 +240,11 @@ end
 ---@param declaration Declaration
 function row.lower(scope, meaning, declaration)
   if #declaration.body.items == 0 then
-    scope.spec.report:add(declaration.at, "a row needs an event", 'write timeline "Record" { Instant { name = ... } }')
+    scope.spec.report:add(
+      declaration.at,
+      "a row needs an event",
+      'write timeline "Record" { Instant { name = ... } }'
+    )
   end
   for _, call in ipairs(declaration.body.items) do
     meaning.rows[#meaning.rows + 1] = lower_target(scope, meaning, call, declaration.body)

@@ -103,8 +103,11 @@ local function lower_field(scope, variant, node, from)
   local known = leaves_by_name(variant)
   for name, leaf in pairs(leaves_by_name(variant)) do
     local entries = leaf.field.kind == "number" and scope.tables[leaf.field.index]
-    for part, inner in pairs(leaves_by_name(entries and entries.source and entries.source.record or nil)) do
-      known[name .. "." .. part] = node.value:find(".", 1, true) and { id = leaf, part = inner } or nil
+    for part, inner in
+      pairs(leaves_by_name(entries and entries.source and entries.source.record or nil))
+    do
+      known[name .. "." .. part] = node.value:find(".", 1, true) and { id = leaf, part = inner }
+        or nil
     end
   end
   local found = known[node.value] --[[@as table]]
@@ -169,7 +172,12 @@ function CALLS.running(scope, node)
   local operand = { from = "running", running = running, terms = {} }
   for _, leaf in ipairs(running.changed_by) do
     -- A field with a condition would lend it too, and that is a test of another record.
-    if not operand.leaf and leaf.field.sets and #leaf.field.terms == 0 and leaf.name == leaf.field.name then
+    if
+      not operand.leaf
+      and leaf.field.sets
+      and #leaf.field.terms == 0
+      and leaf.name == leaf.field.name
+    then
       operand.leaf = leaf
     end
     operand.table = operand.table or scope.tables[leaf.field.index]
@@ -232,7 +240,8 @@ end
 function source.lower(scope, node)
   local report, count = scope.spec.report, node.kind == "call" and #node.args or 0
   if node.kind == "string" then
-    return shape.value(report, node, "line", "a name") and { { from = "text", text = node.value, terms = {} } }
+    return shape.value(report, node, "line", "a name")
+      and { { from = "text", text = node.value, terms = {} } }
   elseif node.kind == "integer" then
     return { { from = "number", number = node.value, terms = {} } }
   elseif node.kind == "boolean" then
@@ -273,7 +282,10 @@ function source.sort_of(operand)
   if operand.leaf and operand.leaf.field.kind == "list" or f and f.kind == "list" then
     return "list"
   elseif f then
-    return f.kind == "group" and "entry" or f.kind == "bytes" and "text" or f.scalar.class == "float" and "float" or "integer"
+    return f.kind == "group" and "entry"
+      or f.kind == "bytes" and "text"
+      or f.scalar.class == "float" and "float"
+      or "integer"
   elseif operand.table and not operand.of_entry then
     return operand.table.source and "entry" or "text"
   end

@@ -33,7 +33,10 @@ targets.named = {
   FlowStep = target(EVENT .. "id", { "id" }),
   FlowEnd = target(EVENT .. "id", { "id" }),
   Sample = target(EVENT .. "stack weight cpu"),
-  Switch = target("process thread cpu priority outgoing outgoing_priority outgoing_state", { "thread" }),
+  Switch = target(
+    "process thread cpu priority outgoing outgoing_priority outgoing_state",
+    { "thread" }
+  ),
   Waking = target("process thread cpu priority", { "thread" }),
   ThreadName = target("name process thread", { "name" }),
   ProcessName = target("name process", { "name" }),
@@ -58,7 +61,15 @@ targets.SORTS = {
 targets.CHOICES = {
   scope = { Thread = 0, Process = 1, Global = 2, Async = 3 },
   -- A thread that is preempted stays "Running" in the model.
-  outgoing_state = { New = 0, Running = 1, Ready = 1, Suspended = 2, Blocked = 3, Dying = 4, Dead = 5 },
+  outgoing_state = {
+    New = 0,
+    Running = 1,
+    Ready = 1,
+    Suspended = 2,
+    Blocked = 3,
+    Dying = 4,
+    Dead = 5,
+  },
   priority = { Idle = -0x80000000 },
   outgoing_priority = { Idle = -0x80000000 },
 }

@@ -34,10 +34,10 @@ frame "record" {
 group "sample_id" {
   doc = "Where and when a record other than a sample was written.",
   when(has("sample_type", "TID")) { { "pid", u32 }, { "tid", u32 } },
-  { "time", u64, when = has("sample_type", "TIME") },
+  { "time", "time", when = has("sample_type", "TIME") },
   { "id", u64, when = has("sample_type", "ID") },
   { "stream_id", u64, when = has("sample_type", "STREAM_ID") },
-  when(has("sample_type", "CPU")) { { "cpu", u32 }, { "reserved", u32, optional = true } },
+  when(has("sample_type", "CPU")) { { "cpu", u32 }, { "reserved", u32, means = "reserved" } },
   { "identifier", u64, when = has("sample_type", "IDENTIFIER") },
 }
 
@@ -68,4 +68,5 @@ enum "context" {
 }
 
 type "address" { u64, holds = "address" }
+type "time" { u64, means = "time" }
 group "task" { { "pid", u32 }, { "tid", u32 } }

@@ -78,7 +78,8 @@ group "event_attr" {
     },
     when(more) { { "sample_regs_intr", u64, show = "hex" } },
     when(more) {
-      { "aux_watermark", u32 }, { "sample_max_stack", u16 }, { "reserved", u16, optional = true },
+      { "aux_watermark", u32 }, { "sample_max_stack", u16 },
+      { "reserved", u16, means = "reserved" },
     },
     when(more) { { "aux_sample_size", u32 }, { "aux_action", u32 } },
     when(more) { { "sig_data", "address" } },

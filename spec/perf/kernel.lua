@@ -9,8 +9,10 @@ group "mapping" {
   use "task", { "addr", "address" }, { "len", u64, show = "hex" }, { "pgoff", "address" },
 }
 group "mapped_path" { { "path", bytes, len = rest, nul = true, align = 8, holds = "path" } }
-group "family" { { "pid", u32 }, { "ppid", u32 }, { "tid", u32 }, { "ptid", u32 }, { "time", u64 } }
-group "throttling" { { "time", u64 }, { "id", u64 }, { "stream_id", u64 } }
+group "family" {
+  { "pid", u32 }, { "ppid", u32 }, { "tid", u32 }, { "ptid", u32 }, { "time", "time" },
+}
+group "throttling" { { "time", "time" }, { "id", u64 }, { "stream_id", u64 } }
 
 group "times" {
   { "time_enabled", u64, when = has("read_format", "TIME_ENABLED") },
@@ -49,11 +51,11 @@ record "SAMPLE" { type = 9, doc = "A sample, with the fields that its attr's sam
   { "identifier", u64, when = has("sample_type", "IDENTIFIER") },
   { "ip", "address", when = has("sample_type", "IP") },
   when(has("sample_type", "TID")) { use "task" },
-  { "time", u64, when = has("sample_type", "TIME") },
+  { "time", "time", when = has("sample_type", "TIME") },
   { "addr", "address", when = has("sample_type", "ADDR") },
   { "id", u64, when = has("sample_type", "ID") },
   { "stream_id", u64, when = has("sample_type", "STREAM_ID") },
-  when(has("sample_type", "CPU")) { { "cpu", u32 }, { "reserved", u32, optional = true } },
+  when(has("sample_type", "CPU")) { { "cpu", u32 }, { "reserved", u32, means = "reserved" } },
   { "period", u64, when = has("sample_type", "PERIOD") },
   { "read", "reading", when = has("sample_type", "READ") },
   when(has("sample_type", "CALLCHAIN")) {
@@ -102,8 +104,8 @@ record "MMAP2" { type = 10, doc = "A file is mapped, with its inode or its build
     { "inode", u64, holds = "host" }, { "inode_generation", u64, holds = "host" },
   },
   when(has("misc", "MMAP_BUILD_ID")) {
-    { "build_id_size", u8 }, { "reserved1", u8, optional = true },
-    { "reserved2", u16, optional = true },
+    { "build_id_size", u8 }, { "reserved1", u8, means = "reserved" },
+    { "reserved2", u16, means = "reserved" },
     { "build_id", bytes, len = 20, holds = "symbol" },
   },
   { "prot", u32, flags = "prot" }, { "flags", u32, show = "hex" }, use "mapped_path" }

@@ -23,9 +23,9 @@ record "EVENT_ID" { type = 32774, doc = "More ids for the file's events.",
   { "nr", u64 }, { "entries", array "event_id_entry", count = "nr" } }
 record "CALLCHAIN" { type = 32775,
   doc = "A call chain with its stack pointers, before or after joining.",
-  use "task", { "kind", u64 }, { "time", u64 }, use "unwound_chain" }
+  use "task", { "kind", u64 }, { "time", "time" }, use "unwound_chain" }
 record "UNWINDING_RESULT" { type = 32776, doc = "How unwinding a sample's stack went.",
-  { "time", u64 }, { "time_used", u64 }, { "error_code", u64 }, { "error_addr", "address" },
+  { "time", "time" }, { "time_used", u64 }, { "error_code", u64 }, { "error_addr", "address" },
   { "stack_start", "address" }, { "stack_end", "address" },
   when(more) {
     { "abi", u64 }, { "reg_mask", u64, show = "hex" },
@@ -37,4 +37,4 @@ record "UNWINDING_RESULT" { type = 32776, doc = "How unwinding a sample's stack 
 record "SIMPLEPERF_TRACING_DATA" { type = 32777, doc = "Tracepoint formats.",
   { "len", u32 }, { "data", bytes, len = "len", align = 64, holds = "payload" } }
 record "DEBUG" { type = 32778, doc = "A note from the recorder.",
-  { "time", u64 }, { "text", bytes, len = rest, nul = true, align = 8 } }
+  { "time", "time" }, { "text", bytes, len = rest, nul = true, align = 8 } }

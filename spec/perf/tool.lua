@@ -3,7 +3,7 @@
 group "build_id_fields" {
   { "pid", u32 }, { "build_id", bytes, len = 20, holds = "symbol" },
   { "build_id_size", u8, doc = "Counts only with the BUILD_ID_SIZE flag." },
-  { "reserved1", u8, optional = true }, { "reserved2", u16, optional = true },
+  { "reserved1", u8, means = "reserved" }, { "reserved2", u16, means = "reserved" },
   { "path", bytes, len = rest, nul = true, align = 64, holds = "path" },
 }
 group "id_entry" { doc = "Where one id of an event counts.",
@@ -23,7 +23,7 @@ record "EVENT_TYPE" { type = 65, doc = "An event's name, in old pipes.",
   { "id", u64 }, { "name", bytes, len = rest, nul = true, align = 8, holds = "label" } }
 record "TRACING_DATA" { type = 66, when = is("pipe", true),
   doc = "Tracepoint formats, in the pipe form. The size does not count them.",
-  { "len", u32 }, when(more) { { "reserved", u32, optional = true } },
+  { "len", u32 }, when(more) { { "reserved", u32, means = "reserved" } },
   after = { { "data", bytes, len = "len", holds = "payload" } } }
 record "INLINE_TRACING_DATA" { type = 66, when = is("pipe", false),
   doc = "Tracepoint formats, as old simpleperf wrote them.",
@@ -33,16 +33,16 @@ record "FINISHED_ROUND" { type = 68, doc = "Every ring buffer has been read once
 record "ID_INDEX" { type = 69, doc = "The CPU and thread of each event id.",
   { "nr", u64 }, { "entries", array "id_entry", count = "nr" } }
 record "AUXTRACE_INFO" { type = 70, doc = "How to decode the AUX data.",
-  { "kind", u32 }, { "reserved", u32, optional = true },
+  { "kind", u32 }, { "reserved", u32, means = "reserved" },
   { "words", array(u64), count = rest, holds = "payload" } }
 record "AUXTRACE" { type = 71, doc = "AUX data. The size does not count it.",
   { "len", u64 }, { "offset", u64 }, { "reference", u64 },
-  { "index", u32 }, { "tid", u32 }, { "cpu", u32 }, { "reserved", u32, optional = true },
+  { "index", u32 }, { "tid", u32 }, { "cpu", u32 }, { "reserved", u32, means = "reserved" },
   after = { { "data", bytes, len = "len", holds = "payload" } } }
 record "AUXTRACE_ERROR" { type = 72, doc = "AUX data could not be decoded.",
   { "kind", u32 }, { "code", u32 }, { "cpu", u32 }, use "task", { "layout", u32 },
   { "ip", "address" },
-  { "time", u64, when = isnt("layout", 0) }, { "message", bytes, len = rest } }
+  { "time", "time", when = isnt("layout", 0) }, { "message", bytes, len = rest } }
 record "THREAD_MAP" { type = 73, doc = "The threads that were watched.",
   { "nr", u64 }, { "threads", array "thread_entry", count = "nr" } }
 record "CPU_MAP" { type = 74, doc = "The CPUs that were watched.",
@@ -50,7 +50,7 @@ record "CPU_MAP" { type = 74, doc = "The CPUs that were watched.",
   when(is("kind", "LIST")) { { "nr", u16 }, { "cpus", array(u16), count = "nr" } },
   when(is("kind", "MASK")) { { "word_count", u16 }, { "word_size", u16 } },
   when(is("kind", "RANGE")) {
-    { "any_cpu", u8 }, { "reserved", u8, optional = true }, { "first", u16 }, { "last", u16 },
+    { "any_cpu", u8 }, { "reserved", u8, means = "reserved" }, { "first", u16 }, { "last", u16 },
   },
   { "rest", array(u16), count = rest, show = "hex",
     doc = "Padding, and a mask's words. Those of 8 bytes start after 4 bytes of padding." } }
@@ -60,14 +60,14 @@ record "STAT" { type = 76, doc = "A counter's value, from perf stat.",
   { "id", u64 }, { "cpu", u32 }, { "thread", u32 }, { "value", u64 }, { "time_enabled", u64 },
   { "time_running", u64 } }
 record "STAT_ROUND" { type = 77, doc = "An interval of perf stat ends.",
-  { "kind", u64 }, { "time", u64 } }
+  { "kind", u64 }, { "time", "time" } }
 record "EVENT_UPDATE" { type = 78, doc = "An event's unit, scale, name or CPUs.",
   { "kind", u64, enum = "update" }, { "id", u64 }, { "data", bytes, len = rest, holds = "label" } }
 record "TIME_CONV" { type = 79, doc = "How the hardware counter relates to the records' clock.",
   { "shift", u64 }, { "mult", u64 }, { "zero", u64 },
   when(more) {
     { "cycles", u64 }, { "mask", u64, show = "hex" }, { "has_zero", u8 }, { "is_short", u8 },
-    { "reserved1", u16, optional = true }, { "reserved2", u32, optional = true },
+    { "reserved1", u16, means = "reserved" }, { "reserved2", u32, means = "reserved" },
   } }
 record "FEATURE" { type = 80, doc = "A feature section, in the pipe form.",
   { "id", u64, enum = "feature_id" },

@@ -80,17 +80,12 @@ static uint64_t hide_number(tml_scrubber *scrubber, tml_holds holds, uint64_t ma
   return pseudonym;
 }
 
-/* A recorder may leave such a field holding whatever its memory did. */
-static bool is_reserved(const tml_field *field) {
-  return field->optional && strstr(field->name, "reserved");
-}
-
 static void scrub_number(tml_scrubber *scrubber, const tml_field *field, tml_holds holds,
                          uint32_t keep, void *record) {
-  if (!holds && !field->table && !field->optional)
+  if (!holds && !field->table && !field->means)
     return;
   uint64_t value = tml_get(record, field->slot);
-  if (value && is_reserved(field))
+  if (value && field->means == TML_MEANS_RESERVED)
     tml_set(record, field->slot, 0);
   if (!value || (!holds && !field->table))
     return;

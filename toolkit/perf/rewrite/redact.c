@@ -160,7 +160,7 @@ static void shift_times(const perf_redaction *perf, tml_perf_record *record) {
   const tml_layout *layout = tml_layout_of(&tml_perf_record_type, record);
   for (size_t i = 0; i < layout->field_count; i++) {
     const tml_field *field = &layout->fields[i];
-    if (strcmp(field->name, "time") != 0 && strcmp(field->name, "sample_id.time") != 0)
+    if (field->means != TML_MEANS_TIME)
       continue;
     uint64_t time = tml_get(record, field->slot);
     if (time && time != UINT64_MAX)
