@@ -10,8 +10,16 @@ local prefix = require("gen.vendor.prefix")
 local cli = {}
 
 -- Each option, and whether it takes a value.
-local OPTIONS =
-  { output = true, prefix = true, amalgamate = false, module = false, check = false, json = false, version = false, help = false }
+local OPTIONS = {
+  output = true,
+  prefix = true,
+  amalgamate = false,
+  module = false,
+  check = false,
+  json = false,
+  version = false,
+  help = false,
+}
 local LETTERS = { ["-o"] = "--output", ["-h"] = "--help" }
 
 ---@alias Options table<string|integer, any> Operands by position, and options by name.
@@ -128,7 +136,14 @@ end
 ---@param options Options
 ---@return integer
 local function build_module(root, options)
-  if #options ~= 1 or not options.output or options.prefix or options.amalgamate or options.check or options.json then
+  if
+    #options ~= 1
+    or not options.output
+    or options.prefix
+    or options.amalgamate
+    or options.check
+    or options.json
+  then
     return misuse("--module takes one spec and -o FILE, and no other option")
   end
   local format = load_or_complain(options[1])
@@ -150,7 +165,10 @@ local function compare(options)
     return 1
   end
   local changes = require("gen.diff.formats")(old, new)
-  return math.max(show(options.json and changes:json() or changes:text()), changes:misreads() and 1 or 0)
+  return math.max(
+    show(options.json and changes:json() or changes:text()),
+    changes:misreads() and 1 or 0
+  )
 end
 
 ---@param root string

@@ -101,7 +101,11 @@ local function takes_the_same(old, new)
     places[parameter.name] = i
   end
   for i, parameter in ipairs(old.parameters) do
-    if not new.parameters[i] or not holds(new.parameters[i].type, parameter.type) or (places[parameter.name] or i) ~= i then
+    if
+      not new.parameters[i]
+      or not holds(new.parameters[i].type, parameter.type)
+      or (places[parameter.name] or i) ~= i
+    then
       return false
     end
   end

@@ -82,7 +82,9 @@ end
 function Comparison:same_condition(old, new)
   return view.same_condition(old, new, function(f)
     local is_counter = f == (f.variant or {}).extensions
-    return is_counter and "extensions" or f.home == "param" and not f.of_header and f.name or self:identity(f)
+    return is_counter and "extensions"
+      or f.home == "param" and not f.of_header and f.name
+      or self:identity(f)
   end)
 end
 

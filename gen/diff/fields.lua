@@ -78,12 +78,17 @@ local function pair_up(pairing, olds, news)
       pair(pairing, f, named[f.name])
     end
   end
-  local old_names, new_names, after = view.by_name(pairing.old.fields), view.by_name(pairing.new.fields), 0
+  local old_names, new_names, after =
+    view.by_name(pairing.old.fields), view.by_name(pairing.new.fields), 0
   for _, f in ipairs(olds) do
     for i = after + 1, #news do
       if partner[f] or new_names[f.name] or partner[news[i]] then
         break
-      elseif not old_names[news[i].name] and form_of(pairing, f) == form_of(pairing, news[i]) and is_present_alike(pairing, f, news[i]) then
+      elseif
+        not old_names[news[i].name]
+        and form_of(pairing, f) == form_of(pairing, news[i])
+        and is_present_alike(pairing, f, news[i])
+      then
         pair(pairing, f, news[i])
       end
     end
@@ -143,7 +148,8 @@ end
 ---@param old Field
 ---@param new Field
 local function compare_ties(pairing, old, new)
-  local comparison, text = pairing.comparison, ("was %s, and is now %s"):format(ties_of(old), ties_of(new))
+  local comparison, text =
+    pairing.comparison, ("was %s, and is now %s"):format(ties_of(old), ties_of(new))
   for _, tie in ipairs(TIES) do
     local was, is = old[tie[1]], new[tie[1]]
     if tie[1] == "sets" and is and not was then
@@ -196,7 +202,12 @@ local function compare_form(pairing, old, new)
   end
   if not is_present_alike(pairing, old, new) then
     local was, is = view.condition(old.terms), view.condition(new.terms)
-    harm(pairing, old, ("was present %s, and is now present %s"):format(was, is), hints.other_layout(pairing.old))
+    harm(
+      pairing,
+      old,
+      ("was present %s, and is now present %s"):format(was, is),
+      hints.other_layout(pairing.old)
+    )
   end
   if old.unit and not old.unit.scalar then
     pairing.comparison:follow(old.unit, new.unit)
@@ -353,7 +364,12 @@ local function compare_defaults(pairing)
       if may_be_absent and (old.default or new.default) and old.default ~= new.default then
         local was, is = words.default(old), words.default(new)
         local report = old.default and was ~= is and harm or note
-        report(pairing, old, ("read as %s where it is absent, and now reads as %s"):format(was, is), "leave the default as it is")
+        report(
+          pairing,
+          old,
+          ("read as %s where it is absent, and now reads as %s"):format(was, is),
+          "leave the default as it is"
+        )
       end
     end
   end

@@ -26,12 +26,20 @@ local function compare_enums(comparison, old, new)
     local was, is = old.values[name], new.values[name]
     local number, heir = words.number(was), holder[was]
     if is and is ~= was then
-      changes:harm(subject, ("%s changes from %s to %s"):format(name, number, words.number(is)), hint)
+      changes:harm(
+        subject,
+        ("%s changes from %s to %s"):format(name, number, words.number(is)),
+        hint
+      )
     elseif not is and heir and is_same then
       is_renamed[heir] = true
       changes:note(subject, ("%s is renamed %s%s"):format(name, heir, hints.IF_RENAMED))
     elseif not is and heir then
-      changes:harm(subject, ("%s was %s, and is now %s of %s"):format(number, name, heir, new.name), hint)
+      changes:harm(
+        subject,
+        ("%s was %s, and is now %s of %s"):format(number, name, heir, new.name),
+        hint
+      )
     elseif not is then
       changes:note(subject, ("%s is removed, so %s shows as a number"):format(name, number))
     end
@@ -66,7 +74,11 @@ end
 -- What a record does beyond its fields, each in words: without the option, and with it.
 local ROLES = {
   { "outer", "now stands inside a batch", "now stands between batches" },
-  { "resets", "no longer resets tables and running values", "now resets tables and running values" },
+  {
+    "resets",
+    "no longer resets tables and running values",
+    "now resets tables and running values",
+  },
   { "continues", "no longer continues the record before it", "now continues the record before it" },
   { "is_filler", "is no longer a filler", "is now a filler" },
 }
@@ -201,7 +213,12 @@ local function compare_version(changes, old, old_version, new)
     local none = { steps = {}, fields = {} }
     local was, is = old.header.unit, new.header.unit
     comparison.followed[was or none] = { [is or none] = true }
-    compare_fields(comparison, "header", was and was.variants[1] or none, is and is.variants[1] or none)
+    compare_fields(
+      comparison,
+      "header",
+      was and was.variants[1] or none,
+      is and is.variants[1] or none
+    )
   end
   for _, param in ipairs(new.params) do
     local before = old_params[param.name]

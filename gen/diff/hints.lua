@@ -55,7 +55,10 @@ function hints.other_form(old, new)
   -- The two come from different specs, so the enum and the group of one stand for the other's.
   local unit = new and new.unit
   local like_new = new
-    and setmetatable({ enum = old.enum, unit = unit and not unit.scalar and old.unit or unit }, { __index = new })
+    and setmetatable(
+      { enum = old.enum, unit = unit and not unit.scalar and old.unit or unit },
+      { __index = new }
+    )
   if like_new and not evolution.conflict(old, like_new) then
     return "keep the old field with before = #, and add the new one, under the same name, with since = #"
   end

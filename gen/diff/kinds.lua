@@ -34,7 +34,8 @@ local function same_field(comparison, old, new)
   if terms.allow(old.terms, comparison.old_version) then
     return comparison:heir(old) == new
   end
-  return not terms.allow(new.terms, comparison.new_version) and words.default(old) == words.default(new)
+  return not terms.allow(new.terms, comparison.new_version)
+    and words.default(old) == words.default(new)
 end
 
 ---@param comparison Comparison
@@ -61,7 +62,15 @@ local function same_options(comparison, old, new)
     options[value] = new.options[name]
   end
   for _, name in ipairs(old.source.enum.names) do
-    if not same_option(comparison, old, new, old.options[name], options[old.source.enum.values[name]]) then
+    if
+      not same_option(
+        comparison,
+        old,
+        new,
+        old.options[name],
+        options[old.source.enum.values[name]]
+      )
+    then
       return false
     end
   end
@@ -83,9 +92,14 @@ local function same_equation(comparison, old, new)
     end
     return true
   elseif old.how == "constant" then
-    return old.member.choice and same_option(comparison, old, new, old.value, new.value) or old.value == new.value
+    return old.member.choice and same_option(comparison, old, new, old.value, new.value)
+      or old.value == new.value
   elseif old.how == "memo" or old.how == "ctx" then
-    return comparison.renames:same(old.how == "memo" and "fact" or "member", old.source.name, new.source.name)
+    return comparison.renames:same(
+      old.how == "memo" and "fact" or "member",
+      old.source.name,
+      new.source.name
+    )
   end
   return same_field(comparison, old.source --[[@as Field]], new.source --[[@as Field]])
     and (not old.options or same_options(comparison, old, new))
@@ -111,7 +125,8 @@ local function heir_of(rows, old)
   end
   for _, new in ipairs(rows.new.equations) do
     local is_alike = not found and same_equation(comparison, old, new)
-    found = is_alike and comparison.renames:same(space, old.member.name, new.member.name) and new or found
+    found = is_alike and comparison.renames:same(space, old.member.name, new.member.name) and new
+      or found
   end
   return found
 end
@@ -119,9 +134,14 @@ end
 ---@param rows RowPair
 local function compare_rows(rows)
   local comparison, old, new = rows.comparison, rows.old, rows.new
-  local changes, subject, hint = comparison.changes, "map " .. old.record.name, hints.other_layout(old.record)
+  local changes, subject, hint =
+    comparison.changes, "map " .. old.record.name, hints.other_layout(old.record)
   if not comparison.renames:same("kind", old.kind.name, new.kind.name) then
-    return changes:harm(subject, ("gave a %s, and now gives a %s"):format(old.kind.name, new.kind.name), hint)
+    return changes:harm(
+      subject,
+      ("gave a %s, and now gives a %s"):format(old.kind.name, new.kind.name),
+      hint
+    )
   end
   local paired = {}
   for _, one in ipairs(old.equations) do
@@ -129,7 +149,8 @@ local function compare_rows(rows)
     paired[heir or one] = true
     if not heir or not same_equation(comparison, one, heir) then
       local was, is = describe(one), heir and describe(heir) or "nothing"
-      local text = was == is and ("%s is %s, which now says something else"):format(one.member.name, was)
+      local text = was == is
+          and ("%s is %s, which now says something else"):format(one.member.name, was)
         or ("%s was %s, and is now %s"):format(one.member.name, was, is)
       changes:harm(subject, text, hint)
     end
@@ -178,7 +199,8 @@ end
 
 ---@param comparison Comparison
 local function compare_kinds(comparison)
-  local changes, olds, news, paired = comparison.changes, comparison.old.kinds, comparison.new.kinds, {}
+  local changes, olds, news, paired =
+    comparison.changes, comparison.old.kinds, comparison.new.kinds, {}
   for _, old in ipairs(olds and olds.rows or {}) do
     local record, heir = comparison:heir(old.record), nil
     for _, new in ipairs(news and news.rows_of[record] or {}) do

@@ -42,7 +42,10 @@ end
 ---@param new Format
 ---@return Renames
 function Renames.between(old, new)
-  local self = setmetatable({ known = { names_in(old), names_in(new) }, heirs = {}, origins = {}, found = {} }, Renames)
+  local self = setmetatable(
+    { known = { names_in(old), names_in(new) }, heirs = {}, origins = {}, found = {} },
+    Renames
+  )
   local defined = {}
   for _, entry in ipairs(new.tables) do
     defined[entry.record.name] = entry.name

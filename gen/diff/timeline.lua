@@ -3,7 +3,8 @@ local terms = require("gen.terms")
 local view = require("gen.diff.view")
 
 local SOURCE_HINT = 'say both: first { when(below("version", #)) { OLD }, NEW }'
-local ROW_HINT = 'keep the old row with where = { below("version", #) }, and give a new one atleast("version", #)'
+local ROW_HINT =
+  'keep the old row with where = { below("version", #) }, and give a new one atleast("version", #)'
 
 -- The operands that can be present in a version, up to the first that always is.
 ---@param source Source?
@@ -13,7 +14,10 @@ local function in_version(source, version)
   local operands = {}
   for _, operand in ipairs(source or {}) do
     local f = (operand.from == "field" or operand.from == "header") and operand.leaf.field
-    if terms.allow(operand.terms, version) and not (f and not f.default and not terms.allow(f.terms, version)) then
+    if
+      terms.allow(operand.terms, version)
+      and not (f and not f.default and not terms.allow(f.terms, version))
+    then
       table.insert(operands, operand)
       local may_be_absent = operand.table
         or operand.from == "running"
@@ -33,9 +37,13 @@ local function describe(source)
   local parts = {}
   for i, operand in ipairs(source) do
     local name = operand.running and operand.running.name or operand.leaf and operand.leaf.name
-    name = operand.of_entry and operand.of_entry.leaf and name .. "." .. operand.of_entry.leaf.name or name
+    name = operand.of_entry and operand.of_entry.leaf and name .. "." .. operand.of_entry.leaf.name
+      or name
     parts[i] = name and ('%s "%s"'):format(operand.from == "field" and "wire" or operand.from, name)
-      or operand.text and ('%s"%s"'):format(operand.from == "argument" and "argument " or "", operand.text)
+      or operand.text and ('%s"%s"'):format(
+        operand.from == "argument" and "argument " or "",
+        operand.text
+      )
       or tostring(operand.number)
     parts[i] = operand.as and ("%s(%s)"):format(operand.as, parts[i]) or parts[i]
     if #terms.beyond_version(operand.terms) > 0 then
@@ -57,7 +65,8 @@ local function same_leaf(comparison, old, new)
     if not heir or comparison:heir(f) ~= heir then
       return false
     end
-    was, is, rest = f.unit and f.unit.variants[1], heir.unit and heir.unit.variants[1], rest:match("%.(.*)")
+    was, is, rest =
+      f.unit and f.unit.variants[1], heir.unit and heir.unit.variants[1], rest:match("%.(.*)")
   end
   return rest == ""
 end
@@ -69,13 +78,18 @@ end
 local function same_operand(comparison, old, new)
   if not old or not new then
     return old == new
-  elseif old.from ~= new.from or old.as ~= new.as or not comparison:same_condition(old.terms, new.terms) then
+  elseif
+    old.from ~= new.from
+    or old.as ~= new.as
+    or not comparison:same_condition(old.terms, new.terms)
+  then
     return false
   elseif old.from == "running" then
     return comparison.renames:same("running value", old.running.name, new.running.name)
       and same_operand(comparison, old.of_entry, new.of_entry)
   elseif old.leaf then
-    return same_leaf(comparison, old.leaf, assert(new.leaf)) and same_operand(comparison, old.of_entry, new.of_entry)
+    return same_leaf(comparison, old.leaf, assert(new.leaf))
+      and same_operand(comparison, old.of_entry, new.of_entry)
   end
   return old.number == new.number and (old.number ~= nil or old.text == new.text)
 end
@@ -105,11 +119,16 @@ local function add_argument_differences(comparison, old, new, found)
   for _, arg in ipairs(old) do
     local heir = new_named[arg.name]
     for _, other in ipairs(heir and {} or new) do
-      heir = not old_named[other.name] and not difference(comparison, arg.source, other.source) and other or heir
+      heir = not old_named[other.name]
+          and not difference(comparison, arg.source, other.source)
+          and other
+        or heir
     end
     local text = difference(comparison, arg.source, heir and heir.source)
-    found[#found + 1] = text and #in_version(arg.source, comparison.old_version) > 0
-      and ('the argument "%s" %s'):format(arg.name, text) or nil
+    found[#found + 1] = text
+        and #in_version(arg.source, comparison.old_version) > 0
+        and ('the argument "%s" %s'):format(arg.name, text)
+      or nil
   end
 end
 
@@ -123,7 +142,10 @@ local function row_differences(comparison, old, new)
   end
   local found, was, is = {}, view.by_name(old.members), view.by_name(new.members)
   if not comparison:same_condition(old.where, new.where) then
-    found[1] = ("applied %s, and now applies %s"):format(view.condition(old.where), view.condition(new.where))
+    found[1] = ("applied %s, and now applies %s"):format(
+      view.condition(old.where),
+      view.condition(new.where)
+    )
   end
   for _, members in ipairs({ old.members, new.members }) do
     for _, member in ipairs(members) do
@@ -180,7 +202,11 @@ local function compare_rows(comparison, old, new)
   for _, must_be_equal in ipairs({ true, false }) do
     for _, was in ipairs(olds) do
       for _, is in ipairs(news) do
-        if not heirs[was] and not origins[is] and (not must_be_equal or #row_differences(comparison, was, is) == 0) then
+        if
+          not heirs[was]
+          and not origins[is]
+          and (not must_be_equal or #row_differences(comparison, was, is) == 0)
+        then
           heirs[was], origins[is] = is, was
         end
       end
@@ -193,7 +219,8 @@ local function compare_rows(comparison, old, new)
     return row
   end)
   for _, row in ipairs(olds) do
-    local found = heirs[row] and row_differences(comparison, row, heirs[row]) or { ("its %s is removed"):format(row.target) }
+    local found = heirs[row] and row_differences(comparison, row, heirs[row])
+      or { ("its %s is removed"):format(row.target) }
     if heirs[row] and old_before[row] ~= new_before[heirs[row]] then
       table.insert(found, ("its %s comes after other final rows"):format(row.target))
     end
@@ -210,7 +237,8 @@ end
 
 ---@param comparison Comparison
 local function compare_clocks(comparison)
-  local changes, old, new = comparison.changes, comparison.old.timeline.clock, (comparison.new.timeline or {}).clock
+  local changes, old, new =
+    comparison.changes, comparison.old.timeline.clock, (comparison.new.timeline or {}).clock
   if not old then
     return new and changes:note("clock " .. new.ticks.name, "is added")
   end
@@ -218,7 +246,11 @@ local function compare_clocks(comparison)
   if not new then
     return changes:harm(subject, "is removed")
   elseif not comparison.renames:same("running value", old.ticks.name, new.ticks.name) then
-    changes:harm(subject, "now counts " .. new.ticks.name, "keep it, and let the new fields change " .. old.ticks.name)
+    changes:harm(
+      subject,
+      "now counts " .. new.ticks.name,
+      "keep it, and let the new fields change " .. old.ticks.name
+    )
   end
   for _, member in ipairs({ "rate", "seconds", "offset" }) do
     local text = difference(comparison, old[member], new[member])
@@ -230,7 +262,11 @@ end
 
 -- The options of running values and tables, by the list that holds those.
 local OPTIONS = {
-  { "running", "running value", { { "initial", "initial", 0 }, { "is_scoped", "scoped" }, { "role", "role" } } },
+  {
+    "running",
+    "running value",
+    { { "initial", "initial", 0 }, { "is_scoped", "scoped" }, { "role", "role" } },
+  },
   { "tables", "table", { { "is_scoped", "scoped" }, { "skips_zero", "skips_zero" } } },
 }
 
@@ -241,7 +277,8 @@ local function compare_options(comparison)
     for _, old in ipairs(comparison.old.timeline[sort[1]]) do
       local new = news[comparison.renames:heir(sort[2], old.name)]
       for _, option in ipairs(new and sort[3] or {}) do
-        local was, is = old[option[1]] or option[3] or "not given", new[option[1]] or option[3] or "not given"
+        local was, is =
+          old[option[1]] or option[3] or "not given", new[option[1]] or option[3] or "not given"
         if was ~= is then
           comparison.changes:harm(
             sort[2] .. " " .. old.name,

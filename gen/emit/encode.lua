@@ -24,7 +24,12 @@ end
 ---@return string
 local function narrowed(f, value)
   local scalar = assert(f.scalar)
-  if not f.member or f.word or scalar.class == "unsigned" or scalar.width == f.member.scalar.width then
+  if
+    not f.member
+    or f.word
+    or scalar.class == "unsigned"
+    or scalar.width == f.member.scalar.width
+  then
     return steps.unsigned(f, value)
   end
   return scalar.class == "float" and "(float)" .. value
@@ -39,7 +44,12 @@ end
 local function put_number(f, value, at)
   local scalar = assert(f.scalar)
   if f.word and f.constant then
-    return ("%s |= %s; /* %s = %s */"):format(f.word.name, Code.number(f.constant << f.offset), f.name, value)
+    return ("%s |= %s; /* %s = %s */"):format(
+      f.word.name,
+      Code.number(f.constant << f.offset),
+      f.name,
+      value
+    )
   end
   value = narrowed(f, value)
   local limit = f.max

@@ -150,7 +150,10 @@ function steps.walk(format, list, emit, depth)
         and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1))
       or { (emit(list[i])) }
     if term and previous and #more > 0 and is_other_versions(previous, term) then
-      lines[#lines] = (lines[#lines] .. "\nelse" .. more[1]:match("^if %b()(.*)")):gsub("}\nelse", "} else")
+      lines[#lines] = (lines[#lines] .. "\nelse" .. more[1]:match("^if %b()(.*)")):gsub(
+        "}\nelse",
+        "} else"
+      )
     else
       table.move(more, 1, #more, #lines + 1, lines)
     end

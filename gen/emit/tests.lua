@@ -243,7 +243,9 @@ local function add_shared(code, format, unit)
   if #slots == 0 then
     return nil
   end
-  code:paragraph(("static const tml_slot %s[] = {\n%s{0, 0},\n};"):format(name, table.concat(slots)))
+  code:paragraph(
+    ("static const tml_slot %s[] = {\n%s{0, 0},\n};"):format(name, table.concat(slots))
+  )
   return name
 end
 
@@ -290,7 +292,10 @@ local function emit_tests(format)
       end
       table.insert(
         rows,
-        Code.fill("{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}},", holes)
+        Code.fill(
+          "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}},",
+          holes
+        )
       )
     end
   end

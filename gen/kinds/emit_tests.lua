@@ -166,7 +166,10 @@ end
 ---@param one Equation
 ---@return { value: string, fits: fun(version: integer): boolean }[]
 local function edges_of(row, one)
-  local m, f, edges = one.member, one.source --[[@as Field]], {}
+  local m, f, edges =
+    one.member,
+    one.source, --[[@as Field]]
+    {}
   ---@return boolean
   local function never()
     return false
@@ -179,7 +182,8 @@ local function edges_of(row, one)
   end
   local limits = { m.max }
   for _, form in ipairs(f.forms or { f }) do
-    local max = form.scalar and not f.index and form.scalar.width < 64 and scalars.max(form) or f.max
+    local max = form.scalar and not f.index and form.scalar.width < 64 and scalars.max(form)
+      or f.max
     limits[#limits + 1] = max
     limits[#limits + 1] = max and form.scalar.class == "signed" and -max - 2 or nil
   end
@@ -225,14 +229,22 @@ local function add_row_samples(format, row, case, samples)
   local event = initialiser(kinds, row.kind, sample_members(format, row, {}), case)
   table.insert(
     samples.plain,
-    ("{{%s, %s, %s},\n&%s_changes},"):format(which, taken_in(format, row), event, names.snake(row.kind.name))
+    ("{{%s, %s, %s},\n&%s_changes},"):format(
+      which,
+      taken_in(format, row),
+      event,
+      names.snake(row.kind.name)
+    )
   )
   for _, one in ipairs(row.equations) do
     local is_on_wire = (one.how == "wire" or one.how == "nonzero") and decides_alone(row, one)
     for _, edge in ipairs(is_on_wire and edges_of(row, one) or {}) do
       local values = sample_members(format, row, { [one.source] = edge.value })
       event = initialiser(kinds, row.kind, values, case)
-      table.insert(samples.edges, ("{{%s, %s, %s}, NULL},"):format(which, taken_in(format, row, edge.fits), event))
+      table.insert(
+        samples.edges,
+        ("{{%s, %s, %s}, NULL},"):format(which, taken_in(format, row, edge.fits), event)
+      )
     end
   end
 end
@@ -294,21 +306,33 @@ local function emit_changes(code, format, kind)
       ${other},
     };
   ]],
-    { name = names.snake(kind.name), slots = table.concat(slots, ",\n"), other = initialiser(kinds, kind, other, {}) }
+    {
+      name = names.snake(kind.name),
+      slots = table.concat(slots, ",\n"),
+      other = initialiser(kinds, kind, other, {}),
+    }
   )
 end
 
 ---@param code Code
 ---@param kinds Kinds
 local function emit_choice_check(code, kinds)
-  code:add(("static bool has_valid_choices(const %s *e) {\nswitch (e->kind) {"):format(c.public(kinds, "event")))
+  code:add(
+    ("static bool has_valid_choices(const %s *e) {\nswitch (e->kind) {"):format(
+      c.public(kinds, "event")
+    )
+  )
   for _, kind in ipairs(kinds.kinds) do
     local tests = {}
     for _, m in ipairs(member.of_kind(kinds, kind)) do
-      tests[#tests + 1] = m.choice and ("%s_label(e->%s) != NULL"):format(c.type(kinds, m), c.path(m))
+      tests[#tests + 1] = m.choice
+        and ("%s_label(e->%s) != NULL"):format(c.type(kinds, m), c.path(m))
     end
     code:add(
-      ("case %s:\nreturn %s;"):format(c.constant(kinds, kind.name), #tests > 0 and table.concat(tests, " && ") or "true")
+      ("case %s:\nreturn %s;"):format(
+        c.constant(kinds, kind.name),
+        #tests > 0 and table.concat(tests, " && ") or "true"
+      )
     )
   end
   code:paragraph("}\nreturn false;\n}")
@@ -323,7 +347,11 @@ local function label_tests(kinds)
     for _, option in ipairs(choice.options) do
       table.insert(
         lines,
-        ("ck_assert_str_eq(%s_label(%s), %s);"):format(type, c.option(kinds, choice, option), Code.string(option.label))
+        ("ck_assert_str_eq(%s_label(%s), %s);"):format(
+          type,
+          c.option(kinds, choice, option),
+          Code.string(option.label)
+        )
       )
     end
     for _, number in ipairs({ 0, #choice.options + 1 }) do

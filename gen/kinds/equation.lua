@@ -99,10 +99,17 @@ local function lower_wire(scope, m, node)
     return scope.report:add(node.at, "`nonzero` is for an id")
   end
   local options = m.choice and match_names(scope.report, node.at, m.choice, f.enum)
-  if options and not terms.include(scope.record.terms, f.terms) and not options[words.default(f)] then
+  if
+    options
+    and not terms.include(scope.record.terms, f.terms)
+    and not options[words.default(f)]
+  then
     return scope.report:add(
       node.at,
-      ('in a version that lacks it, "%s" reads as %s, which is no option'):format(f.name, words.default(f)),
+      ('in a version that lacks it, "%s" reads as %s, which is no option'):format(
+        f.name,
+        words.default(f)
+      ),
       "give it a `default`"
     )
   end

@@ -109,7 +109,10 @@ function evolution.add_form(scope, form)
   local open, own = terms.beyond_version(f.terms), terms.beyond_version(form.terms)
   local conflict = evolution.conflict(forms[1], form)
     or not (terms.include(open, own) and terms.include(own, open)) and "they differ in their `when`"
-    or f.default and form.default and f.default ~= form.default and "they differ in their `default`"
+    or f.default
+      and form.default
+      and f.default ~= form.default
+      and "they differ in their `default`"
   if overlaps or conflict then
     scope.is_broken = true
     return report:add(
@@ -184,8 +187,10 @@ local function item_of_forms(spec, list)
   for i, run in ipairs(runs) do
     local present = { i > 1 and terms.new("atleast", version, { run.since }) or nil }
     present[#present + 1] = runs[i + 1] and terms.new("below", version, { runs[i + 1].since })
-    item.forms[i] =
-      setmetatable({ scalar = run.scalar, terms = present, member = item }, { __index = item })
+    item.forms[i] = setmetatable(
+      { scalar = run.scalar, terms = present, member = item },
+      { __index = item }
+    )
     variant.steps[i] = { op = "field", terms = present, field = item.forms[i] }
   end
   return unit

@@ -57,7 +57,10 @@ local mutants, file = {}, nil
 -- The C test that this mutant is the one that runs.
 local function switch(what, list, first, last)
   local code = plain(list, first, last):gsub("/%*.-%*/", ""):gsub("%s+", " "):sub(1, 110)
-  table.insert(mutants, ("%s:%d: %s:%s"):format(file, list[first].line, what, code:gsub("^ ?", " ")))
+  table.insert(
+    mutants,
+    ("%s:%d: %s:%s"):format(file, list[first].line, what, code:gsub("^ ?", " "))
+  )
   return ("is_mutant(%d)"):format(#mutants - 1)
 end
 
