@@ -181,27 +181,38 @@ yy19:
   { return give(token, TML_JSON_PLAIN, start, at); }
 yy20:
   yych = *++at;
-  if (yych <= 'e') {
-    if (yych <= '/') {
-      if (yych == '"') goto yy30;
-      if (yych >= '/') goto yy30;
+  if (yych <= 'b') {
+    if (yych <= '.') {
+      if (yych <= 0x00) goto yy21;
+      if (yych == '"') goto yy31;
+      goto yy30;
     } else {
-      if (yych <= '\\') {
-        if (yych >= '\\') goto yy30;
+      if (yych <= '[') {
+        if (yych <= '/') goto yy31;
+        goto yy30;
       } else {
-        if (yych == 'b') goto yy30;
+        if (yych <= '\\') goto yy31;
+        if (yych <= 'a') goto yy30;
+        goto yy31;
       }
     }
   } else {
     if (yych <= 'q') {
-      if (yych <= 'f') goto yy30;
-      if (yych == 'n') goto yy30;
+      if (yych <= 'f') {
+        if (yych <= 'e') goto yy30;
+        goto yy31;
+      } else {
+        if (yych == 'n') goto yy31;
+        goto yy30;
+      }
     } else {
       if (yych <= 's') {
-        if (yych <= 'r') goto yy30;
+        if (yych <= 'r') goto yy31;
+        goto yy30;
       } else {
-        if (yych <= 't') goto yy30;
-        if (yych <= 'u') goto yy31;
+        if (yych <= 't') goto yy31;
+        if (yych <= 'u') goto yy32;
+        goto yy30;
       }
     }
   }
@@ -217,7 +228,7 @@ yy21:
     if (yyaccept == 2) {
       goto yy8;
     } else {
-      goto yy33;
+      goto yy34;
     }
   }
 yy22:
@@ -227,38 +238,38 @@ yy22:
 yy23:
   yych = *++at;
   if (yych <= '/') goto yy21;
-  if (yych <= '9') goto yy32;
+  if (yych <= '9') goto yy33;
   goto yy21;
 yy24:
   yych = *++at;
   if (yych <= ',') {
-    if (yych == '+') goto yy34;
+    if (yych == '+') goto yy35;
     goto yy21;
   } else {
-    if (yych <= '-') goto yy34;
+    if (yych <= '-') goto yy35;
     if (yych <= '/') goto yy21;
-    if (yych <= '9') goto yy35;
+    if (yych <= '9') goto yy36;
     goto yy21;
   }
 yy25:
   yych = *++at;
-  if (yych == 'f') goto yy36;
+  if (yych == 'f') goto yy37;
   goto yy21;
 yy26:
   yych = *++at;
-  if (yych == 'N') goto yy37;
+  if (yych == 'N') goto yy38;
   goto yy21;
 yy27:
   yych = *++at;
-  if (yych == 'l') goto yy38;
+  if (yych == 'l') goto yy39;
   goto yy21;
 yy28:
   yych = *++at;
-  if (yych == 'l') goto yy39;
+  if (yych == 'l') goto yy40;
   goto yy21;
 yy29:
   yych = *++at;
-  if (yych == 'u') goto yy40;
+  if (yych == 'u') goto yy41;
   goto yy21;
 yy30:
   yyaccept = 0;
@@ -266,132 +277,324 @@ yy30:
   if (yych <= '"') {
     if (yych <= 0x00) goto yy4;
     if (yych <= '!') goto yy30;
-    goto yy41;
+    goto yy42;
   } else {
-    if (yych == '\\') goto yy20;
+    if (yych == '\\') goto yy43;
     goto yy30;
   }
 yy31:
-  yych = *++at;
-  if (yych <= '@') {
-    if (yych <= '/') goto yy21;
-    if (yych <= '9') goto yy42;
-    goto yy21;
+  yyaccept = 0;
+  yych = *(marker = ++at);
+  if (yych <= '"') {
+    if (yych <= 0x00) goto yy4;
+    if (yych <= '!') goto yy31;
+    goto yy44;
   } else {
-    if (yych <= 'F') goto yy42;
-    if (yych <= '`') goto yy21;
-    if (yych <= 'f') goto yy42;
-    goto yy21;
+    if (yych == '\\') goto yy20;
+    goto yy31;
   }
 yy32:
+  yyaccept = 0;
+  yych = *(marker = ++at);
+  if (yych <= '@') {
+    if (yych <= '"') {
+      if (yych <= 0x00) goto yy4;
+      if (yych <= '!') goto yy30;
+      goto yy42;
+    } else {
+      if (yych <= '/') goto yy30;
+      if (yych <= '9') goto yy45;
+      goto yy30;
+    }
+  } else {
+    if (yych <= '\\') {
+      if (yych <= 'F') goto yy45;
+      if (yych <= '[') goto yy30;
+      goto yy43;
+    } else {
+      if (yych <= '`') goto yy30;
+      if (yych <= 'f') goto yy45;
+      goto yy30;
+    }
+  }
+yy33:
   yyaccept = 3;
   yych = *(marker = ++at);
   if (yych <= 'D') {
-    if (yych <= '/') goto yy33;
-    if (yych <= '9') goto yy32;
+    if (yych <= '/') goto yy34;
+    if (yych <= '9') goto yy33;
   } else {
     if (yych <= 'E') goto yy24;
     if (yych == 'e') goto yy24;
   }
-yy33:
-  { return give(token, TML_JSON_REAL, start, at); }
 yy34:
+  { return give(token, TML_JSON_REAL, start, at); }
+yy35:
   yych = *++at;
   if (yych <= '/') goto yy21;
   if (yych >= ':') goto yy21;
-yy35:
-  yych = *++at;
-  if (yych <= '/') goto yy33;
-  if (yych <= '9') goto yy35;
-  goto yy33;
 yy36:
   yych = *++at;
-  if (yych == 'i') goto yy43;
-  goto yy21;
+  if (yych <= '/') goto yy34;
+  if (yych <= '9') goto yy36;
+  goto yy34;
 yy37:
+  yych = *++at;
+  if (yych == 'i') goto yy46;
+  goto yy21;
+yy38:
   ++at;
   { return give(token, TML_JSON_NOT_FINITE, start, at); }
-yy38:
-  yych = *++at;
-  if (yych == 's') goto yy44;
-  goto yy21;
 yy39:
   yych = *++at;
-  if (yych == 'l') goto yy45;
+  if (yych == 's') goto yy47;
   goto yy21;
 yy40:
   yych = *++at;
-  if (yych == 'e') goto yy46;
+  if (yych == 'l') goto yy48;
   goto yy21;
 yy41:
-  ++at;
-  { return give(token, TML_JSON_ESCAPED, start, at); }
-yy42:
-  yych = *++at;
-  if (yych <= '@') {
-    if (yych <= '/') goto yy21;
-    if (yych <= '9') goto yy47;
-    goto yy21;
-  } else {
-    if (yych <= 'F') goto yy47;
-    if (yych <= '`') goto yy21;
-    if (yych <= 'f') goto yy47;
-    goto yy21;
-  }
-yy43:
-  yych = *++at;
-  if (yych == 'n') goto yy48;
-  goto yy21;
-yy44:
   yych = *++at;
   if (yych == 'e') goto yy49;
   goto yy21;
+yy42:
+  ++at;
+  { return give(token, TML_JSON_UNESCAPED, start, at); }
+yy43:
+  yych = *++at;
+  if (yych <= 0x00) goto yy21;
+  goto yy30;
+yy44:
+  ++at;
+  { return give(token, TML_JSON_ESCAPED, start, at); }
 yy45:
-  ++at;
-  { return give(token, TML_JSON_NULL, start, at); }
+  yyaccept = 0;
+  yych = *(marker = ++at);
+  if (yych <= '@') {
+    if (yych <= '"') {
+      if (yych <= 0x00) goto yy4;
+      if (yych <= '!') goto yy30;
+      goto yy42;
+    } else {
+      if (yych <= '/') goto yy30;
+      if (yych <= '9') goto yy50;
+      goto yy30;
+    }
+  } else {
+    if (yych <= '\\') {
+      if (yych <= 'F') goto yy50;
+      if (yych <= '[') goto yy30;
+      goto yy43;
+    } else {
+      if (yych <= '`') goto yy30;
+      if (yych <= 'f') goto yy50;
+      goto yy30;
+    }
+  }
 yy46:
-  ++at;
-  { return give(token, TML_JSON_TRUE, start, at); }
+  yych = *++at;
+  if (yych == 'n') goto yy51;
+  goto yy21;
 yy47:
   yych = *++at;
-  if (yych <= '@') {
-    if (yych <= '/') goto yy21;
-    if (yych <= '9') goto yy50;
-    goto yy21;
-  } else {
-    if (yych <= 'F') goto yy50;
-    if (yych <= '`') goto yy21;
-    if (yych <= 'f') goto yy50;
-    goto yy21;
-  }
-yy48:
-  yych = *++at;
-  if (yych == 'i') goto yy51;
+  if (yych == 'e') goto yy52;
   goto yy21;
+yy48:
+  ++at;
+  { return give(token, TML_JSON_NULL, start, at); }
 yy49:
   ++at;
-  { return give(token, TML_JSON_FALSE, start, at); }
+  { return give(token, TML_JSON_TRUE, start, at); }
 yy50:
-  yych = *++at;
+  yyaccept = 0;
+  yych = *(marker = ++at);
   if (yych <= '@') {
-    if (yych <= '/') goto yy21;
-    if (yych <= '9') goto yy30;
-    goto yy21;
+    if (yych <= '"') {
+      if (yych <= 0x00) goto yy4;
+      if (yych <= '!') goto yy30;
+      goto yy42;
+    } else {
+      if (yych <= '/') goto yy30;
+      if (yych <= '9') goto yy53;
+      goto yy30;
+    }
   } else {
-    if (yych <= 'F') goto yy30;
-    if (yych <= '`') goto yy21;
-    if (yych <= 'f') goto yy30;
-    goto yy21;
+    if (yych <= '\\') {
+      if (yych <= 'F') goto yy53;
+      if (yych <= '[') goto yy30;
+      goto yy43;
+    } else {
+      if (yych <= '`') goto yy30;
+      if (yych <= 'f') goto yy53;
+      goto yy30;
+    }
   }
 yy51:
   yych = *++at;
+  if (yych == 'i') goto yy54;
+  goto yy21;
+yy52:
+  ++at;
+  { return give(token, TML_JSON_FALSE, start, at); }
+yy53:
+  yyaccept = 0;
+  yych = *(marker = ++at);
+  if (yych <= '@') {
+    if (yych <= '"') {
+      if (yych <= 0x00) goto yy4;
+      if (yych <= '!') goto yy30;
+      goto yy42;
+    } else {
+      if (yych <= '/') goto yy30;
+      if (yych <= '9') goto yy31;
+      goto yy30;
+    }
+  } else {
+    if (yych <= '\\') {
+      if (yych <= 'F') goto yy31;
+      if (yych <= '[') goto yy30;
+      goto yy43;
+    } else {
+      if (yych <= '`') goto yy30;
+      if (yych <= 'f') goto yy31;
+      goto yy30;
+    }
+  }
+yy54:
+  yych = *++at;
   if (yych != 't') goto yy21;
   yych = *++at;
-  if (yych == 'y') goto yy37;
+  if (yych == 'y') goto yy38;
   goto yy21;
 }
 
   }
+}
+
+const uint8_t *tml_json_lex_escapes(const uint8_t *at) {
+  const uint8_t *marker = at;
+  
+{
+  uint8_t yych;
+  static const unsigned char yybm[] = {
+      0, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128,   0, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128,   0, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+    128, 128, 128, 128, 128, 128, 128, 128, 
+  };
+  yych = *at;
+  if (yych == '"') goto yy56;
+  ++at;
+  { return at; }
+yy56:
+  yych = *(marker = ++at);
+  if (yybm[0+yych] & 128) {
+    goto yy56;
+  }
+  if (yych >= '#') goto yy58;
+yy57:
+  { return at; }
+yy58:
+  yych = *++at;
+  if (yych <= 'e') {
+    if (yych <= '/') {
+      if (yych == '"') goto yy56;
+      if (yych >= '/') goto yy56;
+    } else {
+      if (yych <= '\\') {
+        if (yych >= '\\') goto yy56;
+      } else {
+        if (yych == 'b') goto yy56;
+      }
+    }
+  } else {
+    if (yych <= 'q') {
+      if (yych <= 'f') goto yy56;
+      if (yych == 'n') goto yy56;
+    } else {
+      if (yych <= 's') {
+        if (yych <= 'r') goto yy56;
+      } else {
+        if (yych <= 't') goto yy56;
+        if (yych <= 'u') goto yy60;
+      }
+    }
+  }
+yy59:
+  at = marker;
+  goto yy57;
+yy60:
+  yych = *++at;
+  if (yych <= '@') {
+    if (yych <= '/') goto yy59;
+    if (yych >= ':') goto yy59;
+  } else {
+    if (yych <= 'F') goto yy61;
+    if (yych <= '`') goto yy59;
+    if (yych >= 'g') goto yy59;
+  }
+yy61:
+  yych = *++at;
+  if (yych <= '@') {
+    if (yych <= '/') goto yy59;
+    if (yych >= ':') goto yy59;
+  } else {
+    if (yych <= 'F') goto yy62;
+    if (yych <= '`') goto yy59;
+    if (yych >= 'g') goto yy59;
+  }
+yy62:
+  yych = *++at;
+  if (yych <= '@') {
+    if (yych <= '/') goto yy59;
+    if (yych >= ':') goto yy59;
+  } else {
+    if (yych <= 'F') goto yy63;
+    if (yych <= '`') goto yy59;
+    if (yych >= 'g') goto yy59;
+  }
+yy63:
+  yych = *++at;
+  if (yych <= '@') {
+    if (yych <= '/') goto yy59;
+    if (yych <= '9') goto yy56;
+    goto yy59;
+  } else {
+    if (yych <= 'F') goto yy56;
+    if (yych <= '`') goto yy59;
+    if (yych <= 'f') goto yy56;
+    goto yy59;
+  }
+}
+
 }
 
 static tml_json_field found(const uint8_t **cursor, const uint8_t *end, tml_json_field field) {
@@ -440,1087 +643,1151 @@ tml_json_field tml_json_lex_key(const uint8_t **cursor) {
   };
   yych = *at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy53;
-    if (yych <= '\n') goto yy55;
-    if (yych >= '\r') goto yy55;
+    if (yych <= 0x08) goto yy65;
+    if (yych <= '\n') goto yy67;
+    if (yych >= '\r') goto yy67;
   } else {
     if (yych <= ' ') {
-      if (yych >= ' ') goto yy55;
+      if (yych >= ' ') goto yy67;
     } else {
-      if (yych == '"') goto yy56;
+      if (yych == '"') goto yy68;
     }
   }
-yy53:
-  ++at;
-yy54:
-  { return TML_JSON_UNKNOWN_FIELD; }
-yy55:
-  yych = *(marker = ++at);
-  if (yybm[0+yych] & 128) {
-    goto yy57;
-  }
-  if (yych == '"') goto yy59;
-  goto yy54;
-yy56:
-  yych = *(marker = ++at);
-  switch (yych) {
-    case 'a': goto yy60;
-    case 'b': goto yy61;
-    case 'c': goto yy62;
-    case 'd': goto yy63;
-    case 'e': goto yy64;
-    case 'f': goto yy65;
-    case 'g': goto yy66;
-    case 'i': goto yy67;
-    case 'l': goto yy68;
-    case 'n': goto yy69;
-    case 'o': goto yy70;
-    case 'p': goto yy71;
-    case 's': goto yy72;
-    case 't': goto yy73;
-    case 'u': goto yy74;
-    case 'w': goto yy75;
-    default: goto yy54;
-  }
-yy57:
-  yych = *++at;
-  if (yybm[0+yych] & 128) {
-    goto yy57;
-  }
-  if (yych == '"') goto yy59;
-yy58:
-  at = marker;
-  goto yy54;
-yy59:
-  yych = *++at;
-  switch (yych) {
-    case 'a': goto yy60;
-    case 'b': goto yy61;
-    case 'c': goto yy62;
-    case 'd': goto yy63;
-    case 'e': goto yy64;
-    case 'f': goto yy65;
-    case 'g': goto yy66;
-    case 'i': goto yy67;
-    case 'l': goto yy68;
-    case 'n': goto yy69;
-    case 'o': goto yy70;
-    case 'p': goto yy71;
-    case 's': goto yy72;
-    case 't': goto yy73;
-    case 'u': goto yy74;
-    case 'w': goto yy75;
-    default: goto yy58;
-  }
-yy60:
-  yych = *++at;
-  if (yych == 'r') goto yy76;
-  goto yy58;
-yy61:
-  yych = *++at;
-  if (yych == 'i') goto yy77;
-  if (yych == 'p') goto yy78;
-  goto yy58;
-yy62:
-  yych = *++at;
-  if (yych <= 'n') {
-    if (yych == 'a') goto yy79;
-    goto yy58;
-  } else {
-    if (yych <= 'o') goto yy80;
-    if (yych <= 'p') goto yy81;
-    goto yy58;
-  }
-yy63:
-  yych = *++at;
-  if (yych == 'u') goto yy82;
-  goto yy58;
-yy64:
-  yych = *++at;
-  if (yych == 's') goto yy83;
-  goto yy58;
 yy65:
-  yych = *++at;
-  if (yych == 'l') goto yy84;
-  goto yy58;
+  ++at;
 yy66:
-  yych = *++at;
-  if (yych == 'l') goto yy85;
-  goto yy58;
+  { return TML_JSON_UNKNOWN_FIELD; }
 yy67:
-  yych = *++at;
-  if (yych == 'd') goto yy86;
-  if (yych == 'n') goto yy87;
-  goto yy58;
+  yych = *(marker = ++at);
+  if (yybm[0+yych] & 128) {
+    goto yy69;
+  }
+  if (yych == '"') goto yy71;
+  goto yy66;
 yy68:
-  yych = *++at;
-  if (yych == 'o') goto yy88;
-  goto yy58;
+  yych = *(marker = ++at);
+  switch (yych) {
+    case 'a': goto yy72;
+    case 'b': goto yy73;
+    case 'c': goto yy74;
+    case 'd': goto yy75;
+    case 'e': goto yy76;
+    case 'f': goto yy77;
+    case 'g': goto yy78;
+    case 'i': goto yy79;
+    case 'l': goto yy80;
+    case 'n': goto yy81;
+    case 'o': goto yy82;
+    case 'p': goto yy83;
+    case 's': goto yy84;
+    case 't': goto yy85;
+    case 'u': goto yy86;
+    case 'w': goto yy87;
+    default: goto yy66;
+  }
 yy69:
   yych = *++at;
-  if (yych == 'a') goto yy89;
-  goto yy58;
+  if (yybm[0+yych] & 128) {
+    goto yy69;
+  }
+  if (yych == '"') goto yy71;
 yy70:
-  yych = *++at;
-  if (yych == 'u') goto yy90;
-  goto yy58;
+  at = marker;
+  goto yy66;
 yy71:
   yych = *++at;
-  if (yych <= 'h') {
-    if (yych == 'a') goto yy91;
-    if (yych <= 'g') goto yy58;
-    goto yy92;
-  } else {
-    if (yych <= 'i') goto yy93;
-    if (yych == 'r') goto yy94;
-    goto yy58;
+  switch (yych) {
+    case 'a': goto yy72;
+    case 'b': goto yy73;
+    case 'c': goto yy74;
+    case 'd': goto yy75;
+    case 'e': goto yy76;
+    case 'f': goto yy77;
+    case 'g': goto yy78;
+    case 'i': goto yy79;
+    case 'l': goto yy80;
+    case 'n': goto yy81;
+    case 'o': goto yy82;
+    case 'p': goto yy83;
+    case 's': goto yy84;
+    case 't': goto yy85;
+    case 'u': goto yy86;
+    case 'w': goto yy87;
+    default: goto yy70;
   }
 yy72:
   yych = *++at;
-  if (yych <= 'f') {
-    if (yych == '"') goto yy95;
-    if (yych <= 'e') goto yy58;
-    goto yy96;
-  } else {
-    if (yych <= 'o') {
-      if (yych <= 'n') goto yy58;
-      goto yy97;
-    } else {
-      if (yych == 't') goto yy98;
-      goto yy58;
-    }
-  }
+  if (yych == 'r') goto yy88;
+  goto yy70;
 yy73:
   yych = *++at;
-  if (yych == 'i') goto yy99;
-  if (yych == 's') goto yy100;
-  goto yy58;
+  if (yych == 'i') goto yy89;
+  if (yych == 'p') goto yy90;
+  goto yy70;
 yy74:
   yych = *++at;
-  if (yych == 'n') goto yy101;
-  goto yy58;
+  if (yych <= 'n') {
+    if (yych == 'a') goto yy91;
+    goto yy70;
+  } else {
+    if (yych <= 'o') goto yy92;
+    if (yych <= 'p') goto yy93;
+    goto yy70;
+  }
 yy75:
   yych = *++at;
-  if (yych == 'e') goto yy102;
-  goto yy58;
+  if (yych == 'u') goto yy94;
+  goto yy70;
 yy76:
   yych = *++at;
-  if (yych == 'g') goto yy103;
-  goto yy58;
+  if (yych == 's') goto yy95;
+  goto yy70;
 yy77:
   yych = *++at;
-  if (yych == 'n') goto yy104;
-  goto yy58;
+  if (yych == 'l') goto yy96;
+  goto yy70;
 yy78:
   yych = *++at;
-  if (yych == '"') goto yy105;
-  goto yy58;
+  if (yych == 'l') goto yy97;
+  goto yy70;
 yy79:
   yych = *++at;
-  if (yych == 't') goto yy106;
-  goto yy58;
+  if (yych == 'd') goto yy98;
+  if (yych == 'n') goto yy99;
+  goto yy70;
 yy80:
   yych = *++at;
-  if (yych == 'm') goto yy107;
-  goto yy58;
+  if (yych == 'o') goto yy100;
+  goto yy70;
 yy81:
   yych = *++at;
-  if (yych == 'u') goto yy108;
-  goto yy58;
+  if (yych == 'a') goto yy101;
+  goto yy70;
 yy82:
   yych = *++at;
-  if (yych == 'r') goto yy109;
-  goto yy58;
+  if (yych == 'u') goto yy102;
+  goto yy70;
 yy83:
   yych = *++at;
-  if (yych == 'f') goto yy110;
-  goto yy58;
+  if (yych <= 'h') {
+    if (yych == 'a') goto yy103;
+    if (yych <= 'g') goto yy70;
+    goto yy104;
+  } else {
+    if (yych <= 'i') goto yy105;
+    if (yych == 'r') goto yy106;
+    goto yy70;
+  }
 yy84:
   yych = *++at;
-  if (yych == 'o') goto yy111;
-  goto yy58;
+  if (yych <= 'f') {
+    if (yych == '"') goto yy107;
+    if (yych <= 'e') goto yy70;
+    goto yy108;
+  } else {
+    if (yych <= 'o') {
+      if (yych <= 'n') goto yy70;
+      goto yy109;
+    } else {
+      if (yych == 't') goto yy110;
+      goto yy70;
+    }
+  }
 yy85:
   yych = *++at;
-  if (yych == 'o') goto yy112;
-  goto yy58;
+  if (yych == 'i') goto yy111;
+  if (yych == 's') goto yy112;
+  goto yy70;
 yy86:
   yych = *++at;
-  if (yych == '"') goto yy113;
-  if (yych == '2') goto yy114;
-  goto yy58;
+  if (yych == 'n') goto yy113;
+  goto yy70;
 yy87:
   yych = *++at;
-  if (yych == '"') goto yy115;
-  goto yy58;
+  if (yych == 'e') goto yy114;
+  goto yy70;
 yy88:
   yych = *++at;
-  if (yych == 'c') goto yy116;
-  goto yy58;
+  if (yych == 'g') goto yy115;
+  goto yy70;
 yy89:
   yych = *++at;
-  if (yych == 'm') goto yy117;
-  goto yy58;
+  if (yych == 'n') goto yy116;
+  goto yy70;
 yy90:
   yych = *++at;
-  if (yych == 't') goto yy118;
-  goto yy58;
+  if (yych == '"') goto yy117;
+  goto yy70;
 yy91:
   yych = *++at;
-  if (yych == 'r') goto yy119;
-  goto yy58;
+  if (yych == 't') goto yy118;
+  goto yy70;
 yy92:
   yych = *++at;
-  if (yych == '"') goto yy120;
-  goto yy58;
+  if (yych == 'm') goto yy119;
+  goto yy70;
 yy93:
   yych = *++at;
-  if (yych == 'd') goto yy121;
-  goto yy58;
+  if (yych == 'u') goto yy120;
+  goto yy70;
 yy94:
   yych = *++at;
-  if (yych == 'i') goto yy122;
-  goto yy58;
+  if (yych == 'r') goto yy121;
+  goto yy70;
 yy95:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy95;
-    if (yych <= '\f') goto yy58;
-    goto yy95;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy95;
-    } else {
-      if (yych == ':') goto yy123;
-      goto yy58;
-    }
-  }
+  if (yych == 'f') goto yy122;
+  if (yych == 't') goto yy123;
+  goto yy70;
 yy96:
   yych = *++at;
-  if (yych == '"') goto yy124;
-  goto yy58;
+  if (yych == 'o') goto yy124;
+  goto yy70;
 yy97:
   yych = *++at;
-  if (yych == 'r') goto yy125;
-  goto yy58;
+  if (yych == 'o') goto yy125;
+  goto yy70;
 yy98:
   yych = *++at;
-  if (yych == 'a') goto yy126;
-  goto yy58;
+  if (yych == '"') goto yy126;
+  if (yych == '2') goto yy127;
+  goto yy70;
 yy99:
   yych = *++at;
-  if (yych == 'd') goto yy127;
-  goto yy58;
+  if (yych == '"') goto yy128;
+  goto yy70;
 yy100:
   yych = *++at;
-  if (yych == '"') goto yy128;
-  goto yy58;
+  if (yych == 'c') goto yy129;
+  goto yy70;
 yy101:
   yych = *++at;
-  if (yych == 'i') goto yy129;
-  goto yy58;
+  if (yych == 'm') goto yy130;
+  goto yy70;
 yy102:
   yych = *++at;
-  if (yych == 'i') goto yy130;
-  goto yy58;
+  if (yych == 't') goto yy131;
+  goto yy70;
 yy103:
   yych = *++at;
-  if (yych == 's') goto yy131;
-  goto yy58;
+  if (yych == 'r') goto yy132;
+  goto yy70;
 yy104:
   yych = *++at;
-  if (yych == 'd') goto yy132;
-  goto yy58;
+  if (yych == '"') goto yy133;
+  goto yy70;
 yy105:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy105;
-    if (yych <= '\f') goto yy58;
-    goto yy105;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy105;
-    } else {
-      if (yych == ':') goto yy133;
-      goto yy58;
-    }
-  }
+  if (yych == 'd') goto yy134;
+  goto yy70;
 yy106:
   yych = *++at;
-  if (yych == '"') goto yy134;
-  if (yych == 'e') goto yy135;
-  goto yy58;
+  if (yych == 'i') goto yy135;
+  goto yy70;
 yy107:
   yych = *++at;
-  if (yych == 'm') goto yy136;
-  goto yy58;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy107;
+    if (yych <= '\f') goto yy70;
+    goto yy107;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy107;
+    } else {
+      if (yych == ':') goto yy136;
+      goto yy70;
+    }
+  }
 yy108:
   yych = *++at;
   if (yych == '"') goto yy137;
-  goto yy58;
+  goto yy70;
 yy109:
   yych = *++at;
-  if (yych == '"') goto yy138;
-  goto yy58;
+  if (yych == 'r') goto yy138;
+  goto yy70;
 yy110:
   yych = *++at;
-  if (yych == '"') goto yy139;
-  goto yy58;
+  if (yych == 'a') goto yy139;
+  goto yy70;
 yy111:
   yych = *++at;
-  if (yych == 'w') goto yy140;
-  goto yy58;
+  if (yych == 'd') goto yy140;
+  goto yy70;
 yy112:
   yych = *++at;
-  if (yych == 'b') goto yy141;
-  goto yy58;
+  if (yych == '"') goto yy141;
+  goto yy70;
 yy113:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy113;
-    if (yych <= '\f') goto yy58;
-    goto yy113;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy113;
-    } else {
-      if (yych == ':') goto yy142;
-      goto yy58;
-    }
-  }
+  if (yych == 'i') goto yy142;
+  goto yy70;
 yy114:
   yych = *++at;
-  if (yych == '"') goto yy143;
-  goto yy58;
+  if (yych == 'i') goto yy143;
+  goto yy70;
 yy115:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy115;
-    if (yych <= '\f') goto yy58;
-    goto yy115;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy115;
-    } else {
-      if (yych == ':') goto yy144;
-      goto yy58;
-    }
-  }
+  if (yych == 's') goto yy144;
+  goto yy70;
 yy116:
   yych = *++at;
-  if (yych == 'a') goto yy145;
-  goto yy58;
+  if (yych == 'd') goto yy145;
+  goto yy70;
 yy117:
   yych = *++at;
-  if (yych == 'e') goto yy146;
-  goto yy58;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy117;
+    if (yych <= '\f') goto yy70;
+    goto yy117;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy117;
+    } else {
+      if (yych == ':') goto yy146;
+      goto yy70;
+    }
+  }
 yy118:
   yych = *++at;
   if (yych == '"') goto yy147;
-  goto yy58;
+  if (yych == 'e') goto yy148;
+  goto yy70;
 yy119:
   yych = *++at;
-  if (yych == 'e') goto yy148;
-  goto yy58;
+  if (yych == 'm') goto yy149;
+  goto yy70;
 yy120:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy120;
-    if (yych <= '\f') goto yy58;
-    goto yy120;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy120;
-    } else {
-      if (yych == ':') goto yy149;
-      goto yy58;
-    }
-  }
+  if (yych == '"') goto yy150;
+  goto yy70;
 yy121:
   yych = *++at;
-  if (yych == '"') goto yy150;
-  goto yy58;
+  if (yych == '"') goto yy151;
+  goto yy70;
 yy122:
   yych = *++at;
-  if (yych == 'o') goto yy151;
-  goto yy58;
+  if (yych == '"') goto yy152;
+  goto yy70;
 yy123:
-  ++at;
-  { return found(cursor, at, TML_JSON_S); }
+  yych = *++at;
+  if (yych == 'a') goto yy153;
+  goto yy70;
 yy124:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy124;
-    if (yych <= '\f') goto yy58;
-    goto yy124;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy124;
-    } else {
-      if (yych == ':') goto yy152;
-      goto yy58;
-    }
-  }
+  if (yych == 'w') goto yy154;
+  goto yy70;
 yy125:
   yych = *++at;
-  if (yych == 't') goto yy153;
-  goto yy58;
+  if (yych == 'b') goto yy155;
+  goto yy70;
 yy126:
   yych = *++at;
-  if (yych == 't') goto yy154;
-  goto yy58;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy126;
+    if (yych <= '\f') goto yy70;
+    goto yy126;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy126;
+    } else {
+      if (yych == ':') goto yy156;
+      goto yy70;
+    }
+  }
 yy127:
   yych = *++at;
-  if (yych == '"') goto yy155;
-  goto yy58;
+  if (yych == '"') goto yy157;
+  goto yy70;
 yy128:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy128;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy128;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy128;
     } else {
-      if (yych == ':') goto yy156;
-      goto yy58;
+      if (yych == ':') goto yy158;
+      goto yy70;
     }
   }
 yy129:
   yych = *++at;
-  if (yych == 't') goto yy157;
-  goto yy58;
+  if (yych == 'a') goto yy159;
+  goto yy70;
 yy130:
   yych = *++at;
-  if (yych == 'g') goto yy158;
-  goto yy58;
+  if (yych == 'e') goto yy160;
+  goto yy70;
 yy131:
   yych = *++at;
-  if (yych == '"') goto yy159;
-  goto yy58;
+  if (yych == '"') goto yy161;
+  goto yy70;
 yy132:
   yych = *++at;
-  if (yych == '_') goto yy160;
-  goto yy58;
+  if (yych == 'e') goto yy162;
+  goto yy70;
 yy133:
-  ++at;
-  { return found(cursor, at, TML_JSON_BP); }
-yy134:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy134;
-    if (yych <= '\f') goto yy58;
-    goto yy134;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy133;
+    if (yych <= '\f') goto yy70;
+    goto yy133;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy134;
+      if (yych <= 0x1F) goto yy70;
+      goto yy133;
     } else {
-      if (yych == ':') goto yy161;
-      goto yy58;
+      if (yych == ':') goto yy163;
+      goto yy70;
     }
   }
+yy134:
+  yych = *++at;
+  if (yych == '"') goto yy164;
+  goto yy70;
 yy135:
   yych = *++at;
-  if (yych == 'g') goto yy162;
-  goto yy58;
+  if (yych == 'o') goto yy165;
+  goto yy70;
 yy136:
-  yych = *++at;
-  if (yych == '"') goto yy163;
-  goto yy58;
+  ++at;
+  { return found(cursor, at, TML_JSON_S); }
 yy137:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy137;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy137;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy137;
     } else {
-      if (yych == ':') goto yy164;
-      goto yy58;
+      if (yych == ':') goto yy166;
+      goto yy70;
     }
   }
 yy138:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy138;
-    if (yych <= '\f') goto yy58;
-    goto yy138;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy138;
-    } else {
-      if (yych == ':') goto yy165;
-      goto yy58;
-    }
-  }
+  if (yych == 't') goto yy167;
+  goto yy70;
 yy139:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy139;
-    if (yych <= '\f') goto yy58;
-    goto yy139;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy139;
-    } else {
-      if (yych == ':') goto yy166;
-      goto yy58;
-    }
-  }
+  if (yych == 'c') goto yy168;
+  if (yych == 't') goto yy169;
+  goto yy70;
 yy140:
   yych = *++at;
-  if (yych == '_') goto yy167;
-  goto yy58;
+  if (yych == '"') goto yy170;
+  goto yy70;
 yy141:
   yych = *++at;
-  if (yych == 'a') goto yy168;
-  goto yy58;
-yy142:
-  ++at;
-  { return found(cursor, at, TML_JSON_ID); }
-yy143:
-  yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy143;
-    if (yych <= '\f') goto yy58;
-    goto yy143;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy141;
+    if (yych <= '\f') goto yy70;
+    goto yy141;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy143;
+      if (yych <= 0x1F) goto yy70;
+      goto yy141;
     } else {
-      if (yych == ':') goto yy169;
-      goto yy58;
+      if (yych == ':') goto yy171;
+      goto yy70;
     }
   }
+yy142:
+  yych = *++at;
+  if (yych == 't') goto yy172;
+  goto yy70;
+yy143:
+  yych = *++at;
+  if (yych == 'g') goto yy173;
+  goto yy70;
 yy144:
-  ++at;
-  { return found(cursor, at, TML_JSON_IN); }
+  yych = *++at;
+  if (yych == '"') goto yy174;
+  goto yy70;
 yy145:
   yych = *++at;
-  if (yych == 'l') goto yy170;
-  goto yy58;
+  if (yych == '_') goto yy175;
+  goto yy70;
 yy146:
-  yych = *++at;
-  if (yych == '"') goto yy171;
-  goto yy58;
+  ++at;
+  { return found(cursor, at, TML_JSON_BP); }
 yy147:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy147;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy147;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy147;
     } else {
-      if (yych == ':') goto yy172;
-      goto yy58;
+      if (yych == ':') goto yy176;
+      goto yy70;
     }
   }
 yy148:
   yych = *++at;
-  if (yych == 'n') goto yy173;
-  goto yy58;
+  if (yych == 'g') goto yy177;
+  goto yy70;
 yy149:
-  ++at;
-  { return found(cursor, at, TML_JSON_PH); }
+  yych = *++at;
+  if (yych == '"') goto yy178;
+  goto yy70;
 yy150:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy150;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy150;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy150;
     } else {
-      if (yych == ':') goto yy174;
-      goto yy58;
+      if (yych == ':') goto yy179;
+      goto yy70;
     }
   }
 yy151:
   yych = *++at;
-  if (yych == '"') goto yy175;
-  goto yy58;
-yy152:
-  ++at;
-  { return found(cursor, at, TML_JSON_SF); }
-yy153:
-  yych = *++at;
-  if (yych == '_') goto yy176;
-  goto yy58;
-yy154:
-  yych = *++at;
-  if (yych == 'e') goto yy177;
-  goto yy58;
-yy155:
-  yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy155;
-    if (yych <= '\f') goto yy58;
-    goto yy155;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy151;
+    if (yych <= '\f') goto yy70;
+    goto yy151;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy155;
+      if (yych <= 0x1F) goto yy70;
+      goto yy151;
     } else {
-      if (yych == ':') goto yy178;
-      goto yy58;
+      if (yych == ':') goto yy180;
+      goto yy70;
     }
   }
-yy156:
-  ++at;
-  { return found(cursor, at, TML_JSON_TS); }
-yy157:
-  yych = *++at;
-  if (yych == '"') goto yy179;
-  goto yy58;
-yy158:
-  yych = *++at;
-  if (yych == 'h') goto yy180;
-  goto yy58;
-yy159:
+yy152:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy159;
-    if (yych <= '\f') goto yy58;
-    goto yy159;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy152;
+    if (yych <= '\f') goto yy70;
+    goto yy152;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy159;
+      if (yych <= 0x1F) goto yy70;
+      goto yy152;
     } else {
       if (yych == ':') goto yy181;
-      goto yy58;
+      goto yy70;
     }
   }
+yy153:
+  yych = *++at;
+  if (yych == 'c') goto yy182;
+  goto yy70;
+yy154:
+  yych = *++at;
+  if (yych == '_') goto yy183;
+  goto yy70;
+yy155:
+  yych = *++at;
+  if (yych == 'a') goto yy184;
+  goto yy70;
+yy156:
+  ++at;
+  { return found(cursor, at, TML_JSON_ID); }
+yy157:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy157;
+    if (yych <= '\f') goto yy70;
+    goto yy157;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy157;
+    } else {
+      if (yych == ':') goto yy185;
+      goto yy70;
+    }
+  }
+yy158:
+  ++at;
+  { return found(cursor, at, TML_JSON_IN); }
+yy159:
+  yych = *++at;
+  if (yych == 'l') goto yy186;
+  goto yy70;
 yy160:
   yych = *++at;
-  if (yych == 'i') goto yy182;
-  goto yy58;
+  if (yych == '"') goto yy187;
+  goto yy70;
 yy161:
-  ++at;
-  { return found(cursor, at, TML_JSON_CAT); }
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy161;
+    if (yych <= '\f') goto yy70;
+    goto yy161;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy161;
+    } else {
+      if (yych == ':') goto yy188;
+      goto yy70;
+    }
+  }
 yy162:
   yych = *++at;
-  if (yych == 'o') goto yy183;
-  goto yy58;
+  if (yych == 'n') goto yy189;
+  goto yy70;
 yy163:
+  ++at;
+  { return found(cursor, at, TML_JSON_PH); }
+yy164:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy163;
-    if (yych <= '\f') goto yy58;
-    goto yy163;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy164;
+    if (yych <= '\f') goto yy70;
+    goto yy164;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy163;
+      if (yych <= 0x1F) goto yy70;
+      goto yy164;
     } else {
-      if (yych == ':') goto yy184;
-      goto yy58;
+      if (yych == ':') goto yy190;
+      goto yy70;
     }
   }
-yy164:
-  ++at;
-  { return found(cursor, at, TML_JSON_CPU); }
 yy165:
-  ++at;
-  { return found(cursor, at, TML_JSON_DUR); }
+  yych = *++at;
+  if (yych == '"') goto yy191;
+  goto yy70;
 yy166:
   ++at;
-  { return found(cursor, at, TML_JSON_ESF); }
+  { return found(cursor, at, TML_JSON_SF); }
 yy167:
   yych = *++at;
-  if (yych == 'i') goto yy185;
-  if (yych == 'o') goto yy186;
-  goto yy58;
+  if (yych == '_') goto yy192;
+  goto yy70;
 yy168:
   yych = *++at;
-  if (yych == 'l') goto yy187;
-  goto yy58;
+  if (yych == 'k') goto yy193;
+  goto yy70;
 yy169:
-  ++at;
-  { return found(cursor, at, TML_JSON_ID2); }
+  yych = *++at;
+  if (yych == 'e') goto yy194;
+  goto yy70;
 yy170:
   yych = *++at;
-  if (yych == '"') goto yy188;
-  goto yy58;
-yy171:
-  yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy171;
-    if (yych <= '\f') goto yy58;
-    goto yy171;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy170;
+    if (yych <= '\f') goto yy70;
+    goto yy170;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy171;
+      if (yych <= 0x1F) goto yy70;
+      goto yy170;
     } else {
-      if (yych == ':') goto yy189;
-      goto yy58;
+      if (yych == ':') goto yy195;
+      goto yy70;
     }
   }
-yy172:
+yy171:
   ++at;
-  { return found(cursor, at, TML_JSON_OUT); }
+  { return found(cursor, at, TML_JSON_TS); }
+yy172:
+  yych = *++at;
+  if (yych == '"') goto yy196;
+  goto yy70;
 yy173:
   yych = *++at;
-  if (yych == 't') goto yy190;
-  goto yy58;
+  if (yych == 'h') goto yy197;
+  goto yy70;
 yy174:
-  ++at;
-  { return found(cursor, at, TML_JSON_PID); }
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy174;
+    if (yych <= '\f') goto yy70;
+    goto yy174;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy174;
+    } else {
+      if (yych == ':') goto yy198;
+      goto yy70;
+    }
+  }
 yy175:
   yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy175;
-    if (yych <= '\f') goto yy58;
-    goto yy175;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy175;
-    } else {
-      if (yych == ':') goto yy191;
-      goto yy58;
-    }
-  }
+  if (yych == 'i') goto yy199;
+  goto yy70;
 yy176:
-  yych = *++at;
-  if (yych == 'i') goto yy192;
-  goto yy58;
+  ++at;
+  { return found(cursor, at, TML_JSON_CAT); }
 yy177:
   yych = *++at;
-  if (yych == '"') goto yy193;
-  goto yy58;
+  if (yych == 'o') goto yy200;
+  goto yy70;
 yy178:
-  ++at;
-  { return found(cursor, at, TML_JSON_TID); }
-yy179:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy179;
-    if (yych <= '\f') goto yy58;
-    goto yy179;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy178;
+    if (yych <= '\f') goto yy70;
+    goto yy178;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy179;
-    } else {
-      if (yych == ':') goto yy194;
-      goto yy58;
-    }
-  }
-yy180:
-  yych = *++at;
-  if (yych == 't') goto yy195;
-  goto yy58;
-yy181:
-  ++at;
-  { return found(cursor, at, TML_JSON_ARGS); }
-yy182:
-  yych = *++at;
-  if (yych == 'd') goto yy196;
-  goto yy58;
-yy183:
-  yych = *++at;
-  if (yych == 'r') goto yy197;
-  goto yy58;
-yy184:
-  ++at;
-  { return found(cursor, at, TML_JSON_COMM); }
-yy185:
-  yych = *++at;
-  if (yych == 'n') goto yy198;
-  goto yy58;
-yy186:
-  yych = *++at;
-  if (yych == 'u') goto yy199;
-  goto yy58;
-yy187:
-  yych = *++at;
-  if (yych == '"') goto yy200;
-  goto yy58;
-yy188:
-  yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy188;
-    if (yych <= '\f') goto yy58;
-    goto yy188;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy188;
+      if (yych <= 0x1F) goto yy70;
+      goto yy178;
     } else {
       if (yych == ':') goto yy201;
-      goto yy58;
+      goto yy70;
     }
   }
-yy189:
+yy179:
   ++at;
-  { return found(cursor, at, TML_JSON_NAME); }
-yy190:
-  yych = *++at;
-  if (yych == '"') goto yy202;
-  goto yy58;
-yy191:
+  { return found(cursor, at, TML_JSON_CPU); }
+yy180:
   ++at;
-  { return found(cursor, at, TML_JSON_PRIO); }
-yy192:
-  yych = *++at;
-  if (yych == 'n') goto yy203;
-  goto yy58;
-yy193:
-  yych = *++at;
-  if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy193;
-    if (yych <= '\f') goto yy58;
-    goto yy193;
-  } else {
-    if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy193;
-    } else {
-      if (yych == ':') goto yy204;
-      goto yy58;
-    }
-  }
-yy194:
+  { return found(cursor, at, TML_JSON_DUR); }
+yy181:
   ++at;
-  { return found(cursor, at, TML_JSON_UNIT); }
-yy195:
+  { return found(cursor, at, TML_JSON_ESF); }
+yy182:
   yych = *++at;
-  if (yych == '"') goto yy205;
-  goto yy58;
-yy196:
+  if (yych == 'k') goto yy202;
+  goto yy70;
+yy183:
+  yych = *++at;
+  if (yych == 'i') goto yy203;
+  if (yych == 'o') goto yy204;
+  goto yy70;
+yy184:
+  yych = *++at;
+  if (yych == 'l') goto yy205;
+  goto yy70;
+yy185:
+  ++at;
+  { return found(cursor, at, TML_JSON_ID2); }
+yy186:
   yych = *++at;
   if (yych == '"') goto yy206;
-  goto yy58;
-yy197:
-  yych = *++at;
-  if (yych == 'y') goto yy207;
-  goto yy58;
-yy198:
-  yych = *++at;
-  if (yych == '"') goto yy208;
-  goto yy58;
-yy199:
-  yych = *++at;
-  if (yych == 't') goto yy209;
-  goto yy58;
-yy200:
+  goto yy70;
+yy187:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy200;
-    if (yych <= '\f') goto yy58;
-    goto yy200;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy187;
+    if (yych <= '\f') goto yy70;
+    goto yy187;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy200;
+      if (yych <= 0x1F) goto yy70;
+      goto yy187;
     } else {
-      if (yych == ':') goto yy210;
-      goto yy58;
+      if (yych == ':') goto yy207;
+      goto yy70;
     }
   }
-yy201:
+yy188:
   ++at;
-  { return found(cursor, at, TML_JSON_LOCAL); }
-yy202:
+  { return found(cursor, at, TML_JSON_OUT); }
+yy189:
+  yych = *++at;
+  if (yych == 't') goto yy208;
+  goto yy70;
+yy190:
+  ++at;
+  { return found(cursor, at, TML_JSON_PID); }
+yy191:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy202;
-    if (yych <= '\f') goto yy58;
-    goto yy202;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy191;
+    if (yych <= '\f') goto yy70;
+    goto yy191;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy202;
+      if (yych <= 0x1F) goto yy70;
+      goto yy191;
     } else {
-      if (yych == ':') goto yy211;
-      goto yy58;
+      if (yych == ':') goto yy209;
+      goto yy70;
     }
   }
-yy203:
+yy192:
   yych = *++at;
-  if (yych == 'd') goto yy212;
-  goto yy58;
-yy204:
+  if (yych == 'i') goto yy210;
+  goto yy70;
+yy193:
+  yych = *++at;
+  if (yych == '"') goto yy211;
+  goto yy70;
+yy194:
+  yych = *++at;
+  if (yych == '"') goto yy212;
+  goto yy70;
+yy195:
   ++at;
-  { return found(cursor, at, TML_JSON_STATE); }
-yy205:
+  { return found(cursor, at, TML_JSON_TID); }
+yy196:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy205;
-    if (yych <= '\f') goto yy58;
-    goto yy205;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy196;
+    if (yych <= '\f') goto yy70;
+    goto yy196;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy205;
+      if (yych <= 0x1F) goto yy70;
+      goto yy196;
     } else {
       if (yych == ':') goto yy213;
-      goto yy58;
+      goto yy70;
     }
   }
+yy197:
+  yych = *++at;
+  if (yych == 't') goto yy214;
+  goto yy70;
+yy198:
+  ++at;
+  { return found(cursor, at, TML_JSON_ARGS); }
+yy199:
+  yych = *++at;
+  if (yych == 'd') goto yy215;
+  goto yy70;
+yy200:
+  yych = *++at;
+  if (yych == 'r') goto yy216;
+  goto yy70;
+yy201:
+  ++at;
+  { return found(cursor, at, TML_JSON_COMM); }
+yy202:
+  yych = *++at;
+  if (yych == '"') goto yy217;
+  goto yy70;
+yy203:
+  yych = *++at;
+  if (yych == 'n') goto yy218;
+  goto yy70;
+yy204:
+  yych = *++at;
+  if (yych == 'u') goto yy219;
+  goto yy70;
+yy205:
+  yych = *++at;
+  if (yych == '"') goto yy220;
+  goto yy70;
 yy206:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy206;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy206;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy206;
     } else {
-      if (yych == ':') goto yy214;
-      goto yy58;
+      if (yych == ':') goto yy221;
+      goto yy70;
     }
   }
 yy207:
-  yych = *++at;
-  if (yych == '"') goto yy215;
-  goto yy58;
+  ++at;
+  { return found(cursor, at, TML_JSON_NAME); }
 yy208:
   yych = *++at;
+  if (yych == '"') goto yy222;
+  goto yy70;
+yy209:
+  ++at;
+  { return found(cursor, at, TML_JSON_PRIO); }
+yy210:
+  yych = *++at;
+  if (yych == 'n') goto yy223;
+  goto yy70;
+yy211:
+  yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy208;
-    if (yych <= '\f') goto yy58;
-    goto yy208;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy211;
+    if (yych <= '\f') goto yy70;
+    goto yy211;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy208;
+      if (yych <= 0x1F) goto yy70;
+      goto yy211;
     } else {
-      if (yych == ':') goto yy216;
-      goto yy58;
+      if (yych == ':') goto yy224;
+      goto yy70;
     }
   }
-yy209:
-  yych = *++at;
-  if (yych == '"') goto yy217;
-  goto yy58;
-yy210:
-  ++at;
-  { return found(cursor, at, TML_JSON_GLOBAL); }
-yy211:
-  ++at;
-  { return found(cursor, at, TML_JSON_PARENT); }
 yy212:
   yych = *++at;
-  if (yych == 'e') goto yy218;
-  goto yy58;
-yy213:
-  ++at;
-  { return found(cursor, at, TML_JSON_WEIGHT); }
-yy214:
-  ++at;
-  { return found(cursor, at, TML_JSON_BIND_ID); }
-yy215:
-  yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
-    if (yych <= '\n') goto yy215;
-    if (yych <= '\f') goto yy58;
-    goto yy215;
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy212;
+    if (yych <= '\f') goto yy70;
+    goto yy212;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
-      goto yy215;
+      if (yych <= 0x1F) goto yy70;
+      goto yy212;
     } else {
-      if (yych == ':') goto yy219;
-      goto yy58;
+      if (yych == ':') goto yy225;
+      goto yy70;
     }
   }
-yy216:
+yy213:
   ++at;
-  { return found(cursor, at, TML_JSON_FLOW_IN); }
+  { return found(cursor, at, TML_JSON_UNIT); }
+yy214:
+  yych = *++at;
+  if (yych == '"') goto yy226;
+  goto yy70;
+yy215:
+  yych = *++at;
+  if (yych == '"') goto yy227;
+  goto yy70;
+yy216:
+  yych = *++at;
+  if (yych == 'y') goto yy228;
+  goto yy70;
 yy217:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy217;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy217;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy217;
     } else {
-      if (yych == ':') goto yy220;
-      goto yy58;
+      if (yych == ':') goto yy229;
+      goto yy70;
     }
   }
 yy218:
   yych = *++at;
-  if (yych == 'x') goto yy221;
-  goto yy58;
+  if (yych == '"') goto yy230;
+  goto yy70;
 yy219:
-  ++at;
-  { return found(cursor, at, TML_JSON_CATEGORY); }
-yy220:
-  ++at;
-  { return found(cursor, at, TML_JSON_FLOW_OUT); }
-yy221:
   yych = *++at;
-  if (yych != '"') goto yy58;
+  if (yych == 't') goto yy231;
+  goto yy70;
+yy220:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy220;
+    if (yych <= '\f') goto yy70;
+    goto yy220;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy220;
+    } else {
+      if (yych == ':') goto yy232;
+      goto yy70;
+    }
+  }
+yy221:
+  ++at;
+  { return found(cursor, at, TML_JSON_LOCAL); }
 yy222:
   yych = *++at;
   if (yych <= '\r') {
-    if (yych <= 0x08) goto yy58;
+    if (yych <= 0x08) goto yy70;
     if (yych <= '\n') goto yy222;
-    if (yych <= '\f') goto yy58;
+    if (yych <= '\f') goto yy70;
     goto yy222;
   } else {
     if (yych <= ' ') {
-      if (yych <= 0x1F) goto yy58;
+      if (yych <= 0x1F) goto yy70;
       goto yy222;
     } else {
-      if (yych != ':') goto yy58;
+      if (yych == ':') goto yy233;
+      goto yy70;
+    }
+  }
+yy223:
+  yych = *++at;
+  if (yych == 'd') goto yy234;
+  goto yy70;
+yy224:
+  ++at;
+  { return found(cursor, at, TML_JSON_STACK); }
+yy225:
+  ++at;
+  { return found(cursor, at, TML_JSON_STATE); }
+yy226:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy226;
+    if (yych <= '\f') goto yy70;
+    goto yy226;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy226;
+    } else {
+      if (yych == ':') goto yy235;
+      goto yy70;
+    }
+  }
+yy227:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy227;
+    if (yych <= '\f') goto yy70;
+    goto yy227;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy227;
+    } else {
+      if (yych == ':') goto yy236;
+      goto yy70;
+    }
+  }
+yy228:
+  yych = *++at;
+  if (yych == '"') goto yy237;
+  goto yy70;
+yy229:
+  ++at;
+  { return found(cursor, at, TML_JSON_ESTACK); }
+yy230:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy230;
+    if (yych <= '\f') goto yy70;
+    goto yy230;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy230;
+    } else {
+      if (yych == ':') goto yy238;
+      goto yy70;
+    }
+  }
+yy231:
+  yych = *++at;
+  if (yych == '"') goto yy239;
+  goto yy70;
+yy232:
+  ++at;
+  { return found(cursor, at, TML_JSON_GLOBAL); }
+yy233:
+  ++at;
+  { return found(cursor, at, TML_JSON_PARENT); }
+yy234:
+  yych = *++at;
+  if (yych == 'e') goto yy240;
+  goto yy70;
+yy235:
+  ++at;
+  { return found(cursor, at, TML_JSON_WEIGHT); }
+yy236:
+  ++at;
+  { return found(cursor, at, TML_JSON_BIND_ID); }
+yy237:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy237;
+    if (yych <= '\f') goto yy70;
+    goto yy237;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy237;
+    } else {
+      if (yych == ':') goto yy241;
+      goto yy70;
+    }
+  }
+yy238:
+  ++at;
+  { return found(cursor, at, TML_JSON_FLOW_IN); }
+yy239:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy239;
+    if (yych <= '\f') goto yy70;
+    goto yy239;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy239;
+    } else {
+      if (yych == ':') goto yy242;
+      goto yy70;
+    }
+  }
+yy240:
+  yych = *++at;
+  if (yych == 'x') goto yy243;
+  goto yy70;
+yy241:
+  ++at;
+  { return found(cursor, at, TML_JSON_CATEGORY); }
+yy242:
+  ++at;
+  { return found(cursor, at, TML_JSON_FLOW_OUT); }
+yy243:
+  yych = *++at;
+  if (yych != '"') goto yy70;
+yy244:
+  yych = *++at;
+  if (yych <= '\r') {
+    if (yych <= 0x08) goto yy70;
+    if (yych <= '\n') goto yy244;
+    if (yych <= '\f') goto yy70;
+    goto yy244;
+  } else {
+    if (yych <= ' ') {
+      if (yych <= 0x1F) goto yy70;
+      goto yy244;
+    } else {
+      if (yych != ':') goto yy70;
     }
   }
   ++at;

@@ -98,7 +98,7 @@ TEST(samples_find_their_stacks_and_processes) {
   ck_assert_str_eq(describe(model), "sample 4/5 count: 1000 #1 <root\n"
                                     "sample 4/5 count:cycles 2000 #70 <leaf <root\n"
                                     "sample 6/6 count: 3000 #1 <orphan\n");
-  ASSERT_LOSS(&losses, "stacks that end at a frame which stackFrames lacks", 1);
+  ASSERT_LOSS(&losses, "stacks that end at a frame which the file lacks", 1);
 }
 
 TEST(system_events_give_names_switches_and_wakings) {
@@ -122,12 +122,12 @@ TEST(what_the_model_cannot_hold_is_counted) {
   tml_losses losses = {0};
   const char *path = json_file(
       "{'traceEvents':[{'ph':'O','ts':[]},{'name':'x'},{'ph':'i'},{'ph':'X','ts':1,'dur':-1},"
-      "{'ph':'b','ts':1},{'ph':'P','ts':1,'id':1},{'ph':'M','name':'num_cpus'},"
+      "{'ph':'b','ts':1},{'ph':'M','name':'num_cpus'},"
       "{'ph':'M','name':'thread_name'},{'ph':'i','ts':1,'tts':2}],"
       "'systemTraceEvents':'# tracer: nop','metadata':{'a':1},'displayTimeUnit':'ns'}");
   ck_assert_str_eq(describe(load(path, &losses)), "instant 0/0 : 1000\n");
   ASSERT_LOSS(&losses, "events of a phase that the model lacks, dropped", 2);
-  ck_assert_uint_eq(losses.count, 10);
+  ck_assert_uint_eq(losses.count, 9);
 }
 
 static const struct {
@@ -146,10 +146,10 @@ static const struct {
     {"[{'ph':'i','ts':9e15},{'ph':'i','ts':-9e15}]", 1, "event 2: this time is more than 292"},
     {"{'samples':[{'ts':1,'cpu':-2}]}", 1, "sample 1: \"cpu\" must be a number from -1"},
     {"{'systemTraceEvents':{'events':[{'ph':'k','out':{'state':6}}]}}", 1, "thread states"},
-    {"{'samples':[{'ts':1,'sf':1}],'stackFrames':{'1':{'parent':1}}}", 1, "go in a circle"},
     {"{'stackFrames':{'1':{'name':1}}}", 1, "stack frame 1: \"name\" must be a string"},
     {"{'traceEvents':{}}", 1, "traceEvents must be an array"},
     {"{'name':'package'}", 1, "it has no traceEvents"},
+    {ONE "\n" ONE, 1, "events need a [ before them"},
     {"[1,2]", 1, "event 1: expected an object"},
     {"[" ONE ONE "]", 1, "event 2: expected a comma or ]"},
     {"[{'a':[1 2]}]", 1, "expected a comma or ]"},

@@ -149,6 +149,44 @@ TEST(a_span_with_a_bind_id_is_itself_a_step) {
   ck_assert_str_eq(chains_of(load(path, NULL)), "5: out > both > in\n");
 }
 
+TEST(each_further_end_of_a_flow_is_one_more_arrow) {
+  const char *path = json_file(
+      "[{'ph':'X','name':'launch','ts':0,'dur':5},{'ph':'s','id':9,'ts':1},"
+      "{'ph':'X','name':'a','tid':7,'ts':10,'dur':5},{'ph':'f','bp':'e','id':9,'tid':7,'ts':10},"
+      "{'ph':'X','name':'b','tid':7,'ts':20,'dur':5},{'ph':'f','id':9,'tid':7,'ts':18},"
+      "{'ph':'s','id':9,'ts':25},"
+      "{'ph':'X','name':'c','tid':7,'ts':30,'dur':5},{'ph':'f','bp':'e','id':9,'tid':7,'ts':30}]");
+  ck_assert_str_eq(chains_of(load(path, NULL)), "9: launch > a\n1000000000000: launch > b\n");
+}
+
+TEST(an_async_end_looks_in_other_processes_only_if_its_own_has_no_begin) {
+  const char *path = json_file(
+      "[{'ph':'b','id':1,'pid':1,'ts':1},{'ph':'b','id':1,'pid':2,'ts':2},"
+      "{'ph':'e','id':1,'pid':1,'ts':4},{'ph':'e','id':1,'pid':3,'ts':8},"
+      "{'ph':'b','id2':{'local':2},'pid':1,'ts':1},{'ph':'e','id2':{'local':2},'pid':2,'ts':2}]");
+  ck_assert_str_eq(describe(load(path, NULL)),
+                   "async 1/1 : 1000+3000 #1\nasync 2/2 : 2000+6000 #1\n");
+}
+
+TEST(spans_that_start_together_are_paired_in_the_order_of_the_file) {
+  const char *path = json_file(
+      "[{'ph':'b','id':1,'ts':0,'args':{'n':1}},{'ph':'i','ts':9},{'ph':'e','id':1,'ts':5},"
+      "{'ph':'b','id':1,'ts':0,'args':{'n':2}},{'ph':'e','id':1,'ts':8},"
+      "{'ph':'B','name':'inner','ts':0},{'ph':'E','ts':5},"
+      "{'ph':'B','name':'outer','ts':0},{'ph':'E','ts':8}]");
+  ck_assert_str_eq(describe(load(path, NULL)),
+                   "duration 0/0 :outer 0+8000\nduration 0/0 :inner 0+5000\n"
+                   "async 0/0 : 0+8000 #1 n=2\nasync 0/0 : 0+5000 #1 n=1\ninstant 0/0 : 9000\n");
+}
+
+TEST(legacy_async_events_are_spans_with_steps) {
+  const char *path = json_file("[{'ph':'S','name':'get','id':1,'ts':0},"
+                               "{'ph':'T','name':'get','id':1,'ts':9,'args':{'step':'dns'}},"
+                               "{'ph':'F','name':'get','id':1,'ts':30}]");
+  ck_assert_str_eq(describe(load(path, NULL)),
+                   "async 0/0 :get 0+30000 #1\ninstant 0/0 :get 9000 #1 scope 3 step=\"dns\"\n");
+}
+
 TEST(a_local_flow_stays_in_its_process) {
   const char *path = json_file(SPANS "{'ph':'X','ts':0,'dur':9,'pid':5,'name':'far'},"
                                      "{'ph':'s','ts':1,'tid':1,'id2':{'local':1}},"

@@ -1,14 +1,17 @@
 /* Cuts Chrome JSON in two passes, and copies the text of all that it keeps.
  * 1. Plan: find the window, and the begins and ends that must move into it.
- * 2. Copy. The begins that move go first, and the ends last. The stack frames that the kept entries
- *    use are known only then, so they follow all else. */
+ * 2. Copy. The begins that move go first, and the ends last. V8's profiles are written anew. The
+ * stack frames that the kept entries use are known only then, so they follow all else. */
 #include "toolkit/model/cut.h"
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
+#include "toolkit/json/v8.h"
 
 typedef struct cutter {
   tml_json_parser parser;
   tml_cut_plan plan;
+  tml_v8 v8;
+  tml_strings frame_names;
   tml_named frame_texts; /* Of tml_bytes in `texts`, by the key with its quotes. */
   tml_arena texts;
   tml_sink *out;
@@ -19,7 +22,7 @@ typedef struct cutter {
 
 static tml_status keep_frame(cutter *self) {
   tml_json_parser *parser = &self->parser;
-  const tml_json_item *item = &parser->reader.item;
+  tml_json_item *item = &parser->reader.item;
   uint32_t parent = tml_json_get_frame((tml_json_object){parser, &item->fields}, TML_JSON_PARENT);
   tml_json_frame *frame = tml_named_obtain(&parser->frames.table, tml_json_body(&item->key), NULL);
   tml_bytes *text = tml_named_obtain(&self->frame_texts, item->key.text, NULL);
@@ -36,24 +39,34 @@ static tml_status collect_entry(cutter *self, tml_collector *collector) {
   tml_json_entry entry;
   if (tml_json_read_entry(&self->parser, &entry) != TML_OK || entry.loss)
     return self->parser.status;
+  if (entry.is_v8_profile)
+    return tml_v8_add_entry(&self->v8, &self->parser, &entry.event);
   tml_arg text = {.type = TML_ARG_BLOB, .as.text = item->value.text};
   entry.event.args = &text;
   entry.event.arg_count = (entry.notes & TML_NOTE_EDGE) != 0;
   if (entry.event.kind != TML_EVENT_ASYNC)
     entry.event.category = entry.event.name = TML_TEXT("");
-  return tml_collector_add(collector, &entry.event, entry.notes, self->parser.error) == TML_OK
-             ? TML_OK
-             : tml_json_blame(&self->parser.reader, item->value.text.data, self->parser.error);
+  return tml_json_collect(&self->parser, collector, &entry.event, entry.notes);
+}
+
+static tml_status collect_item(cutter *self, tml_collector *collector) {
+  const tml_json_item *item = &self->parser.reader.item;
+  if (item->kind == TML_JSON_MEMBER && tml_bytes_equal(item->key.text, TML_TEXT("\"timeDeltas\"")))
+    return tml_fail(self->parser.error, TML_INVALID, 0,
+                    "a .cpuprofile cannot be cut; convert takes --from and --until too");
+  if (item->kind != TML_JSON_ENTRY)
+    return TML_OK;
+  return item->place == TML_JSON_IN_FRAMES ? keep_frame(self) : collect_entry(self, collector);
 }
 
 static tml_status make_plan(cutter *self, int64_t from, int64_t until, tml_losses *losses) {
-  const tml_json_item *item = &self->parser.reader.item;
   tml_collector collector = tml_collector_of(NULL, false);
   tml_status status = TML_OK;
   while (status == TML_OK && (status = tml_json_parser_next(&self->parser)) == TML_OK)
-    if (item->kind == TML_JSON_ENTRY)
-      status =
-          item->place == TML_JSON_IN_FRAMES ? keep_frame(self) : collect_entry(self, &collector);
+    status = collect_item(self, &collector);
+  if ((status == TML_END || status == TML_TRUNCATED) &&
+      tml_v8_collect(&self->v8, &self->parser, &collector) != TML_OK)
+    status = self->parser.error->status;
   if (tml_cut_can_plan(&collector, status == TML_END ? TML_OK : status))
     status = tml_cut_plan_of(&collector, from, until, losses, &self->plan, self->parser.error);
   tml_collector_free(&collector);
@@ -164,7 +177,8 @@ static bool is_kept(const cutter *self, const tml_json_entry *entry) {
 static tml_status copy_entry(cutter *self) {
   const tml_json_item *item = &self->parser.reader.item;
   tml_json_entry entry;
-  if (tml_json_read_entry(&self->parser, &entry) != TML_OK || !is_kept(self, &entry))
+  if (tml_json_read_entry(&self->parser, &entry) != TML_OK ||
+      (entry.is_v8_profile && !entry.loss) || !is_kept(self, &entry))
     return self->parser.status;
   use_frames(self, &item->fields);
   start_item(self, item->key.text);
@@ -180,7 +194,11 @@ static tml_status copy_item(cutter *self) {
   if (item->place == TML_JSON_IN_FRAMES)
     return TML_OK;
   if (item->kind == TML_JSON_OPENING) {
+    bool is_first = item->place == TML_JSON_IN_EVENTS && !self->has_opened_spans;
     open_place(self, item->key.text, item->place);
+    if (is_first && tml_v8_write_window(&self->v8, self->plan.window, self->out, &self->needs_comma,
+                                        self->parser.error) != TML_OK)
+      return self->parser.error->status;
   } else if (item->kind == TML_JSON_CLOSING) {
     close_place(self);
   } else if (item->kind == TML_JSON_MEMBER) {
@@ -209,7 +227,8 @@ static void rewind_input(cutter *self, tml_input *input) {
 
 tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink *out,
                         tml_losses *losses, tml_error *error) {
-  cutter self = {tml_json_parser_of(NULL, error), .frame_texts = TML_NAMED(tml_bytes), .out = out};
+  cutter self = {tml_json_parser_of((tml_json_reader){0}, &self.frame_names, error),
+                 .v8 = tml_v8_of(), .frame_texts = TML_NAMED(tml_bytes), .out = out};
   uint64_t size;
   tml_status status = tml_input_make_seekable(input, &size, error);
   if (status == TML_OK) {
@@ -218,10 +237,13 @@ tml_status tml_json_cut(tml_input *input, int64_t from, int64_t until, tml_sink 
   }
   if (status == TML_OK) {
     rewind_input(&self, input);
+    self.parser.reader.losses = losses;
     status = write_window(&self);
   }
   tml_json_parser_free(&self.parser);
   tml_cut_plan_free(&self.plan);
+  tml_v8_free(&self.v8);
+  tml_strings_free(&self.frame_names);
   tml_named_free(&self.frame_texts);
   tml_arena_free(&self.texts);
   return status;

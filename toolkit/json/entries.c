@@ -26,6 +26,8 @@ static void read_common(tml_json_object object, tml_json_entry *entry) {
   event->name = tml_json_get_text(object, TML_JSON_NAME);
   if (tml_json_has(object, TML_JSON_SF))
     event->stack = tml_json_get_frame(object, TML_JSON_SF);
+  else if (tml_json_has(object, TML_JSON_STACK))
+    event->stack = tml_json_get_inline_stack(object, TML_JSON_STACK);
   if (tml_json_has(object, TML_JSON_BIND_ID)) {
     entry->bind_id = tml_json_get_id(object, TML_JSON_BIND_ID);
     entry->flows_in = tml_json_get_flag(object, TML_JSON_FLOW_IN);
@@ -49,15 +51,18 @@ static void read_complete(tml_json_object object, tml_json_entry *entry) {
   tml_event *event = &entry->event;
   read_common(object, entry);
   event->duration = tml_json_get_time(object, TML_JSON_DUR);
-  event->end_stack = tml_json_get_frame(object, TML_JSON_ESF);
+  event->end_stack = tml_json_has(object, TML_JSON_ESTACK)
+                         ? tml_json_get_inline_stack(object, TML_JSON_ESTACK)
+                         : tml_json_get_frame(object, TML_JSON_ESF);
   int64_t end;
   if (event->duration < 0) {
     entry->loss = "spans that end before they start, dropped";
   } else if (__builtin_add_overflow(event->start, event->duration, &end)) {
     tml_json_refuse(object, TML_JSON_DUR, "short enough to end within 292 years");
-  } else if (!tml_json_has(object, TML_JSON_DUR)) {
-    entry->notes = TML_NOTE_UNFINISHED;
+    event->duration = 0;
   }
+  if (!tml_json_has(object, TML_JSON_DUR))
+    entry->notes = TML_NOTE_UNFINISHED;
 }
 
 static void read_async(tml_json_object object, tml_json_entry *entry) {
@@ -65,12 +70,17 @@ static void read_async(tml_json_object object, tml_json_entry *entry) {
   tml_json_field field = read_id(object, &entry->event);
   if (field == TML_JSON_UNKNOWN_FIELD)
     entry->loss = "async events with no id, dropped";
+  entry->notes |= field == TML_JSON_ID ? TML_NOTE_ANY_PROCESS : 0;
   entry->event.flags = field == TML_JSON_GLOBAL ? TML_GLOBAL_ID : 0;
   entry->event.scope = entry->event.kind == TML_EVENT_INSTANT ? TML_SCOPE_ASYNC : TML_SCOPE_THREAD;
 }
 
 static void read_instant(tml_json_object object, tml_json_entry *entry) {
   read_common(object, entry);
+  entry->is_v8_profile = tml_bytes_equal(entry->event.name, TML_TEXT("CpuProfile")) &&
+                         entry->event.arg_count == 1 && entry->event.args->type == TML_ARG_JSON &&
+                         tml_bytes_equal(entry->event.args->name, TML_TEXT("data"));
+  entry->event.id = entry->is_v8_profile ? (uint64_t)entry->event.start : 0;
   tml_bytes scope = tml_json_get_text(object, TML_JSON_S);
   if (tml_bytes_equal(scope, TML_TEXT("p")))
     entry->event.scope = TML_SCOPE_PROCESS;
@@ -91,7 +101,7 @@ static void read_flow(tml_json_object object, tml_json_entry *entry) {
   tml_json_field field = read_id(object, &entry->event);
   if (field == TML_JSON_UNKNOWN_FIELD)
     entry->loss = "flow steps with no id, dropped";
-  entry->notes = field == TML_JSON_LOCAL ? TML_NOTE_LOCAL : 0;
+  entry->notes = TML_NOTE_FANS_OUT | (field == TML_JSON_LOCAL ? TML_NOTE_LOCAL : 0);
   bool is_enclosed = tml_bytes_equal(tml_json_get_text(object, TML_JSON_BP), TML_TEXT("e"));
   if (entry->event.phase == TML_FLOW_END && !is_enclosed)
     entry->event.flags = TML_BINDS_NEXT;
@@ -109,8 +119,8 @@ static void read_sample(tml_json_object object, tml_json_entry *entry) {
     entry->thread_name = tml_json_get_text(object, TML_JSON_COMM);
   if (!tml_json_has(object, TML_JSON_PID))
     entry->notes = TML_NOTE_NO_PID;
-  if (tml_json_has(object, TML_JSON_ID))
-    entry->loss = "chunks of V8 profiles, dropped";
+  entry->is_v8_profile = tml_json_has(object, TML_JSON_ID);
+  event->id = tml_json_get_id(object, TML_JSON_ID);
 }
 
 static void read_metadata(tml_json_object object, tml_json_entry *entry) {
@@ -174,8 +184,10 @@ static void read_switch(tml_json_object object, tml_json_entry *entry) {
   scheduling->outgoing_tid = tml_json_get_owner(out, TML_JSON_TID, &name);
   scheduling->outgoing_priority = read_priority(out);
   int64_t state = tml_json_get_number(out, TML_JSON_STATE, 0, TML_THREAD_BLOCKED_PAGER, 0);
-  if (state > TML_THREAD_DEAD && (state & 0xff) != TML_THREAD_BLOCKED)
+  if (state > TML_THREAD_DEAD && (state & 0xff) != TML_THREAD_BLOCKED) {
     tml_json_refuse(out, TML_JSON_STATE, "one of Zircon's thread states");
+    state = TML_THREAD_NEW;
+  }
   scheduling->outgoing_state = (tml_thread_state)state;
 }
 
@@ -193,6 +205,10 @@ static const phase event_phases[128] = {
     ['b'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_BEGIN},
     ['e'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_END},
     ['n'] = {read_async, .kind = TML_EVENT_INSTANT},
+    ['S'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_BEGIN},
+    ['F'] = {read_async, TML_EVENT_ASYNC, .notes = TML_NOTE_END},
+    ['T'] = {read_async, .kind = TML_EVENT_INSTANT},
+    ['p'] = {read_async, .kind = TML_EVENT_INSTANT},
     ['i'] = {read_instant, .kind = TML_EVENT_INSTANT},
     ['I'] = {read_instant, .kind = TML_EVENT_INSTANT},
     ['R'] = {read_instant, .kind = TML_EVENT_INSTANT},
@@ -213,7 +229,7 @@ static const phase system_phases[128] = {
 
 tml_status tml_json_read_entry(tml_json_parser *parser, tml_json_entry *entry) {
   static const tml_json_entry empty;
-  const tml_json_item *item = &parser->reader.item;
+  tml_json_item *item = &parser->reader.item;
   tml_json_object object = {parser, &item->fields};
   tml_bytes letter =
       item->place == TML_JSON_IN_SAMPLES ? TML_TEXT("P") : tml_json_get_text(object, TML_JSON_PH);

@@ -10,6 +10,7 @@ typedef struct tml_json_entry {
   tml_event event;                     /* Its stacks are numbers of frames. */
   unsigned notes;                      /* For a collector. */
   tml_bytes process_name, thread_name; /* Empty unless the entry implies one. */
+  bool is_v8_profile;                  /* It gives no event of its own. See v8.h. */
   bool flows_in, flows_out;
   uint64_t bind_id;
 } tml_json_entry;

@@ -1,4 +1,5 @@
 /* Internal: typed access to the fields of the entry that a reader is at.
+ * A field of the wrong type is counted and taken as absent, unless the reader is strict.
  * The first failure sticks, so read all that you need and then look at `status` once. */
 #ifndef TML_JSON_FIELDS_H
 #define TML_JSON_FIELDS_H
@@ -6,10 +7,12 @@
 #include "toolkit/json/frames.h"
 #include "toolkit/json/reader.h"
 #include "toolkit/json/values.h"
+#include "toolkit/model/collector.h"
 
 typedef struct tml_json_parser {
   tml_json_reader reader;
   tml_json_frames frames;
+  tml_strings *strings; /* For the names of frames. */
   tml_status status;
   tml_error *error;
   /* The rest is private. */
@@ -20,23 +23,34 @@ typedef struct tml_json_parser {
   size_t arg_capacity;
 } tml_json_parser;
 
-tml_json_parser tml_json_parser_of(tml_source *source, tml_error *error);
+tml_json_parser tml_json_parser_of(tml_json_reader reader, tml_strings *strings, tml_error *error);
 
 /* Reads the next item. All that was borrowed from the last one becomes invalid. */
 TML_MUST_USE tml_status tml_json_parser_next(tml_json_parser *parser);
 void tml_json_parser_free(tml_json_parser *parser);
 
+/* A string, with its escapes undone, or else the token's own text. */
+tml_bytes tml_json_text_of(tml_json_parser *parser, const tml_json_token *token);
+uint32_t tml_json_intern(tml_json_parser *parser, tml_bytes text);
+
+/* The number of a frame that is not in `stackFrames`, by a kind, a scope and a name in that. */
+uint32_t tml_json_made_up_frame(tml_json_parser *parser, char kind, uint32_t scope, tml_bytes name);
+
+/* Adds an event whose stacks are numbers of frames. Returns the parser's status. */
+tml_status tml_json_collect(tml_json_parser *parser, tml_collector *collector,
+                            const tml_event *event, unsigned notes);
+
 /* One object of an entry. */
 typedef struct tml_json_object {
   tml_json_parser *parser;
-  const tml_json_fields *fields;
+  tml_json_fields *fields;
 } tml_json_object;
 
 static inline bool tml_json_has(tml_json_object object, tml_json_field field) {
   return tml_json_get(object.fields, field) != NULL;
 }
 
-/* Fails the parser, by saying what a field that is present must be. */
+/* Takes a field that is present as absent. The fault says what it must be. */
 TML_COLD void tml_json_refuse(tml_json_object object, tml_json_field field, const char *wanted);
 
 /* Each gives `absent`, or else nothing, false or 0, for a field that is absent. */
@@ -46,6 +60,7 @@ int64_t tml_json_get_time(tml_json_object object, tml_json_field field);
 int64_t tml_json_get_number(tml_json_object object, tml_json_field field, int64_t least,
                             int64_t most, int64_t absent);
 uint32_t tml_json_get_frame(tml_json_object object, tml_json_field field);
+uint32_t tml_json_get_inline_stack(tml_json_object object, tml_json_field field);
 tml_json_object tml_json_get_object(tml_json_object object, tml_json_field field,
                                     tml_json_fields *room);
 

@@ -4,27 +4,36 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+void tml_json_frames_define(tml_json_frames *tree, uint32_t number, tml_json_frame frame) {
+  tml_json_frame *entry = tml_json_frame_at(tree, number);
+  frame.is_leaf = entry->is_leaf;
+  frame.parent = frame.parent ? frame.parent : entry->parent;
+  *entry = frame;
+}
+
 static tml_status make_stack(tml_json_frames *tree, uint32_t leaf, uint64_t most,
                              tml_symbols *symbols, uint32_t *id, tml_losses *losses,
                              tml_error *error) {
   size_t count = 0;
   uint32_t number = leaf;
-  for (; number && tml_json_frame_at(tree, number)->is_defined;
-       number = tml_json_frame_at(tree, number)->parent) {
-    if (count == tree->table.keys.count)
-      return tml_fail(error, TML_INVALID, 0,
-                      "in stackFrames, the parents of \"%.100s\" go in a circle",
-                      (const char *)tml_strings_get(&tree->table.keys, leaf).data);
+  for (tml_json_frame *frame; number && (frame = tml_json_frame_at(tree, number))->is_defined;
+       number = frame->parent) {
+    if (frame->walk == leaf) {
+      tml_losses_add(losses, "stacks whose frames go in a circle, cut short", 1);
+      number = 0;
+      break;
+    }
+    frame->walk = leaf;
     if (++tree->frames_made > most)
       return tml_fail(error, TML_INVALID, 0,
                       "the stacks pass the limit for a file of this size, %" PRIu64 " frames",
                       most);
     if (!TML_RESERVE(tree->stack, tree->stack_capacity, count + 1))
       return tml_fail_no_memory(error);
-    tree->stack[count++] = (tml_frame){.function = tml_json_frame_at(tree, number)->name,
-                                       .file = tml_json_frame_at(tree, number)->category};
+    tree->stack[count] = (tml_frame){0, frame->name, frame->category, frame->line};
+    count += !frame->is_hidden;
   }
-  tml_losses_add(losses, "stacks that end at a frame which stackFrames lacks", number != 0);
+  tml_losses_add(losses, "stacks that end at a frame which the file lacks", number != 0);
   tml_stack stack = {tree->stack, count};
   return tml_stacks_intern(&symbols->stacks, stack, id) == TML_OK ? TML_OK
                                                                   : tml_fail_no_memory(error);

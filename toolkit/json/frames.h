@@ -1,4 +1,4 @@
-/* Internal: the tree of `stackFrames`, which a file may define before or after it uses it. */
+/* Internal: the tree of a file's frames, which it may define before or after it uses them. */
 #ifndef TML_JSON_FRAMES_H
 #define TML_JSON_FRAMES_H
 
@@ -12,10 +12,12 @@
 #define TML_JSON_FRAMES_PER_BYTE 2
 
 typedef struct tml_json_frame {
-  uint32_t parent, name, category;
+  uint32_t parent, name, category, line;
   bool is_defined;
-  bool is_leaf; /* An event has it as its stack. */
-  bool is_used; /* A cut keeps it. */
+  bool is_hidden; /* It is in the tree, and in no stack. */
+  bool is_leaf;   /* An event has it as its stack. */
+  uint32_t walk;  /* The last leaf whose stack passed through it. */
+  bool is_used;   /* A cut keeps it. */
 } tml_json_frame;
 
 /* Frames are numbered from 1, and 0 is none. */
@@ -29,6 +31,9 @@ typedef struct tml_json_frames {
 static inline tml_json_frame *tml_json_frame_at(const tml_json_frames *tree, uint32_t number) {
   return tml_named_at(&tree->table, number);
 }
+
+/* Keeps what was known of the frame before: that it is a leaf, and any parent. */
+void tml_json_frames_define(tml_json_frames *tree, uint32_t number, tml_json_frame frame);
 
 /* Makes the stack of each frame that `is_leaf`, and an array of their ids by number, which the
  * caller frees. Names are ids in `symbols` already. */

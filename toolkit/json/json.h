@@ -4,7 +4,7 @@
 
 #include "toolkit/model/formats.h"
 
-/* Imports the whole file, and adds its events, samples and system events to `count`. */
+/* Imports the whole file strictly, and adds its events, samples and system events to `count`. */
 TML_MUST_USE tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losses,
                                        tml_error *error);
 

@@ -13,6 +13,7 @@
   space = [ \t\r\n];
   letter = [^"\\\x00];
   escape = "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4});
+  loose = letter | "\\" [^\x00];
   integer = "-"? [0-9]+;
   real = integer ("." [0-9]+)? ([eE] [+-]? [0-9]+)?;
   open = space* ["];
@@ -33,7 +34,8 @@ const uint8_t *tml_json_lex(const uint8_t *at, tml_json_token *token) {
       space+                     { continue; }
       ["] letter* ["]            { return give(token, TML_JSON_PLAIN, start, at); }
       ["] (letter | escape)* ["] { return give(token, TML_JSON_ESCAPED, start, at); }
-      ["] (letter | escape)*     { return give(token, TML_JSON_BROKEN_STRING, start, at); }
+      ["] loose* ["]             { return give(token, TML_JSON_UNESCAPED, start, at); }
+      ["] loose*                 { return give(token, TML_JSON_BROKEN_STRING, start, at); }
       integer                    { return give(token, TML_JSON_INTEGER, start, at); }
       real                       { return give(token, TML_JSON_REAL, start, at); }
       "NaN" | "-"? "Infinity"    { return give(token, TML_JSON_NOT_FINITE, start, at); }
@@ -49,6 +51,14 @@ const uint8_t *tml_json_lex(const uint8_t *at, tml_json_token *token) {
       *                          { return give(token, TML_JSON_OTHER, start, start); }
     */
   }
+}
+
+const uint8_t *tml_json_lex_escapes(const uint8_t *at) {
+  const uint8_t *marker = at;
+  /*!re2c
+    ["] (letter | escape)* { return at; }
+    *                      { return at; }
+  */
 }
 
 static tml_json_field found(const uint8_t **cursor, const uint8_t *end, tml_json_field field) {
@@ -78,6 +88,8 @@ tml_json_field tml_json_lex_key(const uint8_t **cursor) {
     open "flow_out"   close { return found(cursor, at, TML_JSON_FLOW_OUT); }
     open "sf"         close { return found(cursor, at, TML_JSON_SF); }
     open "esf"        close { return found(cursor, at, TML_JSON_ESF); }
+    open "stack"      close { return found(cursor, at, TML_JSON_STACK); }
+    open "estack"     close { return found(cursor, at, TML_JSON_ESTACK); }
     open "weight"     close { return found(cursor, at, TML_JSON_WEIGHT); }
     open "unit"       close { return found(cursor, at, TML_JSON_UNIT); }
     open "cpu"        close { return found(cursor, at, TML_JSON_CPU); }

@@ -5,7 +5,8 @@
 #include "runtime/base.h"
 
 typedef enum tml_json_kind {
-  TML_JSON_PLAIN, /* A string with no escape. */
+  TML_JSON_PLAIN,     /* A string with no escape. */
+  TML_JSON_UNESCAPED, /* A string whose writer escaped nothing, such as a Windows path. */
   TML_JSON_ESCAPED,
   TML_JSON_INTEGER,
   TML_JSON_REAL,
@@ -13,13 +14,14 @@ typedef enum tml_json_kind {
   TML_JSON_TRUE,
   TML_JSON_FALSE,
   TML_JSON_NULL,
+  TML_JSON_BARE,   /* From the scanner only: text that is no value of JSON. */
   TML_JSON_OBJECT, /* From the lexer, just the opening bracket. */
   TML_JSON_ARRAY,
   TML_JSON_OBJECT_END,
   TML_JSON_ARRAY_END,
   TML_JSON_COMMA,
   TML_JSON_COLON,
-  TML_JSON_BROKEN_STRING, /* As far as it is right. */
+  TML_JSON_BROKEN_STRING, /* One that a NUL ends. */
   TML_JSON_OTHER          /* Empty, at a byte that starts no token. */
 } tml_json_kind;
 
@@ -49,6 +51,8 @@ typedef enum tml_json_field {
   TML_JSON_FLOW_OUT,
   TML_JSON_SF,
   TML_JSON_ESF,
+  TML_JSON_STACK,
+  TML_JSON_ESTACK,
   TML_JSON_WEIGHT,
   TML_JSON_UNIT,
   TML_JSON_CPU,
@@ -65,6 +69,9 @@ typedef enum tml_json_field {
 
 /* Reads the token after any white space, and returns where it ends. */
 const uint8_t *tml_json_lex(const uint8_t *at, tml_json_token *token);
+
+/* Takes a string's opening quote, and returns where its first wrong escape is. */
+const uint8_t *tml_json_lex_escapes(const uint8_t *at);
 
 /* Moves past a known key and its colon. At anything else it stays, and says that it is unknown. */
 tml_json_field tml_json_lex_key(const uint8_t **cursor);

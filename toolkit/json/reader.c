@@ -7,7 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { CHUNK = 64 << 10 };
+/* A scan that gets past a fault looks ahead to the next key, which is taken to be this near. */
+enum { CHUNK = 64 << 10, LOOK_AHEAD = 4 << 10 };
 
 static const struct {
   tml_json_place outer;
@@ -45,31 +46,49 @@ static bool scan_root(tml_json_scan *scan, tml_json_item *item) {
              : tml_json_reject(scan, "a trace is an array or an object");
 }
 
+static bool is_key(const tml_json_item *item, const char *quoted) {
+  return tml_bytes_equal(item->key.text, tml_text(quoted));
+}
+
+/* A .cpuprofile has "samples" too, but they are numbers. Where the text ends, it is too early to
+ * tell, and a scan of the whole value asks for more. */
+static bool holds_numbers(tml_json_scan ahead) {
+  if (!tml_json_accept(&ahead, TML_JSON_ARRAY))
+    return false;
+  uint8_t first = *tml_json_skip_space(ahead.at);
+  return !first || (first >= '0' && first <= '9');
+}
+
 static bool scan_member(tml_json_scan *scan, tml_json_item *item, tml_json_place outer) {
   for (tml_json_place place = TML_JSON_IN_EVENTS; place < TML_COUNT(places); place++) {
-    if (places[place].outer != outer ||
-        !tml_bytes_equal(item->key.text, tml_text(places[place].key)))
+    if (places[place].outer != outer || !is_key(item, places[place].key) ||
+        (place == TML_JSON_IN_SAMPLES && holds_numbers(*scan)))
       continue;
     if (tml_json_accept(scan, places[place].bracket))
       return is_item(item, TML_JSON_OPENING, place);
     if (places[place].problem)
       return tml_json_reject(scan, places[place].problem);
   }
-  if (!tml_json_scan_value(scan, &item->value))
-    return false;
-  /* Only what follows a number shows that it is whole. */
-  tml_json_scan ahead = *scan;
-  return tml_json_accept(&ahead, TML_JSON_COMMA) || tml_json_accept(&ahead, TML_JSON_OBJECT_END)
-             ? is_item(item, TML_JSON_MEMBER, outer)
-             : tml_json_reject(scan, "expected a comma or }");
+  return tml_json_scan_value(scan, &item->value, '}') && is_item(item, TML_JSON_MEMBER, outer);
 }
 
+/* What is no object passes for an empty entry. */
 static bool scan_entry(tml_json_scan *scan, tml_json_item *item, tml_json_place place) {
-  if (!tml_json_accept(scan, TML_JSON_OBJECT))
-    return tml_json_reject(scan, "expected an object");
   item->fields.parts = item->parts;
-  return tml_json_scan_object(scan, &item->value, &item->fields) &&
-         is_item(item, TML_JSON_ENTRY, place);
+  if (TML_LIKELY(tml_json_accept(scan, TML_JSON_OBJECT)))
+    return tml_json_scan_object(scan, &item->value, &item->fields) &&
+           is_item(item, TML_JSON_ENTRY, place);
+  const uint8_t *start = tml_json_skip_space(scan->at);
+  size_t faults = scan->faults;
+  if (!tml_json_tolerate(scan, "expected an object") ||
+      !tml_json_scan_value(scan, &item->value, (uint8_t)tml_json_closer(place)))
+    return false;
+  scan->faults = faults + 1;
+  item->value = (tml_json_token){TML_JSON_OBJECT, TML_TEXT("{}")};
+  item->fields.present = 0;
+  item->fields.unknown_count = 0;
+  return scan->at > start ? is_item(item, TML_JSON_ENTRY, place)
+                          : tml_json_reject(scan, "expected an object");
 }
 
 static bool scan_item(const tml_json_reader *reader, tml_json_scan *scan, tml_json_item *item) {
@@ -81,10 +100,15 @@ static bool scan_item(const tml_json_reader *reader, tml_json_scan *scan, tml_js
     return scan_root(scan, item);
   bool is_object = places[place].bracket == TML_JSON_OBJECT;
   bool has_comma = !reader->needs_comma || tml_json_accept(scan, TML_JSON_COMMA);
+  for (; TML_UNLIKELY(*(scan->at = tml_json_skip_space(scan->at)) == ','); scan->at++)
+    if (!tml_json_tolerate(scan,
+                           is_object ? "expected a key in double quotes" : "expected an object"))
+      return false;
   if (tml_json_accept(scan, is_object ? TML_JSON_OBJECT_END : TML_JSON_ARRAY_END))
     return is_item(item, TML_JSON_CLOSING, place);
-  if (!has_comma)
-    return tml_json_reject(scan, is_object ? "expected a comma or }" : "expected a comma or ]");
+  if (!has_comma &&
+      !tml_json_tolerate(scan, is_object ? "expected a comma or }" : "expected a comma or ]"))
+    return false;
   if (is_object && !tml_json_scan_key(scan, &item->key))
     return false;
   return places[place].entry ? scan_entry(scan, item, place) : scan_member(scan, item, place);
@@ -157,14 +181,20 @@ static tml_status take_item(tml_json_reader *reader, const uint8_t *end, tml_err
   reader->at = (size_t)(end - reader->buffer);
   reader->needs_comma = item->kind != TML_JSON_OPENING;
   reader->number += item->kind == TML_JSON_ENTRY;
-  if (item->kind == TML_JSON_OPENING) {
+  reader->is_lost = false;
+  if (item->kind == TML_JSON_MEMBER) {
+    reader->has_events |= is_key(item, "\"nodes\"") || is_key(item, "\"timeDeltas\"");
+    reader->is_one_event |= is_key(item, "\"ph\"");
+  } else if (item->kind == TML_JSON_OPENING) {
     reader->places[++reader->depth] = item->place;
     reader->has_events |= item->place != TML_JSON_IN_ROOT;
     reader->number = 0;
   } else if (item->kind == TML_JSON_CLOSING) {
     reader->is_closed = --reader->depth == 0;
     if (!reader->has_events) {
-      tml_fail(error, TML_INVALID, 0, "this JSON is no trace: it has no traceEvents");
+      tml_fail(error, TML_INVALID, 0, "this JSON is no trace: %s",
+               reader->is_one_event ? "it is one event, and events need a [ before them"
+                                    : "it has no traceEvents");
       return locate(reader, end - 1, 0, error);
     }
   }
@@ -177,7 +207,7 @@ static tml_status meet_end(tml_json_reader *reader, tml_error *error) {
     *error = reader->stop;
     return error->status;
   }
-  tml_json_scan rest = {reader->buffer + reader->at, NULL};
+  tml_json_scan rest = {.at = reader->buffer + reader->at};
   if (reader->needs_comma && !reader->is_closed)
     tml_json_accept(&rest, TML_JSON_COMMA);
   tml_json_reject(&rest, NULL);
@@ -196,16 +226,106 @@ static tml_status meet_end(tml_json_reader *reader, tml_error *error) {
   return locate(reader, reader->buffer + reader->at, reader->number + 1, error);
 }
 
+/* Scans the next item again, strictly, to learn what is wrong with it. */
+static tml_status describe_fault(const tml_json_reader *reader, tml_error *error) {
+  tml_json_scan scan = {reader->buffer + reader->at, .is_strict = true};
+  tml_json_item item = {0};
+  scan_item(reader, &scan, &item);
+  tml_fail(error, TML_INVALID, 0, "%s", scan.problem);
+  return locate(reader, scan.at, reader->number + 1, error);
+}
+
+static void count_faults(tml_json_reader *reader, const char *reason, uint64_t count) {
+  tml_losses_add(reader->losses, reason, count);
+  if (reader->first_fault.status == TML_OK)
+    describe_fault(reader, &reader->first_fault);
+}
+
+/* Moves to the next bracket that may open an entry, or that starts a line and closes the array.
+ * False if the buffer has none. */
+static bool skip_to_entry(tml_json_reader *reader) {
+  const uint8_t *text = reader->buffer;
+  for (; reader->at < reader->size; reader->at++)
+    if (text[reader->at] == '{' ||
+        (text[reader->at] == '\n' && text[reader->at + 1] == ']' && !reader->is_closed))
+      return true;
+  /* The bracket may be just past the buffer's end. */
+  reader->at -= reader->at && text[reader->at - 1] == '\n';
+  return false;
+}
+
+/* Gives up an entry whose scan failed at `failure`. Another may have begun within it, if its writer
+ * was interrupted, so the search goes on from the last bracket that the scan saw. */
+static void drop_entry(tml_json_reader *reader, const uint8_t *failure) {
+  const uint8_t *start = reader->buffer + reader->at, *last = failure;
+  start += strspn((const char *)start, ", \t\r\n");
+  if (!reader->is_lost)
+    count_faults(reader, "stretches of text that are not JSON, dropped", 1);
+  while (last > start && *last != '{')
+    last--;
+  reader->at = (size_t)((last > start || reader->is_closed ? last
+                         : failure > start                 ? failure
+                                                           : start + 1) -
+                        reader->buffer);
+  reader->is_lost = true;
+  reader->needs_comma = false;
+}
+
+/* An entry in an array can be dropped, as can text after the trace that holds no more entries. */
+static bool can_drop(const tml_json_reader *reader, const tml_json_scan *scan) {
+  tml_json_place place = reader->places[reader->depth];
+  if (reader->is_strict || scan->is_too_deep)
+    return false;
+  return reader->is_closed ? *scan->at != '{' && *scan->at != '['
+                           : places[place].entry && places[place].bracket == TML_JSON_ARRAY;
+}
+
+/* What a search finds may be only a part of the entry that was dropped. */
+static bool is_fragment(const tml_json_reader *reader) {
+  const tml_json_item *item = &reader->item;
+  tml_json_field mark = item->place == TML_JSON_IN_SAMPLES ? TML_JSON_TS : TML_JSON_PH;
+  return reader->is_lost && item->kind == TML_JSON_ENTRY && !tml_json_get(&item->fields, mark);
+}
+
+static bool needs_more(const tml_json_reader *reader, const uint8_t *failure) {
+  if (reader->is_strict)
+    return ran_out(reader, failure);
+  size_t left = (size_t)(reader->buffer + reader->size - failure);
+  return reader->stop.status == TML_OK ? left < LOOK_AHEAD
+                                       : ran_out(reader, failure) && !(reader->is_closed && left);
+}
+
+/* TML_END if it needs more text. */
+static tml_status next_in_buffer(tml_json_reader *reader, tml_error *error) {
+  while (TML_LIKELY(!reader->is_lost) || skip_to_entry(reader)) {
+    tml_json_scan scan = {reader->buffer + reader->at, .is_strict = reader->is_strict};
+    bool is_whole = scan_item(reader, &scan, &reader->item);
+    if (is_whole && is_fragment(reader)) {
+      reader->at = (size_t)(scan.at - reader->buffer);
+    } else if (is_whole) {
+      if (TML_UNLIKELY(scan.faults))
+        count_faults(reader, "values and commas that JSON does not allow, read as they stand",
+                     scan.faults);
+      return take_item(reader, scan.at, error);
+    } else if (needs_more(reader, scan.at)) {
+      break;
+    } else if (can_drop(reader, &scan)) {
+      drop_entry(reader, scan.at);
+    } else {
+      tml_fail(error, TML_INVALID, 0, "%s", scan.problem);
+      return scan.is_too_deep || reader->is_strict
+                 ? locate(reader, scan.at, reader->number + 1, error)
+                 : describe_fault(reader, error);
+    }
+  }
+  return TML_END;
+}
+
 tml_status tml_json_next(tml_json_reader *reader, tml_error *error) {
   tml_status status = reader->capacity ? TML_OK : refill(reader, error);
   for (; status == TML_OK; status = refill(reader, error)) {
-    tml_json_scan scan = {reader->buffer + reader->at, NULL};
-    if (TML_LIKELY(scan_item(reader, &scan, &reader->item)))
-      return take_item(reader, scan.at, error);
-    if (!ran_out(reader, scan.at)) {
-      tml_fail(error, TML_INVALID, 0, "%s", scan.problem);
-      return locate(reader, scan.at, reader->number + 1, error);
-    }
+    if ((status = next_in_buffer(reader, error)) != TML_END)
+      return status;
     if (reader->stop.status != TML_OK)
       return meet_end(reader, error);
   }

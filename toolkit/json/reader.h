@@ -3,6 +3,7 @@
 #define TML_JSON_READER_H
 
 #include "runtime/source.h"
+#include "toolkit/io/losses.h"
 #include "toolkit/json/scan.h"
 
 /* The arrays and objects that the reader goes into. */
@@ -32,9 +33,13 @@ typedef struct tml_json_item {
   tml_json_fields fields, parts[2];
 } tml_json_item;
 
-/* Set `source`, and zero the rest. */
+/* Set the first three members, and zero the rest. A reader that is not strict gets past the faults
+ * that scan.h lists, and past any entry that it cannot read. It counts both. */
 typedef struct tml_json_reader {
   tml_source *source;
+  bool is_strict;
+  tml_losses *losses;
+  tml_error first_fault; /* What a strict reader would have failed with. TML_OK until then. */
   tml_json_item item;
   uint64_t number; /* Of the last entry, counted from 1 in its place. */
   /* The rest is private. */
@@ -44,7 +49,8 @@ typedef struct tml_json_reader {
   tml_error stop;                      /* Why the source has no more. TML_OK until then. */
   tml_json_place places[4];
   size_t depth;
-  bool needs_comma, has_events, is_closed;
+  bool needs_comma, has_events, is_one_event, is_closed;
+  bool is_lost; /* It is looking for the next entry, after one that it could not read. */
 } tml_json_reader;
 
 /* Reads the next item, or returns TML_END. */

@@ -1,4 +1,9 @@
-/* Internal: the grammar of JSON, over text that is all in memory and has a NUL after it. */
+/* Internal: the grammar of JSON, over text that is all in memory and has a NUL after it.
+ *
+ * Real producers write JSON with printf, so unless a scan is strict it gets past these faults:
+ * - a comma too many, or one too few;
+ * - a string whose backslashes or quotes are not escaped, which is taken as it stands;
+ * - a value that is no JSON, such as inf, None, 0x1f, 1,5 or nothing at all. */
 #ifndef TML_JSON_SCAN_H
 #define TML_JSON_SCAN_H
 
@@ -10,7 +15,10 @@
 /* A call that returns false has set `problem`, and left `at` where that is. */
 typedef struct tml_json_scan {
   const uint8_t *at;
+  bool is_strict;
   const char *problem;
+  bool is_too_deep;
+  size_t faults; /* Those that it got past. */
 } tml_json_scan;
 
 /* An object, by its known keys. A null counts as absent. */
@@ -52,21 +60,38 @@ static inline bool tml_json_accept(tml_json_scan *scan, tml_json_kind kind) {
   return true;
 }
 
+static inline const uint8_t *tml_json_skip_space(const uint8_t *at) {
+  while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
+    at++;
+  return at;
+}
+
 /* Fails at the next token. */
 bool tml_json_reject(tml_json_scan *scan, const char *problem);
+
+/* The same if the scan is strict. Otherwise it counts a fault, and returns true. */
+bool tml_json_tolerate(tml_json_scan *scan, const char *problem);
 
 /* A string and the colon after it. */
 TML_MUST_USE bool tml_json_scan_key(tml_json_scan *scan, tml_json_token *key);
 
-/* Checks one whole value. The text of an array or an object is then all of it. */
-TML_MUST_USE bool tml_json_scan_value(tml_json_scan *scan, tml_json_token *value);
+/* Checks one whole value, and that what follows can follow it within an array or an object that
+ * ends with `closer`. The text of an array or an object is then all of it. */
+TML_MUST_USE bool tml_json_scan_value(tml_json_scan *scan, tml_json_token *value, uint8_t closer);
 
 /* The rest of an object whose bracket is taken. */
 TML_MUST_USE bool tml_json_scan_object(tml_json_scan *scan, tml_json_token *object,
                                        tml_json_fields *fields);
 
-/* These two read an object that has been checked. Start the scan just after its bracket. */
+/* The rest read an array or an object that has been checked. */
+
+/* A scan of what it holds. Any other token holds nothing. */
+static inline tml_json_scan tml_json_enter(const tml_json_token *token, tml_json_kind kind) {
+  return (tml_json_scan){.at = token->kind == kind ? token->text.data + 1 : (const uint8_t *)"]"};
+}
+
 bool tml_json_next_member(tml_json_scan *scan, tml_json_token *key, tml_json_token *value);
+bool tml_json_next_element(tml_json_scan *scan, tml_json_token *value);
 void tml_json_fields_of(const tml_json_token *object, tml_json_fields *fields);
 
 #endif

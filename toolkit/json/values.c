@@ -175,11 +175,19 @@ static bool put_compact(tml_sink *out, tml_bytes value, tml_arena *arena) {
   return !out->failure;
 }
 
-static double read_real(const tml_json_token *token) {
-  if (token->kind != TML_JSON_NOT_FINITE)
-    return tml_decimal_read(token->text, true);
-  bool is_negative = *token->text.data == '-';
-  return (token->text.data[is_negative] | 32) == 'n' ? NAN : is_negative ? -INFINITY : INFINITY;
+/* As C, Python, JavaScript or Windows spell it: -inf, nan(ind), Infinity, 1.#INF. */
+static bool read_not_finite(tml_bytes text, double *value) {
+  bool is_negative = *text.data == '-';
+  size_t skipped = is_negative || *text.data == '+';
+  if (tml_starts_with(tml_bytes_of(text.data + skipped, text.size - skipped), TML_TEXT("1.#")))
+    skipped += 3;
+  char word[sizeof "infinity"] = {0};
+  for (size_t i = 0;
+       i + 1 < sizeof word && skipped + i < text.size && text.data[skipped + i] >= 'A'; i++)
+    word[i] = (char)(text.data[skipped + i] | 32);
+  bool is_infinite = !strcmp(word, "inf") || !strcmp(word, "infinity");
+  *value = !is_infinite ? NAN : is_negative ? -INFINITY : INFINITY;
+  return is_infinite || !strcmp(word, "nan") || !strcmp(word, "qnan") || !strcmp(word, "ind");
 }
 
 static void read_number(const tml_json_token *token, tml_arg *arg) {
@@ -187,12 +195,12 @@ static void read_number(const tml_json_token *token, tml_arg *arg) {
     arg->type = *token->text.data != '-' && arg->as.integer < 0 ? TML_ARG_UINT : TML_ARG_INT;
   } else {
     arg->type = TML_ARG_DOUBLE;
-    arg->as.real = read_real(token);
+    arg->as.real = tml_decimal_read(token->text, true);
   }
 }
 
 static bool is_number(const tml_json_token *token) {
-  return token->kind >= TML_JSON_INTEGER && token->kind <= TML_JSON_NOT_FINITE;
+  return token->kind == TML_JSON_INTEGER || token->kind == TML_JSON_REAL;
 }
 
 bool tml_json_arg(const tml_json_token *token, bool wants_number, tml_arena *arena,
@@ -200,10 +208,16 @@ bool tml_json_arg(const tml_json_token *token, bool wants_number, tml_arena *are
   tml_json_token inner;
   if (wants_number && token->kind == TML_JSON_PLAIN) {
     const uint8_t *end = tml_json_lex(token->text.data + 1, &inner);
-    if (is_number(&inner) && end + 1 == token->text.data + token->text.size)
+    if ((is_number(&inner) || inner.kind == TML_JSON_NOT_FINITE) &&
+        end + 1 == token->text.data + token->text.size)
       token = &inner;
   }
-  if (token->kind <= TML_JSON_ESCAPED) {
+  if ((token->kind == TML_JSON_NOT_FINITE || token->kind == TML_JSON_BARE) &&
+      read_not_finite(token->text, &arg->as.real)) {
+    arg->type = TML_ARG_DOUBLE;
+    return true;
+  }
+  if (token->kind <= TML_JSON_ESCAPED || token->kind == TML_JSON_BARE) {
     arg->type = TML_ARG_STRING;
     return tml_json_text(token, arena, &arg->as.text);
   }

@@ -22,8 +22,9 @@ TML_MUST_USE bool tml_json_scaled(tml_bytes text, int scale, int64_t *value);
 /* An integer of 64 bits, signed or not, in decimal or after 0x, 0o or 0b. */
 TML_MUST_USE bool tml_json_integer(tml_bytes text, uint64_t *value);
 
-/* Sets an argument's type and value. With `wants_number`, a string that holds a number is one.
- * `scratch` has no hook. False if there is no memory. */
+/* Sets an argument's type and value. What is no JSON becomes its text, unless it spells NaN or an
+ * infinity. An array or an object must have no fault in it. With `wants_number`, a string that
+ * holds a number is one. `scratch` has no hook. False if there is no memory. */
 TML_MUST_USE bool tml_json_arg(const tml_json_token *token, bool wants_number, tml_arena *arena,
                                tml_sink *scratch, tml_arg *arg);
 

@@ -89,7 +89,7 @@ TML_MUST_USE bool tml_collector_list_threads(tml_collector *collector);
 typedef tml_status tml_pair_visitor(void *context, tml_stored *begin, tml_stored *end,
                                     tml_error *error);
 
-/* Visits pairs in the order of their ends, and empties `edges`. */
+/* Visits each pair, and empties `edges`. */
 TML_MUST_USE tml_status tml_collector_pair(tml_collector *collector, tml_pair_visitor *visit,
                                            void *context, tml_error *error);
 

@@ -1,5 +1,7 @@
 /* Matches begins with ends. An end closes the innermost open begin of its track. A duration's track
- * is its thread. An async span's is its process, category, name and id. */
+ * is its thread. An async span's is its process, category, name and id. The async
+ * edges with TML_NOTE_ANY_PROCESS that this leaves alone are then matched whatever their process.
+ */
 #include "toolkit/base/siphash.h"
 #include "toolkit/model/collector.h"
 
@@ -9,68 +11,47 @@
 enum { LONGEST_TIE = 1024 };
 
 typedef struct open_begin {
-  struct open_begin *below;         /* On its track. */
-  struct open_begin *older, *newer; /* With TML_NOTE_ANY_PROCESS: of its name, in any process. */
-  uint64_t track, name;             /* The keys of those two lists. */
+  struct open_begin *below; /* On its track. */
   uint64_t ordinal;
-  bool is_shared;
   tml_sorted record;
   uint8_t bytes[];
 } open_begin;
 
-typedef struct list {
-  uint64_t key;
+typedef struct async_track {
+  uint64_t hash;
   open_begin *top;
-} list;
+} async_track;
 
 typedef struct matcher {
-  tml_collector *collector;
+  const tml_collector *collector;
+  tml_pair_visitor *visit;
+  void *context;
+  tml_sorter *leftovers; /* For the second pass. NULL in that pass, which ignores processes. */
   open_begin **of_thread;
-  tml_keyed of_track, of_name; /* Lists of async begins, by hashes. None is empty. */
+  tml_keyed of_async; /* None is empty. */
+  tml_error *error;
 } matcher;
 
-static void find_keys(const matcher *self, const tml_stored *edge, uint64_t *track,
-                      uint64_t *name) {
+static uint64_t hash_of(const matcher *self, const tml_stored *edge) {
   const tml_event *event = &edge->event;
-  uint64_t category = tml_siphash((tml_siphash_key){event->id, 0}, event->category);
-  bool is_global = event->flags & TML_GLOBAL_ID;
+  bool is_global = event->flags & TML_GLOBAL_ID || !self->leftovers;
   uint64_t pid = is_global ? 0 : tml_collector_thread(self->collector, edge->thread)->thread.pid;
-  *name = tml_siphash((tml_siphash_key){category, is_global}, event->name);
-  *track = *name + pid * TML_GOLDEN_RATIO;
-}
-
-static bool push_async(matcher *self, const tml_stored *edge, open_begin *begin) {
-  find_keys(self, edge, &begin->track, &begin->name);
-  begin->is_shared = edge->notes & TML_NOTE_ANY_PROCESS;
-  list *track = tml_keyed_obtain(&self->of_track, begin->track);
-  list *name = track && begin->is_shared ? tml_keyed_obtain(&self->of_name, begin->name) : NULL;
-  if (!track || (begin->is_shared && !name))
-    return false;
-  begin->below = track->top;
-  track->top = begin;
-  if (name && name->top)
-    name->top->newer = begin;
-  if (name) {
-    begin->older = name->top;
-    name->top = begin;
-  }
-  return true;
+  uint64_t hash = tml_siphash((tml_siphash_key){event->id, pid}, event->category);
+  return tml_siphash((tml_siphash_key){hash, is_global}, event->name);
 }
 
 static bool push(matcher *self, const tml_stored *edge, const tml_sorted *record) {
-  open_begin *begin = malloc(sizeof *begin + record->bytes.size);
+  open_begin **top = &self->of_thread[edge->thread];
+  if (edge->event.kind == TML_EVENT_ASYNC) {
+    async_track *track = tml_keyed_obtain(&self->of_async, hash_of(self, edge));
+    top = track ? &track->top : NULL;
+  }
+  open_begin *begin = top ? malloc(sizeof *begin + record->bytes.size) : NULL;
   if (!begin)
     return false;
-  *begin = (open_begin){.ordinal = edge->ordinal,
-                        .record = {record->rank, {begin->bytes, record->bytes.size}}};
+  *begin = (open_begin){*top, edge->ordinal, {record->rank, {begin->bytes, record->bytes.size}}};
   memcpy(begin->bytes, record->bytes.data, record->bytes.size);
-  if (edge->event.kind != TML_EVENT_ASYNC) {
-    begin->below = self->of_thread[edge->thread];
-    self->of_thread[edge->thread] = begin;
-  } else if (!push_async(self, edge, begin)) {
-    free(begin);
-    return false;
-  }
+  *top = begin;
   return true;
 }
 
@@ -92,91 +73,89 @@ static open_begin *pop(open_begin **top, const tml_stored *end) {
   return begin;
 }
 
-static void unshare(matcher *self, const open_begin *begin) {
-  if (begin->older)
-    begin->older->newer = begin->newer;
-  if (begin->newer) {
-    begin->newer->older = begin->older;
-    return;
-  }
-  list *name = tml_keyed_find(&self->of_name, begin->name);
-  name->top = begin->older;
-  if (!name->top)
-    tml_keyed_remove(&self->of_name, name);
-}
-
 static open_begin *pop_async(matcher *self, const tml_stored *end) {
-  uint64_t track_key, name_key;
-  find_keys(self, end, &track_key, &name_key);
-  list *track = tml_keyed_find(&self->of_track, track_key);
-  const list *name =
-      !track && end->notes & TML_NOTE_ANY_PROCESS ? tml_keyed_find(&self->of_name, name_key) : NULL;
-  if (name)
-    track = tml_keyed_find(&self->of_track, name->top->track);
+  async_track *track = tml_keyed_find(&self->of_async, hash_of(self, end));
   open_begin *begin = track ? pop(&track->top, end) : NULL;
   if (track && !track->top)
-    tml_keyed_remove(&self->of_track, track);
-  if (begin && begin->is_shared)
-    unshare(self, begin);
+    tml_keyed_remove(&self->of_async, track);
   return begin;
 }
 
-static tml_status match_edges(matcher *self, tml_pair_visitor *visit, void *context,
-                              tml_error *error) {
-  tml_sorter *edges = &self->collector->edges;
-  tml_status status = tml_sorter_rewind(edges, error);
-  while (status == TML_OK && edges->current) {
-    tml_stored edge, begin;
-    tml_stored_unpack(edges->current, &edge);
-    if (edge.notes & TML_NOTE_UNFINISHED) {
-      status = visit(context, &edge, NULL, error);
-    } else if (edge.notes & TML_NOTE_BEGIN) {
-      status = push(self, &edge, edges->current) ? TML_OK : tml_fail_no_memory(error);
-    } else {
-      open_begin *open = edge.event.kind == TML_EVENT_ASYNC
-                             ? pop_async(self, &edge)
-                             : pop(&self->of_thread[edge.thread], &edge);
-      if (open)
-        tml_stored_unpack(&open->record, &begin);
-      status = visit(context, open ? &begin : NULL, &edge, error);
-      free(open);
-    }
+static tml_status visit_alone(matcher *self, tml_stored *edge) {
+  if (self->leftovers && edge->notes & TML_NOTE_ANY_PROCESS && edge->event.kind == TML_EVENT_ASYNC)
+    return tml_stored_sort(self->leftovers, edge, edge->event.start, self->error);
+  bool is_end = edge->notes & TML_NOTE_END;
+  return self->visit(self->context, is_end ? NULL : edge, is_end ? edge : NULL, self->error);
+}
+
+static tml_status match_edge(matcher *self, const tml_sorted *record) {
+  tml_stored edge, begin;
+  tml_stored_unpack(record, &edge);
+  if (edge.notes & TML_NOTE_BEGIN)
+    return push(self, &edge, record) ? TML_OK : tml_fail_no_memory(self->error);
+  open_begin *open = !(edge.notes & TML_NOTE_END) ? NULL
+                     : edge.event.kind == TML_EVENT_ASYNC
+                         ? pop_async(self, &edge)
+                         : pop(&self->of_thread[edge.thread], &edge);
+  if (!open)
+    return visit_alone(self, &edge);
+  tml_stored_unpack(&open->record, &begin);
+  tml_status status = self->visit(self->context, &begin, &edge, self->error);
+  free(open);
+  return status;
+}
+
+/* Frees a track's begins, and visits them, the oldest first, unless `status` is a failure. */
+static tml_status drain(matcher *self, open_begin **top, tml_status status) {
+  open_begin *oldest = NULL;
+  for (open_begin *begin; (begin = *top); oldest = begin) {
+    *top = begin->below;
+    begin->below = oldest;
+  }
+  for (open_begin *next; oldest; oldest = next) {
+    tml_stored begin;
+    tml_stored_unpack(&oldest->record, &begin);
     if (status == TML_OK)
-      status = tml_sorter_advance(edges, error);
+      status = visit_alone(self, &begin);
+    next = oldest->below;
+    free(oldest);
   }
   return status;
 }
 
-/* Frees a track's begins, and visits them unless `status` is a failure. */
-static tml_status drain(open_begin *top, tml_status status, tml_pair_visitor *visit, void *context,
-                        tml_error *error) {
-  for (open_begin *below; top; top = below) {
-    tml_stored begin;
-    tml_stored_unpack(&top->record, &begin);
-    if (status == TML_OK)
-      status = visit(context, &begin, NULL, error);
-    below = top->below;
-    free(top);
-  }
+/* Empties the sorter. */
+static tml_status match_all(matcher *self, tml_sorter *edges) {
+  tml_status status = tml_sorter_rewind(edges, self->error);
+  while (status == TML_OK && edges->current)
+    if ((status = match_edge(self, edges->current)) == TML_OK)
+      status = tml_sorter_advance(edges, self->error);
+  tml_sorter_free(edges);
+  for (size_t i = 0; i <= self->collector->threads.keys.count; i++)
+    status = drain(self, &self->of_thread[i], status);
+  for (size_t i = 0; i < self->of_async.count; i++)
+    status = drain(self, &((async_track *)tml_keyed_at(&self->of_async, i))->top, status);
+  tml_keyed_free(&self->of_async);
   return status;
 }
 
 tml_status tml_collector_pair(tml_collector *collector, tml_pair_visitor *visit, void *context,
                               tml_error *error) {
-  size_t threads = (size_t)collector->threads.keys.count + 1;
-  matcher self = {collector, calloc(threads, sizeof(open_begin *)), TML_KEYED(list),
-                  TML_KEYED(list)};
+  tml_sorter leftovers = {.memory = collector->edges.memory};
+  matcher self = {collector,
+                  visit,
+                  context,
+                  &leftovers,
+                  calloc((size_t)collector->threads.keys.count + 1, sizeof(open_begin *)),
+                  TML_KEYED(async_track),
+                  error};
   if (!self.of_thread)
     return tml_fail_no_memory(error);
-  tml_status status = match_edges(&self, visit, context, error);
-  for (size_t i = 0; i < threads; i++)
-    status = drain(self.of_thread[i], status, visit, context, error);
-  for (size_t i = 0; i < self.of_track.count; i++)
-    status = drain(((list *)tml_keyed_at(&self.of_track, i))->top, status, visit, context, error);
+  tml_status status = match_all(&self, &collector->edges);
+  self.leftovers = NULL;
+  if (status == TML_OK)
+    status = match_all(&self, &leftovers);
+  tml_sorter_free(&leftovers);
   free(self.of_thread);
-  tml_keyed_free(&self.of_track);
-  tml_keyed_free(&self.of_name);
-  tml_sorter_free(&collector->edges);
   return status;
 }
 
