@@ -40,7 +40,7 @@ TEST(the_window_counts_from_the_first_event_and_clips_nothing) {
                                "{'ph':'X','ts':102,'dur':3,'name':'fills'},{'ph':'i','ts':106},"
                                "{'ph':'M','ts':0,'name':'thread_name','args':{'name':'main'}}]");
   outcome run = shell_ok("tracemill convert %s --from 2us --until 5us -o $T/out.json", path);
-  ASSERT_CONTAINS(run.errors, "1 spans that cross a bound");
+  ASSERT_CONTAINS(run.errors, "cross a bound of the window, dropped: 1");
   tml_model *model = load(scratch("out.json"), NULL);
   ck_assert_str_eq(string_in(model, model->threads[0].title.name), "main");
   ck_assert_str_eq(describe(model), "duration 0/0 :fills 102000+3000\n");

@@ -1,6 +1,6 @@
 /* Internal: makes a stream of events that come in any order, and of the halves of spans.
  *
- * Events wait in sorters, so memory does not follow the length of a trace.
+ * Events wait in sorters, so memory does not follow the length of a trace. In collector/:
  * 1. pair.c matches each begin with its end, and makes one span of them.
  * 2. threads.c puts threads and processes in order.
  * 3. flows.c binds each flow step to a duration, and joins steps into chains.
@@ -46,7 +46,7 @@ typedef struct tml_collector {
   /* NULL if the stacks of events are ids in the model's symbols. Otherwise they are indexes into
    * this array of such ids, which may be set after the last event. Owned. */
   uint32_t *stack_ids;
-  /* The rest serves the files of this folder. */
+  /* The rest serves the files of collector/. */
   tml_sorter edges, steps, events; /* Begins and ends; flow steps; all the rest. */
   tml_keyed processes;             /* Of tml_model_process: those that have a name or a place. */
   tml_named threads;               /* Of tml_collected_thread. */
@@ -72,7 +72,7 @@ TML_MUST_USE tml_status tml_collector_finish(tml_collector *collector, tml_trace
 TML_MUST_USE tml_status tml_collector_check(tml_importer *importer, tml_status status,
                                             tml_error *error);
 
-/* The rest serves the files of this folder. False means that there is no memory. */
+/* The rest serves the files of collector/. False means that there is no memory. */
 
 static inline tml_collected_thread *tml_collector_thread(const tml_collector *collector,
                                                          uint32_t id) {

@@ -1,7 +1,7 @@
 /* Binds flow steps to durations, and joins them into chains by their category, name and id. */
 #include "toolkit/base/siphash.h"
-#include "toolkit/model/moment.h"
-#include "toolkit/model/nest.h"
+#include "toolkit/model/collector/moment.h"
+#include "toolkit/model/collector/nest.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Merges the two sorters, and orders what ties. */
-#include "toolkit/model/moment.h"
+#include "toolkit/model/collector/moment.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Internal: reads a collector's events and flow steps by time, all those of one time at once. */
-#ifndef TML_MODEL_MOMENT_H
-#define TML_MODEL_MOMENT_H
+#ifndef TML_MODEL_COLLECTOR_MOMENT_H
+#define TML_MODEL_COLLECTOR_MOMENT_H
 
 #include "toolkit/model/collector.h"
 

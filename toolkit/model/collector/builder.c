@@ -1,6 +1,6 @@
 /* Builds a model. A collector orders and links the events, and this file puts them in arrays. */
 #include "toolkit/model/arrays.h"
-#include "toolkit/model/ordered.h"
+#include "toolkit/model/collector/ordered.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Internal: the importer that a collector becomes, which gives its events by time. */
-#ifndef TML_MODEL_ORDERED_H
-#define TML_MODEL_ORDERED_H
+#ifndef TML_MODEL_COLLECTOR_ORDERED_H
+#define TML_MODEL_COLLECTOR_ORDERED_H
 
 #include "toolkit/model/collector.h"
 

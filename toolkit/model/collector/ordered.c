@@ -1,9 +1,9 @@
 /* Reads a collector moment by moment, and completes each event. */
-#include "toolkit/model/ordered.h"
+#include "toolkit/model/collector/ordered.h"
 
 #include "toolkit/model/arrays.h"
-#include "toolkit/model/moment.h"
-#include "toolkit/model/nest.h"
+#include "toolkit/model/collector/moment.h"
+#include "toolkit/model/collector/nest.h"
 
 #include <stdlib.h>
 

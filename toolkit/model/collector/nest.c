@@ -1,5 +1,5 @@
 /* A stack of parents, and one of ends for each lane. */
-#include "toolkit/model/nest.h"
+#include "toolkit/model/collector/nest.h"
 
 #include <stdlib.h>
 

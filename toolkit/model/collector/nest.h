@@ -1,7 +1,7 @@
 /* Internal: follows the durations that are open on each thread, as they come by start. The parent
  * of a duration or a flow step is the duration that started last of those that contain it. */
-#ifndef TML_MODEL_NEST_H
-#define TML_MODEL_NEST_H
+#ifndef TML_MODEL_COLLECTOR_NEST_H
+#define TML_MODEL_COLLECTOR_NEST_H
 
 #include "toolkit/model/stored.h"
 
