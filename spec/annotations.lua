@@ -36,6 +36,12 @@
 ---@field common? boolean It is kept in the frame's struct, under one name for all records.
 ---@field optional? boolean A dump leaves it out when it is 0.
 ---@field delta? string The total, such as "time", whose change it holds. Emit calls take the total.
+---@field sets? string The running value that it replaces.
+---@field wraps? string The running value whose low bits it holds.
+---@field means? "reserved"|"time"|"text" What it is, where its type does not say.
+---@field shown_as? string Its name in `events` and among an event's arguments.
+---@field hidden? boolean It is no argument, and `events` leaves it out.
+---@field records? boolean For an array: its items are records of the trace.
 ---@field spans? boolean It counts the bytes of the records that follow.
 ---@field or_shortest? boolean It may also be unpadded.
 ---@field signed? boolean For bits.
@@ -50,7 +56,7 @@
 ---@field doc? string
 ---@field versions? integer[] Rising.
 ---@field label? string What goes before a version's number in messages and dumps.
----@field header? { prefix?: string, version?: Scalar, suffix?: string } A file's first bytes.
+---@field header? { [integer]: Field|Entry, prefix?: string, version?: Scalar, suffix?: string } A file's first bytes.
 ---@field file? string The frame whose records fill a file after its header.
 ---@field params? Field[] What a decoder must be told.
 ---@field tracer? boolean Generate emit calls and a resolving reader.
@@ -69,14 +75,41 @@
 ---@field head? Field[] Bits that the frame's word left free.
 ---@field after? Entries Fields that follow the frame's own.
 ---@field outer? boolean It stands between batches.
+---@field shown_as? string Its name in `events` and on the timeline.
+---@field resets? boolean It empties the tables and running values, or the scoped ones.
+---@field continues? boolean It belongs to the record before it.
+---@field filler? boolean It is padding or a mark.
 
 ---@class GroupBody
 ---@field [integer] Field|Entry
 ---@field doc? string
+---@field takes? string[] Parameters, which each `use` gives. Write one bare, or as "{name}" in a string.
 ---@field standalone? boolean It gets decode and encode calls of its own.
+
+---@class TableBody
+---@field doc? string
+---@field defined_by? string The record that defines an entry.
+---@field key? string Its field that is the id.
+---@field value? string Its field that the id stands for.
+---@field external? boolean No record defines it: `--table` does.
+---@field scoped? boolean Each value of the scope has its own.
+---@field skips_zero? boolean An entry of the id 0 is ignored.
+
+---@alias Value Source|Entry|string|integer|boolean
+
+-- The members of an event. docs/timeline.md says which event has which.
+---@class Members
+---@field where? Test|table The values that fields must have, and tests.
+---@field final? boolean If it applies, the record's later rows do not.
+---@field args? table The arguments. Without it, they are the fields that no member takes.
+---@field [string] Value
+
+---@class TimelineBody: Members
+---@field [integer] Entry
 
 ---@class TypeBody: Meaning
 ---@field [1] Scalar
+---@field means? "reserved"|"time"
 ---@field doc? string
 
 ---@class RegionBody
@@ -134,8 +167,23 @@ function flags(name) end
 
 -- Entries that one record defines, and other fields refer to by id.
 ---@param name string
----@return fun(body: { defined_by: string, key: string, value?: string, doc?: string })
+---@return fun(body: TableBody)
 function table(name) end
+
+-- The running value that is the format's time.
+---@param name string
+---@return fun(body: { rate: Value, seconds?: Value, offset?: Value, doc?: string })
+function clock(name) end
+
+-- As a declaration, more about a running value. As a source, its value.
+---@param name string
+---@return Source|fun(body: { initial?: integer, scoped?: boolean, role?: "scope"|"stream"|"sequence"|"dropped" })
+function running(name) end
+
+-- The events that a record puts on a timeline.
+---@param name string
+---@return fun(body: TimelineBody)
+function timeline(name) end
 
 -- The order of the C constants of a frame's records, or of the kinds of `events`.
 ---@param name string
@@ -169,7 +217,7 @@ function map(name) end
 
 -- A group's entries, as if they were written here.
 ---@param group string
----@return Entry
+---@return Entry|fun(parameters: table): Entry
 function use(group) end
 
 -- An integer that is cut into bits.
@@ -243,6 +291,26 @@ function below(field, value) end
 ---@return Source
 function wire(name) end
 
+-- A field of the file's header.
+---@param name string
+---@return Source
+function header(name) end
+
+-- The number in one of the event's arguments, which then is an argument no more.
+---@param name string
+---@return Source
+function argument(name) end
+
+-- The first of these that is present.
+---@param sources Value[]
+---@return Source
+function first(sources) end
+
+-- A number that is the id of a kernel object.
+---@param number Source
+---@return Source
+function koid(number) end
+
 -- A field in which 0 means none.
 ---@param name string
 ---@return Source
@@ -269,7 +337,7 @@ more = {} ---@type Test The region has bytes left.
 bytes = {} ---@type Entry Text or data. Its field needs a `len`, or `nul`.
 uleb = {} ---@type Scalar Unsigned LEB128.
 zigzag = {} ---@type Scalar Signed, as zigzag LEB128.
-bool = {} ---@type Scalar For params and members only.
+bool = {} ---@type Scalar|fun(number: Source): Source For params, members and arguments only.
 u8 = {} ---@type Scalar Unsigned.
 u16 = {} ---@type Scalar Unsigned, little-endian.
 u16be = {} ---@type Scalar Unsigned, big-endian.
@@ -295,3 +363,23 @@ string = {} ---@type Entry Text.
 calls = {} ---@type Entry A stack.
 value = {} ---@type Entry A number or text.
 attributes = {} ---@type Entry Named values.
+
+-- What a timeline's rows make.
+---@alias Event fun(members: Members): Entry
+Begin = nil ---@type Event A span begins.
+End = nil ---@type Event Its thread's innermost open span ends.
+Span = nil ---@type Event A whole span.
+AsyncBegin = nil ---@type Event A span that `id` names begins.
+AsyncEnd = nil ---@type Event It ends.
+Instant = nil ---@type Event A moment.
+Counter = nil ---@type Event A value over time.
+FlowBegin = nil ---@type Event An arrow starts.
+FlowStep = nil ---@type Event It passes by.
+FlowEnd = nil ---@type Event It ends.
+Sample = nil ---@type Event A sampled stack.
+Switch = nil ---@type Event A CPU starts to run a thread.
+Waking = nil ---@type Event A thread becomes ready to run.
+ThreadName = nil ---@type Event A thread's name.
+ProcessName = nil ---@type Event A process's name.
+Argument = nil ---@type Event For an array's item: one argument.
+Frame = nil ---@type Event For an array's item: one call of a stack.

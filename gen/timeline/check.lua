@@ -2,6 +2,7 @@
 local leaves = require("gen.timeline.leaves")
 local source = require("gen.timeline.source")
 local targets = require("gen.timeline.targets")
+local terms = require("gen.terms")
 
 -- The runtime's TML_MAX_RUNNING and TML_MAX_TABLES.
 local MAX_RUNNING, MAX_TABLES = 32, 16
@@ -87,8 +88,16 @@ end
 ---@param is_traced boolean?
 local function check_rows(scope, timeline, meaning, is_traced)
   local report, name = scope.spec.report, meaning.variant.name
-  for _, row in ipairs({ table.unpack(meaning.rows) }) do
+  for i, row in ipairs({ table.unpack(meaning.rows) }) do
     local target = targets.named[row.target]
+    for _, earlier in ipairs({ table.unpack(meaning.rows, 1, i - 1) }) do
+      if earlier.is_final and terms.include(row.where, earlier.where) then
+        report:add(
+          row.at,
+          "this never applies: an earlier row is final, and holds whenever this one does"
+        )
+      end
+    end
     if target.is_item and is_traced ~= false then
       report:add(
         row.at,

@@ -97,7 +97,7 @@ local function operand_of(self, unit, source, name)
       entry and pointer_to(self, operand.table.source.record.unit, { entry }, name .. "_of_entry"),
     },
     { "items", items and meanings_of(self, items) },
-    { "when", self.reflected.condition(unit or self.format.file, operand.terms) },
+    { "when", self.reflected.condition(assert(unit or self.format.file), operand.terms) },
     { "otherwise", source[2] and pointer_to(self, unit, { table.unpack(source, 2) }, name) },
   })
 end

@@ -233,6 +233,91 @@ each(
   }, "\n")
 )
 
+-- Header fields, running values, the clock and rows.
+local FILE = 'format "t" { language = 1, file = "record", header = { prefix = "T", { "hz", u32 } } }\n'
+local TIMED = FILE
+  .. FRAME
+  .. 'enum "level" { Info = 0, Odd = 1 } table "names" { external = true } group "pair" { { "a", u8 } }\n'
+  .. 'record "A" { type = 1, doc = "x", { "dt", uleb, delta = "time" }, { "level", u8, enum = "level" },\n'
+  .. '  { "text", bytes, nul = true }, { "load", f32 }, { "pairs", array "pair", count = 2 } }\n'
+each(
+  TIMED .. 'clock "time" { rate = 1 }\n@',
+  [==[
+timeline "B" { Instant {} } --! no record is called "B"
+timeline "A" {} --! a row needs an event
+timeline "A" { Instants {} } --! did you mean "Instant"?
+timeline "A" { "Instant" } --! expected an event and its members
+timeline "A" { Instant { nmae = "x" } } --! did you mean "name"?
+timeline "A" { Instant { name = wire "txet" } } --! did you mean "text"?
+timeline "A" { Instant { name = text } } --! expected where a value comes from
+timeline "A" { Instant { name = wire "load" } } --! "name" takes text or an integer, and this is a float
+timeline "A" { Instant { thread = "level" } } --! a field is written wire "level"
+timeline "A" { Instant { thread = running "thread" } } --! no field changes a running value called "thread"
+timeline "A" { Instant { thread = header "cpu" } } --! the header has no field "cpu"
+timeline "A" { Instant { scope = "World" } } --! "scope" cannot be "World"
+timeline "A" { Instant { scope = wire "level" } } --! "scope" cannot be "Odd", which is a value of "level"
+timeline "A" { Instant { stack = wire "text" } } --! "stack" takes an array
+timeline "A" { Instant { stack = wire "pairs" } } --! nothing says what an item of "pairs" is in a stack
+timeline "A" { Instant { args = { 7 } } } --! this argument needs a name
+timeline "A" { Instant { args = { on = bool(wire "text") } } } --! `bool` takes an integer
+timeline "A" { AsyncBegin {} } --! AsyncBegin needs "id"
+timeline "A" { Span {} } --! Span needs "start" or "stop" or "duration"
+timeline "A" { Span { start = 1, stop = 2, duration = 1 } } --! two of
+timeline "A" { Counter { args = {} } } --! Counter needs "value"
+timeline "A" { where = { level = "Error" }, Instant {} } --! "level" has no value "Error"
+timeline "A" { where = { text = "a" }, Instant {} } --! "text" is not an unsigned number
+timeline "A" { where = { levle = 1 }, Instant {} } --! did you mean "level"?
+timeline "A" { where = { type = 2 }, Instant {} } --! this never holds
+timeline "A" { Instant { final = true } } \N timeline "A" { Begin {} } --! an earlier row is final
+timeline "A" { Frame { name = wire "text" } } --! Frame is for the items of an array
+group "far" { standalone = true, { "a", u8 } } timeline "far" { Instant {} } --! far is no record of the file
+clock "other" { rate = 1 } --! a format has one clock
+running "cpu" { initial = 1 } --! no field changes a running value called "cpu"
+running "time" { scoped = true } --! no other running value is the scope
+running "time" { role = "thread" } --! not one of its choices
+table "more" { external = true, defined_by = "A" } --! no record defines an external table
+table "more" {} --! write external = true
+record "B" { type = 2, doc = "x", { "n", u8, sets = "a", delta = "b" } } --! takes one of
+record "B" { type = 2, doc = "x", { "n", f32, sets = "a" } } --! "sets" needs an integer
+record "B" { type = 2, doc = "x", { "n", uleb, wraps = "a" } } --! "wraps" needs an unsigned integer of fixed width
+record "B" { type = 2, doc = "x", { "n", u8, sets = "a" }, { "b", bytes, len = "n" } } --! is a length or a constant
+record "B" { type = 2, doc = "x", { "n", array(u8), count = 1, records = true } } --! "records" needs an array of frames
+]==]
+)
+each(
+  TIMED .. "@",
+  [==[
+timeline "A" { Instant {} } --! the format has no clock
+clock "tiem" { rate = 1 } --! did you mean "time"?
+clock "time" {} --! a clock needs a "rate"
+clock "time" { rate = 0 } --! 1 tick a second or more
+clock "time" { rate = wire "dt" } --! a clock belongs to no record
+clock "time" { rate = "fast" } --! "rate" takes an integer
+]==]
+)
+each(
+  FRAME .. RECORD .. "@",
+  [==[
+format "t" { language = 1, file = "record", header = { { "version", u8 } } } --! "version" is a param already
+format "t" { language = 1, file = "record", header = { region { { "a", u8 }, len = rest } } } --! cannot take the rest
+format "t" { language = 1 } clock "time" { rate = 1 } --! only a file of records has a timeline
+]==]
+)
+each(
+  TIMED .. 'record "B" { type = 2, doc = "x", { "a", array "pair", count = 1, records = true },\n@ }',
+  [==[{ "b", array "pair", count = 1, records = true } --! both "a" and "b" hold records]==]
+)
+
+-- Groups with parameters.
+each(
+  FORMAT .. FRAME .. 'group "named" { takes = { "name" }, { "{name}_id", u8 } }\n@',
+  [==[
+record "A" { type = 1, doc = "x", use "named" } --! the group "named" takes "name"
+record "A" { type = 1, doc = "x", use "named" { name = "a", size = 1 } } --! has no option "size"
+record "A" { type = 1, doc = "x", use "named" { name = "a", offset = 1 } } --! has no option "offset"
+]==]
+)
+
 -- One run reports every fault.
 table.insert(cases, FORMAT .. FRAME .. [[
 record "A" { type = 1 } --! has no doc
