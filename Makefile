@@ -17,7 +17,7 @@ PROJECT_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -I. $(WARNI
 TUNING := $(shell $(CC) -mstringop-strategy=libcall -E - </dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
 COMPILE = $(CC) $(PROJECT_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS) $(LAST_FLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
-LIBS := -lz -lzstd -lelf -ldl -lm
+LIBS := -lz -lzstd -ldw -lelf -liberty -ldl -lm
 
 CLI_SOURCES := $(sort $(wildcard toolkit/cli/*.c toolkit/cli/*/*.c))
 GENERATED_SOURCES := $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c))
@@ -46,7 +46,7 @@ $(BUILD)/libtracemill.a: $(call objects,$(LIB_SOURCES))
 
 $(BUILD)/libtracemill.so: $(call objects,$(LIB_SOURCES))
 	@$(SAY) LD $@
-	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	@$(LINK) -shared -Wl,--exclude-libs,ALL -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
 	@ln -sf libtracemill.so $(BUILD)/$(SONAME)
 
 $(BUILD)/tracemill: $(call objects,$(CLI_SOURCES)) $(BUILD)/libtracemill.a | $(BUILD)/tracemill-gen

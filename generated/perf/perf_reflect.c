@@ -344,6 +344,7 @@ static const tml_condition when_3 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_event_attr, extensions), 1, (const uint64_t[]){1}, NULL};
 
 static const tml_named_value names_of_branch_sample_type[] = {
+  {"CALL_STACK", TML_PERF_BRANCH_SAMPLE_TYPE_CALL_STACK},
   {"HW_INDEX", TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX},
   {"COUNTERS", TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS},
   {NULL, 0},

@@ -48,7 +48,7 @@ flags "sample_type" {
   CGROUP = 21, DATA_PAGE_SIZE = 22, CODE_PAGE_SIZE = 23, WEIGHT_STRUCT = 24,
 }
 flags "read_format" { TIME_ENABLED = 0, TIME_RUNNING = 1, ID = 2, GROUP = 3, LOST = 4 }
-flags "branch_sample_type" { HW_INDEX = 17, COUNTERS = 19 }
+flags "branch_sample_type" { CALL_STACK = 11, HW_INDEX = 17, COUNTERS = 19 }
 
 flags "misc" {
   doc = "The low three bits are the CPU mode. What the others mean depends on the record.",

@@ -101,7 +101,7 @@ LOOP_TEST(the_file2_feature_is_a_protocol_buffer, 2) {
       (tml_perf_feature_section){TML_PERF_FEATURE_FILE2, .feature_file2 = {{1, &file, {0}}}});
   outcome result = events("-F ip,sym,symoff");
   ck_assert_str_eq(result.text, "7110 draw+0x10\n");
-  ck_assert_str_eq(result.errors, _i ? "tracemill: 1 damaged lists of embedded symbols\n" : "");
+  ck_assert_str_eq(result.errors, _i ? "tracemill: damaged lists of embedded symbols: 1\n" : "");
 }
 
 TEST(old_recordings_end_with_their_symbols_as_records) {
@@ -115,5 +115,5 @@ TEST(old_recordings_end_with_their_symbols_as_records) {
   put((tml_perf_record){TML_PERF_SYMBOL, .symbol = {0x50100, 0x20, 4, TML_TEXT("stray")}});
   outcome result = events("-F ip,sym,symoff");
   ck_assert_str_eq(result.text, "7110 draw+0x10\nc0000008 idle+0x8\n");
-  ASSERT_CONTAINS(result.errors, "1 symbols that came too late, or for no file");
+  ASSERT_CONTAINS(result.errors, "symbols that came too late, or for no file: 1");
 }

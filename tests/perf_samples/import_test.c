@@ -121,12 +121,21 @@ TEST(the_clock_is_known_when_the_recorder_chose_it) {
   ck_assert_int_eq(timeline.to_wall, 4993);
 }
 
-TEST(a_time_past_the_models_range_is_refused) {
+/* perf record --off-cpu gives its totals such times. */
+TEST(a_wild_time_goes_last_and_disturbs_no_other) {
   start(0);
-  put_sample(UINT64_C(1) << 63, 5, 5, USER, 1);
-  outcome result = shell("tracemill summary %s", finish());
-  ck_assert_int_eq(result.code, 1);
-  ASSERT_CONTAINS(result.errors, "63 bits");
+  put_sample(UINT64_C(0xffffffff00000000), 1, 1, USER, 0xa);
+  put_round();
+  put_sample(30, 1, 1, USER, 0xb);
+  put_round();
+  put_sample(20, 1, 1, USER, 0xc);
+  put_sample(UINT64_C(0xffffffff00000001), 1, 1, USER, 0xd);
+  outcome result = events("-F ip");
+  ck_assert_str_eq(result.text, "a\nc\nb\nd\n");
+  ck_assert_str_eq(result.errors, "");
+  result = shell_ok("tracemill convert $T/perf.data --to folded -o -");
+  ck_assert_str_eq(result.text, "[unknown] 4\n");
+  ASSERT_CONTAINS(result.errors, "2 samples or switches with no real time");
 }
 
 #define OUT TML_PERF_MISC_SWITCH_OUT

@@ -34,7 +34,7 @@ TEST(a_sample_two_rounds_late_is_kept_and_counted) {
   put_sample(10, 1, 1, USER, 0xa);
   outcome result = events("-F ip");
   ck_assert_str_eq(result.text, "b\na\n");
-  ASSERT_CONTAINS(result.errors, "1 samples that came too late");
+  ASSERT_CONTAINS(result.errors, "came too late to be put in order: 1");
 }
 
 /* Each CPU's buffer is emptied up to a moment of its own, which lies within the round. */

@@ -83,7 +83,8 @@ TEST(only_the_recorded_build_gives_symbols) {
   put_build_id("/bin/program", WRONG_ID);
   outcome result = functions("--symfs $T/root");
   ck_assert_ptr_null(strstr(result.text, "shown"));
-  ASSERT_CONTAINS(result.errors, "1 binaries not used for symbols, as their build id");
+  ASSERT_CONTAINS(result.errors, "their build id is not the recorded one: 1");
+  ASSERT_CONTAINS(result.errors, "no symbols for /bin/program (another build)\n");
 }
 
 TEST(two_builds_of_one_path_are_told_apart) {
@@ -124,7 +125,7 @@ TEST(a_jit_compilers_list_names_anonymous_code) {
   put_sample(3, 5, 5, USER, 0x2007);
   outcome result = functions("--symfs $T");
   ck_assert_str_eq(result.text, "JS:*run app.js;1+0x4\nperf-5.map+0x1020\nlast+0x7\n");
-  ASSERT_CONTAINS(result.errors, "1 lines of a list of symbols");
+  ASSERT_CONTAINS(result.errors, "list of symbols that hold no symbol: 1");
 }
 
 /* The kernel lay `shift` bytes higher than in the list. */
@@ -190,10 +191,13 @@ TEST(a_bpf_program_has_the_name_of_its_record) {
 TEST(the_running_vdso_serves_only_its_own_build) {
   tml_symtab table = {0};
   tml_build_id other = tml_build_id_of(TML_TEXT(WRONG_ID)), any = {{0}};
-  ck_assert_int_ne(tml_symtab_read_vdso(&table, &other), TML_ELF_READ);
+  tml_program vdso = {0};
+  ck_assert_int_ne(tml_program_open_vdso(&vdso, "", &other), TML_PROGRAM_FOUND);
   ck_assert_uint_eq(table.count, 0);
   /* Valgrind and some sandboxes give a process none. */
-  bool has_clock = tml_symtab_read_vdso(&table, &any) == TML_ELF_MISSING;
+  bool has_clock = tml_program_open_vdso(&vdso, "", &any) == TML_PROGRAM_MISSING;
+  ck_assert(has_clock || tml_symtab_read_elf(&table, &vdso));
+  tml_program_close(&vdso);
   for (size_t i = 0; i < table.count; i++)
     has_clock |= strstr((const char *)table.items[i].name.data, "clock_gettime") != NULL;
   ck_assert(has_clock);

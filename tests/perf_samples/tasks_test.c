@@ -93,12 +93,12 @@ LOOP_TEST(spaces_agree_with_flat_arrays, 8) {
       memcpy(flat[which], flat[other], sizeof flat[which]);
     }
     ck_assert(tml_space_map(&pool, &spaces[which],
-                            (tml_mapping){.start = from, .end = to, .offset = step * SIZE}));
+                            (tml_area){.start = from, .end = to, .offset = step * SIZE}));
     for (uint64_t address = from; address < to; address++)
       flat[which][address] = step * SIZE + address - from;
     bool agrees = true;
     for (uint64_t i = 0; i < SPACES * SIZE; i++) {
-      const tml_mapping *found = tml_space_find(spaces[i / SIZE], i % SIZE);
+      const tml_area *found = tml_space_find(spaces[i / SIZE], i % SIZE);
       agrees &= (found ? found->offset + i % SIZE - found->start : 0) == flat[i / SIZE][i % SIZE];
     }
     ck_assert(agrees);

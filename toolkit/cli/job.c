@@ -40,7 +40,8 @@ tml_job cli_library_job(cli_job *job) {
                    .from = TML_EARLIEST,
                    .until = TML_LATEST,
                    .symfs = value[CLI_SYMFS],
-                   .kallsyms = value[CLI_KALLSYMS]};
+                   .kallsyms = value[CLI_KALLSYMS],
+                   .keeps_mangled_names = value[CLI_NO_DEMANGLE] != NULL};
 }
 
 tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind) {

@@ -35,6 +35,7 @@ static const struct {
                     "add T to the times of the next file after the first; may be repeated"},
     [CLI_SYMFS] = {"symfs", 0, "DIR", "perf: look for binaries under DIR"},
     [CLI_KALLSYMS] = {"kallsyms", 0, "FILE", "perf: the kernel's symbols"},
+    [CLI_NO_DEMANGLE] = {"no-demangle", 0, NULL, "perf: leave C++ and Rust names mangled"},
     [CLI_KEEP] = {"keep", 0, "KINDS",
                   "kinds of field to leave as they are, or stdlib; may be repeated"},
     [CLI_KEY] = {"key", 0, "FILE",

@@ -23,6 +23,7 @@ typedef enum cli_option {
   CLI_OFFSET,
   CLI_SYMFS,
   CLI_KALLSYMS,
+  CLI_NO_DEMANGLE,
   CLI_KEEP,
   CLI_KEY,
   CLI_MAP,
@@ -38,7 +39,7 @@ typedef enum cli_option {
 #define CLI_TAKES(option) (UINT64_C(1) << CLI_##option)
 _Static_assert(CLI_OPTION_COUNT <= 64, "a set of options fits in 64 bits");
 #define CLI_WINDOW_OPTIONS (CLI_TAKES(FROM) | CLI_TAKES(UNTIL))
-#define CLI_SYMBOL_OPTIONS (CLI_TAKES(SYMFS) | CLI_TAKES(KALLSYMS))
+#define CLI_SYMBOL_OPTIONS (CLI_TAKES(SYMFS) | CLI_TAKES(KALLSYMS) | CLI_TAKES(NO_DEMANGLE))
 
 typedef struct cli_job cli_job;
 

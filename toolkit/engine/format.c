@@ -61,6 +61,8 @@ tml_status tml_job_run(tml_job *job, tml_job_kind kind) {
 tml_status tml_job_import(tml_job *job, const tml_import_options *options,
                           tml_importer **importer) {
   *importer = NULL;
+  if (job->format->import_for_job)
+    return job->format->import_for_job(job, options, importer);
   return job->format->import ? job->format->import(job->input, options, importer, job->error)
                              : tml_refuse_job(job->format, "convert", job->error);
 }

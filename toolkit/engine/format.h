@@ -53,6 +53,7 @@ typedef struct tml_job {
   const char *symfs, *kallsyms; /* As in tml_import_options. */
   const char *const *fields;    /* For `events`: NULL, or lists of fields, ended by NULL. */
   bool hides_call_graph;
+  bool keeps_mangled_names;
 
   /* What the job leaves, besides its output. */
   bool is_misused;     /* The error lies in what was asked, not in the input. */
@@ -77,6 +78,9 @@ struct tml_descriptor {
 
   tml_job_hook *jobs[TML_JOB_COUNT];
   tml_importer_opener *import;
+  /* In its place, for a format that needs more of the job than tml_import_options can hold. */
+  tml_status (*import_for_job)(const tml_job *job, const tml_import_options *options,
+                               tml_importer **importer);
   tml_status (*redact)(struct tml_scrubber *scrubber);
   tml_split_hook *split; /* For the engine's `assemble`. */
   bool is_beyond_repair; /* Its `repair` only explains why, so `check` does not suggest it. */

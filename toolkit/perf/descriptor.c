@@ -5,6 +5,8 @@
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/perf/check.h"
 #include "toolkit/perf/file/tally.h"
+#include "toolkit/perf/samples/import.h"
+#include "toolkit/perf/samples/session_private.h"
 #include "toolkit/perf/surgery.h"
 #include "toolkit/perf/text/script.h"
 #include "toolkit/perf/text/text.h"
@@ -66,13 +68,11 @@ static tml_status events(tml_job *job) {
     if (tml_perf_script_choose(&layout, *list, job->error) != TML_OK)
       return tml_job_misuse(job, "-F: %s", job->error->message);
 
-  tml_perf_session_options options = {
-      .symfs = job->symfs, .kallsyms = job->kallsyms, .losses = job->losses};
   tml_perf_reader *reader;
   tml_perf_session *session = NULL;
   tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
   if (status == TML_OK)
-    status = tml_perf_session_open(reader, &options, &session, job->error);
+    status = tml_perf_session_open_job(reader, job, &session);
   if (status == TML_OK)
     status = tml_perf_script(reader, session, &layout, job->out, job->error);
   tml_perf_session_close(session);
@@ -131,6 +131,6 @@ const tml_descriptor tml_perf_descriptor = {
              [TML_JOB_EVENTS] = events,
              [TML_JOB_CUT] = cut,
              [TML_JOB_REPAIR] = repair},
-    .import = tml_perf_importer_open,
+    .import_for_job = tml_perf_import,
     .redact = tml_redact_perf,
 };

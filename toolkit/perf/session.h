@@ -28,6 +28,8 @@ typedef struct tml_perf_thread {
 } tml_perf_thread;
 
 typedef struct tml_perf_entry {
+  /* A sample's `record` has its whole call chain, even where its `wire` has the user part as a
+   * branch stack, as a copy of the stack, or not yet. */
   tml_perf_item item;
   uint64_t time;          /* 0 if the record has none. */
   uint32_t cpu;           /* Or TML_PERF_NO_ID. */
@@ -52,7 +54,8 @@ void tml_perf_session_close(tml_perf_session *session);
 TML_MUST_USE tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entry,
                                               tml_error *error);
 
-/* Looks up an address of the last sample. A binary's symbols are read when it is first hit. */
+/* Looks up an address of the last sample. A binary's symbols are read when it is first hit. The
+ * function's name is as the binary has it, and so may be mangled. */
 TML_MUST_USE tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
                                                 tml_perf_frame *frame, tml_error *error);
 

@@ -1,5 +1,10 @@
 /* A perf recording as a stream of samples, names, context switches and wakings. */
-#include "toolkit/model/formats.h"
+#include "toolkit/perf/samples/import.h"
+
+#include "toolkit/perf/file/times.h"
+#include "toolkit/perf/samples/chains.h"
+#include "toolkit/perf/samples/counters.h"
+#include "toolkit/perf/samples/session_private.h"
 #include "toolkit/perf/samples/stacks.h"
 #include "toolkit/perf/samples/switches.h"
 
@@ -46,21 +51,23 @@ static tml_status queue_names(perf_importer *self, const tml_perf_thread *thread
              : tml_fail_no_memory(error);
 }
 
-static bool counts_time(const tml_perf_event_attr *attr) {
+static bool counts_time(const tml_perf_entry *entry) {
+  const tml_perf_event_attr *attr = &entry->item.event->attr;
   return attr->type == TML_PERF_EVENT_SOURCE_SOFTWARE &&
          (attr->config == TML_PERF_SOFTWARE_EVENT_CPU_CLOCK ||
-          attr->config == TML_PERF_SOFTWARE_EVENT_TASK_CLOCK);
+          attr->config == TML_PERF_SOFTWARE_EVENT_TASK_CLOCK ||
+          (attr->config == TML_PERF_SOFTWARE_EVENT_BPF_OUTPUT &&
+           tml_bytes_equal(entry->event_name, TML_TEXT("offcpu-time"))));
 }
 
 static void count_losses(tml_losses *losses, const tml_perf_item *item) {
-  static const uint64_t details = TML_PERF_SAMPLE_TYPE_ADDR | TML_PERF_SAMPLE_TYPE_READ |
-                                  TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT |
-                                  TML_PERF_SAMPLE_TYPE_DATA_SRC;
-  if (item->record.sample.raw.size)
+  const tml_perf_sample *sample = &item->record.sample;
+  if (sample->raw.size)
     tml_losses_add(losses, "samples whose raw data is left out", 1);
-  if (item->record.sample.branches.count)
+  if (sample->branches.count && !tml_perf_has_lbr_calls(item))
     tml_losses_add(losses, "samples whose branch stack is left out", 1);
-  if (item->params->sample_type & details)
+  if (sample->addr || sample->weight ||
+      (item->params->sample_type & TML_PERF_SAMPLE_TYPE_READ && !tml_perf_reads_counters(item)))
     tml_losses_add(losses, "samples whose counter values or memory access are left out", 1);
 }
 
@@ -71,8 +78,7 @@ static tml_status queue_sample(perf_importer *self, tml_consumer *consumer, tml_
                        .start = (int64_t)entry->time,
                        .pid = entry->thread.pid,
                        .tid = entry->thread.tid,
-                       .category = counts_time(&entry->item.event->attr) ? TML_TEXT("nanoseconds")
-                                                                         : TML_TEXT("count"),
+                       .category = counts_time(entry) ? TML_TEXT("nanoseconds") : TML_TEXT("count"),
                        .name = entry->event_name,
                        .cpu = entry->cpu == TML_PERF_NO_ID ? TML_NO_CPU : entry->cpu,
                        .weight = entry->period};
@@ -114,11 +120,12 @@ static tml_status queue_entry(perf_importer *self, tml_consumer *consumer, tml_e
 }
 
 static void read_ahead(perf_importer *self) {
-  self->stop.status = tml_perf_session_next(self->session, &self->entry, &self->stop);
-  if (self->stop.status == TML_OK && self->entry.time > INT64_MAX && is_on_timeline(&self->entry)) {
-    tml_fail(&self->stop, TML_INVALID, self->entry.item.offset, "the time does not fit in 63 bits");
-    self->stop.field = "time";
-  }
+  self->stop.status = tml_perf_session_next_split(self->session, &self->entry, &self->stop);
+  if (self->stop.status != TML_OK || !tml_perf_is_wild(self->entry.time))
+    return;
+  self->entry.time = (uint64_t)self->importer.timeline.end;
+  tml_losses_add(self->losses, "samples or switches with no real time, put after the others",
+                 is_on_timeline(&self->entry));
 }
 
 static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error *error) {
@@ -172,18 +179,22 @@ static void relate_clocks(const tml_perf_reader *reader, tml_timeline *timeline)
     timeline->to_wall = (int64_t)moment.wall_ns - (int64_t)moment.clock_ns;
 }
 
-tml_status tml_perf_importer_open(tml_input *input, const tml_import_options *options,
-                                  tml_importer **importer, tml_error *error) {
+tml_status tml_perf_import(const tml_job *for_job, const tml_import_options *options,
+                           tml_importer **importer) {
+  tml_job job = *for_job;
+  job.symfs = options->symfs;
+  job.kallsyms = options->kallsyms;
+  job.losses = options->losses;
+  tml_error *error = job.error;
   perf_importer *self = calloc(1, sizeof *self);
   *importer = self ? &self->importer : NULL;
   if (!self)
     return tml_fail_no_memory(error);
   self->importer = (tml_importer){.kind = TML_TRACE_PERF, .step = step, .close = close_importer};
   self->losses = self->switches.losses = options->losses;
-  tml_perf_session_options symbols = {options->symfs, options->kallsyms, options->losses};
-  tml_status status = tml_perf_reader_open(input, &self->reader, error);
+  tml_status status = tml_perf_reader_open(job.input, &self->reader, error);
   if (status == TML_OK)
-    status = tml_perf_session_open(self->reader, &symbols, &self->session, error);
+    status = tml_perf_session_open_job(self->reader, &job, &self->session);
   if (status != TML_OK)
     return status;
 
@@ -200,4 +211,9 @@ tml_status tml_perf_importer_open(tml_input *input, const tml_import_options *op
     return TML_OK;
   *error = self->stop;
   return error->status;
+}
+
+tml_status tml_perf_importer_open(tml_input *input, const tml_import_options *options,
+                                  tml_importer **importer, tml_error *error) {
+  return tml_perf_import(&(tml_job){.input = input, .error = error}, options, importer);
 }

@@ -6,11 +6,13 @@
  *    round.
  * 3. When the input ends, sort the queue and release it all.
  *
+ * A round does not end while a sample lacks the record with the rest of its call chain.
+ *
  * No record waits past the end of the round after its own, so two buffers alternate to hold them.
  */
 #include "toolkit/perf/samples/order.h"
 
-#include "runtime/memory.h"
+#include "toolkit/perf/file/times.h"
 
 #include <stdlib.h>
 
@@ -27,12 +29,29 @@ typedef struct record_copy {
 /* An index's lowest bit is the buffer, and the rest is the place in it, in these units. */
 enum { UNIT = 16 };
 
-static const record_copy *copy_at(const tml_perf_order *order, size_t position) {
-  size_t index = order->queue[position].index;
+enum { AWAITED = 1, FIRST_INDEX };
+
+static const record_copy *copy_at(const tml_perf_order *order, size_t index) {
   return (const void *)(order->copies[index % 2].data + index / 2 * UNIT);
 }
 
-static bool enqueue(tml_perf_order *order, const tml_perf_item *item, uint64_t time) {
+static bool note_cookie(tml_perf_order *order, const tml_perf_record *record, uint64_t index) {
+  uint64_t cookie;
+  if (record->which == TML_PERF_CALLCHAIN_DEFERRED) {
+    cookie = record->callchain_deferred.cookie;
+    order->awaited_count -= tml_map_get(&order->cookies, cookie) == AWAITED;
+    return tml_map_put(&order->cookies, cookie, FIRST_INDEX + index) == TML_OK;
+  }
+  if (!tml_perf_is_deferred(record, &cookie) || tml_map_get(&order->cookies, cookie))
+    return true;
+  order->awaited_count++;
+  return tml_map_put(&order->cookies, cookie, AWAITED) == TML_OK;
+}
+
+/* A record with no real time goes after all that was read so far. */
+bool tml_perf_order_add(tml_perf_order *order, const tml_perf_item *item) {
+  uint64_t time = tml_perf_real_time(&item->record);
+  time = time ? time : order->latest;
   tml_sink *copies = &order->copies[order->round % 2];
   size_t size = (sizeof(record_copy) + item->wire.size + UNIT - 1) / UNIT * UNIT;
   uint64_t index = copies->size / UNIT * 2 + order->round % 2;
@@ -49,7 +68,7 @@ static bool enqueue(tml_perf_order *order, const tml_perf_item *item, uint64_t t
   copies->size += size;
   order->queue[order->count++] = (tml_ranked){.rank = tml_rank_of(time), .index = (uint32_t)index};
   order->latest = time > order->latest ? time : order->latest;
-  return true;
+  return note_cookie(order, &item->record, index);
 }
 
 static bool end_round(tml_perf_order *order, uint64_t flush_to) {
@@ -71,8 +90,9 @@ static void start_round(tml_perf_order *order) {
   order->has_round_ended = false;
 }
 
-static tml_status dequeue(tml_perf_order *order, tml_perf_item *item, tml_error *error) {
-  const record_copy *copy = copy_at(order, order->next++);
+static tml_status decode(const tml_perf_order *order, size_t index, tml_perf_item *item,
+                         tml_error *error) {
+  const record_copy *copy = copy_at(order, index);
   item->event = copy->event;
   item->params = copy->params;
   item->has_unknown_id = copy->has_unknown_id;
@@ -82,6 +102,28 @@ static tml_status dequeue(tml_perf_order *order, tml_perf_item *item, tml_error 
   return tml_perf_record_decode(&in, item->params, &item->record) == TML_OK
              ? TML_OK
              : tml_fail_with(error, &in.fault, item->offset);
+}
+
+static tml_status join_deferred(tml_perf_order *order, tml_perf_record *record, tml_error *error) {
+  uint64_t cookie;
+  if (record->which == TML_PERF_CALLCHAIN_DEFERRED &&
+      tml_map_get(&order->cookies, record->callchain_deferred.cookie) != AWAITED)
+    tml_map_remove(&order->cookies, record->callchain_deferred.cookie);
+  uint64_t place = tml_perf_is_deferred(record, &cookie) ? tml_map_get(&order->cookies, cookie) : 0;
+  if (place < FIRST_INDEX)
+    return TML_OK;
+  tml_perf_item rest;
+  tml_status status = decode(order, (size_t)(place - FIRST_INDEX), &rest, error);
+  return status != TML_OK || tml_perf_set_user_part(&order->joined, &record->sample,
+                                                    rest.record.callchain_deferred.ips)
+             ? status
+             : tml_fail_no_memory(error);
+}
+
+static bool must_wait(const tml_perf_record *record) {
+  uint64_t cookie;
+  return tml_perf_time_of(record) || record->which == TML_PERF_CALLCHAIN_DEFERRED ||
+         tml_perf_is_deferred(record, &cookie);
 }
 
 tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item, tml_error *error) {
@@ -98,23 +140,28 @@ tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item, tml_e
     if (order->stop.status != TML_OK)
       has_room = end_round(order, UINT64_MAX);
     else if (item->record.which == TML_PERF_FINISHED_ROUND)
-      has_room = end_round(order, order->flush_to);
-    else if (tml_perf_time_of(&item->record))
-      has_room = enqueue(order, item, tml_perf_time_of(&item->record));
+      has_room = order->awaited_count || end_round(order, order->flush_to);
+    else if (must_wait(&item->record))
+      has_room = tml_perf_order_add(order, item);
     else
       return TML_OK;
     if (!has_room)
       tml_fail_no_memory(&order->stop);
   }
-  return dequeue(order, item, error);
+  tml_status status = decode(order, order->queue[order->next++].index, item, error);
+  return status == TML_OK && order->cookies.count ? join_deferred(order, &item->record, error)
+                                                  : status;
 }
 
 uint64_t tml_perf_order_upcoming_ip(const tml_perf_order *order) {
-  return order->next + 1 < order->ready ? copy_at(order, order->next + 1)->ip : 0;
+  return order->next + 1 < order->ready ? copy_at(order, order->queue[order->next + 1].index)->ip
+                                        : 0;
 }
 
 void tml_perf_order_free(tml_perf_order *order) {
   free(order->queue);
+  free(order->joined.ips);
+  tml_map_free(&order->cookies);
   tml_sink_free(&order->copies[0]);
   tml_sink_free(&order->copies[1]);
 }

@@ -3,8 +3,9 @@
 #define TML_PERF_SAMPLES_ORDER_H
 
 #include "runtime/sink.h"
+#include "runtime/tables.h"
 #include "toolkit/base/sort.h"
-#include "toolkit/perf/reader.h"
+#include "toolkit/perf/samples/chains.h"
 
 /* Zeroed but for `reader`, it is ready. */
 typedef struct tml_perf_order {
@@ -18,13 +19,20 @@ typedef struct tml_perf_order {
   tml_sink copies[2]; /* Of the records of even rounds, and of odd ones. */
   unsigned round;
   bool has_round_ended;
+  tml_map cookies; /* Of deferred call chains: AWAITED, or the index of the record plus 2. */
+  size_t awaited_count;
+  tml_perf_chain_buffer joined;
   tml_error stop; /* Why the reader stopped. Its status is TML_OK until then. */
 } tml_perf_order;
 
 /* Like tml_perf_reader_next. A record with no time comes as soon as it is read, and
- * FINISHED_ROUND is left out. The reader's end or failure comes after all that it has read. */
+ * FINISHED_ROUND is left out. The reader's end or failure comes after all that it has read.
+ * A sample whose call chain was deferred has the whole chain in its `record`. */
 TML_MUST_USE tml_status tml_perf_order_next(tml_perf_order *order, tml_perf_item *item,
                                             tml_error *error);
+
+/* Takes in a record that was read before the order was in use. False without memory. */
+TML_MUST_USE bool tml_perf_order_add(tml_perf_order *order, const tml_perf_item *item);
 
 /* The address of a sample that is about to come, or 0. It is a hint, for prefetching. */
 uint64_t tml_perf_order_upcoming_ip(const tml_perf_order *order);

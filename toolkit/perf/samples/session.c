@@ -1,11 +1,13 @@
 /* Replays the records in the order of time, so that each sample sees the names and the mappings
  * as they were then. */
+#include "toolkit/perf/file/times.h"
+#include "toolkit/perf/samples/counters.h"
 #include "toolkit/perf/samples/names.h"
 #include "toolkit/perf/samples/order.h"
 #include "toolkit/perf/samples/session_private.h"
 #include "toolkit/perf/samples/tasks.h"
-#include "toolkit/perf/scan.h"
 #include "toolkit/perf/symbols/carried.h"
+#include "toolkit/perf/symbols/unwind.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,13 @@ struct tml_perf_session {
   tml_losses *losses;
   const tml_task *process; /* Of the last sample. */
   uint64_t sample_time;    /* The latest so far. */
+  tml_perf_chain_buffer chain;
+  bool has_unwound;
+  tml_perf_counters counters;
+  size_t next_rise;
+  tml_bytes raw; /* Of the sample that is being split. It belongs to `leader`. */
+  const tml_perf_event *leader;
+  tml_job job; /* Zeroed, unless the session was opened for one. */
 };
 
 static bool read_feature(tml_perf_session *session, const tml_perf_feature_section *section) {
@@ -45,9 +54,31 @@ tml_status tml_perf_session_open(tml_perf_reader *reader, const tml_perf_session
   return has_room ? TML_OK : tml_fail_no_memory(error);
 }
 
+tml_status tml_perf_session_open_job(tml_perf_reader *reader, const tml_job *job,
+                                     tml_perf_session **session) {
+  tml_perf_session_options options = {job->symfs, job->kallsyms, job->losses};
+  tml_status status = tml_perf_session_open(reader, &options, session, job->error);
+  if (*session) {
+    (*session)->job = *job;
+    (*session)->binaries.demangler.is_off = job->keeps_mangled_names;
+  }
+  return status;
+}
+
+static void name_missing_binaries(const tml_perf_session *session) {
+  tml_sink list = {0};
+  tml_binaries_put_problems(&session->binaries, &list);
+  if (list.size)
+    tml_job_note(&session->job, "no symbols for %.*s", (int)list.size, (const char *)list.data);
+  tml_sink_free(&list);
+}
+
 void tml_perf_session_close(tml_perf_session *session) {
   if (!session)
     return;
+  name_missing_binaries(session);
+  free(session->chain.ips);
+  tml_perf_counters_free(&session->counters);
   tml_perf_order_free(&session->order);
   tml_perf_names_free(&session->names);
   tml_tasks_free(&session->tasks);
@@ -59,8 +90,8 @@ static unsigned mode_of(const tml_perf_record *record) {
   return record->misc & TML_PERF_CPU_MODE_MASK;
 }
 
-static tml_mapping mapping_of(uint64_t start, uint64_t size, uint64_t offset, tml_binary *binary) {
-  return (tml_mapping){start, tml_capped_sum(start, size), offset, start, binary, false};
+static tml_area mapping_of(uint64_t start, uint64_t size, uint64_t offset, tml_binary *binary) {
+  return (tml_area){start, tml_capped_sum(start, size), offset, start, binary, false};
 }
 
 static bool apply_mapping(tml_perf_session *session, const tml_perf_record *record) {
@@ -76,7 +107,7 @@ static bool apply_mapping(tml_perf_session *session, const tml_perf_record *reco
     more.build_id.size = more.build_id_size;
   bool in_kernel = mode == TML_PERF_CPU_MODE_KERNEL;
   tml_binary *binary = tml_binaries_mapped(&session->binaries, &mmap, more.build_id, record->misc);
-  tml_mapping mapping = mapping_of(mmap.addr, mmap.len, mmap.pgoff, binary);
+  tml_area mapping = mapping_of(mmap.addr, mmap.len, mmap.pgoff, binary);
   mapping.is_compiled_here = more.prot & TML_PERF_PROT_JIT_SYMFILE;
   return binary && (in_kernel ? tml_tasks_map_kernel(&session->tasks, mapping)
                               : tml_tasks_map(&session->tasks, mmap.pid, mapping));
@@ -103,10 +134,13 @@ static bool set_thread(tml_perf_session *session, tml_perf_entry *entry, uint32_
 }
 
 static void count_losses(tml_perf_session *session, const tml_perf_entry *entry) {
-  if (entry->item.record.sample.stack.size)
-    tml_losses_add(session->losses, "samples whose dump of the user stack is not unwound", 1);
+  uint64_t cookie;
+  if (tml_perf_is_deferred(&entry->item.record, &cookie))
+    tml_losses_add(session->losses, "samples whose deferred user call chain never came", 1);
   if (entry->item.has_unknown_id)
     tml_losses_add(session->losses, "samples of no known event, taken for the first one's", 1);
+  if (tml_perf_is_wild(entry->time))
+    return;
   if (entry->time >= session->sample_time)
     session->sample_time = entry->time;
   else if (entry->time)
@@ -125,10 +159,45 @@ static bool chain_lacks_ip(const tml_perf_session *session, const tml_perf_entry
           tml_perf_reader_is_simpleperf(session->order.reader));
 }
 
+static const tml_area *find_user_area(const void *context, uint64_t address) {
+  const tml_perf_session *session = context;
+  return tml_tasks_find(&session->tasks, session->process,
+                        (tml_perf_address){address, TML_PERF_CPU_MODE_USER});
+}
+
+static bool unwind(tml_perf_session *session, tml_perf_item *item) {
+  tml_perf_sample *sample = &item->record.sample;
+  tml_machine machine;
+  if (!tml_machine_of(&machine, session->binaries.architecture, item->params, sample)) {
+    tml_losses_add(session->losses, "samples whose dump of the user stack is not unwound",
+                   sample->stack.size > 0);
+    return true;
+  }
+  uint64_t addresses[TML_MAX_UNWIND_DEPTH];
+  tml_perf_u64_list user = {.items = addresses};
+  session->has_unwound = true;
+  return tml_unwind(&session->binaries, find_user_area, session, &machine, addresses,
+                    &user.count) &&
+         tml_perf_set_user_part(&session->chain, sample, user);
+}
+
+/* Some recordings hold the callers of user code elsewhere than in the call chain. */
+static bool complete_chain(tml_perf_session *session, tml_perf_item *item) {
+  session->has_unwound = false;
+  if (session->job.hides_call_graph ||
+      !(item->params->sample_type & TML_PERF_SAMPLE_TYPE_CALLCHAIN))
+    return true;
+  if (tml_perf_has_lbr_calls(item))
+    return tml_perf_use_lbr_calls(&session->chain, item);
+  return !(item->params->sample_type & TML_PERF_SAMPLE_TYPE_STACK_USER) ||
+         tml_perf_has_user_part(&item->record.sample) || unwind(session, item);
+}
+
 static bool apply_sample(tml_perf_session *session, tml_perf_entry *entry) {
   const tml_perf_sample *sample = &entry->item.record.sample;
   const tml_perf_event_attr *attr = &entry->item.event->attr;
-  if (!set_thread(session, entry, sample->pid, sample->tid))
+  if (!set_thread(session, entry, sample->pid, sample->tid) ||
+      !complete_chain(session, &entry->item))
     return false;
   count_losses(session, entry);
   entry->epoch = session->process->epoch;
@@ -192,9 +261,6 @@ static bool apply(tml_perf_session *session, tml_perf_entry *entry) {
   case TML_PERF_AUXTRACE:
     tml_losses_add(session->losses, "pieces of hardware trace, which is not decoded", 1);
     return true;
-  case TML_PERF_CALLCHAIN_DEFERRED:
-    tml_losses_add(session->losses, "deferred user call chains, not joined to their samples", 1);
-    return true;
   default:
     return apply_description(session, record);
   }
@@ -222,11 +288,53 @@ tml_status tml_perf_session_next(tml_perf_session *session, tml_perf_entry *entr
   return apply(session, entry) ? TML_OK : tml_fail_no_memory(error);
 }
 
+tml_status tml_perf_session_next_split(tml_perf_session *session, tml_perf_entry *entry,
+                                       tml_error *error) {
+  tml_perf_counters *counters = &session->counters;
+  tml_perf_item *item = &entry->item;
+  while (session->next_rise == counters->rise_count) {
+    tml_status status = tml_perf_session_next(session, entry, error);
+    if (status != TML_OK || !tml_perf_reads_counters(item))
+      return status;
+    session->next_rise = 0;
+    session->raw = item->record.sample.raw;
+    session->leader = item->event;
+    if (!tml_perf_counters_read(counters, session->order.reader, item))
+      return tml_fail_no_memory(error);
+  }
+  tml_perf_rise rise = counters->rises[session->next_rise++];
+  item->event = rise.event;
+  item->record.sample.raw = rise.event == session->leader ? session->raw : TML_TEXT("");
+  entry->period = rise.amount;
+  return tml_perf_session_event_name(session, rise.event, &entry->event_name, error);
+}
+
+/* Unwinding gives addresses that lie inside their calls already. */
+unsigned tml_perf_session_details(const tml_perf_session *session, bool wants_lines,
+                                  unsigned *for_callers) {
+  unsigned details =
+      (wants_lines ? TML_PLACE_LINES : 0U) | (session->has_unwound ? TML_PLACE_INLINED : 0U);
+  *for_callers = details == TML_PLACE_LINES ? details | TML_PLACE_IS_RETURN : details;
+  return details;
+}
+
+tml_status tml_perf_session_resolve(tml_perf_session *session, tml_perf_address address,
+                                    unsigned details, tml_place *place, tml_error *error) {
+  uint32_t pid = session->process ? session->process->id : TML_PERF_NO_ID;
+  place->mapping = tml_tasks_find(&session->tasks, session->process, address);
+  tml_status status =
+      tml_binaries_locate(&session->binaries, pid, place->mapping, address, &place->frame, error);
+  return status != TML_OK || tml_place_complete(place, &session->binaries.demangler, details)
+             ? status
+             : tml_fail_no_memory(error);
+}
+
 tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
                                    tml_perf_frame *frame, tml_error *error) {
-  uint32_t pid = session->process ? session->process->id : TML_PERF_NO_ID;
-  const tml_mapping *mapping = tml_tasks_find(&session->tasks, session->process, address);
-  return tml_binaries_locate(&session->binaries, pid, mapping, address, frame, error);
+  tml_place place;
+  tml_status status = tml_perf_session_resolve(session, address, 0, &place, error);
+  *frame = place.frame;
+  return status;
 }
 
 tml_perf_thread tml_perf_session_thread(const tml_perf_session *session, uint32_t tid) {
@@ -245,15 +353,4 @@ const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *sessio
 
 uint64_t tml_perf_session_upcoming_ip(const tml_perf_session *session) {
   return tml_perf_order_upcoming_ip(&session->order);
-}
-
-void tml_perf_put_unnamed(tml_sink *out, const tml_perf_frame *frame) {
-  tml_bytes path = frame->binary;
-  if (!path.size) {
-    tml_put_text(out, "[unknown]");
-    return;
-  }
-  tml_put(out, tml_scan_last(&path, '/'));
-  tml_put_text(out, "+0x");
-  tml_put_hex(out, frame->binary_offset);
 }

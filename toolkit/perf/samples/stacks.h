@@ -31,8 +31,8 @@ typedef struct tml_perf_ids {
 
 /* Zeroed, it is empty. */
 typedef struct tml_perf_stacks {
-  tml_strings frames;        /* Each is the bytes of a tml_frame. */
-  tml_map frame_of_function; /* By the place of its name, to a frame with no pc. */
+  tml_strings frames; /* Each is the bytes of the tml_frames at one address. */
+  tml_map string_ids; /* From the pointer of a name to its id in the consumer's strings. */
   tml_perf_path waiting[TML_PERF_STACK_BATCH];
   size_t waiting_count;
   tml_perf_ids waiting_frames;

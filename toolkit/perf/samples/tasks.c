@@ -86,14 +86,14 @@ void tml_tasks_exit(tml_tasks *tasks, uint32_t tid) {
   *oldest = process;
 }
 
-bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_mapping mapping) {
+bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_area mapping) {
   tml_task *process = obtain_task(tasks, pid);
   if (process)
     process->epoch = ++tasks->epoch;
   return process && tml_space_map(&tasks->spaces, &process->space, mapping);
 }
 
-bool tml_tasks_map_kernel(tml_tasks *tasks, tml_mapping mapping) {
+bool tml_tasks_map_kernel(tml_tasks *tasks, tml_area mapping) {
   tasks->kernel_epoch = ++tasks->epoch;
   return tml_space_map(&tasks->spaces, &tasks->kernel, mapping);
 }
@@ -124,13 +124,13 @@ tml_perf_thread tml_tasks_describe(const tml_tasks *tasks, uint32_t tid) {
   return (tml_perf_thread){pid, tid, name_of(tasks, thread, tid), name_of(tasks, process, pid)};
 }
 
-const tml_mapping *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,
-                                  tml_perf_address address) {
+const tml_area *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,
+                               tml_perf_address address) {
   if (address.mode == TML_PERF_CPU_MODE_KERNEL)
     return tml_space_find(tasks->kernel, address.value);
   if (address.mode != TML_PERF_CPU_MODE_USER || !process)
     return NULL;
-  const tml_mapping *mapping = tml_space_find(process->space, address.value);
+  const tml_area *mapping = tml_space_find(process->space, address.value);
   return mapping ? mapping : tml_space_find(process->before_exec, address.value);
 }
 

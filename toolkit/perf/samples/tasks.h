@@ -39,8 +39,8 @@ typedef struct tml_tasks {
 /* Each of these returns false without memory. */
 TML_MUST_USE bool tml_tasks_name(tml_tasks *tasks, const tml_perf_comm *comm, bool is_exec);
 TML_MUST_USE bool tml_tasks_fork(tml_tasks *tasks, const tml_perf_fork *fork, bool inherits_space);
-TML_MUST_USE bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_mapping mapping);
-TML_MUST_USE bool tml_tasks_map_kernel(tml_tasks *tasks, tml_mapping mapping);
+TML_MUST_USE bool tml_tasks_map(tml_tasks *tasks, uint32_t pid, tml_area mapping);
+TML_MUST_USE bool tml_tasks_map_kernel(tml_tasks *tasks, tml_area mapping);
 
 void tml_tasks_exit(tml_tasks *tasks, uint32_t tid);
 
@@ -51,8 +51,8 @@ const tml_task *tml_tasks_run(tml_tasks *tasks, uint32_t pid, uint32_t tid, bool
 tml_perf_thread tml_tasks_describe(const tml_tasks *tasks, uint32_t tid);
 
 /* The mapping that holds an address of a process, or NULL. */
-const tml_mapping *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,
-                                  tml_perf_address address);
+const tml_area *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,
+                               tml_perf_address address);
 
 void tml_tasks_free(tml_tasks *tasks);
 

@@ -3,10 +3,14 @@
 #define TML_PERF_SYMBOLS_BINARIES_H
 
 #include "generated/perf/perf.h"
+#include "runtime/sink.h"
 #include "runtime/tables.h"
 #include "toolkit/perf/frame.h"
-#include "toolkit/perf/symbols/elf.h"
+#include "toolkit/perf/symbols/demangle.h"
+#include "toolkit/perf/symbols/dwarf.h"
 #include "toolkit/perf/symbols/spaces.h"
+
+#include <sys/utsname.h>
 
 /* What a symbol's address is relative to, before the bias is added. */
 typedef enum tml_origin { TML_FROM_FILE, TML_FROM_MAPPING, TML_FROM_ZERO } tml_origin;
@@ -17,7 +21,11 @@ typedef struct tml_binary {
   tml_symtab carried; /* The symbols that are stored in the recording. */
   tml_origin carried_origin;
   uint64_t carried_bias;
-  tml_symtab local; /* Those found on this machine. */
+  tml_symtab local;     /* Those found on this machine. */
+  tml_program *program; /* NULL until it is needed, and if it is not on this machine. */
+  tml_dwarf dwarf;
+  tml_map unwind_rules; /* By offset in the file. */
+  const char *problem;  /* Why it has no symbols, or NULL. */
   bool is_jit_map, was_hit, was_loaded;
 } tml_binary;
 
@@ -27,6 +35,9 @@ typedef struct tml_binaries {
   tml_strings keys;
   tml_map by_key, by_dso_id, jit_maps; /* To binaries in the arena. The last is by pid. */
   tml_arena arena;
+  tml_demangler demangler;
+  tml_bytes architecture; /* This machine's, unless the recording names its own. */
+  struct utsname running;
   /* The kernel that was recorded. */
   tml_binary kernel;
   tml_bytes release;
@@ -48,9 +59,16 @@ tml_binary *tml_binaries_named(tml_binaries *binaries, tml_bytes path);
 tml_binary *tml_binaries_mapped(tml_binaries *binaries, const tml_perf_mmap *mmap,
                                 tml_bytes build_id, uint16_t misc);
 
+/* Looks for the file of a mapping on this machine, and reads its symbols, unless that is done.
+ * False without memory. */
+TML_MUST_USE bool tml_binaries_load(tml_binaries *binaries, const tml_area *mapping);
+
+/* Lists the binaries that samples hit and that have no symbols, with the reasons, on one line. */
+void tml_binaries_put_problems(const tml_binaries *binaries, tml_sink *out);
+
 /* `mapping` is NULL if none holds the address. */
 TML_MUST_USE tml_status tml_binaries_locate(tml_binaries *binaries, uint32_t pid,
-                                            const tml_mapping *mapping, tml_perf_address address,
+                                            const tml_area *mapping, tml_perf_address address,
                                             tml_perf_frame *frame, tml_error *error);
 
 #endif

@@ -135,6 +135,9 @@ bool tml_binaries_read_feature(tml_binaries *binaries, const tml_perf_feature_se
   if (section->which == TML_PERF_FEATURE_OS_RELEASE) {
     binaries->release = section->feature_os_release.text;
     has_room = tml_arena_copy(&binaries->arena, &binaries->release);
+  } else if (section->which == TML_PERF_FEATURE_ARCH) {
+    binaries->architecture = section->feature_arch.text;
+    has_room = tml_arena_copy(&binaries->arena, &binaries->architecture);
   } else if (section->which == TML_PERF_FEATURE_BUILD_ID) {
     tml_perf_build_id_entry_list list = section->feature_build_id.entries;
     for (tml_perf_build_id_entry id;

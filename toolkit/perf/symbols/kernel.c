@@ -6,7 +6,6 @@
 #include "toolkit/perf/symbols/lists.h"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 tml_status tml_kernel_read_given(tml_binaries *binaries, tml_error *error) {
@@ -30,12 +29,12 @@ static tml_build_id running_build_id(void) {
   ssize_t size = file < 0 ? 0 : read(file, notes, sizeof notes);
   if (file >= 0)
     close(file);
-  return tml_build_id_of(tml_elf_find_build_id(tml_bytes_of(notes, size > 0 ? (size_t)size : 0)));
+  return tml_build_id_of(tml_build_id_in_notes(tml_bytes_of(notes, size > 0 ? (size_t)size : 0)));
 }
 
 bool tml_kernel_has_running_release(const tml_binaries *binaries) {
-  struct utsname running;
-  return uname(&running) == 0 && tml_bytes_equal(binaries->release, tml_text(running.release));
+  return binaries->release.size &&
+         tml_bytes_equal(binaries->release, tml_text(binaries->running.release));
 }
 
 /* 0 if there is none. Sorting the table drops aliases, so call this first. */
@@ -59,17 +58,31 @@ static bool ends_as_recorded(const tml_binaries *binaries) {
                  end == address_of(&binaries->kernel.local, TML_TEXT("_edata")));
 }
 
-static tml_status read_running(tml_binaries *binaries, tml_error *error) {
-  tml_binary *kernel = &binaries->kernel;
+/* NULL if neither the running kernel nor perf's build-id cache can have the recorded symbols. */
+static const char *find_kallsyms(const tml_binaries *binaries, char cached[PATH_MAX]) {
+  const tml_build_id *recorded = &binaries->kernel.build_id;
+  const char *symfs = binaries->options.symfs;
   tml_build_id running = running_build_id();
-  bool has_id = tml_build_id_is_known(&kernel->build_id);
-  if (has_id ? !tml_build_id_equal(&kernel->build_id, &running)
-             : binaries->release.size && !tml_kernel_has_running_release(binaries))
+  if (tml_build_id_is_known(recorded)
+          ? tml_build_id_equal(recorded, &running)
+          : !binaries->release.size || tml_kernel_has_running_release(binaries))
+    return "/proc/kallsyms";
+  return tml_cached_path(cached, symfs ? symfs : "", tml_build_id_bytes(recorded), "kallsyms") &&
+                 tml_is_regular_file(cached)
+             ? cached
+             : NULL;
+}
+
+static tml_status read_local(tml_binaries *binaries, tml_error *error) {
+  tml_binary *kernel = &binaries->kernel;
+  char cached[PATH_MAX];
+  const char *path = find_kallsyms(binaries, cached);
+  if (!path)
     return TML_OK;
-  tml_status status =
-      tml_symtab_read_file(&kernel->local, "/proc/kallsyms", TML_KALLSYMS, NULL, error);
+  tml_status status = tml_symtab_read_file(&kernel->local, path, TML_KALLSYMS, NULL, error);
   find_shift(binaries);
-  if (status != TML_OK || (!has_id && !ends_as_recorded(binaries)))
+  if (status != TML_OK ||
+      (!tml_build_id_is_known(&kernel->build_id) && !ends_as_recorded(binaries)))
     tml_symtab_free(&kernel->local);
   return status == TML_NO_MEMORY ? status : TML_OK;
 }
@@ -81,7 +94,7 @@ tml_status tml_kernel_load(tml_binaries *binaries, tml_error *error) {
   if (binaries->options.kallsyms)
     find_shift(binaries);
   else if (!kernel->carried.count)
-    status = read_running(binaries, error);
+    status = read_local(binaries, error);
   tml_symtab_sort(&kernel->local);
   tml_losses_add(binaries->options.losses, "kernel whose symbols are not at hand; see --kallsyms",
                  !kernel->local.count && !kernel->carried.count);

@@ -8,7 +8,8 @@
 TML_MUST_USE tml_status tml_kernel_read_given(tml_binaries *binaries, tml_error *error);
 
 /* Sorts the kernel's local symbols, and finds how far they have moved. If no file was given, they
- * are those of the running kernel, provided that it is the recorded one. */
+ * are those of the running kernel, provided that it is the recorded one, or else those in perf's
+ * cache. */
 TML_MUST_USE tml_status tml_kernel_load(tml_binaries *binaries, tml_error *error);
 
 /* False too if the recording names no release. */

@@ -3,7 +3,7 @@
 #include "toolkit/perf/symbols/spaces.h"
 
 struct tml_space {
-  tml_mapping mapping;
+  tml_area mapping;
   tml_space *lower, *higher;
   union {
     size_t references;
@@ -28,7 +28,7 @@ void tml_space_clear(tml_spaces *spaces, tml_space **space) {
   }
 }
 
-static tml_space *new_node(tml_spaces *spaces, const tml_mapping *mapping) {
+static tml_space *new_node(tml_spaces *spaces, const tml_area *mapping) {
   tml_space *node = spaces->unused;
   if (node) {
     spaces->unused = node->next_unused;
@@ -89,19 +89,19 @@ static tml_space *join(tml_spaces *spaces, tml_space *low, tml_space *high) {
   return root;
 }
 
-const tml_mapping *tml_space_find(const tml_space *space, uint64_t address) {
+const tml_area *tml_space_find(const tml_space *space, uint64_t address) {
   while (space && (address < space->mapping.start || address >= space->mapping.end))
     space = address < space->mapping.start ? space->lower : space->higher;
   return space ? &space->mapping : NULL;
 }
 
-bool tml_space_map(tml_spaces *spaces, tml_space **space, tml_mapping mapping) {
+bool tml_space_map(tml_spaces *spaces, tml_space **space, tml_area mapping) {
   if (mapping.start >= mapping.end)
     return true;
   /* What is left of the mappings that the new one starts in and ends in goes on either side. */
-  const tml_mapping *first = tml_space_find(*space, mapping.start);
-  const tml_mapping *last = tml_space_find(*space, mapping.end - 1);
-  tml_mapping pieces[] = {first ? *first : mapping, mapping, last ? *last : mapping};
+  const tml_area *first = tml_space_find(*space, mapping.start);
+  const tml_area *last = tml_space_find(*space, mapping.end - 1);
+  tml_area pieces[] = {first ? *first : mapping, mapping, last ? *last : mapping};
   pieces[0].end = mapping.start;
   pieces[2].offset += mapping.end - pieces[2].start;
   pieces[2].start = mapping.end;

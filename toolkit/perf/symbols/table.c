@@ -7,6 +7,7 @@ bool tml_symtab_add(tml_symtab *table, tml_bytes name, uint64_t start, uint64_t 
                     uint32_t rank) {
   if (!name.size)
     return true;
+  name.size = name.size < TML_MAX_NAME ? name.size : TML_MAX_NAME;
   if (!TML_RESERVE(table->items, table->capacity, table->count + 1) ||
       !tml_arena_copy(&table->names, &name))
     return false;

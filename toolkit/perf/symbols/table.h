@@ -7,6 +7,9 @@
 /* A symbol of no stated size reaches to the next one, but no further than this. */
 #define TML_SYMBOL_MAX_REACH (UINT32_C(1) << 20)
 
+/* A longer name of a function, or path of a binary, is cut short: every frame repeats it. */
+#define TML_MAX_NAME 4096
+
 typedef struct tml_symbol {
   uint64_t start;
   uint32_t size, rank;

@@ -21,6 +21,7 @@ typedef enum field {
   SYM,
   SYMOFF,
   DSO,
+  SRCLINE,
   FIELD_COUNT
 } field;
 
@@ -43,6 +44,7 @@ static const struct {
     [SYM] = {"sym", 0},
     [SYMOFF] = {"symoff", 0},
     [DSO] = {"dso", 0},
+    [SRCLINE] = {"srcline", 0},
 };
 
 typedef struct printer {
@@ -51,7 +53,6 @@ typedef struct printer {
   const tml_perf_script_options *options;
   tml_sink *out;
   tml_sink unnamed;
-  tml_map counters; /* From an id to the last value that was read. */
   size_t events_measured, event_width;
   const tml_perf_event *event; /* Of the last sample. The next two follow from it. */
   unsigned fields;
@@ -80,7 +81,7 @@ tml_status tml_perf_script_choose(tml_perf_script_options *options, const char *
     if (named == FIELD_COUNT)
       return tml_fail(error, TML_INVALID, 0,
                       "there is no field \"%.*s\"; there are comm, pid, tid, cpu, time, period, "
-                      "event, trace, addr, ip, sym, symoff and dso",
+                      "event, trace, addr, ip, sym, symoff, dso and srcline",
                       (int)name.size, (const char *)name.data);
     *(removes ? &options->removed : &options->added) |= ONLY(named);
     *(removes ? &options->added : &options->removed) &= ~ONLY(named);
@@ -230,50 +231,71 @@ static void put_trace(const printer *self, const tml_perf_item *item) {
   }
 }
 
-static void put_function(printer *self, const tml_perf_frame *frame) {
+static void put_function(printer *self, const tml_place *place, tml_bytes name) {
   tml_put_char(self->out, ' ');
-  if (!frame->function.size) {
+  if (!name.size) {
     self->unnamed.size = 0;
-    tml_perf_put_unnamed(&self->unnamed, frame);
+    tml_put_unnamed(&self->unnamed, &place->frame);
     tml_put_printable(self->out, tml_sink_bytes(&self->unnamed));
     return;
   }
-  tml_put_printable(self->out, frame->function);
-  if (shows(self, SYMOFF)) {
+  tml_put_printable(self->out, name);
+  if (shows(self, SYMOFF) && place->frame.function.size) {
     tml_put_text(self->out, "+0x");
-    tml_put_hex(self->out, frame->function_offset);
+    tml_put_hex(self->out, place->frame.function_offset);
   }
 }
 
-/* In a call chain, perf shows an address of a program as its offset in the file. */
-static tml_status put_place(printer *self, tml_perf_address address, tml_error *error) {
-  tml_perf_frame frame = {0};
-  bool shows_offset = self->shows_chain && address.mode != TML_PERF_CPU_MODE_KERNEL;
-  if (shows_offset || shows(self, SYM) || shows(self, DSO)) {
-    tml_status status = tml_perf_session_locate(self->session, address, &frame, error);
-    if (status != TML_OK)
-      return status;
-  }
+static void put_frame(printer *self, const tml_place *place, size_t index, uint64_t address) {
+  tml_source_frame source = place->functions[index];
   tml_put_char(self->out, self->shows_chain ? '\t' : ' ');
-  put_number(self->out, shows_offset ? frame.binary_offset : address.value, 16, 16, ' ');
+  put_number(self->out, address, 16, 16, ' ');
   if (shows(self, SYM))
-    put_function(self, &frame);
-  if (shows(self, DSO)) {
+    put_function(self, place, source.function);
+  if (index + 1 < place->count) {
+    tml_put_text(self->out, " (inlined)");
+  } else if (shows(self, DSO)) {
+    tml_bytes binary = place->frame.binary;
     tml_put_text(self->out, " (");
-    tml_put_printable(self->out, frame.binary.size ? frame.binary : TML_TEXT("[unknown]"));
+    tml_put_printable(self->out, binary.size ? binary : TML_TEXT("[unknown]"));
     tml_put_char(self->out, ')');
   }
+  if (shows(self, SRCLINE) && source.file.size) {
+    tml_put_text(self->out, "\n  ");
+    tml_put_printable(self->out, tml_scan_last(&source.file, '/'));
+    tml_put_format(self->out, ":%" PRIu32, source.line);
+  }
+  if (self->shows_chain)
+    tml_put_char(self->out, '\n');
+}
+
+/* In a call chain, perf shows an address of a program as its offset in the file. */
+static tml_status put_place(printer *self, tml_perf_address address, unsigned details,
+                            tml_error *error) {
+  tml_place place;
+  bool shows_offset = self->shows_chain && address.mode != TML_PERF_CPU_MODE_KERNEL;
+  if (shows_offset || self->fields & (ONLY(SYM) | ONLY(DSO) | ONLY(SRCLINE))) {
+    tml_status status = tml_perf_session_resolve(self->session, address, details, &place, error);
+    if (status != TML_OK)
+      return status;
+  } else {
+    place.count = 1;
+    place.functions[0] = (tml_source_frame){0};
+  }
+  for (size_t i = 0; i < place.count; i++)
+    put_frame(self, &place, i, shows_offset ? place.frame.binary_offset : address.value);
   return TML_OK;
 }
 
 static tml_status put_chain(printer *self, const tml_perf_entry *entry, tml_error *error) {
   tml_perf_chain chain = tml_perf_chain_of(entry);
+  unsigned for_callers;
+  unsigned details = tml_perf_session_details(self->session, shows(self, SRCLINE), &for_callers);
   tml_status status = TML_OK;
   tml_put_char(self->out, '\n');
-  for (tml_perf_address address; status == TML_OK && tml_perf_chain_next(&chain, &address);) {
-    status = put_place(self, address, error);
-    tml_put_char(self->out, '\n');
-  }
+  for (tml_perf_address address; status == TML_OK && tml_perf_chain_next(&chain, &address);
+       details = for_callers)
+    status = put_place(self, address, details, error);
   return status;
 }
 
@@ -293,40 +315,13 @@ static tml_status put_sample(printer *self, const tml_perf_entry *entry, tml_err
   if (self->shows_chain)
     status = put_chain(self, entry, error);
   else if (shows(self, IP))
-    status = put_place(
-        self, (tml_perf_address){record->sample.ip, record->misc & TML_PERF_CPU_MODE_MASK}, error);
+    status = put_place(self,
+                       (tml_perf_address){record->sample.ip, record->misc & TML_PERF_CPU_MODE_MASK},
+                       shows(self, SRCLINE) ? TML_PLACE_LINES : 0, error);
   tml_put_char(self->out, '\n');
   if (status == TML_OK)
     status = tml_sink_check(&self->unnamed, error);
   return status == TML_OK ? tml_sink_check(self->out, error) : status;
-}
-
-static tml_status put_counter(printer *self, tml_perf_entry *entry, tml_perf_counter counter,
-                              tml_error *error) {
-  entry->item.event = tml_perf_reader_find_event(self->reader, counter.id);
-  uint64_t before = tml_map_get(&self->counters, counter.id);
-  if (!entry->item.event || counter.value <= before)
-    return TML_OK;
-  if (tml_map_put(&self->counters, counter.id, counter.value) != TML_OK)
-    return tml_fail_no_memory(error);
-  entry->period = counter.value - before;
-  tml_status status =
-      tml_perf_session_event_name(self->session, entry->item.event, &entry->event_name, error);
-  return status == TML_OK ? put_sample(self, entry, error) : status;
-}
-
-/* A sample that reads counters is shown once for each that rose, with the rise as its period. */
-static tml_status put_samples(printer *self, tml_perf_entry *entry, tml_error *error) {
-  const tml_perf_params *params = entry->item.params;
-  if (!(params->sample_type & TML_PERF_SAMPLE_TYPE_READ &&
-        params->read_format & TML_PERF_READ_FORMAT_ID))
-    return put_sample(self, entry, error);
-  tml_perf_reading read = entry->item.record.sample.read;
-  tml_perf_counter counter = {.value = read.value, .id = read.id};
-  tml_status status = put_counter(self, entry, counter, error);
-  while (status == TML_OK && tml_perf_counter_next(&read.counters, params, &counter))
-    status = put_counter(self, entry, counter, error);
-  return status;
 }
 
 tml_status tml_perf_script(const tml_perf_reader *reader, tml_perf_session *session,
@@ -336,11 +331,10 @@ tml_status tml_perf_script(const tml_perf_reader *reader, tml_perf_session *sess
   tml_perf_entry entry;
   tml_status status;
   do {
-    status = tml_perf_session_next(session, &entry, error);
+    status = tml_perf_session_next_split(session, &entry, error);
     if (status == TML_OK && entry.item.record.which == TML_PERF_SAMPLE)
-      status = put_samples(&self, &entry, error);
+      status = put_sample(&self, &entry, error);
   } while (status == TML_OK);
   tml_sink_free(&self.unnamed);
-  tml_map_free(&self.counters);
   return status == TML_END ? TML_OK : status;
 }
