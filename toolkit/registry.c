@@ -1,6 +1,7 @@
 /* The one file that names every format, and the public calls that take an input of any. */
 #include "toolkit/registry.h"
 
+#include "toolkit/ctf/descriptor.h"
 #include "toolkit/engine/module/generator.h"
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/fxt/descriptor.h"
@@ -15,8 +16,13 @@
 
 /* They are tried in this order, so those with a magic number come first. */
 static const tml_descriptor *const formats[] = {
-    &tml_go1_descriptor, &tml_go2_descriptor,  &tml_perf_descriptor,
-    &tml_fxt_descriptor, &tml_json_descriptor, NULL,
+    &tml_go1_descriptor,
+    &tml_go2_descriptor,
+    &tml_perf_descriptor,
+    &tml_fxt_descriptor,
+    &tml_json_descriptor,
+    &tml_ctf_descriptor,
+    NULL,
 };
 
 static bool recognises(const tml_descriptor *format, tml_bytes start) {
@@ -24,7 +30,7 @@ static bool recognises(const tml_descriptor *format, tml_bytes start) {
     return format->recognises(start);
   tml_reader in = tml_reader_of(start);
   uint32_t version;
-  return tml_header_decode(format->spec, &in, &version) == TML_OK;
+  return format->spec && tml_header_decode(format->spec, &in, &version) == TML_OK;
 }
 
 static const tml_descriptor *for_version(const tml_descriptor *format, uint32_t version) {
@@ -73,16 +79,60 @@ tml_status tml_recognise_dump(const tml_parser *parser, uint32_t assumed_version
   return tml_parser_blame(parser, error);
 }
 
-tml_status tml_refuse_folder(const char *path, tml_error *error) {
-  tml_folder folder = {0};
-  if (tml_folder_list(&folder, path, false, error) == TML_OK)
-    tml_fail(error, TML_INVALID, 0, "%s",
-             tml_folder_has(&folder, "data") && tml_folder_has(&folder, "data.0")
-                 ? "this is a folder from `perf record --threads`, which tracemill does not read; "
-                   "`perf inject -i FOLDER -o - >FILE` makes one file of it"
-                 : "this is a folder, and no trace; name a file in it");
-  tml_folder_free(&folder);
-  return error->status;
+/* With a spec, any other folder is a trace too: each of its own files is a stream. */
+static tml_status open_folder(tml_trace_input *trace, const tml_descriptor *spec,
+                              const tml_listener *listener, tml_error *error) {
+  tml_streams *streams = &trace->streams;
+  if (spec && spec->kind != TML_TRACE_SPEC)
+    return tml_fail(error, TML_INVALID, 0, "this is a folder, and %s are files", spec->plural);
+  tml_status status = tml_folder_list(&streams->listing, streams->folder, true, error);
+  for (const tml_descriptor *const *format = formats; status == TML_OK && *format; format++) {
+    trace->format = *format;
+    tml_status opened =
+        (*format)->open_folder ? (*format)->open_folder(streams, spec, listener, error) : TML_END;
+    if (opened != TML_END)
+      return opened;
+  }
+  trace->format = spec;
+  for (size_t i = 0; spec && status == TML_OK && i < streams->listing.count; i++)
+    if (!strchr(streams->listing.names[i], '/'))
+      status = tml_streams_add(streams, streams->listing.names[i], spec->meaning, error);
+  if (status != TML_OK || streams->count)
+    return status;
+  return tml_fail(error, TML_INVALID, 0, "%s",
+                  tml_folder_has(&streams->listing, "data") &&
+                          tml_folder_has(&streams->listing, "data.0")
+                      ? "this is a folder from `perf record --threads`, which tracemill does not "
+                        "read; `perf inject -i FOLDER -o - >FILE` makes one file of it"
+                      : "this is a folder, and no trace: it holds no CTF metadata");
+}
+
+tml_status tml_trace_input_open(tml_trace_input *trace, const char *path,
+                                const tml_descriptor *spec, const tml_listener *listener,
+                                tml_error *error) {
+  bool is_standard = strcmp(path, "-") == 0;
+  *trace = (tml_trace_input){.name = is_standard ? "standard input" : path, .format = spec};
+  if (is_standard || !tml_is_folder(path))
+    return tml_input_open(path, &trace->input, error);
+  trace->streams.folder = path;
+  return open_folder(trace, spec, listener, error);
+}
+
+void tml_trace_input_close(tml_trace_input *trace) {
+  tml_input_close(trace->input);
+  tml_streams_close(&trace->streams);
+  *trace = (tml_trace_input){0};
+}
+
+tml_job tml_job_on(const tml_trace_input *trace, tml_error *error) {
+  return (tml_job){.format = trace->format,
+                   .name = trace->name,
+                   .input = trace->input,
+                   .source = trace->input ? tml_input_source(trace->input) : NULL,
+                   .streams = trace->input ? NULL : &trace->streams,
+                   .error = error,
+                   .from = TML_EARLIEST,
+                   .until = TML_LATEST};
 }
 
 static tml_status find_example(const char *name, tml_module *module, const tml_listener *listener,

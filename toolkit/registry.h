@@ -13,8 +13,23 @@ TML_MUST_USE tml_status tml_recognise(tml_source *source, uint32_t assumed_versi
 TML_MUST_USE tml_status tml_recognise_dump(const tml_parser *parser, uint32_t assumed_version,
                                            const tml_descriptor **format, tml_error *error);
 
-/* Says why a folder is no trace. */
-tml_status tml_refuse_folder(const char *path, tml_error *error);
+/* A file or a folder, open and not yet read. */
+typedef struct tml_trace_input {
+  const char *name; /* For messages. */
+  const tml_descriptor *format;
+  tml_input *input; /* NULL for a folder, which has streams. */
+  tml_streams streams;
+} tml_trace_input;
+
+/* Opens `path`, which it borrows. A folder's format is found here, since it says what to open. That
+ * of a file is `spec`, which may be NULL. Close the trace whatever the status is. */
+TML_MUST_USE tml_status tml_trace_input_open(tml_trace_input *trace, const char *path,
+                                             const tml_descriptor *spec,
+                                             const tml_listener *listener, tml_error *error);
+void tml_trace_input_close(tml_trace_input *trace);
+
+/* A job on the whole of a trace, with no output yet. */
+tml_job tml_job_on(const tml_trace_input *trace, tml_error *error);
 
 /* The format of a shipped spec's name, of a module, or of a spec's file or folder. It may lie in
  * `module`. */

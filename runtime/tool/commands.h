@@ -34,11 +34,11 @@ tml_status tml_tool_report_roundtrip(tml_tally *tally, tml_status status, tml_si
 /* The JSON report of `assemble`. */
 void tml_tool_report_assembled(const tml_format *format, const tml_sink *out, tml_sink *report);
 
-/* Moves a new parser to the first line of a dump. In one of Go's test archives, which are parts
- * under headings such as "-- trace --", that part is the dump. */
+/* Moves a new parser to the first line of a dump. In an archive of parts under headings, the
+ * dump is the part under "-- trace --". */
 TML_MUST_USE tml_status tml_tool_find_dump(tml_parser *parser, tml_error *error);
 
-/* A version as people write it: 26, 1.26 or go1.26. 0 if the text is none. */
+/* A version as people write it: 26, 1.26 or v1.26. 0 if the text is none. */
 uint32_t tml_tool_parse_version(const char *text);
 
 /* Whether an output is to take its name. Of an input that was cut short it is, unless it is empty.

@@ -15,12 +15,12 @@ toolkit/base
 toolkit/io
 toolkit/model
 toolkit/engine
-toolkit/go toolkit/perf toolkit/fxt toolkit/json
+toolkit/go toolkit/perf toolkit/fxt toolkit/json toolkit/ctf
 toolkit/export toolkit/report toolkit/merge
 toolkit
 toolkit/cli'
 
-formats='toolkit/go toolkit/perf toolkit/fxt toolkit/json'
+formats='toolkit/go toolkit/perf toolkit/fxt toolkit/json toolkit/ctf'
 
 # An installed header keeps its path, so it may lie outside the folder that it belongs to.
 homes='runtime/text.h runtime/text

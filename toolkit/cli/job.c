@@ -4,7 +4,6 @@
 #include "toolkit/cli/terminal.h"
 #include "toolkit/go/descriptor.h"
 #include "toolkit/io/folder.h"
-#include "toolkit/registry.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,23 +24,19 @@ tml_status cli_misuse(cli_job *job, const char *format, ...) {
 
 tml_job cli_library_job(cli_job *job) {
   const char *const *value = job->options->value;
-  return (tml_job){.format = job->input->format,
-                   .name = job->input->name,
-                   .input = job->input->input,
-                   .source = tml_input_source(job->input->input),
-                   .parser = &job->parser,
-                   .out = job->out,
-                   .report = job->report,
-                   .losses = &job->losses,
-                   .error = &job->error,
-                   .listener = cli_listener,
-                   .assumed_version = job->assumed_version,
-                   .json = value[CLI_JSON] != NULL,
-                   .from = TML_EARLIEST,
-                   .until = TML_LATEST,
-                   .symfs = value[CLI_SYMFS],
-                   .kallsyms = value[CLI_KALLSYMS],
-                   .keeps_mangled_names = value[CLI_NO_DEMANGLE] != NULL};
+  tml_job work = tml_job_on(job->input, &job->error);
+  work.parser = &job->parser;
+  work.out = job->out;
+  work.outputs = job->writes_folder ? &job->files : NULL;
+  work.report = job->report;
+  work.losses = &job->losses;
+  work.listener = cli_listener;
+  work.assumed_version = job->assumed_version;
+  work.json = value[CLI_JSON] != NULL;
+  work.symfs = value[CLI_SYMFS];
+  work.kallsyms = value[CLI_KALLSYMS];
+  work.keeps_mangled_names = value[CLI_NO_DEMANGLE] != NULL;
+  return work;
 }
 
 tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind) {
@@ -49,6 +44,7 @@ tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind) {
   if (status == TML_OK)
     status = tml_job_run(work, kind);
   job->is_misused |= work->is_misused;
+  job->culprit = work->culprit;
   return status;
 }
 
@@ -77,7 +73,6 @@ static tml_status recognise_text(cli_job *job, cli_input *input) {
     return TML_OK;
   }
   tml_status status = tml_tool_find_dump(&job->parser, &job->error);
-  input->format = job->spec;
   return status == TML_OK && !job->spec
              ? tml_recognise_dump(&job->parser, job->assumed_version, &input->format, &job->error)
              : status;
@@ -85,14 +80,15 @@ static tml_status recognise_text(cli_job *job, cli_input *input) {
 
 static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
   job->input = input;
-  input->name = strcmp(path, "-") == 0 ? "standard input" : path;
   tml_outputs_note_input(&job->files, path);
-  if (strcmp(path, "-") != 0 && tml_is_folder(path))
-    return tml_refuse_folder(path, &job->error);
-  tml_status status = tml_input_open(path, &input->input, &job->error);
-  if (status != TML_OK)
-    return status;
   const cli_command *command = job->options->command;
+  if (command->reads_text && tml_is_folder(path) && strcmp(path, "-") != 0)
+    return cli_misuse(job, "%s is a folder, and `%s` reads text", path, command->name);
+  tml_status status = tml_trace_input_open(input, path, job->spec, &cli_listener, &job->error);
+  for (size_t i = 0; status == TML_OK && !command->prints && i < input->streams.count; i++)
+    cli_watch_progress(input->streams.files[i].input);
+  if (status != TML_OK || !input->input)
+    return status;
   if (!command->prints || job->options->value[CLI_OUTPUT] || !isatty(STDOUT_FILENO))
     cli_watch_progress(input->input);
   if (command->reads_text)
@@ -100,9 +96,8 @@ static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
   tml_source *source = tml_input_source(input->input);
   if (!job->spec)
     return tml_recognise(source, job->assumed_version, &input->format, &job->error);
-  input->format = job->options->file_count > 1
-                      ? tml_recognise_beside(job->spec, source, job->assumed_version)
-                      : job->spec;
+  if (job->options->file_count > 1)
+    input->format = tml_recognise_beside(job->spec, source, job->assumed_version);
   return TML_OK;
 }
 
@@ -150,22 +145,29 @@ static tml_status check_output_path(cli_job *job, const char *path) {
 static tml_status open_output(cli_job *job) {
   const char *path = job->options->value[CLI_OUTPUT];
   abandon_on_signals(&job->files);
-  if (!path || tml_is_standard_output(path))
+  job->writes_folder = path && job->options->command->rewrites && !job->input->input;
+  if (!path || (tml_is_standard_output(path) && !job->writes_folder))
     return TML_OK;
   job->files.secrecy = job->options->command->redacts ? TML_SHAREABLE : TML_AS_INPUTS;
   tml_status status = check_output_path(job, path);
   if (status == TML_OK)
-    status = tml_outputs_add(&job->files, path, &job->out, &job->error);
+    status = job->writes_folder ? tml_outputs_add_folder(&job->files, path, &job->error)
+                                : tml_outputs_add(&job->files, path, &job->out, &job->error);
   if (status != TML_OK)
     job->input = NULL;
   return status;
 }
 
-/* The files take their places last, so that they appear only if all else has worked. Half of a text
- * is not worth assembling. */
+/* Half of a text is not worth assembling. */
+bool cli_keeps(const cli_job *job, tml_status status) {
+  if (status != TML_TRUNCATED || job->options->command->reads_text)
+    return status == TML_OK;
+  return job->writes_folder || tml_tool_keeps(status, job->out);
+}
+
+/* The files take their places last, so that they appear only if all else has worked. */
 static tml_status deliver(cli_job *job, tml_status status, tml_outputs *standard) {
-  bool keeps = job->options->command->reads_text || !job->out ? status == TML_OK
-                                                              : tml_tool_keeps(status, job->out);
+  bool keeps = cli_keeps(job, status);
   tml_error failure;
   cli_hide_progress();
   if (tml_outputs_keep(standard, &failure) != TML_OK ||
@@ -234,7 +236,7 @@ int cli_run(const cli_options *options) {
 
   tml_parser_free(&job.parser);
   for (size_t i = 0; i < job.input_count; i++)
-    tml_input_close(job.inputs[i].input);
+    tml_trace_input_close(&job.inputs[i]);
   free(job.inputs);
   tml_outputs_close(&job.files);
   unfinished = NULL;

@@ -4,17 +4,12 @@
 
 #include "runtime/tool/commands.h"
 #include "toolkit/cli/options.h"
-#include "toolkit/engine/module/module.h"
-#include "toolkit/io/output.h"
+#include "toolkit/registry.h"
 
 /* After the codes of runtime/tool/commands.h: the work is done, and passed a limit that was set. */
 enum { CLI_EXIT_OVER_LIMIT = 4 };
 
-typedef struct cli_input {
-  const char *name; /* For messages. */
-  tml_input *input;
-  const tml_descriptor *format;
-} cli_input;
+typedef tml_trace_input cli_input;
 
 struct cli_job {
   const cli_options *options;
@@ -27,6 +22,7 @@ struct cli_job {
   tml_parser parser;   /* For `assemble`: at the dump's first line. With --events, not started. */
   const char *culprit; /* NULL, or the file that an error is about if that is no input. */
   tml_outputs files;   /* Kept together, if the job is done or truncated. */
+  bool writes_folder;  /* -o is a folder among those, and `out` is not used. */
   tml_sink *out;       /* The file of -o, else standard output. */
   tml_sink *report;    /* Standard output, or standard error when -o has taken that. */
   tml_losses losses;   /* Shown on standard error when the job ends. */
@@ -40,6 +36,9 @@ int cli_run(const cli_options *options);
 
 /* The library's job on `job->input`, with the options that any format may use but the window. */
 tml_job cli_library_job(cli_job *job);
+
+/* Whether a job that ends so has an output to keep. */
+bool cli_keeps(const cli_job *job, tml_status status);
 
 /* Runs one, with the window of --from and --until. */
 tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind);

@@ -52,6 +52,7 @@ typedef struct cli_command {
   uint64_t takes, needs;
   bool takes_many_files;
   bool reads_text; /* Its input is a dump or a script, and no trace. */
+  bool rewrites;   /* Its output has the form of its input, so a folder gives a folder. */
   bool redacts;    /* Its output may be more open than its input. */
   bool prints;     /* Its output is text, which a progress line must not disturb. */
   /* NULL, or what runs instead if an input cannot be opened or recognised. */

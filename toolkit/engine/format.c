@@ -1,46 +1,18 @@
 /* Gives each job to its format's hook, or else to the engine. */
 #include "toolkit/engine/format.h"
 
-#include "runtime/tool/commands.h"
+#include "toolkit/engine/jobs.h"
 
 #include <stdarg.h>
-
-static tml_status run_on_records(const tml_job *job, tml_tool_command *command) {
-  return command(&(tml_tool_job){.format = job->format->spec,
-                                 .source = job->source,
-                                 .parser = job->parser,
-                                 .assumed_version = job->assumed_version,
-                                 .split = job->format->split,
-                                 .out = job->out,
-                                 .report = job->report,
-                                 .json = job->json,
-                                 .error = job->error});
-}
-
-static tml_status stats(tml_job *job) {
-  return run_on_records(job, tml_tool_stats);
-}
-
-static tml_status dump(tml_job *job) {
-  return run_on_records(job, tml_tool_dump);
-}
-
-static tml_status assemble(tml_job *job) {
-  return run_on_records(job, tml_tool_assemble);
-}
-
-static tml_status roundtrip(tml_job *job) {
-  return run_on_records(job, tml_tool_roundtrip);
-}
 
 static const struct {
   const char *command;
   tml_job_hook *engine;
 } jobs[TML_JOB_COUNT] = {
-    [TML_JOB_STATS] = {"stats", stats},
-    [TML_JOB_DUMP] = {"dump", dump},
-    [TML_JOB_ASSEMBLE] = {"assemble", assemble},
-    [TML_JOB_ROUNDTRIP] = {"roundtrip", roundtrip},
+    [TML_JOB_STATS] = {"stats", tml_stats_job},
+    [TML_JOB_DUMP] = {"dump", tml_dump_job},
+    [TML_JOB_ASSEMBLE] = {"assemble", tml_assemble_job},
+    [TML_JOB_ROUNDTRIP] = {"roundtrip", tml_roundtrip_job},
     [TML_JOB_CHECK] = {"check", NULL},
     [TML_JOB_EVENTS] = {"events", NULL},
     [TML_JOB_CUT] = {"cut", NULL},
@@ -50,7 +22,7 @@ static const struct {
 tml_job_hook *tml_find_job(const tml_descriptor *format, tml_job_kind kind) {
   if (format->jobs[kind])
     return format->jobs[kind];
-  return format->spec && format->spec->file ? jobs[kind].engine : NULL;
+  return format->open_folder || (format->spec && format->spec->file) ? jobs[kind].engine : NULL;
 }
 
 tml_status tml_job_run(tml_job *job, tml_job_kind kind) {
@@ -65,6 +37,24 @@ tml_status tml_job_import(tml_job *job, const tml_import_options *options,
     return job->format->import_for_job(job, options, importer);
   return job->format->import ? job->format->import(job->input, options, importer, job->error)
                              : tml_refuse_job(job->format, "convert", job->error);
+}
+
+tml_status tml_job_start_copy(tml_job *job, const tml_stream_file *file, tml_sink **out) {
+  tml_outputs_note_input(job->outputs, file->path);
+  return tml_outputs_add_to_folder(job->outputs, file->name, out, job->error);
+}
+
+tml_status tml_job_complete_folder(tml_job *job, tml_status status, struct tml_redactor *redactor) {
+  if (!job->outputs || !job->format->complete_folder ||
+      (status != TML_OK && status != TML_TRUNCATED))
+    return status;
+  tml_error cut = *job->error;
+  if (job->format->complete_folder(job, redactor) != TML_OK) {
+    job->culprit = NULL;
+    return job->error->status;
+  }
+  *job->error = cut;
+  return status;
 }
 
 tml_status tml_refuse_job(const tml_descriptor *format, const char *command, tml_error *error) {

@@ -6,6 +6,8 @@
 #define TML_ENGINE_FORMAT_H
 
 #include "runtime/text/file.h"
+#include "toolkit/engine/streams.h"
+#include "toolkit/io/output.h"
 #include "toolkit/model/formats.h"
 
 typedef enum tml_job_kind {
@@ -39,11 +41,13 @@ typedef struct tml_job {
   const char *name; /* Of the input, for notes. */
   tml_input *input; /* At its start. */
   tml_source *source;
-  tml_parser *parser; /* For `assemble`: at the dump's first line. */
+  const tml_streams *streams; /* NULL, or the files of the trace in place of those two. */
+  tml_parser *parser;         /* For `assemble`: at the dump's first line. */
 
-  tml_sink *out;      /* The trace or text that the job makes. For `roundtrip` it may be NULL. */
-  tml_sink *report;   /* For `stats` and `roundtrip`. */
-  tml_losses *losses; /* May be NULL. */
+  tml_sink *out;        /* The trace or text that the job makes. For `roundtrip` it may be NULL. */
+  tml_outputs *outputs; /* NULL, or in place of `out`: they have a folder to copy the streams to. */
+  tml_sink *report;     /* For `stats` and `roundtrip`. */
+  tml_losses *losses;   /* May be NULL. */
   tml_error *error;
   tml_listener listener;
 
@@ -56,6 +60,7 @@ typedef struct tml_job {
   bool keeps_mangled_names;
 
   /* What the job leaves, besides its output. */
+  const char *culprit; /* NULL, or the path of the stream that an error is about. */
   bool is_misused;     /* The error lies in what was asked, not in the input. */
   uint64_t events;     /* From `check`. */
   uint64_t bytes_read; /* From `check`: those of use, if not all that lie before the error. */
@@ -69,12 +74,19 @@ struct tml_descriptor {
   const tml_format *spec;            /* NULL for a format that has no binary records. */
   const struct tml_meaning *meaning; /* NULL if the engine is to do the record commands only. */
 
-  /* Whether a file that starts so is of this format. NULL means that it has the spec's header. */
+  /* Whether a file that starts so is of this format. NULL means that it has the spec's header, if
+   * any. */
   bool (*recognises)(tml_bytes start);
   /* NULL, or it says what an unrecognised file is, if that is a relative of this format. */
   const char *(*name_relative)(tml_bytes start);
   /* NULL, or it chooses among descriptors that share one header and differ by its version. */
   const tml_descriptor *(*for_version)(uint32_t version);
+  /* For a format whose traces are folders. Adds the streams among those listed, or returns TML_END
+   * if the folder is not of this format. `spec` is NULL, or what the user says that they are. */
+  tml_status (*open_folder)(tml_streams *streams, const tml_descriptor *spec,
+                            const tml_listener *listener, tml_error *error);
+  /* NULL, or it adds to a copy of such a folder what is no stream. `redactor` may be NULL. */
+  tml_status (*complete_folder)(tml_job *job, struct tml_redactor *redactor);
 
   tml_job_hook *jobs[TML_JOB_COUNT];
   tml_importer_opener *import;

@@ -12,9 +12,8 @@
 typedef struct tml_folder {
   const char **names; /* Relative to the folder, and sorted. */
   size_t count;
-  /* The rest is private. */
   size_t capacity;
-  tml_arena arena;
+  tml_arena arena; /* Holds the names. */
 } tml_folder;
 
 bool tml_is_folder(const char *path);

@@ -22,4 +22,5 @@ const cli_command cli_cut_command = {
     .run = run_cut,
     .takes = CLI_WINDOW_OPTIONS,
     .needs = CLI_TAKES(OUTPUT),
+    .rewrites = true,
 };

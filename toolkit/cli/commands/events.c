@@ -18,9 +18,9 @@ static tml_status run_events(cli_job *job) {
 const cli_command cli_events_command = {
     .name = "events",
     .operands = "FILE",
-    .summary = "print Go events or perf samples in time order",
+    .summary = "print the events in time order, as text or as JSON lines",
     .run = run_events,
-    .takes =
-        CLI_TAKES(OUTPUT) | CLI_TAKES(FIELDS) | CLI_TAKES(HIDE_CALL_GRAPH) | CLI_SYMBOL_OPTIONS,
+    .takes = CLI_TAKES(JSON) | CLI_WINDOW_OPTIONS | CLI_TAKES(OUTPUT) | CLI_TAKES(FIELDS) |
+             CLI_TAKES(HIDE_CALL_GRAPH) | CLI_SYMBOL_OPTIONS,
     .prints = true,
 };

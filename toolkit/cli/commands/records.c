@@ -41,4 +41,5 @@ const cli_command cli_roundtrip_command = {
     .summary = "decode and encode every record, and compare the bytes",
     .run = run_roundtrip,
     .takes = CLI_TAKES(OUTPUT) | CLI_TAKES(JSON),
+    .rewrites = true,
 };

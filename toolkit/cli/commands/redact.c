@@ -141,7 +141,8 @@ static tml_status redact(cli_job *job, tml_redactor *redactor) {
   job->files.secrecy = TML_SHAREABLE;
   tml_job work = cli_library_job(job);
   tml_status status = tml_job_redact(&work, redactor);
-  if (!tml_tool_keeps(status, job->out))
+  job->culprit = work.culprit;
+  if (!cli_keeps(job, status))
     return status;
   if (map)
     tml_redactor_write_map(redactor, map);
@@ -173,5 +174,6 @@ const cli_command cli_redact_command = {
     .run = run_redact,
     .takes = CLI_TAKES(KEEP) | CLI_TAKES(KEY) | CLI_TAKES(MAP) | CLI_TAKES(JSON),
     .needs = CLI_TAKES(OUTPUT),
+    .rewrites = true,
     .redacts = true,
 };

@@ -12,4 +12,5 @@ const cli_command cli_repair_command = {
     .summary = "save all that can be saved of a damaged trace",
     .run = run_repair,
     .needs = CLI_TAKES(OUTPUT),
+    .rewrites = true,
 };
