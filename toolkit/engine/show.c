@@ -1,0 +1,175 @@
+/* Shows values. The recursion is as deep as lists nest and tables refer to other tables. */
+#include "toolkit/engine/show.h"
+
+#include "toolkit/base/escape.h"
+
+tml_bytes tml_text_of(tml_datum value) {
+  const tml_field *field = value.source->field;
+  tml_bytes text = value.as.bytes;
+  if (field && field->means == TML_MEANS_TEXT && text.size) {
+    const uint8_t *nul = memchr(text.data, 0, text.size);
+    text.size = nul ? (size_t)(nul - text.data) : text.size;
+  }
+  while (field && field->exact && text.size && !text.data[text.size - 1])
+    text.size--;
+  return text;
+}
+
+void tml_show_name(tml_shower shower, const char *name) {
+  if (shower.as_json)
+    tml_put_json_string(shower.out, tml_text(name));
+  else
+    tml_put_printable(shower.out, tml_text(name));
+}
+
+static void show_blob(tml_sink *out, tml_bytes bytes) {
+  static const char digits[] = "0123456789abcdef";
+  uint8_t *room = tml_sink_room(out, 2 * bytes.size + 2);
+  if (!room)
+    return;
+  room[0] = room[2 * bytes.size + 1] = '"';
+  for (size_t i = 0; i < bytes.size; i++) {
+    room[2 * i + 1] = (uint8_t)digits[bytes.data[i] >> 4];
+    room[2 * i + 2] = (uint8_t)digits[bytes.data[i] & 15];
+  }
+  out->size += 2 * bytes.size + 2;
+}
+
+static void show_bytes(tml_shower shower, tml_datum value) {
+  if (tml_is_blob(value))
+    show_blob(shower.out, value.as.bytes);
+  else if (shower.as_json)
+    tml_put_json_string(shower.out, tml_text_of(value));
+  else
+    tml_put_quoted(shower.out, tml_text_of(value));
+}
+
+static void show_number(tml_shower shower, tml_datum value) {
+  const tml_field *field = value.source->field;
+  const char *name = tml_enum_name(value);
+  if (name) {
+    tml_show_name(shower, name);
+  } else if (value.source->as == TML_AS_BOOL) {
+    tml_put_text(shower.out, value.as.number ? "true" : "false");
+  } else if (value.kind == TML_DATUM_SIGNED) {
+    tml_put_signed(shower.out, (int64_t)value.as.number);
+  } else if (field && field->show == TML_SHOW_HEX && !shower.as_json) {
+    tml_put(shower.out, TML_TEXT("0x"));
+    tml_put_hex(shower.out, value.as.number);
+  } else {
+    tml_put_unsigned(shower.out, value.as.number);
+  }
+}
+
+/* A group is its fields. A frame's record has its name too, as a line of `events` has. */
+static void show_item(tml_shower shower, const tml_type *type, const tml_record_meaning *meaning,
+                      const void *item) {
+  const char *name = meaning->name ? meaning->name : tml_layout_of(type, item)->name;
+  bool is_named = type->shape == TML_SHAPE_FRAME;
+  if (is_named) {
+    tml_put_text(shower.out, shower.as_json ? "{\"record\":" : "");
+    tml_show_name(shower, name);
+    tml_put_text(shower.out, shower.as_json ? ",\"fields\":" : "");
+  }
+  tml_put_char(shower.out, '{');
+  tml_show_fields(shower, meaning, item);
+  tml_put_text(shower.out, !shower.as_json ? " }" : is_named ? "}}" : "}");
+}
+
+static void show_list(tml_shower shower, const tml_operand *source, tml_list list) {
+  const tml_type *type = source->field->item;
+  tml_any item;
+  tml_put_char(shower.out, '[');
+  for (size_t count = 0; type->next(&list, shower.state->params, &item); count++) {
+    if (count)
+      tml_put_char(shower.out, ',');
+    if (source->items)
+      show_item(shower, type, &source->items[tml_which(type, &item)], &item);
+    else if (shower.path & TML_MEMBER(source->table))
+      tml_put_unsigned(shower.out, tml_number_in(&item, type->layouts->fields));
+    else
+      tml_show_value((tml_shower){shower.out, shower.state, shower.as_json,
+                                  (shower.path | TML_MEMBER(source->table)) & ~TML_MEMBER(0)},
+                     tml_state_item(shower.state, source, &item));
+  }
+  tml_put_char(shower.out, ']');
+}
+
+static void show_entry(tml_shower shower, const tml_entry *entry) {
+  tml_put_char(shower.out, '{');
+  tml_show_fields(shower, entry->meaning, entry->record);
+  tml_put_text(shower.out, shower.as_json ? "}" : " }");
+}
+
+void tml_show_value(tml_shower shower, tml_datum value) {
+  switch (value.kind) {
+  case TML_DATUM_ABSENT:
+    tml_put(shower.out, TML_TEXT("null"));
+    break;
+  case TML_DATUM_UNSIGNED:
+  case TML_DATUM_SIGNED:
+    show_number(shower, value);
+    break;
+  case TML_DATUM_FLOAT:
+    tml_put_json_real(shower.out, value.as.real);
+    break;
+  case TML_DATUM_BYTES:
+    show_bytes(shower, value);
+    break;
+  case TML_DATUM_LIST:
+    show_list(shower, value.source, value.as.list);
+    break;
+  case TML_DATUM_ENTRY:
+    show_entry(shower, value.as.entry);
+    break;
+  }
+}
+
+/* The id 0 stands for the empty value of its table: no text, or no items. NULL if the operand is
+ * no id that is present, or if its table's entries have no such value. */
+static const char *empty_value(const tml_state *state, const tml_operand *operand,
+                               const void *record) {
+  if (!operand->table || operand->from != TML_FROM_FIELD || operand->otherwise ||
+      !tml_state_holds(state, operand->field->when, record))
+    return NULL;
+  const tml_meaning *meaning = state->meaning;
+  for (size_t i = 0; i < meaning->format->file->layout_count; i++) {
+    const tml_record_meaning *definition = &meaning->records[i];
+    if (definition->defines != operand->table)
+      continue;
+    const tml_field *field = definition->value ? definition->value->field : NULL;
+    if (!field || field->kind < TML_FIELD_BYTES)
+      return NULL;
+    return field->kind == TML_FIELD_LIST ? "[]" : "\"\"";
+  }
+  return "\"\"";
+}
+
+void tml_show_fields(tml_shower shower, const tml_record_meaning *meaning, const void *record) {
+  bool is_first = true;
+  for (size_t i = 0; i < meaning->field_count; i++) {
+    const tml_member *member = &meaning->fields[i];
+    const tml_operand *operand = &member->value;
+    tml_shower inner = shower;
+    tml_operand plain;
+    if (operand->table && operand->field->kind != TML_FIELD_LIST) {
+      inner.path |= TML_MEMBER(operand->table);
+      plain = *operand;
+      plain.table = 0;
+      operand = inner.path == shower.path ? &plain : operand;
+    }
+    tml_datum value = tml_state_value(shower.state, operand, record);
+    const char *empty = value.kind ? NULL : empty_value(shower.state, operand, record);
+    if (!value.kind && !empty)
+      continue;
+    if (!shower.as_json || !is_first)
+      tml_put_char(shower.out, shower.as_json ? ',' : ' ');
+    is_first = false;
+    tml_show_name(shower, member->name);
+    tml_put_char(shower.out, shower.as_json ? ':' : '=');
+    if (empty)
+      tml_put_text(shower.out, empty);
+    else
+      tml_show_value(inner, value);
+  }
+}
