@@ -165,6 +165,7 @@ local function compare(options)
     return 1
   end
   local changes = require("gen.diff.formats")(old, new)
+  changes.breaks = require("gen.diff.api")(old, new)
   return math.max(
     show(options.json and changes:json() or changes:text()),
     changes:misreads() and 1 or 0

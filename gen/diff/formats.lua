@@ -2,7 +2,6 @@
 local Changes = require("gen.diff.changes")
 local Code = require("gen.emit.code")
 local Comparison = require("gen.diff.comparison")
-local compare_api = require("gen.diff.api")
 local compare_fields = require("gen.diff.fields")
 local compare_kinds = require("gen.diff.kinds")
 local compare_timelines = require("gen.diff.timeline")
@@ -286,7 +285,6 @@ local function compare_outlines(changes, old, new)
       end
     end
   end
-  changes.breaks = compare_api(old, new)
 end
 
 ---@param format Format

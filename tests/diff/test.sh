@@ -102,6 +102,36 @@ test_bits_lengths_and_optional_blocks() {
   edited "$probe" 1 's/array(u32)/array(u64)/' 'from u32[the rest] to u64[the rest]' 'needs `versions'
 }
 
+test_it_objects_exactly_when_the_meaning_of_old_bytes_changes() {
+  cd "$root"
+  lua5.4 tests/diff/proof.lua "${SEED:-1}" "${EDITS:-96}"
+}
+
+# whole CODE EDIT SAID...: the example with its kinds and its tracer.
+whole() {
+  rm -rf new
+  cp -r "$example" new
+  sed -i "$2" new/*.lua
+  exits 1 diff -rq "$example" new
+  exits "$1" "$generate" diff "$example" new "${json[@]}"
+  said "${@:3}"
+}
+
+test_what_breaks_callers_is_listed_apart() {
+  whole 0 's/"Start"/"Begin"/' 'Old data is read as before.' "C that uses the old spec's code must change:" \
+    'TML_JOBS_START: is gone' 'tml_jobs_emit_start: is gone' 'tml_jobs_record.start: is gone'
+  whole 0 's/{ 1, 2 }/{ 1, 2, 3 }/; s/{ "outcome", u8, enum = "outcome" },/& { "code", u8, since = 3 },/; s/"slack" }/"slack", "code" }/' \
+    'tml_jobs_emit_finish: took (' 'uint8_t outcome, uint8_t code'
+}
+
+test_json_says_the_same() {
+  local json=(--json)
+  whole 1 's/"worker", u32be/"worker", u16/' '{"misreads":true,"breaks_callers":true,"changes":[{"subject":"Start",' \
+    '"text":"field \"worker\" is narrowed from u32be to u16","versions":[1,2],"misreads":true,"hint":"keep the old' \
+    '"callers":[{"name":"tml_jobs_start.worker","text":"changes from uint32_t to uint16_t"}'
+  whole 0 's/A job ends/It is over/' '{"misreads":false,"breaks_callers":false,"changes":[],"callers":[]}'
+}
+
 test_a_faulty_spec_is_reported_and_fails() {
   exits 1 "$generate" diff "$example" nowhere
   said 'nowhere: cannot read the spec'
