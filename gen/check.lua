@@ -6,7 +6,7 @@ local terms = require("gen.terms")
 
 -- The size of the runtime's tml_any.
 local MAX_STRUCT = 2048
-local MAX_RECORDS = 2000
+local MAX_RECORDS = 4000
 
 -- Words that the runtime's own names start with, after "tml_".
 local RUNTIME_WORDS = {}
@@ -27,7 +27,7 @@ local function pattern_of(variant)
   local pattern = {}
   for _, mark in ipairs(variant.marks) do
     local f, bits = mark.field, pattern[mark.source] or { mask = 0, value = 0 }
-    bits.mask = bits.mask | scalars.mask(f.scalar.width) << (f.offset or 0)
+    bits.mask = bits.mask | scalars.mask(f.escape and 64 or f.scalar.width) << (f.offset or 0)
     bits.value = bits.value | f.constant << (f.offset or 0)
     pattern[mark.source] = bits
   end
@@ -38,11 +38,15 @@ end
 ---@param frame Unit
 ---@param report Report
 local function check_records_differ(frame, report)
-  local patterns = {}
+  local patterns, by_tag = {}, {}
   for i = 2, #frame.variants do
-    local variant = frame.variants[i]
+    local variant, tag = frame.variants[i], "none"
     patterns[i] = pattern_of(variant)
-    for j = 2, i - 1 do
+    for _, mark in ipairs(variant.marks) do
+      tag = frame.tag and mark.field.name == frame.tag.name and mark.field.constant or tag
+    end
+    by_tag[tag] = by_tag[tag] or {}
+    for _, j in ipairs(by_tag[tag]) do
       local other = frame.variants[j]
       local differ = variant.is_broken or other.is_broken
       for source, a in pairs(patterns[i]) do
@@ -65,6 +69,7 @@ local function check_records_differ(frame, report)
         variant.has_rival, other.has_rival = true, true
       end
     end
+    table.insert(by_tag[tag], i)
   end
 end
 
@@ -73,7 +78,16 @@ end
 local function check_field(f, report)
   for _, term in ipairs(f.terms) do
     local subject = term.subject
-    if subject.region or (subject.measures and subject.measures.nul) then
+    if subject.repeats then
+      report:add(
+        f.at,
+        ('"%s" depends on "%s", which only repeats "%s"'):format(
+          f.name,
+          subject.name,
+          subject.repeats.name
+        )
+      )
+    elseif subject.region or (subject.measures and subject.measures.nul) then
       report:add(
         f.at,
         ('"%s" depends on "%s", which is known only after encoding'):format(f.name, subject.name)
@@ -86,25 +100,34 @@ local function check_field(f, report)
   if mask and (mask.home == "local" or not terms.include(f.terms, mask.terms)) then
     report:add(f.at, "popcount takes a param, or a stored field that is present with the array")
   end
-  if f.either and not f.region and not f.variant.is_unknown then
-    report:add(f.at, '"or_shortest" is for the length of a region')
+  local sized = f.repeats and f.repeats.region
+  if sized and (sized.parts[2] or sized.used == f.repeats or not f.scalar.size or #f.terms > 0) then
+    report:add(f.at, "a region's length is repeated whole, in a number of fixed size that is always present")
+  elseif f.either and not f.region and not f.variant.is_unknown then
+    report:add(
+      f.at,
+      '"or_shortest" is for the length of a region',
+      ('put what it measures in region { ..., len = "%s" }, after it'):format(f.name)
+    )
   elseif f.kind == "list" then
     for _, item in ipairs(f.unit.variants) do
-      if not item.is_broken and not sizes.is_never_empty(item) then
+      local is_coded = not item.is_broken and (not item.is_unknown or f.unit.keeps_unknown)
+      if is_coded and f.length and f.length.how == "rest" and sizes.is_below_a_byte(item) then
+        report:add(f.at, ('an item of "%s" is less than a byte, so they need a count'):format(f.name))
+      elseif is_coded and not sizes.is_never_empty(item) then
         report:add(
           f.at,
           ('an item of "%s" may take no bytes, so nothing would bound their count'):format(f.name)
         )
       end
     end
-  elseif f.variant.region and f.variant.region.trailer == f and not sizes.plain(f.unit) then
+  elseif f.variant.region and f.variant.region.trailer == f and f.unit and not sizes.plain(f.unit) then
     report:add(
       f.at,
       "a from_end group holds only fixed-size numbers, whose presence the params decide"
     )
   end
-  local region = f.unit and f.unit.variants[1].region
-  if region and #region.parts == 0 then
+  if f.unit and sizes.takes_all(f.unit) then
     report:add(
       f.at,
       ('"%s" takes all the bytes that it is given, so it cannot nest'):format(f.unit.name)
@@ -118,11 +141,14 @@ local function check_file(format, report)
   local frame, has_span, outer = assert(format.file), false, nil
   for _, variant in ipairs(frame.variants) do
     has_span, outer = has_span or variant.span ~= nil, outer or variant.outer and variant
-    if
-      not variant.is_broken
-      and (not sizes.is_never_empty(variant) or variant.region and #variant.region.parts == 0)
-    then
-      report:add(frame.at, "a file's records must each have a known size of one byte or more")
+    local is_coded = not variant.is_broken and (not variant.is_unknown or frame.keeps_unknown)
+    local takes_all = variant.region and #variant.region.parts == 0
+    if is_coded and not takes_all and (sizes.takes_all(frame) or not sizes.is_never_empty(variant)) then
+      report:add(
+        frame.at,
+        "a file's records must each have a known size of one byte or more",
+        "or else all must take the rest, so that a file is one record"
+      )
     end
   end
   if outer and not has_span then
@@ -152,7 +178,8 @@ local function check_c_names(format, report)
     taken[name] = taken[name] or at
   end
   -- A header's fields are a unit called "params".
-  for _, own in ipairs({ format.header.unit and "format_extended" or "params", "format", format.timeline and "meaning" }) do
+  local params = format.header.unit and "format_extended" or "params"
+  for _, own in ipairs({ params, "format", format.timeline and "meaning" }) do
     claim(names.public(format, own), format.at)
   end
   claim(names.constant(format, "h"), format.at)

@@ -18,6 +18,7 @@
 ---@field versions integer[] Rising; empty if the format has none.
 ---@field header Header
 ---@field params Field[] The first is the version.
+---@field order Field? The param that is not 0 for big-endian, if it comes in either byte order.
 ---@field file Unit? The frame that fills a file.
 ---@field enums Enum[] Flags too.
 ---@field tables Table[]
@@ -65,6 +66,11 @@
 ---@field counted boolean? Some list of it has a count.
 ---@field fills_rest boolean? Some list of it runs to its region's end.
 ---@field is_trailer boolean?
+---@field depth integer? It holds lists of its own kind, which nest this deep at most.
+---@field starts_in_bits boolean? It may start inside a byte: see gen/lower/packing.lua.
+---@field ends_in_bits boolean?
+---@field aligns boolean? It, or a unit in it, aligns to more than a byte.
+---@field takes_all boolean? Remembers `sizes.takes_all`.
 ---@field memory integer? Remembers `sizes.in_memory`.
 
 ---@class Variant
@@ -92,6 +98,15 @@
 ---@field is_filler boolean?
 ---@field region Region?
 ---@field extensions Field? Counts the `more` blocks that are present.
+---@field aligns boolean?
+---@field order Field? It sets the byte order, which this member holds.
+---@field magic Magic[]? What tells that order.
+
+---@class Magic
+---@field offset integer Of a number that holds constants.
+---@field size integer
+---@field mask integer
+---@field bits integer
 
 ---@class Mark
 ---@field source integer An index into the frame's probe.
@@ -100,16 +115,19 @@
 ---@class Region
 ---@field at Place
 ---@field parts Field[] Its length: the low bits, then perhaps the high. Empty if it takes the rest.
----@field unit integer
+---@field used Field? The length of the part that its fields fill. The rest is padding.
+---@field unit integer In bytes.
+---@field counts_bits boolean? Its lengths count bits instead.
 ---@field trailer Field?
 ---@field holds table<Field, boolean> The fields inside it.
 
 ---@class Step
----@field op "field"|"word"|"close"|"more"|"start"|"enter"|"hide"|"tail"|"leave"
+---@field op "field"|"word"|"close"|"more"|"align"|"start"|"enter"|"hide"|"tail"|"leave"
 ---@field terms Term[]
 ---@field field Field? For "field".
 ---@field word Word? For "word", which reads it, and "close", after its last bits.
----@field number integer? For "more": which block follows.
+---@field number integer? For "more": which block follows. For "align": to how many bytes.
+---@field skips_bits boolean? It starts at the next byte, and bits of the last one may be left.
 
 ---@class Word
 ---@field name string
@@ -127,7 +145,8 @@
 
 ---@class Scalar
 ---@field name string
----@field size integer? In bytes. Nil for a varint.
+---@field size integer? In bytes. Nil for a varint, and with `is_bits`.
+---@field is_bits boolean? An integer that is not 1, 2, 4 or 8 bytes.
 ---@field width integer In bits.
 ---@field class "unsigned"|"signed"|"float"|"bool"
 ---@field big boolean?
@@ -144,7 +163,10 @@
 ---@field word Word? For bits, with `offset`; `scalar` then has their width.
 ---@field offset integer?
 ---@field constant integer?
+---@field is_packed boolean? It is read as bits: it may start or end inside a byte.
 ---@field is_tag boolean?
+---@field escape { value: integer, flag: Field }? The tag's value that says that its long form follows.
+---@field repeats Field? It holds the same value as this field, and so is derived.
 ---@field measures Field? It is the length of this field, and so derived.
 ---@field region Region? It is part of this region's length, and so derived.
 ---@field length Length? For bytes and lists.

@@ -4,7 +4,7 @@ local files = require("gen.files")
 local lower = require("gen.lower.format")
 local parse = require("gen.parse")
 
-local MAX_FILE_SIZE = 1 << 20
+local MAX_FILE_SIZE = 4 << 20
 
 ---@param path string
 ---@return string[]

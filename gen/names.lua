@@ -22,7 +22,10 @@ end
 
 -- What generated functions call their own variables, and the functions that they call.
 local TAKEN_LOCALLY = {}
-for word in ("in out params r start outer_end trailer_end length memset"):gmatch("%S+") do
+for word in ([[
+  in out params r start outer_end trailer_end padded_end length used_length memset place first_place
+  outer_origin own_params
+]]):gmatch("%S+") do
   TAKEN_LOCALLY[word] = true
 end
 
@@ -57,6 +60,7 @@ function names.variable(name)
     or name:find("^tml_")
     or name:find("^..code_")
     or name:find("^size_of_")
+    or name:find("^fits_")
   return clashes and name .. "_" or names.member(name)
 end
 

@@ -16,6 +16,24 @@ for letter, class in pairs({ u = "unsigned", i = "signed", f = "float" }) do
   end
 end
 
+-- Integers of the other widths, which take just their bits. In u8be, `be` orders only bits.
+for letter, class in pairs({ u = "unsigned", i = "signed" }) do
+  for width = 1, 64 do
+    for _, suffix in ipairs({ "", "be" }) do
+      local name, size = letter .. width .. suffix, width == 8 and 1 or nil
+      scalars.named[name] = scalars.named[name]
+        or { name = name, size = size, is_bits = not size, width = width, class = class, big = suffix == "be" }
+    end
+  end
+end
+
+-- Those that a hint offers.
+---@type table<string, Scalar>
+scalars.usual = {}
+for name, scalar in pairs(scalars.named) do
+  scalars.usual[name] = not scalar.is_bits and scalar or nil
+end
+
 -- For params only.
 ---@type Scalar
 scalars.bool = { name = "bool", size = 1, width = 1, class = "bool" }

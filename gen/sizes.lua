@@ -18,6 +18,8 @@ function sizes.plain(group)
       or not f.scalar.size
       or f.max
       or f.constant
+      or f.repeats
+      or f.is_packed
       or not terms.on_params(step.terms)
     then
       return nil
@@ -27,7 +29,33 @@ function sizes.plain(group)
   return sum
 end
 
--- Whether a variant takes at least one byte whatever its fields and the params are.
+-- Whether a unit may take all the bytes that it is given.
+---@param unit Unit
+---@return boolean
+function sizes.takes_all(unit)
+  if unit.takes_all == nil then
+    unit.takes_all = false
+    for _, variant in ipairs(unit.variants) do
+      unit.takes_all = unit.takes_all or variant.region ~= nil and #variant.region.parts == 0
+    end
+  end
+  return unit.takes_all
+end
+
+-- Whether a variant's numbers could not add up to a byte, and it has nothing else.
+---@param variant Variant
+---@return boolean
+function sizes.is_below_a_byte(variant)
+  local bits = 0
+  for _, step in ipairs(variant.steps) do
+    local f = step.field
+    local is_small = f and f.kind == "group" and sizes.is_below_a_byte(f.unit.variants[1])
+    bits = bits + (f and f.scalar and f.scalar.is_bits and f.scalar.width or is_small and 1 or f and 8 or 0)
+  end
+  return variant.unit.ends_in_bits == true and bits < 8
+end
+
+-- Whether a variant takes at least one bit whatever its fields and the params are.
 ---@param variant Variant
 ---@return boolean
 function sizes.is_never_empty(variant)
@@ -52,14 +80,17 @@ local find_misfit
 -- A field's size if that is fixed; otherwise 0 if it is always a multiple of `unit`, or else nil.
 ---@param f Field
 ---@param unit integer
----@return integer?
+---@return number?
 local function size_modulo(f, unit)
   if f.kind == "number" then
-    return f.word and 0 or f.scalar.size or not f.either and f.padded or nil
+    return f.word and 0 or f.scalar.is_bits and f.scalar.width / 8 or f.scalar.size or not f.either and f.padded or nil
   elseif f.kind == "bytes" and f.length and f.length.how == "fixed" then
     return f.length.value + -f.length.value % (f.align or 1)
   elseif f.kind == "bytes" then
     return (f.align or 1) % unit == 0 and 0 or nil
+  end
+  if f.unit.depth or f.unit.aligns then
+    return nil
   end
   local plain = f.length and f.length.how == "fixed" and f.unit.scalar and f.unit.scalar.size
   if plain then
@@ -84,9 +115,9 @@ function find_misfit(steps, unit, region)
     if step.op == "start" or step.op == "leave" then
       is_inside = step.op == "start" and region ~= nil and region.unit % unit == 0
     elseif not is_inside and (step.op == "word" or step.field) then
-      local size = step.op == "word" and step.word.scalar.size or size_modulo(step.field, unit)
+      local size = step.word and step.word.scalar.size or step.field and size_modulo(step.field, unit)
       if not size then
-        return f
+        return f or { name = step.word.name }
       end
       local key = ""
       for _, term in ipairs(step.terms) do
@@ -112,6 +143,11 @@ function sizes.misfit(variant)
   for _, step in ipairs(variant.steps) do
     is_inside = step.op == "start" or is_inside and step.op ~= "leave"
     inside[#inside + 1] = is_inside and step or nil
+    if is_inside and step.op == "align" then
+      -- What came before is now a multiple of the alignment, and no more is known of it.
+      local is_whole = #step.terms == 0 and step.number % variant.region.unit == 0
+      inside = is_whole and {} or { { op = "word", terms = {}, word = { name = "align", scalar = {}, bits = {} } } }
+    end
   end
   local unit = variant.region and variant.region.unit or 1
   return unit > 1 and find_misfit(inside, unit) or nil

@@ -108,8 +108,10 @@ tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
   tml_source *source = file->source;
   tml_status status =
       tml_source_decode(source, file->format->file, &file->params, record, &file->wire, error);
-  if (TML_LIKELY(status == TML_OK))
+  if (TML_LIKELY(status == TML_OK)) {
+    tml_follow_order(file->format->file, &file->params, record);
     return file->format->has_spans ? check_span(file, record, error) : TML_OK;
+  }
   if (status == TML_END && tml_source_offset(source) < file->span_end)
     return tml_fail(error, TML_TRUNCATED, tml_source_offset(source),
                     "the input is truncated: its last batch lacks %" PRIu64 " bytes",

@@ -52,6 +52,12 @@ static inline void tml_reader_expect(tml_reader *in, const char *field, uint64_t
     tml_reader_reject(in, field, "it must be #", constant);
 }
 
+static inline void tml_reader_expect_repeat(tml_reader *in, const char *field, uint64_t value,
+                                            uint64_t first) {
+  if (TML_UNLIKELY(value != first))
+    tml_reader_reject(in, field, "it must repeat the # before it", first);
+}
+
 static TML_HOT_INLINE uint64_t tml_read_le(tml_reader *in, const char *field, unsigned size) {
   if (TML_UNLIKELY(tml_left(in) < size)) {
     tml_reader_starve(in, field, size);

@@ -109,7 +109,15 @@ bool tml_write_verbatim(tml_writer *out, const tml_type *type, const void *param
 }
 
 tml_status tml_blame(tml_fault *fault, const tml_type *type, const void *record) {
-  if (tml_which(type, record) < type->layout_count)
+  if (!fault->record && tml_which(type, record) < type->layout_count)
     fault->record = tml_layout_of(type, record)->name;
   return fault->status;
+}
+
+void tml_blame_item(tml_reader *in, const tml_type *type, const void *item, const uint8_t *start) {
+  if (in->fault.record || in->fault.status != TML_INVALID)
+    return;
+  const char *name = tml_layout_of(type, item)->name;
+  in->fault.record = name ? name : type->name;
+  in->at = in->end = start;
 }

@@ -98,6 +98,7 @@ typedef struct tml_field {
   tml_slot popcount; /* If it has a size: the length is the number of bits set in this member. */
   bool popcount_of_params; /* Otherwise that member is the record's. */
   unsigned means : 4;      /* A tml_means. */
+  bool has_records : 1;    /* Its items count as records of the trace. */
   bool has_default : 1;    /* When it is absent, it still has a value. */
   tml_show show;
   tml_holds holds;
@@ -115,6 +116,7 @@ typedef struct tml_layout {
   const tml_condition *when; /* The versions and params that have this record. */
   const char *defines;       /* The table that this record adds an entry to, or NULL. */
   bool outer;                /* It stands between spans, never inside one. */
+  bool sets_order;           /* Its first field is the byte order: see tml_follow_order. */
   tml_slot span;             /* If it has a size: the bytes of following records that it covers. */
 } tml_layout;
 
@@ -123,7 +125,8 @@ typedef enum tml_shape { TML_SHAPE_FRAME, TML_SHAPE_GROUP, TML_SHAPE_SCALAR } tm
 typedef struct tml_type {
   const char *name;
   tml_shape shape;
-  size_t size; /* Of the C struct. */
+  bool takes_all; /* It fills a file, and one record is all the rest of that. */
+  size_t size;    /* Of the C struct. */
   size_t layout_count;
   const tml_layout *layouts; /* A frame's are indexed by `which`. */
   tml_slot tail, verbatim;   /* Each has size 0 if the struct has no such member. */
@@ -161,6 +164,7 @@ typedef struct tml_format {
       *file;        /* The frame that fills a file after its header. NULL if files are not so. */
   bool has_spans;   /* Its records come in batches, each after an outer record with a span. */
   bool is_extended; /* It is the first member of a tml_extended_format. */
+  tml_slot order;   /* If it has a size: the param that is 1 for big-endian data, and else 0. */
 } tml_format;
 
 /* What only some formats have. A tml_format keeps its size, for programs that hold one. */
@@ -211,6 +215,17 @@ static inline const tml_layout *tml_layout_of(const tml_type *type, const void *
   return &type->layouts[tml_which(type, record)];
 }
 
+/* A record may set the byte order of itself and all that follow. Call this before you use its lists
+ * or go on to the next. A tml_file does. */
+static inline void tml_follow_order(const tml_type *type, void *params, const void *record) {
+  const tml_layout *layout = tml_layout_of(type, record);
+  if (TML_UNLIKELY(layout->sets_order)) {
+    /* A header's struct is the params. Where records set the order, it stands for the version. */
+    tml_slot own = layout->fields->slot, version = {0, sizeof(uint32_t)};
+    tml_set(params, type->shape == TML_SHAPE_GROUP ? own : version, tml_get(record, own));
+  }
+}
+
 /* Whether a field or a record is present. No condition always holds. */
 bool tml_holds_for(const tml_condition *when, const void *params, const void *record);
 
@@ -244,8 +259,13 @@ tml_status tml_header_write(const tml_format *format, tml_writer *out, uint32_t 
 bool tml_write_verbatim(tml_writer *out, const tml_type *type, const void *params,
                         const void *record);
 
-/* Names the record in a fault, and returns the fault's status. */
+/* Names the record in a fault, unless one inside it is named already. Returns the fault's status.
+ */
 TML_COLD tml_status tml_blame(tml_fault *fault, const tml_type *type, const void *record);
+
+/* The same for an invalid item of a list. The reader is left at the start of the one it names. */
+TML_COLD void tml_blame_item(tml_reader *in, const tml_type *type, const void *item,
+                             const uint8_t *start);
 
 TML_END_PUBLIC
 #endif

@@ -107,18 +107,31 @@ static TML_COLD tml_status widen_for(tml_source *source, tml_fault fault, tml_er
   return tml_fail_with(error, &fault, tml_source_offset(source));
 }
 
+/* Brings all the rest of the input into the window, for a record that takes it. */
+static TML_COLD tml_status need_the_rest(tml_source *source, tml_error *error) {
+  tml_status status = tml_source_need(source, TML_MAX_RECORD + 1, error);
+  if (status == TML_OK)
+    return tml_fail(error, TML_INVALID, tml_source_offset(source),
+                    "the record is longer than the limit of %zu bytes", TML_MAX_RECORD);
+  return status == TML_TRUNCATED ? TML_OK : status;
+}
+
 tml_status tml_source_decode(tml_source *source, const tml_type *type, const void *params,
                              void *record, tml_bytes *wire, tml_error *error) {
-  for (;;) {
+  tml_status status = type->takes_all ? need_the_rest(source, error) : TML_OK;
+  while (status == TML_OK) {
     tml_reader in = {.at = source->at, .end = source->end};
     if (TML_LIKELY(type->decode(&in, params, record) == TML_OK)) {
       *wire = tml_bytes_since(&in, source->at);
       source->at = in.at;
       return TML_OK;
     }
-    tml_status status = widen_for(source, in.fault, error);
-    if (status != TML_OK)
-      return status;
+    /* A fault that names a record within this one leaves the reader at that record's start. */
+    if (in.fault.status == TML_INVALID && in.fault.record != tml_layout_of(type, record)->name)
+      return tml_fail_with(error, &in.fault,
+                           tml_source_offset(source) + (uint64_t)(in.at - source->at));
+    status = widen_for(source, in.fault, error);
   }
+  return status;
 }
 #endif

@@ -1,7 +1,10 @@
--- Emits decoders: one function for each variant, and one for each frame that chooses among them.
+-- Emits decoders: one function for each variant, and the calls that are public.
 local Code = require("gen.emit.code")
+local dispatch = require("gen.emit.dispatch")
 local emit_many = require("gen.emit.decode_many")
+local lists = require("gen.emit.lists")
 local names = require("gen.names")
+local numbers = require("gen.emit.numbers")
 local sizes = require("gen.sizes")
 local steps = require("gen.emit.steps")
 
@@ -13,31 +16,21 @@ local function function_name(subject)
   return "decode_" .. names.snake(subject.name)
 end
 
--- The call that reads a scalar's bits.
----@param scalar Scalar
----@param name string
----@param padded integer?
----@return string
-local function read_bits(scalar, name, padded)
-  if padded then
-    return ('tml_read_padded_uleb(in, "%s", %d)'):format(name, padded)
-  end
-  return ('tml_read_%s(in, "%s")'):format(scalar.size and "u" .. scalar.name:sub(2) or "uleb", name)
-end
-
 -- The expression for a number, in its C type.
+---@param format Format
 ---@param f Field
 ---@return string
-local function read_number(f)
+local function read_number(format, f)
   local scalar = assert(f.scalar)
   local type = f.home == "local" and "uint64_t" or names.scalar_type(scalar)
-  if f.word then
-    local bits = ("tml_take_bits(&%s, %d, %d)"):format(f.word.name, f.offset, scalar.width)
+  if f.word or scalar.is_bits then
+    local bits = f.word and ("tml_take_bits(&%s, %d, %d)"):format(f.word.name, f.offset, scalar.width)
+      or numbers.read(format, f, f.name)
     bits = scalar.class == "signed" and ("tml_sign_extend(%s, %d)"):format(bits, scalar.width)
       or bits
     return type:find("64") and bits or ("(%s)%s"):format(type, bits)
   end
-  local bits = read_bits(scalar, f.name, f.padded)
+  local bits = numbers.read(format, f, f.name)
   if f.either then
     return ('tml_read_either_uleb(in, "%s", %d, &%s)'):format(
       f.name,
@@ -53,28 +46,34 @@ local function read_number(f)
   return bits
 end
 
+---@param format Format
 ---@param f Field
 ---@param locals Locals
 ---@return string
-local function decode_number(f, locals)
-  if f.constant then
+local function decode_number(format, f, locals)
+  local read = read_number(format, f)
+  if f.escape and not f.escape.flag.constant then
+    return ("%s = %s == %s;"):format(steps.value(f.escape.flag), read, Code.number(f.escape.value))
+  elseif f.repeats and not f.constant then
+    return ('tml_reader_expect_repeat(in, "%s", %s, %s);'):format(f.name, read, steps.value(f.repeats))
+  elseif f.constant then
     for _, mark in ipairs(f.variant.marks) do
       if mark.field == f then
         return ("%s; /* %s */"):format(
-          read_number(f),
-          (f.word and f.name .. " " or "") .. "= " .. Code.number(f.constant)
+          (f.is_packed or format.order and not f.word) and read:gsub("^%b()", "") or read,
+          (f.word and f.name .. " " or "") .. "= " .. Code.number(f.escape and f.escape.value or f.constant)
         )
       end
     end
     return ('tml_reader_expect(in, "%s", %s, %s);'):format(
       f.name,
-      read_number(f),
+      read,
       Code.number(f.constant)
     )
   end
   local value = steps.value(f)
-  local text = f.home == "local" and locals:set("uint64_t", value, read_number(f), f.terms)
-    or ("%s = %s;"):format(value, read_number(f))
+  local text = f.home == "local" and locals:set("uint64_t", value, read, f.terms)
+    or ("%s = %s;"):format(value, read)
   return f.max
       and ('%s\ntml_reader_limit(in, "%s", %s, %s);'):format(
         text,
@@ -121,7 +120,7 @@ end
 ---@return string
 local function decode_field(functions, f, locals)
   if f.kind == "number" then
-    return decode_number(f, locals)
+    return decode_number(functions.format, f, locals)
   elseif f.kind == "bytes" then
     return decode_bytes(f)
   elseif f.kind == "group" then
@@ -142,11 +141,20 @@ local function enter_region(region)
   if high then
     length = ("%s << %d | %s"):format(steps.value(high), low.scalar.width, length)
   end
-  return ("const uint8_t *outer_end = tml_enter_region(in, %s, start, %s, %d);"):format(
-    low and Code.string(low.name) or "NULL",
-    length,
+  local name = low and Code.string(low.name) or "NULL"
+  local text = ("const uint8_t *outer_end = tml_enter_region(in, %s, start, %s, %d);"):format(
+    name,
+    low and region.counts_bits and ("tml_whole_bytes(in, %s, %s)"):format(name, length) or length,
     low and region.unit or 1
   )
+  return region.used
+      and ('%s\nconst uint8_t *padded_end = tml_enter_used(in, "%s", start, %s, %d);'):format(
+        text,
+        region.used.name,
+        steps.value(region.used),
+        region.counts_bits and 1 or 8 * region.unit
+      )
+    or text
 end
 
 -- The statement for each kind of step.
@@ -155,12 +163,12 @@ local OPS = {
   field = function(step, _, functions, locals)
     return decode_field(functions, step.field, locals)
   end,
-  word = function(step, _, _, locals)
+  word = function(step, _, functions, locals)
     local word = assert(step.word)
     return locals:set(
       "uint64_t",
       word.name,
-      read_bits(word.scalar, word.bits[1] and word.bits[1].name or word.name),
+      numbers.read(functions.format, word, word.bits[1] and word.bits[1].name or word.name),
       step.terms
     )
   end,
@@ -182,15 +190,16 @@ local OPS = {
   more = function(step, variant)
     return ("if (tml_left(in))\n%s = %d;"):format(steps.value(variant.extensions), step.number)
   end,
-  start = function()
-    return "const uint8_t *start = in->at;"
+  start = function(_, variant)
+    return "const uint8_t *start = in->at;" .. steps.move_origin(variant, "(uintptr_t)start")
   end,
   enter = function(_, variant)
     return enter_region(variant.region)
   end,
   hide = function(_, variant, functions)
     local trailer = assert(variant.region.trailer)
-    local size = functions:call("size_of_" .. names.snake(trailer.unit.name), "params")
+    local size = trailer.unit and functions:call("size_of_" .. names.snake(trailer.unit.name), "params")
+      or tostring(trailer.scalar.size)
     if #trailer.terms > 0 then
       size = ("%s ? %s : 0"):format(steps.condition(functions.format, trailer.terms, true), size)
     end
@@ -200,12 +209,21 @@ local OPS = {
     )
   end,
   tail = function(_, variant)
-    return ("r->tail = tml_leave_region(in, %s);"):format(
-      variant.region.trailer and "trailer_end" or "outer_end"
-    )
+    local region = assert(variant.region)
+    local text = ("r->tail = tml_leave_region(in, %s);"):format(region.trailer and "trailer_end" or "outer_end")
+    return region.used
+        and ('tml_leave_used(in, place, "%s", start, %s%s, padded_end);\n%s'):format(
+          region.used.name,
+          steps.value(region.used),
+          region.counts_bits and "" or " * " .. 8 * region.unit,
+          text
+        )
+      or text
   end,
   leave = function(_, variant)
-    return variant.region.trailer and "tml_leave_region(in, outer_end);" or nil
+    local lines = { variant.region.trailer and "tml_leave_region(in, outer_end);" or nil }
+    lines[#lines + 1] = variant.aligns and steps.RESTORE_ORIGIN or nil
+    return lines[1] and table.concat(lines, "\n")
   end,
 }
 
@@ -259,9 +277,24 @@ end
 ---@param variant Variant
 local function emit_variant(functions, variant)
   local format, locals = functions.format, steps.locals()
-  local body = steps.walk(format, variant.steps, function(step)
-    return OPS[step.op](step, variant, functions, locals)
-  end)
+  local body = steps.walk(
+    format,
+    variant.steps,
+    steps.after_gaps("tml_read_gap(in", function(step)
+      return OPS[step.op](step, variant, functions, locals)
+    end)
+  )
+  if variant.order then
+    local last, fits = variant.magic[#variant.magic], "fits_" .. names.snake(variant.name)
+    dispatch.emit_magic(functions, variant)
+    local tell = ("%s = tml_tell_order(in, %d, %s(in, false), %s(in, true));"):format(
+      steps.value(variant.order),
+      last.offset + last.size,
+      fits,
+      fits
+    )
+    body = steps.concat({ tell, numbers.take_order(functions, variant) }, body)
+  end
   local check = variant.has_rival and {}
     or steps.availability(format, variant, "tml_reader_reject(in")
   local defaults = {}
@@ -277,118 +310,6 @@ local function emit_variant(functions, variant)
     variant.unit,
     steps.concat(locals.hoisted, clear_absent(format, variant), defaults, check, body)
   )
-end
-
--- The expression for a field that the probe has read.
----@param frame Unit
----@param mark Mark
----@return string
-local function probed(frame, mark)
-  local step, f = frame.probe[mark.source], mark.field
-  return step.word and ("tml_bits(%s, %d, %d)"):format(step.word.name, f.offset, f.scalar.width)
-    or names.variable(f.name)
-end
-
--- The call of a record's decoder, under the tests that the switch has not made.
----@param functions Functions
----@param variant Variant
----@return string, boolean is_certain
-local function try_record(functions, variant)
-  local format, frame, tests = functions.format, variant.unit, {}
-  for _, mark in ipairs(variant.marks) do
-    if not frame.tag or mark.field.name ~= frame.tag.name then
-      table.insert(
-        tests,
-        ("%s == %s"):format(probed(frame, mark), Code.number(mark.field.constant))
-      )
-    end
-  end
-  for _, term in ipairs(variant.terms) do
-    if variant.has_rival or term.subject ~= format.params[1] then
-      table.insert(tests, steps.condition(format, { term }, true))
-    end
-  end
-  local call = { functions:call(function_name(variant), "in", "params", "r") .. ";", "return;" }
-  return table.concat(steps.guard(table.concat(tests, " && "), call), "\n"), #tests == 0
-end
-
--- A switch on the first tag, with the records of each number tried in order.
----@param functions Functions
----@param frame Unit
----@return string[], string? tag
-local function choose_record(functions, frame)
-  local numbers, cases, tag = {}, {}, nil
-  for i = 2, #frame.variants do
-    local number = "none"
-    for _, mark in ipairs(frame.variants[i].marks) do
-      if frame.tag and mark.field.name == frame.tag.name then
-        number, tag = Code.number(mark.field.constant), probed(frame, mark)
-      end
-    end
-    numbers[#numbers + 1] = not cases[number] and number or nil
-    cases[number] = cases[number] or {}
-    local text, is_certain = try_record(functions, frame.variants[i])
-    table.insert(cases[number], text)
-    cases[number].is_certain = is_certain
-  end
-  if not tag then
-    return cases.none, nil
-  end
-  local lines = { ("switch (%s) {"):format(tag) }
-  for _, number in ipairs(numbers) do
-    table.insert(
-      lines,
-      ("case %s:\n%s%s"):format(
-        number,
-        table.concat(cases[number], "\n"),
-        cases[number].is_certain and "" or "\nbreak;"
-      )
-    )
-  end
-  return steps.concat(lines, { "default:\nbreak;\n}" }), tag
-end
-
--- Reads ahead to the marks, steps back, and hands the whole record to its own function.
----@param functions Functions
----@param frame Unit
-local function emit_dispatch(functions, frame)
-  local choice, tag = choose_record(functions, frame)
-  local lines, used = {}, " " .. table.concat(choice, "\n"):gsub("params%->[%w_]+", "")
-  for _, step in ipairs(frame.probe) do
-    local f = step.field or step.word.bits[1] or step.word
-    local name = step.word and step.word.name or names.variable(f.name)
-    local read = read_bits(assert((step.word or f).scalar), f.name, step.field and f.padded)
-    table.insert(
-      lines,
-      used:find("[ (]" .. name .. "[ ,)]") and ("uint64_t %s = %s;"):format(name, read)
-        or read .. ";"
-    )
-  end
-  local unknown = ("r->which = %s;"):format(
-    names.constant(functions.format, frame.variants[1].name)
-  )
-  if #lines > 0 then
-    lines = steps.concat(
-      { "const uint8_t *start = in->at;" },
-      lines,
-      steps.guard("TML_UNLIKELY(!tml_reader_ok(in))", { unknown, "return;" }),
-      { "in->at = start;" }
-    )
-  end
-  local otherwise = {
-    functions.uses[function_name(frame.variants[1])]
-      and functions:call(function_name(frame.variants[1]), "in", "params", "r") .. ";",
-  }
-  if not frame.keeps_unknown then
-    local cause = tag
-        and ('"%s", "no record has the number #, or none with such a header", %s'):format(
-          frame.tag.name,
-          tag
-        )
-      or 'NULL, "no record fits", 0'
-    otherwise = { unknown, ("tml_reader_reject(in, %s);"):format(cause) }
-  end
-  define(functions, function_name(frame), frame, steps.concat(lines, choice, otherwise))
 end
 
 ---@param functions Functions
@@ -413,79 +334,13 @@ local function emit_size(functions, unit)
   )
 end
 
--- Items of a plain size are only measured. Others are each decoded, so a list that is kept is valid.
-local LISTS = {
-  plain_list = "return (${list}){(size_t)count, NULL, tml_read_items(in, field, count, ${size})};",
-  plain_rest = [[
-    size_t count = tml_left(in) / ${size};
-    return (${list}){count, NULL, tml_read_items(in, field, count, ${size})};]],
-  _list = [[
-    const uint8_t *start = in->at;
-    ${type} item;
-    for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-      ${decode_item};
-    return (${list}){(size_t)count, NULL, tml_bytes_since(in, start)};]],
-  _rest = [[
-    const uint8_t *start = in->at;
-    ${type} item;
-    size_t count = 0;
-    for (; tml_left(in); count++)
-      ${decode_item};
-    return (${list}){count, NULL, tml_bytes_since(in, start)};]],
-}
-
+-- The statements that decode a record that stands alone, and so ends with a whole byte.
 ---@param functions Functions
 ---@param unit Unit
-local function emit_lists(functions, unit)
-  local format, is_plain = functions.format, sizes.plain(unit) ~= nil
-  local holes = {
-    name = names.public(format, unit.name),
-    list = names.public(format, unit.name) .. "_list",
-    type = names.unit_type(format, unit),
-    params = functions:params(),
-    size = is_plain and functions:call("size_of_" .. names.snake(unit.name), "params") or "",
-    decode_item = functions:call(function_name(unit), "in", "params", "&item"),
-    decode_next = functions:call(function_name(unit), "&in", "params", "item"),
-  }
-  for _, suffix in
-    ipairs(
-      steps.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil })
-    )
-  do
-    local parameters = {
-      "tml_reader *in",
-      functions:params(),
-      "const char *field",
-      suffix == "_list" and "uint64_t count" or nil,
-    }
-    functions:define(
-      holes.list,
-      function_name(unit) .. suffix,
-      parameters,
-      { Code.fill(LISTS[(is_plain and "plain" or "") .. suffix], holes) }
-    )
-  end
-  holes.prologue = holes.decode_next:find("[( ]params[,)]") and "" or "(void)params;\n"
-  holes.unspell = unit.public and "item->verbatim = tml_bytes_of(NULL, 0);\n" or ""
-  functions.code:paragraph(
-    [[
-    bool ${name}_next(${list} *list, ${params}, ${type} *item) {
-      ${prologue}if (list->count == 0)
-        return false;
-      list->count--;
-      if (list->items) {
-        *item = *list->items++;
-        return true;
-      }
-      tml_reader in = tml_reader_of(list->wire);
-      in.depth = 1;
-      ${decode_next};
-      ${unspell}list->wire = tml_bytes_of(in.at, tml_left(&in));
-      return tml_reader_ok(&in);
-    }
-  ]],
-    holes
-  )
+---@return string
+local function decode_outermost(functions, unit)
+  return steps.with_place(functions:call(function_name(unit), "in", "params", "r"), "(uintptr_t)start")
+    .. (unit.ends_in_bits and ";\ntml_read_gap(in, place, 1)" or "")
 end
 
 -- Emits all that decodes one unit.
@@ -497,19 +352,19 @@ function decode.unit(functions, unit)
     emit_variant(functions, variant)
   end
   if unit.kind == "frame" then
-    emit_dispatch(functions, unit)
+    define(functions, function_name(unit), unit, dispatch.lines(functions, unit))
   end
   if unit.is_trailer or (is_listed and sizes.plain(unit)) then
     emit_size(functions, unit)
   end
   if is_listed then
-    emit_lists(functions, unit)
+    lists.decode(functions, unit)
   end
   if unit == format.file then
-    emit_many(functions, unit, functions:call(function_name(unit), "in", "params", "r"))
+    emit_many(functions, unit, decode_outermost(functions, unit))
   end
   if unit.public then
-    local call = functions:call(function_name(unit), "in", "params", "r")
+    local call = decode_outermost(functions, unit)
     functions.code:paragraph(
       [[
       tml_status ${name}_decode(tml_reader *in, ${params}, ${name} *r) {

@@ -1,11 +1,12 @@
 -- Emits the decoder for a run of a file's records.
 local Code = require("gen.emit.code")
 local names = require("gen.names")
+local sizes = require("gen.sizes")
 local varints = require("gen.emit.varints")
 
 -- Every record's decoder is inside the loop, which spares each record its calls.
 local FLAT_LOOP = [[
-  TML_FLATTEN size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
+  ${flatten}size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
     ${prologue}const uint8_t *end = in->end;
     size_t count = 0;
     for (in->odd = false; count < max && tml_reader_ok(in); r++) {
@@ -19,6 +20,17 @@ local FLAT_LOOP = [[
       sizes[count++] = (size_t)(in->at - start);
     }
     return count;
+  }
+]]
+
+-- With more layouts than this, inlining them all would take the compiler minutes.
+local MOST_FLATTENED = 100
+
+local NO_LOOP = [[
+  /* A record is all the rest of its file, and a reader cannot tell that it holds all that. */
+  size_t ${name}_decode_many(tml_reader *in, ${params}, ${name} *r, size_t *sizes, size_t max) {
+    (void)in, (void)params, (void)r, (void)sizes, (void)max;
+    return 0;
   }
 ]]
 
@@ -82,17 +94,22 @@ end
 local function emit_many(functions, frame, call)
   local format, stops, cases = functions.format, { "in->odd", "!tml_reader_ok(in)" }, {}
   for _, record in ipairs(frame.variants) do
-    stops[#stops + 1] = record.outer and "r->which == " .. names.constant(format, record.name)
+    stops[#stops + 1] = (record.outer or record.order) and "r->which == " .. names.constant(format, record.name)
       or nil
     cases[#cases + 1] = varints.fill(record) and varint_case(format, record) or nil
   end
-  local common = {}
+  local common, records = {}, 0
+  for _, unit in ipairs(format.units) do
+    records = records + (unit.depth and math.huge or #unit.variants)
+  end
   for i, f in ipairs(frame.members) do
     common[i] = ("if (!%s)\nreturn false;\n"):format(varints.take(f))
   end
   -- The varint loop costs any other record a call, so it pays only if most records are all varints.
   local is_mostly_varints = 2 * #cases >= #frame.variants
-  functions.code:paragraph(is_mostly_varints and VARINT_LOOP or FLAT_LOOP, {
+  local loop = sizes.takes_all(frame) and NO_LOOP or is_mostly_varints and VARINT_LOOP or FLAT_LOOP
+  functions.code:paragraph(loop, {
+    flatten = records <= MOST_FLATTENED and "TML_FLATTEN " or "",
     name = names.public(format, frame.name),
     params = functions:params(),
     prologue = call:find("params") and "" or "(void)params;\n",

@@ -1,6 +1,8 @@
 -- Emits encoders. A word, and a region's length, are reserved in their place and patched when known.
 local Code = require("gen.emit.code")
+local lists = require("gen.emit.lists")
 local names = require("gen.names")
+local numbers = require("gen.emit.numbers")
 local steps = require("gen.emit.steps")
 
 local encode = {}
@@ -27,6 +29,7 @@ local function narrowed(f, value)
   if
     not f.member
     or f.word
+    or scalar.is_bits and scalar.class == "signed"
     or scalar.class == "unsigned"
     or scalar.width == f.member.scalar.width
   then
@@ -37,11 +40,12 @@ local function narrowed(f, value)
 end
 
 -- The statement that writes a number, or with `at` patches it in.
+---@param format Format
 ---@param f Field
 ---@param value string
 ---@param at string?
 ---@return string
-local function put_number(f, value, at)
+local function put_number(format, f, value, at)
   local scalar = assert(f.scalar)
   if f.word and f.constant then
     return ("%s |= %s; /* %s = %s */"):format(
@@ -68,31 +72,30 @@ local function put_number(f, value, at)
       )
   elseif scalar.class == "float" then
     value = ("tml_f%d_bits(%s)"):format(scalar.width, value)
+  elseif scalar.class == "signed" and scalar.is_bits then
+    value = ('tml_pack_signed(out, "%s", %s, 0, %d)'):format(f.name, value, scalar.width)
   elseif scalar.class == "signed" then
     value = (scalar.size and "(u" .. names.scalar_type(scalar) .. ")%s" or "tml_zigzag(%s)"):format(
       value
     )
   end
-  local call, size
-  if scalar.size then
-    call, size = (at and "patch_" or "write_") .. (scalar.big and "be" or "le"), scalar.size
-  elseif f.either then
-    limit = limit
-      .. ('tml_writer_limit(out, "%s", %s, 1);\n'):format(f.either.name, steps.value(f.either))
-    call, size = "insert_uleb", ("%s ? %d : 0"):format(steps.value(f.either), f.padded)
-  elseif f.padded then
-    call, size = at and "patch_uleb" or "write_padded_uleb", f.padded
-  else
-    call, size = at and "insert_uleb" or "write_uleb", at and 0
-  end
-  return limit
-    .. ('tml_%s(out, "%s", %s%s%s);'):format(
-      call,
-      f.name,
-      at and at .. ", " or "",
-      value,
-      size and ", " .. size or ""
+  if f.either then
+    return Code.fill(
+      [[
+      ${limit}tml_writer_limit(out, "${either}", ${is_padded}, 1);
+      tml_insert_uleb(out, "${name}", ${at}, ${value}, ${is_padded} ? ${width} : 0);]],
+      {
+        limit = limit,
+        either = f.either.name,
+        is_padded = steps.value(f.either),
+        name = f.name,
+        at = at or "out->size",
+        value = value,
+        width = f.padded,
+      }
     )
+  end
+  return limit .. numbers.write(format, f, Code.string(f.name), value, at)
 end
 
 -- The length of bytes or a list, as its length field counts it.
@@ -105,25 +108,42 @@ local function length_of(f)
   return steps.value(f) .. (f.kind == "list" and ".count" or ".size")
 end
 
+-- Leaves room for a length that is known only once its region is written.
+---@param f Field
+---@param locals Locals
+---@return string
+local function reserve_number(f, locals)
+  local at, size = position(names.variable(f.name)), f.scalar.size or not f.either and f.padded
+  if f.is_packed then
+    local call = ('tml_reserve_bits(out, place, "%s", %d)'):format(f.name, f.scalar.width)
+    return locals:set("uint64_t", at, call, f.terms)
+  end
+  return locals:set("size_t", at, size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size", f.terms)
+end
+
+---@param format Format
 ---@param f Field
 ---@param locals Locals
 ---@return string?
-local function encode_number(f, locals)
-  if f.word and (f.region or f.constant == 0) then
+local function encode_number(format, f, locals)
+  local region, escape = (f.repeats or f).region, f.escape
+  if f.word and (region or f.constant == 0) then
     return nil
-  elseif f.region then
-    local size = f.scalar.size or not f.either and f.padded
-    return locals:set(
-      "size_t",
-      position(names.variable(f.name)),
-      size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size",
-      f.terms
-    )
+  elseif region and not (f.repeats and locals.has_length) then
+    return reserve_number(f, locals)
+  elseif f.repeats then
+    return put_number(format, f, region and "length" or steps.value(f.repeats))
+  elseif escape and escape.flag.constant then
+    return put_number(format, f, Code.number(escape.value))
+  elseif escape then
+    local flag = steps.value(escape.flag)
+    return ('tml_writer_limit(out, "%s", %s, 1);\n'):format(escape.flag.name, flag)
+      .. put_number(format, f, ("%s ? %s : %s"):format(flag, Code.number(escape.value), steps.value(f)))
   end
   local derive = f.measures
       and locals:set("uint64_t", steps.value(f), length_of(f.measures), f.terms) .. "\n"
     or ""
-  return derive .. put_number(f, steps.value(f))
+  return derive .. put_number(format, f, steps.value(f))
 end
 
 -- The check of a length that something other than the field itself decides.
@@ -168,7 +188,7 @@ end
 ---@return string?
 local function encode_field(functions, f, locals)
   if f.kind == "number" then
-    return encode_number(f, locals)
+    return encode_number(functions.format, f, locals)
   elseif f.kind == "bytes" then
     return expect_length(f) .. encode_bytes(f)
   elseif f.kind == "group" then
@@ -195,22 +215,36 @@ local function patch_part(format, part, value)
   for i, form in ipairs(part.forms or { part }) do
     lines[i] = steps.guard(
       part.forms and steps.condition(format, form.terms) or "",
-      { put_number(form, value, position(names.variable(part.name))) }
+      { put_number(format, form, value, position(names.variable(part.name))) }
     )[1]
   end
   return table.concat(lines, "\n")
 end
 
 ---@param format Format
----@param region Region
+---@param variant Variant
 ---@return string?
-local function patch_length(format, region)
+local function patch_length(format, variant)
+  local region = assert(variant.region)
   local low, high = region.parts[1], region.parts[2]
   if not low then
     return nil
   end
-  local lines =
-    { ('uint64_t length = tml_region_length(out, "%s", start, %d);'):format(low.name, region.unit) }
+  local lines = {
+    ('uint64_t length = %stml_region_length(out, "%s", start, %d);'):format(
+      region.counts_bits and "8 * " or "",
+      low.name,
+      region.unit
+    ),
+  }
+  for _, step in ipairs(variant.steps) do
+    local f = step.field
+    if step.op == "leave" then
+      break
+    elseif f and f.repeats == low then
+      table.insert(lines, patch_part(format, f, "length"))
+    end
+  end
   if high then
     local width = low.scalar.width
     lines = steps.concat(
@@ -251,6 +285,9 @@ local OPS = {
   end,
   word = function(step, _, _, locals)
     local word = assert(step.word)
+    if not word.scalar.size then
+      return locals:set("uint64_t", word.name, "0", step.terms)
+    end
     local reserve = ('tml_reserve(out, "%s", %d)'):format(
       word.bits[1] and word.bits[1].name or word.name,
       word.scalar.size
@@ -261,12 +298,8 @@ local OPS = {
   end,
   close = function(step, _, functions)
     local word = assert(step.word)
-    local patch = ("tml_patch_%s(out, NULL, %s, %s, %d);"):format(
-      word.scalar.big and "be" or "le",
-      position(word.name),
-      word.name,
-      word.scalar.size
-    )
+    local at = word.scalar.size and position(word.name)
+    local patch = numbers.write(functions.format, word, "NULL", word.name, at)
     if not word.spare then
       return patch
     end
@@ -292,13 +325,26 @@ local OPS = {
     )
   end,
   start = function(_, variant)
-    return variant.region.parts[1] and "size_t start = out->size;" or nil
+    local text = (variant.region.parts[1] and "size_t start = out->size;" or "")
+      .. steps.move_origin(variant, "out->size")
+    return text ~= "" and text:gsub("^\n", "") or nil
   end,
-  tail = function(_, variant)
-    return encode_tail(variant)
+  tail = function(_, variant, functions)
+    local region = assert(variant.region)
+    if not region.used then
+      return encode_tail(variant)
+    end
+    return ('uint64_t used_length = tml_used_length(out, place, "%s", start, %d);\n%s\n%s'):format(
+      region.used.name,
+      region.counts_bits and 1 or 8 * region.unit,
+      patch_part(functions.format, region.used, "used_length"),
+      encode_tail(variant)
+    )
   end,
-  leave = function(_, variant, functions)
-    return patch_length(functions.format, variant.region)
+  leave = function(_, variant, functions, locals)
+    local lines = { patch_length(functions.format, variant) }
+    lines[#lines + 1], locals.has_length = variant.aligns and steps.RESTORE_ORIGIN or nil, true
+    return lines[1] and table.concat(lines, "\n")
   end,
 }
 
@@ -318,9 +364,17 @@ end
 ---@param variant Variant
 local function emit_variant(functions, variant)
   local format, locals = functions.format, steps.locals()
-  local body = steps.walk(format, variant.steps, function(step)
-    return OPS[step.op] and OPS[step.op](step, variant, functions, locals)
-  end)
+  local body = steps.walk(
+    format,
+    variant.steps,
+    steps.after_gaps("tml_write_gap(out", function(step)
+      return OPS[step.op] and OPS[step.op](step, variant, functions, locals)
+    end)
+  )
+  if variant.order then
+    local limit = ('tml_writer_limit(out, "%s", %s, 1);'):format(variant.order.name, steps.value(variant.order))
+    body = steps.concat({ limit, numbers.take_order(functions, variant) }, body)
+  end
   define(
     functions,
     function_name(variant),
@@ -360,32 +414,16 @@ function encode.unit(functions, unit)
     params = functions:params(),
   }
   if unit.counted or unit.fills_rest then
-    holes.call = functions:call(function_name(unit), "out", "params", "&item")
-    functions:define(
-      "void",
-      function_name(unit) .. "_list",
-      { "tml_writer *out", holes.params, "const char *field", holes.name .. "_list list" },
-      {
-        Code.fill(
-          [[
-        for (${type} item; list.count && tml_writer_ok(out);) {
-          if (${name}_next(&list, params, &item))
-            ${call};
-          else
-            tml_writer_reject(out, field, "its items were decoded with other params", 0);
-        }]],
-          holes
-        ),
-      }
-    )
+    lists.encode(functions, unit)
   end
   if unit.public then
     holes.call = functions:call(function_name(unit), "out", "params", "r")
+    holes.place = steps.with_place(holes.call, "start"):match("^.*\n") or ""
     functions.code:paragraph(
       [[
       tml_status ${name}_encode(tml_writer *out, ${params}, const ${name} *r) {
         size_t start = out->size;
-        out->fault.status = TML_OK;
+        ${place}out->fault.status = TML_OK;
         if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &${name}_type, params, r))
           ${call};
         if (TML_LIKELY(tml_writer_ok(out)))

@@ -3,6 +3,7 @@ local Code = require("gen.emit.code")
 local emit_meaning = require("gen.timeline.emit")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
+local sizes = require("gen.sizes")
 local steps = require("gen.emit.steps")
 
 ---@class Reflection
@@ -118,6 +119,7 @@ end
 local function field_row(reflection, nest, f)
   local format, length, show = reflection.format, f.length or {}, show_of(f)
   local mask = length.how == "popcount" and length.field
+  local is_of_records = f.has_records or f.has_records == nil and f.unit and f.unit.kind == "frame"
   local kind = f.measures and "length" or f.kind == "number" and f.scalar.class or f.kind
   local parts = {
     ('"%s%s", TML_FIELD_%s, %s, %s'):format(
@@ -137,6 +139,7 @@ local function field_row(reflection, nest, f)
     },
     { "popcount_of_params", mask and mask.home == "param" and "true" },
     { "means", f.means and "TML_MEANS_" .. f.means:upper() },
+    { "has_records", is_of_records and "true" },
     { "has_default", f.default and "true" },
     { "show", show and "TML_SHOW_" .. show },
     { "holds", f.holds and "TML_HOLDS_" .. f.holds:upper() },
@@ -215,12 +218,13 @@ local function layout_row(reflection, variant)
   reflection.code:paragraph(
     ("static const tml_field %s[] = {\n%s\n};"):format(fields, table.concat(rows, "\n"))
   )
-  return ('{TML_LAYOUT("%s", %s)%s%s%s%s},'):format(
+  return ('{TML_LAYOUT("%s", %s)%s%s%s%s%s},'):format(
     variant.in_text or variant.name,
     fields,
     when and ", .when = " .. when or "",
     variant.defines and ", .defines = " .. Code.string(variant.defines.name) or "",
     variant.outer and ", .outer = true" or "",
+    variant.order and ", .sets_order = true" or "",
     variant.span and ", .span = " .. slot_of(nest, variant.span) or ""
   )
 end
@@ -241,6 +245,7 @@ local function emit_unit(reflection, unit)
     rows = table.concat(rows, "\n"),
   }
   local members = { unit.has_tail and ".tail = TML_SLOT(${type}, tail),\n" or nil }
+  members[#members + 1] = unit == format.file and sizes.takes_all(unit) and ".takes_all = true,\n" or nil
   code:paragraph("static const tml_layout layouts_of_${id}[] = {\n${rows}\n};", holes)
   if unit.public then
     table.insert(
@@ -344,6 +349,7 @@ local function emit_format(code, format)
       )
     )
   end
+  lines[#lines + 1] = format.order and (".order = %s,"):format(param_slot(format, format.order))
   local opening = "const tml_format ${symbol} = {"
   if header.unit then
     opening = "const tml_extended_format ${symbol}_extended = {\n.format = {"

@@ -163,10 +163,43 @@ function steps.walk(format, list, emit, depth)
   return lines
 end
 
+-- Wraps the emitter of a step, so that the step starts where it must: after any gap.
+---@param skip string The start of the call that passes a gap.
+---@param emit fun(step: Step): string?
+---@return fun(step: Step): string?
+function steps.after_gaps(skip, emit)
+  return function(step)
+    local align = step.op == "align" and step.number or 1
+    local lines = { (step.skips_bits or align > 1) and ("%s, place, %d);"):format(skip, align) or nil }
+    lines[#lines + 1] = step.op ~= "align" and emit(step) or nil
+    return lines[1] and table.concat(lines, "\n")
+  end
+end
+
+-- What follows the start of a region in which anything is aligned, and what follows its end.
+---@param variant Variant
+---@param origin string
+---@return string
+function steps.move_origin(variant, origin)
+  return variant.aligns and ("\nuintptr_t outer_origin = place->origin;\nplace->origin = %s;"):format(origin) or ""
+end
+steps.RESTORE_ORIGIN = "place->origin = outer_origin;"
+
+-- A call, after the declaration of the `place` that it needs, if it needs one.
+---@param call string
+---@param origin string
+---@return string
+function steps.with_place(call, origin)
+  return call:find("place%)")
+      and ("tml_place here = tml_place_at(%s), *place = &here;\n%s"):format(origin, call)
+    or call
+end
+
 -- A function's variables. One that is first set under a condition is declared at the top.
 ---@class Locals
 ---@field hoisted string[]
 ---@field is_hoisted table<string, boolean>
+---@field has_length boolean? An encoder has measured its region, into `length`.
 local Locals = {}
 Locals.__index = Locals
 
@@ -190,11 +223,12 @@ function Locals:set(type, name, value, terms)
   return ("%s = %s;"):format(name, value)
 end
 
--- The static functions of one file. Each takes only the parameters that its body uses.
+-- The static functions of one file. Each takes only the parameters that its body uses, and a
+-- `tml_place` after them if it uses that.
 ---@class Functions
 ---@field format Format
 ---@field code Code
----@field uses table<string, table<string, boolean>>
+---@field uses table<string, table<integer|"place", boolean>>
 local Functions = {}
 Functions.__index = Functions
 
@@ -205,23 +239,41 @@ function steps.functions(format, code)
   return setmetatable({ format = format, code = code, uses = {} }, Functions)
 end
 
+local PLACE = "tml_place *place"
+
+-- Declares a function that is called before it is defined, and so takes all that it might use.
+---@param result string
+---@param name string
+---@param parameters string[]
+function Functions:declare(result, name, parameters)
+  self.uses[name] = { place = true }
+  for i in ipairs(parameters) do
+    self.uses[name][i] = true
+  end
+  self.code:paragraph(("static %s %s(%s, %s);"):format(result, name, table.concat(parameters, ", "), PLACE))
+end
+
 ---@param result string
 ---@param name string
 ---@param parameters string[] Declarations, each ending in its name.
 ---@param lines string[]
 function Functions:define(result, name, parameters, lines)
-  local body, kept, uses = table.concat(lines, "\n"), {}, {}
+  local body, kept, unused, uses = table.concat(lines, "\n"), {}, {}, self.uses[name] or {}
   local skeleton = " " .. body:gsub("[^\n]+", Code.skeleton)
-  for i, parameter in ipairs(parameters) do
-    uses[i] = skeleton:find("[^%w_.>]" .. parameter:match("[%w_]+$") .. "[^%w_]") ~= nil
-    kept[#kept + 1] = uses[i] and parameter or nil
+  for i, parameter in ipairs(steps.concat(parameters, { PLACE })) do
+    local variable, key = parameter:match("[%w_]+$"), parameter == PLACE and "place" or i
+    local is_used = skeleton:find("[^%w_.>]" .. variable .. "[^%w_]") ~= nil
+    uses[key] = uses[key] or is_used
+    kept[#kept + 1] = uses[key] and parameter or nil
+    unused[#unused + 1] = uses[key] and not is_used and ("(void)%s;\n"):format(variable) or nil
   end
   self.uses[name] = uses
   self.code:paragraph(
-    ("static %s %s(%s) {\n%s\n}"):format(
+    ("static %s %s(%s) {\n%s%s\n}"):format(
       result,
       name,
       #kept > 0 and table.concat(kept, ", ") or "void",
+      table.concat(unused),
       body
     )
   )
@@ -236,6 +288,7 @@ function Functions:call(name, ...)
   for i, argument in ipairs({ ... }) do
     arguments[#arguments + 1] = self.uses[name][i] and argument or nil
   end
+  arguments[#arguments + 1] = self.uses[name].place and "place" or nil
   return ("%s(%s)"):format(name, table.concat(arguments, ", "))
 end
 

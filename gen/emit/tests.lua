@@ -103,7 +103,7 @@ end
 ---@return string
 local function sample_list(sampler, f)
   local variants, count, items = steady_variants(f.unit), sample_length(sampler, f), {}
-  if #variants == 0 then
+  if #variants == 0 or f.unit.depth and sampler.depth >= math.min(f.unit.depth, 2) then
     return "{0, NULL, {NULL, 0}}"
   end
   sampler.depth = sampler.depth + 1
@@ -139,7 +139,7 @@ end
 ---@return boolean
 local function keeps_a_tail(variant)
   for _, f in ipairs(variant.fields) do
-    if f.length and f.length.how == "rest" then
+    if f.length and f.length.how == "rest" and not (variant.region or {}).used then
       return false
     end
   end

@@ -127,6 +127,7 @@ end
 ---@param format Format
 local function emit_params(code, format)
   local versions = #format.versions > 0 and "One of " .. table.concat(format.versions, ", ") .. "."
+    or format.order == format.params[1] and "The byte order: TML_LITTLE_ENDIAN or TML_BIG_ENDIAN."
     or "Always 0."
   code:add("uint32_t version; " .. Code.comment(versions))
   for _, param in ipairs({ table.unpack(format.params, 2) }) do
@@ -147,6 +148,20 @@ local function emit_group(code, format, group)
   emit_spans(code, group)
   code:paragraph("} " .. names.unit_type(format, group) .. ";")
 end
+
+local LIST = [[
+  /* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+  typedef struct ${name}_list {
+    size_t count;
+    const ${type} *items;
+    tml_bytes wire;
+  } ${name}_list;
+]]
+
+local NEXT = [[
+  /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+  bool ${name}_next(${name}_list *list, const ${params} *params, ${type} *item);
+]]
 
 ---@param code Code
 ---@param format Format
@@ -181,28 +196,16 @@ local function emit_calls(code, format, unit)
     )
   end
   if unit.counted or unit.fills_rest then
-    code:paragraph(
-      [[
-      /* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
-      typedef struct ${name}_list {
-        size_t count;
-        const ${type} *items;
-        tml_bytes wire;
-      } ${name}_list;
-
-      /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
-      bool ${name}_next(${name}_list *list, const ${params} *params, ${type} *item);
-    ]],
-      holes
-    )
+    code:paragraph((unit.depth and "" or LIST .. "\n") .. NEXT, holes)
   end
   local scalar = unit.scalar
   if scalar and scalar.size and scalar.class ~= "float" then
+    holes.caveat = format.order and not scalar.big and scalar.size > 1 and " For big-endian data, use `_next`." or ""
     holes.load = ("tml_load_le(list->wire.data + %d * index, %d)"):format(scalar.size, scalar.size)
     holes.load = scalar.big and ("tml_swap(%s, %d)"):format(holes.load, scalar.size) or holes.load
     code:paragraph(
       [[
-      /* `index` must be below the count. */
+      /* `index` must be below the count.${caveat} */
       static inline ${type} ${name}_at(const ${name}_list *list, size_t index) {
         return list->items ? list->items[index] : (${type})${load};
       }
@@ -250,6 +253,12 @@ local function emit_types(format)
     code:paragraph("} ${params};", holes)
   end
 
+  for _, unit in ipairs(format.units) do
+    if unit.depth then
+      local type = names.unit_type(format, unit)
+      code:paragraph("typedef struct ${type} ${type};\n\n" .. LIST, { name = type, type = type })
+    end
+  end
   for _, unit in ipairs(format.units) do
     if unit.kind ~= "scalar" then
       (unit.kind == "frame" and emit_frame or emit_group)(code, format, unit)

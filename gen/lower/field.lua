@@ -5,6 +5,7 @@ local meaning = require("gen.timeline.options")
 local evolution = require("gen.lower.evolution")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
+local tags = require("gen.lower.tags")
 local terms = require("gen.terms")
 
 local field = {}
@@ -25,7 +26,8 @@ local SCHEMAS = {
   number = shape.schema(
     ANY,
     INTEGER,
-    { width = "count", or_shortest = "boolean", spans = "boolean" }
+    { width = "count", or_shortest = "boolean", spans = "boolean" },
+    { escape = "integer", repeats = "node", from_end = "boolean" }
   ),
   bits = shape.schema(ANY, INTEGER, { signed = "boolean" }),
   bytes = shape.schema(
@@ -52,13 +54,14 @@ local RESERVED =
 
 ---@param spec Spec
 ---@param node Node
+---@param is_item boolean?
 ---@return Type?
-local function named_type(spec, node)
+local function named_type(spec, node, is_item)
   local alias = spec.declared.type[node.value]
   if alias then
     return field.alias(spec, alias)
   elseif spec.declared.group[node.value] or spec.declared.frame[node.value] then
-    local unit = spec.unit(node.value, node.at)
+    local unit = spec.unit(node.value, node.at, is_item)
     return unit and { kind = "group", unit = unit, options = {} }
   end
   local known = shape.schema(spec.declared.type, spec.declared.group, spec.declared.frame)
@@ -73,19 +76,20 @@ end
 
 ---@param spec Spec
 ---@param node Node
+---@param is_item boolean? It is the type of an array's items.
 ---@return Type?
-local function lower_type(spec, node)
+local function lower_type(spec, node, is_item)
   if node.kind == "string" then
-    return named_type(spec, node)
+    return named_type(spec, node, is_item)
   elseif shape.is_word(node, "bytes") then
     return { kind = "bytes", options = {} }
   elseif node.kind == "name" and scalars.named[node.name] then
     return { kind = "number", scalar = scalars.named[node.name], options = {} }
   elseif not shape.is_call(node, "array") or #node.args ~= 1 then
-    local known = shape.schema(scalars.named, { bytes = "", array = "" })
+    local known = shape.schema(scalars.usual, { bytes = "", array = "" })
     return spec.report:add(node.at, "expected a type", Report.suggest(node.name or "", known))
   end
-  local item = lower_type(spec, node.args[1])
+  local item = lower_type(spec, node.args[1], true)
   if
     item and (item.kind == "bytes" or item.kind == "list" or item.options.max or item.options.width)
   then
@@ -175,12 +179,32 @@ local function lower_meaning(spec, f, options)
       "is",
       "tag",
       "spans",
+      "repeats",
       f.kind ~= "bytes" and "show" or nil,
     }) do
       if options[key] then
         spec.report:add(f.at, ('"%s" needs an unsigned integer'):format(key))
       end
     end
+  end
+end
+
+-- A field that repeats a constant, such as its record's tag, is that constant.
+---@param scope Scope
+---@param f Field
+---@param node Node
+local function lower_repeats(scope, f, node)
+  local first = condition.subject(scope, node)
+  if not first then
+    scope.is_broken = true
+  elseif f.is_tag or f.constant or first.repeats or first.forms or not terms.include(f.terms, first.terms) then
+    scope.spec.report:add(
+      node.at,
+      ('"%s" cannot repeat "%s"'):format(f.name, first.name),
+      "a plain number repeats an earlier one, of one type, that is present wherever it is"
+    )
+  else
+    f.repeats, f.constant, f.home = first, first.constant, "local"
   end
 end
 
@@ -205,7 +229,12 @@ local function lower_number(scope, f, options)
   elseif scope.in_frame then
     f.constant = scope.constants[f.name] or f.constant
   end
-  for _, value in pairs({ options.max, f.constant }) do
+  if options.repeats then
+    lower_repeats(scope, f, options.repeats)
+  elseif options.escape then
+    tags.lower_escape(scope, f, options.escape)
+  end
+  for _, value in pairs({ options.max, not f.escape and f.constant or nil }) do
     if math.ult(scalars.capacity(f), value) then
       report:add(
         value == options.max and f.at or scope.variant.at,
@@ -277,6 +306,7 @@ function field.claim_length(scope, node)
       length.home == "param"
       or length.is_tag
       or length.constant
+      or length.repeats
       or length.index
       or length == scope.variant.span
       or length == scope.variant.extensions
@@ -398,7 +428,7 @@ function field.lower(scope, node, outer, word)
   if options.default then
     evolution.lower_default(report, f, options.default)
   end
-  if f.constant then
+  if f.constant or f.repeats then
     f.home = "local"
   elseif
     (scope.in_frame and not f.is_tag) or (options.common and scope.variant.unit.kind == "frame")

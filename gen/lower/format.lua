@@ -2,11 +2,13 @@
 local Report = require("gen.report")
 local evolution = require("gen.lower.evolution")
 local field = require("gen.lower.field")
+local find_packing = require("gen.lower.packing")
 local lower_header_fields = require("gen.timeline.header")
 local lower_kinds = require("gen.kinds.lower")
 local lower_timeline = require("gen.timeline.lower")
 local meaning = require("gen.timeline.options")
 local numbering = require("gen.lower.numbering")
+local order = require("gen.lower.order")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local unit = require("gen.lower.unit")
@@ -32,7 +34,9 @@ local MAX_NESTING = 16
 ---@field params table<string, Field>
 ---@field enums table<string, Enum>
 ---@field records table<string, Variant>
----@field unit fun(name: string, at: Place): Unit? Lowers a frame or a group on first use.
+---@field unit fun(name: string, at: Place, is_item: boolean?): Unit? Lowers a frame or a group on first use.
+---@field unfinished table<string, { unit: Unit, depth: integer }> Those with a `depth`, once begun.
+---@field is_either_order boolean?
 ---@field scalar_unit fun(scalar: Scalar, at: Place): Unit
 
 -- Each keyword, and the space in which its names must differ.
@@ -145,7 +149,7 @@ local function lower_header(spec, node)
   local options = shape.options(
     report,
     node,
-    { prefix = "string", version = "node", suffix = "string" },
+    { prefix = "string", version = "node", suffix = "string", sets_order = "boolean" },
     "a header"
   )
   local header, version, capacity = format.header, options.version, 0.0
@@ -156,7 +160,7 @@ local function lower_header(spec, node)
   local scalar = version and version.kind == "name" and scalars.named[version.name]
   local digits = shape.is_call(version, "decimal") and #version.args == 1 and version.args[1].value
     or 0
-  if scalar and scalar.class == "unsigned" and scalar.width <= 32 then
+  if scalar and scalar.class == "unsigned" and scalar.size and scalar.width <= 32 then
     header.size, header.digits, capacity =
       scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
   elseif math.type(digits) == "integer" and digits >= 1 and digits <= 9 then
@@ -184,6 +188,7 @@ local FORMAT = {
   params = "table",
   file = "name",
   tracer = "boolean",
+  byte_order = { "either" },
 }
 
 ---@param spec Spec
@@ -209,6 +214,7 @@ local function lower_format(spec, declaration)
     report:add(format.at, "a format's name is in lower case, since it is part of C names")
   end
   lower_versions(spec, options.versions)
+  spec.is_either_order = options.byte_order == "either"
   format.tracer = options.tracer
   format.doc, format.label =
     options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
@@ -277,9 +283,18 @@ end
 ---@param header Node?
 local function lower_units(spec, header)
   local records, done, items, depth = records_by_frame(spec), {}, {}, 0
-  function spec.unit(name, at)
-    if done[name] == false then
-      return spec.report:add(at, ('"%s" contains itself'):format(name))
+  spec.unfinished = {}
+  function spec.unit(name, at, is_item)
+    local begun = spec.unfinished[name]
+    if done[name] == false and begun and is_item then
+      begun.unit.depth = begun.depth
+      return begun.unit
+    elseif done[name] == false then
+      return spec.report:add(
+        at,
+        ('"%s" contains itself'):format(name),
+        is_item and "give it a bound, such as depth = 16" or "only an array can, if it has a `depth`"
+      )
     elseif depth >= MAX_NESTING then
       return spec.report:add(
         at,
@@ -441,6 +456,8 @@ local function lower(nodes, at, report)
   if options.file then
     choose_file_frame(spec, options.file)
   end
+  order.finish(spec)
+  find_packing(spec.format)
   spec.format.kinds, spec.format.timeline = lower_kinds(spec), lower_timeline(spec)
   return spec.format
 end

@@ -3,6 +3,7 @@ local Report = require("gen.report")
 local condition = require("gen.lower.condition")
 local evolution = require("gen.lower.evolution")
 local field = require("gen.lower.field")
+local lower_region = require("gen.lower.region")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
@@ -11,6 +12,8 @@ local use = require("gen.lower.use")
 local layout = {}
 
 local MAX_STEPS = 500
+-- The runtime's TML_MAX_ALIGN.
+local MAX_ALIGN = 64
 
 -- The state of lowering one variant.
 ---@class Scope
@@ -118,7 +121,10 @@ end
 ---@return boolean
 local function start_trailer(scope, f)
   local region = scope.open
-  if scope.variant.is_unknown then
+  if scope.variant.is_unknown and not (f.repeats and scope.variant.unit.keeps_unknown) then
+    return false
+  elseif f.kind == "number" and not (f.repeats and f.scalar.size and #f.terms == 0) then
+    scope.spec.report:add(f.at, 'a from_end number has a fixed size, is always present, and "repeats" another')
     return false
   elseif not region or region.trailer or not terms.on_params(f.terms) then
     scope.spec.report:add(
@@ -127,7 +133,10 @@ local function start_trailer(scope, f)
     )
     return false
   end
-  region.trailer, f.unit.is_trailer, scope.rest_at = f, true, nil
+  region.trailer, scope.rest_at = f, nil
+  if f.unit then
+    f.unit.is_trailer = true
+  end
   add_step(scope, "tail")
   return true
 end
@@ -156,8 +165,12 @@ function layout.field(scope, node, outer, word)
   elseif options.spans then
     variant.span, variant.outer = f, true
   end
-  if options.or_shortest and (f.padded or 0) < 5 then
-    report:add(f.at, '"or_shortest" goes with a "width" of 5 or more')
+  if options.or_shortest and (f.padded or 0) < 4 then
+    report:add(
+      f.at,
+      '"or_shortest" goes with a "width" of 4 or more',
+      "with less, the two spellings of a common length would be the same bytes"
+    )
   elseif options.or_shortest then
     f.either = layout.add_member(
       scope,
@@ -184,11 +197,11 @@ local CALLS = {}
 function CALLS.word(scope, node, outer)
   local report, base = scope.spec.report, node.args[1]
   local scalar = #node.args == 2 and base.kind == "name" and scalars.named[base.name]
-  if not scalar or scalar.class ~= "unsigned" or not scalar.size then
+  if not scalar or scalar.class ~= "unsigned" or scalar.is_bits then
     scope.is_broken = true
     return report:add(
       node.at,
-      "a word is an unsigned integer of fixed size, and its bits",
+      "a word is an unsigned integer (u8, u16, u32, u64 or uleb), and its bits",
       'for example: word(u8) { { "low", 0, 4 } }'
     )
   end
@@ -262,128 +275,24 @@ function CALLS.use(scope, node, outer)
   end)
 end
 
----@param f Field
----@return boolean
-local function has_fixed_size(f)
-  for _, form in ipairs(f.forms or { f }) do
-    if not form.scalar.size and not form.word and (not form.padded or form.either) then
-      return false
-    end
-  end
-  return true
-end
-
--- Finds the fields that give a region's length. False if this record has no region after all.
----@param scope Scope
----@param region Region
----@param len Node
----@return boolean
-local function lower_region_length(scope, region, len)
-  local report = scope.spec.report
-  local nodes = len.kind == "table" and shape.items(report, len, "a length") or { len }
-  if len.kind == "table" and #nodes ~= 2 then
-    report:add(len.at, "a length in parts names two fields: the low bits, then the high")
-  end
-  for i, node in ipairs(nodes) do
-    if scope.absent[node.value] or scope.constants[node.value] then
-      return i > 1
-    end
-    local part = field.claim_length(scope, node)
-    if
-      part
-      and #part.terms > 0
-      and scope.variant.is_unknown
-      and not scope.variant.unit.keeps_unknown
-    then
-      return i > 1
-    elseif part and (part.measures or part.region or (i == 1 and #part.terms > 0)) then
-      report:add(
-        node.at,
-        ('"%s" cannot be this region\'s length'):format(part.name),
-        "it must be in every such record, and measure nothing else"
-      )
-    elseif part and not has_fixed_size(part) and (#nodes > 1 or region.holds[part]) then
-      report:add(
-        node.at,
-        "a varint cannot count its own bytes, or be part of a length",
-        'put it before the region, or give it a "width"'
-      )
-    elseif part then
-      part.region, part.home = region, "local"
-      table.insert(region.parts, part)
-    end
-  end
-  return true
-end
-
--- The reader narrows as soon as it knows the length: at the start, or after the length's last part.
----@param steps Step[]
----@param region Region
----@param start integer
-local function insert_enter(steps, region, start)
-  local last = start
-  for i = start, #steps do
-    local f = steps[i].field
-    if f and (f.member or f).region == region then
-      last = i
-    end
-  end
-  table.insert(steps, last + 1, { op = "enter", terms = {} })
-  if region.trailer then
-    table.insert(steps, last + 2, { op = "hide", terms = {} })
-  end
-end
-
--- region { entries..., len = ..., unit = ... }
+-- region { entries..., len = ... }
 function CALLS.region(scope, node, outer)
-  local report, variant = scope.spec.report, scope.variant
-  local body = #node.args == 1 and shape.value(report, node.args[1], "table", "a region")
-  local options = body and shape.options(report, body, { len = "node", unit = "count" }, "a region")
-    or {}
-  if not options.len then
-    scope.is_broken = true
-    return report:add(
+  lower_region(scope, node, outer, layout.entries)
+end
+
+-- align(N): zeros up to a multiple of N bytes from the start of the innermost region.
+function CALLS.align(scope, node, outer)
+  local size = #node.args == 1 and node.args[1].kind == "integer" and node.args[1].value or 0
+  if size < 1 or size > MAX_ALIGN or size & size - 1 ~= 0 then
+    scope.spec.report:add(
       node.at,
-      'a region needs its entries and a "len"',
-      'for example: region { { "size", u16 }, body, len = "size" }'
+      ("`align` takes a number of bytes: a power of two, %d at most"):format(MAX_ALIGN)
     )
-  elseif
-    scope.has_region
-    or #outer > 0
-    or (variant.unit.kind == "frame" and not scope.in_frame)
-  then
-    return report:add(
-      node.at,
-      "a frame or a group has one region at most, outside any `when`",
-      "put this region in a group of its own, and give a field that type"
-    )
-  end
-  local region = { at = node.at, parts = {}, unit = options.unit or 1, holds = {} }
-  add_step(scope, "start")
-  local start, first_field = #variant.steps, #variant.fields + 1
-  local takes_rest = shape.is_word(options.len, "rest")
-  scope.has_region, scope.open = true, region
-  layout.entries(scope, body.items, outer)
-  for i = first_field, #variant.fields do
-    region.holds[variant.fields[i]] = true
-  end
-  if takes_rest or lower_region_length(scope, region, options.len) then
-    variant.region, variant.unit.has_tail = region, true
-    scope.is_broken = scope.is_broken or not takes_rest and #region.parts == 0
-    insert_enter(variant.steps, region, start)
-    if not region.trailer then
-      add_step(scope, "tail")
-    end
-    add_step(scope, "leave")
-  elseif scope.rest_at or region.trailer or variant.extensions then
-    report:add(
-      variant.at,
-      ("%s has no length, so nothing in it can reach for its end"):format(variant.name)
-    )
+  elseif scope.open and (scope.rest_at or scope.open.trailer) then
+    scope.spec.report:add(node.at, "`align` follows a field that runs to the end of the region")
   else
-    table.remove(variant.steps, start)
+    add_step(scope, "align", outer).number = size
   end
-  scope.open, scope.rest_at = nil, nil
 end
 
 ---@param scope Scope
@@ -414,16 +323,22 @@ function layout.entries(scope, nodes, outer)
 end
 
 -- A word is closed after its last bits, or with the region whose length it holds.
----@param steps Step[]
+---@param scope Scope
 ---@param word Word
-local function close_word(steps, word)
-  local last, holds_length = 0, false
+local function close_word(scope, word)
+  local steps, first, last, holds_length = scope.variant.steps, 0, 0, false
   for i, step in ipairs(steps) do
     local is_bits = step.field and step.field.word == word
     holds_length = holds_length or (is_bits == true and step.field.region ~= nil)
     if step.word == word or is_bits or (holds_length and step.op == "leave") then
-      last = i
+      first, last = step.word == word and i or first, i
     end
+  end
+  if not word.scalar.size and last - first > #word.bits then
+    scope.spec.report:add(
+      word.bits[#word.bits].at,
+      "a varint is written whole, so its bits cannot hold a region's length or follow other entries"
+    )
   end
   table.insert(steps, last + 1, { op = "close", terms = word.terms, word = word })
 end
@@ -434,7 +349,7 @@ function layout.finish(scope)
   local variant = scope.variant
   evolution.finish(scope)
   for _, word in ipairs(scope.words) do
-    close_word(variant.steps, word)
+    close_word(scope, word)
   end
   for _, f in ipairs(variant.fields) do
     if f.home == "variant" then

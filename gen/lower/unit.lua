@@ -3,14 +3,19 @@ local condition = require("gen.lower.condition")
 local layout = require("gen.lower.layout")
 local meaning = require("gen.timeline.options")
 local names = require("gen.names")
+local order = require("gen.lower.order")
 local shape = require("gen.lower.shape")
+local tags = require("gen.lower.tags")
 local use = require("gen.lower.use")
 
 local unit = {}
 
+local MAX_DEPTH = 64
+
 local RECORD = shape.schema(
   condition.OPTIONS,
-  { doc = "line", frame = "name", head = "table", after = "table", outer = "boolean" }
+  { doc = "line", frame = "name", head = "node", after = "table", outer = "boolean" },
+  { sets_order = "boolean" }
 )
 
 ---@param owner Unit
@@ -61,12 +66,24 @@ function unit.of_scalar(scalar, at)
   return item
 end
 
-unit.GROUP = { doc = "line", standalone = "boolean", takes = "table" }
+-- A unit with a `depth` may be the item of an array while it is still being lowered.
+---@param spec Spec
+---@param owner Unit
+---@param depth integer?
+local function allow_recursion(spec, owner, depth)
+  if depth and depth > MAX_DEPTH then
+    spec.report:add(owner.at, ('"depth" is above the limit of %d'):format(MAX_DEPTH))
+  end
+  spec.unfinished[owner.name] = depth and { unit = owner, depth = depth }
+end
+
+unit.GROUP = { doc = "line", standalone = "boolean", takes = "table", depth = "count" }
 
 ---@param spec Spec
 ---@param declaration Declaration
+---@param sets_order boolean?
 ---@return Unit
-function unit.of_group(spec, declaration)
+function unit.of_group(spec, declaration, sets_order)
   local options = shape.options(spec.report, declaration.body, unit.GROUP, "a group")
   local group = new_unit("group", declaration.name, declaration.at)
   if options.takes then
@@ -79,6 +96,10 @@ function unit.of_group(spec, declaration)
   group.doc, group.public = options.doc, options.standalone or false
   local scope = layout.scope(spec, add_variant(group, group.name, group.at))
   scope.using[group.name] = true
+  allow_recursion(spec, group, options.depth)
+  if sets_order then
+    order.start(scope)
+  end
   layout.entries(scope, declaration.body.items, {})
   layout.finish(scope)
   if #scope.variant.members == 0 and not scope.is_broken then
@@ -114,75 +135,40 @@ local function lower_in_frame(scope, frame, lower_record)
   scope.in_frame = false
 end
 
--- The reads that choose a record: the frame's leading numbers, to its last tag or its head word.
----@param scope Scope
----@param body_step integer
----@return Step[]
-local function find_probe(scope, body_step)
-  local probe, needed, is_plain = {}, 0, true
-  for i, step in ipairs(scope.variant.steps) do
-    local f = step.field
-    if step.op == "word" or (f and not f.word) then
-      is_plain = is_plain and #step.terms == 0 and (not f or f.kind == "number")
-      probe[#probe + 1] = is_plain and step or nil
-    end
-    if f and f.is_tag and (not is_plain or #step.terms > 0 or i > body_step) then
-      scope.spec.report:add(
-        f.at,
-        ('the tag "%s" is not at a fixed place'):format(f.name),
-        "only plain numbers and words may come before a tag"
-      )
-    elseif (f and f.is_tag) or (is_plain and step.op == "word" and step.word == scope.head) then
-      needed = #probe
-    end
-  end
-  return { table.unpack(probe, 1, needed) }
-end
-
 -- The unknown record is the frame alone. Lowering it first shows what the frame's fields are.
 ---@param spec Spec
 ---@param frame Unit
 ---@param declaration Declaration
-local function lower_unknown(spec, frame, declaration)
+---@param entries Node[]? Its body, if the frame says how to find where that ends.
+local function lower_unknown(spec, frame, declaration, entries)
   local camel = names.snake(frame.name):gsub("^%l", string.upper):gsub("_(%w)", string.upper)
   local variant = add_variant(frame, "Unknown" .. camel, frame.at)
-  local scope, body_step = layout.scope(spec, variant), 0
+  local scope, before_body, is_sized = layout.scope(spec, variant), {}, false
   variant.is_unknown, variant.doc =
-    true, "A record that the spec does not know. Its body is the tail."
+    true, "A record that the spec does not know." .. (entries and "" or " Its body is the tail.")
   lower_in_frame(scope, declaration, function()
-    body_step = scope.open and #variant.steps or -#variant.steps
+    is_sized = scope.open ~= nil
+    for _, step in ipairs(variant.steps) do
+      before_body[step] = true
+    end
     if scope.head then
       scope.head.spare =
         layout.add_member(scope, "spare", scope.head.scalar, "The header's other bits, in place.")
     end
+    layout.entries(scope, entries or {}, {})
   end)
-  if frame.keeps_unknown and not (variant.region and body_step > 0) and not scope.is_broken then
+  if frame.keeps_unknown and not (entries or variant.region and is_sized) and not scope.is_broken then
     spec.report:add(
       frame.at,
       "a frame cannot keep unknown records unless it knows their length",
-      "put `body` in a region"
+      "put `body` in a region, or give the entries of such a record: unknown = { ... }"
     )
   end
   layout.finish(scope)
-  frame.probe = find_probe(scope, math.abs(body_step) + 2)
+  tags.check_escapes(scope)
+  frame.probe = tags.find_probe(scope, before_body)
   for _, f in ipairs(variant.fields) do
     frame.tag = frame.tag or f.is_tag and f or nil
-  end
-end
-
--- Notes the constants that the probe reads: they are how the frame knows this record.
----@param variant Variant
-local function find_marks(variant)
-  local sources, count = {}, 0
-  for _, step in ipairs(variant.steps) do
-    local f = step.field
-    if step.op == "word" or (f and not f.word) then
-      count = count + 1
-      sources[step.word or f] = count <= #variant.unit.probe and count or nil
-    end
-    if f and f.constant and #f.terms == 0 and sources[f.word or f] then
-      table.insert(variant.marks, { source = sources[f.word or f], field = f })
-    end
   end
 end
 
@@ -225,6 +211,9 @@ local function lower_record(spec, frame, frame_declaration, declaration)
     options.doc, options.outer, options.since, options.before
   meaning.of_record(variant, options)
   variant.terms = condition.of_options(scope, {}, options, variant.at) or {}
+  if options.sets_order then
+    order.start(scope)
+  end
   if not declaration.body.fields.doc then
     report:add(
       variant.at,
@@ -239,14 +228,18 @@ local function lower_record(spec, frame, frame_declaration, declaration)
         "`head` takes the free bits of a word, but the frame has none before `body`"
       )
     end
-    for _, bits in ipairs(scope.head and use.bits(scope, options.head, "`head`") or {}) do
+    local head = options.head
+    if scope.head and shape.is_call(head, "word") then
+      head = tags.widen_head(scope, head)
+    end
+    for _, bits in ipairs(scope.head and use.bits(scope, head, "`head`") or {}) do
       layout.field(scope, bits, {}, scope.head)
     end
     layout.entries(scope, declaration.body.items, {})
   end)
   layout.entries(scope, shape.items(report, options.after, "`after`"), {})
   layout.finish(scope)
-  find_marks(variant)
+  tags.find_marks(variant)
   spec.records[variant.name] = variant
 end
 
@@ -282,12 +275,19 @@ function unit.of_frame(spec, declaration, records)
   local options = shape.options(
     spec.report,
     declaration.body,
-    { doc = "line", unknown = { "keep", "reject" } },
+    { doc = "line", unknown = "node", depth = "count" },
     "a frame"
   )
   local frame = new_unit("frame", declaration.name, declaration.at)
-  frame.doc, frame.public, frame.keeps_unknown = options.doc, true, options.unknown == "keep"
-  lower_unknown(spec, frame, declaration)
+  local unknown, entries = options.unknown, nil
+  if unknown and unknown.kind == "table" then
+    entries = shape.items(spec.report, unknown, '"unknown"')
+  elseif unknown then
+    unknown = shape.value(spec.report, unknown, { "keep", "reject" }, '"unknown"')
+  end
+  frame.doc, frame.public, frame.keeps_unknown = options.doc, true, entries ~= nil or unknown == "keep"
+  allow_recursion(spec, frame, options.depth)
+  lower_unknown(spec, frame, declaration, entries)
   if #records == 0 then
     spec.report:add(frame.at, ('the frame "%s" has no record'):format(frame.name))
   end

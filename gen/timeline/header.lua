@@ -5,8 +5,9 @@ local unit = require("gen.lower.unit")
 ---@param node Node The header, whose entries follow its magic and version.
 local function lower_header_fields(spec, node)
   local format, body = spec.format, { at = node.at, items = node.items, keys = {}, fields = {} }
+  local sets_order = (node.fields.sets_order or {}).value == true
   -- A group of this name has the params' struct for its own.
-  local group = unit.of_group(spec, { name = "params", at = node.at, body = body })
+  local group = unit.of_group(spec, { name = "params", at = node.at, body = body }, sets_order)
   local variant = group.variants[1]
   group.public, group.doc, variant.in_text =
     true, "The version, and the fields of a file's header.", "FileHeader"

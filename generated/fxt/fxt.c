@@ -340,8 +340,12 @@ static void decode_arg(tml_reader *in, tml_fxt_arg *r) {
 static tml_fxt_arg_list decode_arg_list(tml_reader *in, uint64_t count) {
   const uint8_t *start = in->at;
   tml_fxt_arg item;
-  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++) {
+    const uint8_t *item_start = in->at;
     decode_arg(in, &item);
+    if (TML_UNLIKELY(!tml_reader_ok(in)))
+      tml_blame_item(in, &tml_fxt_arg_type, &item, item_start);
+  }
   return (tml_fxt_arg_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
@@ -693,10 +697,13 @@ static void encode_arg(tml_writer *out, const tml_fxt_arg *r) {
 static void encode_arg_list(tml_writer *out, const tml_fxt_params *params, const char *field,
     tml_fxt_arg_list list) {
   for (tml_fxt_arg item; list.count && tml_writer_ok(out);) {
-    if (tml_fxt_arg_next(&list, params, &item))
+    if (tml_fxt_arg_next(&list, params, &item)) {
       encode_arg(out, &item);
-    else
+      if (TML_UNLIKELY(out->fault.status == TML_INVALID))
+        tml_blame(&out->fault, &tml_fxt_arg_type, &item);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 

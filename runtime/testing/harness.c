@@ -12,12 +12,28 @@ static const tml_format *tested_format;
 static const tml_sample *tested_samples;
 static tml_arena test_arena;
 
+/* Where there are two byte orders, each version counts as two. */
+static int order_count(void) {
+  return tested_format->order.size ? 2 : 1;
+}
+
 static int version_count(void) {
-  return tested_format->version_count ? (int)tested_format->version_count : 1;
+  return order_count() * (tested_format->version_count ? (int)tested_format->version_count : 1);
 }
 
 static uint32_t version_of(int index) {
-  return tested_format->version_count ? tested_format->versions[index % version_count()] : 0;
+  index = index % version_count() / order_count();
+  return tested_format->version_count ? tested_format->versions[index] : 0;
+}
+
+/* Leaves the order as it is if the record has only the other. */
+static void choose_order(tml_trial *trial, int index) {
+  tml_any params = trial->params;
+  tml_set(&params, tested_format->order, (uint64_t)(index % order_count()));
+  if (tml_holds_for(trial->layout->when, &params, &trial->record))
+    trial->params = params;
+  if (trial->layout->sets_order)
+    tml_set(&trial->record, trial->layout->fields->slot, (uint64_t)(index % order_count()));
 }
 
 static const tml_sample *sample_of(int index) {
@@ -25,7 +41,10 @@ static const tml_sample *sample_of(int index) {
 }
 
 static bool start_trial(tml_trial *trial, int index) {
-  return tml_trial_start(trial, sample_of(index), version_of(index), &test_arena);
+  bool exists = tml_trial_start(trial, sample_of(index), version_of(index), &test_arena);
+  if (exists)
+    choose_order(trial, index);
+  return exists;
 }
 
 static tml_status try_decoding(const tml_trial *trial, tml_bytes wire, tml_any *record) {
@@ -56,7 +75,7 @@ static tml_bytes start_fullest_trial(tml_trial *trial, int index) {
   return wire;
 }
 
-/* Of two copies and a cut third, the fast way takes the two, unless they are outer. */
+/* Of two copies and a cut third, the fast way takes the two, if it takes such records. */
 static void expect_same_in_bulk(const tml_trial *trial, tml_bytes wire) {
   uint8_t *copies = tml_arena_alloc(&test_arena, 3, wire.size);
   for (size_t i = 0; i < 3; i++)
@@ -65,8 +84,8 @@ static void expect_same_in_bulk(const tml_trial *trial, tml_bytes wire) {
   size_t sizes[3];
   tml_reader in = tml_reader_of(tml_bytes_of(copies, 3 * wire.size - 1));
   size_t count = trial->type->decode_many(&in, &trial->params, records, sizes, 3);
-  TML_EXPECT(count == (trial->layout->outer ? 0 : 2) && tml_reader_ok(&in) &&
-                 in.at == copies + count * wire.size,
+  TML_EXPECT(count == (tml_comes_in_runs(trial->type, &trial->record) ? 2 : 0) &&
+                 tml_reader_ok(&in) && in.at == copies + count * wire.size,
              trial, "decode_many takes %zu records", count);
   for (size_t i = 0; i < count; i++)
     TML_EXPECT(sizes[i] == wire.size &&
@@ -425,6 +444,7 @@ int tml_fuzz(const tml_format *format, const tml_sample *samples, size_t count, 
   tested_format = format;
   tml_trial trial;
   tml_trial_start(&trial, &samples[input.data[0] % count], version_of(input.data[1]), &test_arena);
+  choose_order(&trial, input.data[1]);
   for (size_t i = 0; i < trial.layout->field_count && input.data[1] >= 0x80; i++)
     tml_trial_arrange(&trial, trial.layout->fields[i].when, true);
   tml_require_laws(trial.type, &trial.params, tml_bytes_of(input.data + 2, input.size - 2));

@@ -37,6 +37,11 @@ static bool text_encodes_as(const tml_type *type, const void *params, const void
   return is_same;
 }
 
+bool tml_comes_in_runs(const tml_type *type, const void *record) {
+  const tml_layout *layout = tml_layout_of(type, record);
+  return !layout->outer && !layout->sets_order && !type->takes_all;
+}
+
 /* `after` has decoded `record`, the first of `run`, or has failed to. */
 static bool is_same_in_a_run(const tml_type *type, const void *params, const void *record,
                              const tml_reader *after, tml_bytes run) {
@@ -45,7 +50,7 @@ static bool is_same_in_a_run(const tml_type *type, const void *params, const voi
   tml_any again;
   memset(&again, 0xa5, type->size);
   size_t size = 0, count = type->decode_many(&in, params, &again, &size, 1);
-  bool is_usual = tml_reader_ok(after) && !after->odd && !tml_layout_of(type, record)->outer;
+  bool is_usual = tml_reader_ok(after) && !after->odd && tml_comes_in_runs(type, record);
   if (count != is_usual || !tml_reader_ok(&in) || in.at != start + size ||
       tml_left(&in) != run.size - size)
     return false;
@@ -68,9 +73,17 @@ static const char *broken_law_of_odd_spelling(const tml_type *type, const void *
   return has_text || !has_usual_spelling ? NULL : "its text gives the same bytes";
 }
 
-const char *tml_broken_law(const tml_type *type, const void *params, tml_bytes bytes,
+/* A fault in an item of a list names that item, if it is a record. */
+static bool may_name(const tml_layout *layout, const char *name) {
+  for (size_t i = 0; i < layout->field_count; i++)
+    if (layout->fields[i].item && name)
+      return true;
+  return name == layout->name;
+}
+
+const char *tml_broken_law(const tml_type *type, const tml_any *given, tml_bytes bytes,
                            size_t *size) {
-  tml_any record;
+  tml_any record, own_params = *given, *params = &own_params;
   memset(&record, 0xa5, type->size);
   tml_reader in = tml_reader_of(bytes);
   const uint8_t *start = in.at;
@@ -83,12 +96,13 @@ const char *tml_broken_law(const tml_type *type, const void *params, tml_bytes b
     return "a run gives exactly the usual records, and the same ones";
   if (status != TML_OK)
     return status == in.fault.status && in.fault.cause &&
-                   in.fault.record == tml_layout_of(type, &record)->name
+                   may_name(tml_layout_of(type, &record), in.fault.record)
                ? NULL
                : "a refusal names its record and its cause";
 
   tml_bytes wire = tml_bytes_since(&in, start);
   *size = wire.size;
+  tml_follow_order(type, params, &record);
   if (!tml_layout_of(type, &record)->name ||
       !tml_holds_for(tml_layout_of(type, &record)->when, params, &record))
     return "a record that the version lacks is refused";
@@ -99,7 +113,7 @@ const char *tml_broken_law(const tml_type *type, const void *params, tml_bytes b
   return text_encodes_as(type, params, &record, wire) ? NULL : "its text gives the same bytes";
 }
 
-void tml_require_laws(const tml_type *type, const void *params, tml_bytes run) {
+void tml_require_laws(const tml_type *type, const tml_any *params, tml_bytes run) {
   for (size_t size = 1; size && run.size; run = tml_bytes_of(run.data + size, run.size - size)) {
     const char *law = tml_broken_law(type, params, run, &size);
     if (law) {

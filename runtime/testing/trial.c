@@ -253,6 +253,7 @@ static bool match_shared_length(tml_trial *trial, const tml_fault *fault) {
 }
 
 tml_status tml_trial_encode(tml_trial *trial, tml_bytes *wire, tml_fault *fault) {
+  tml_follow_order(trial->type, &trial->params, &trial->record);
   conform_record(trial, trial->type, &trial->record, 0, true);
   for (size_t capacity = 1024, fixes = 0;;) {
     tml_writer out = tml_writer_of(trial_alloc(trial->arena, capacity, 1), capacity);

@@ -89,6 +89,7 @@ static tml_status assemble_statement(assembler *a, tml_parser *parser, tml_error
     status = tml_fail(error, TML_INVALID, 0, "it is outside any batch");
     error->record = layout->name;
   }
+  tml_follow_order(a->type, &a->params, &record);
   if (status == TML_OK)
     status = tml_put_record(sink, a->type, &a->params, &record, error);
   return status == TML_OK ? status : tml_parser_blame(parser, error);

@@ -13,7 +13,8 @@ tml_status tml_tally_add_row(tml_tally *tally, const char *name, tml_error *erro
 tml_status tml_tally_add_type(tml_tally *tally, const tml_type *type, tml_error *error) {
   tml_status status = TML_OK;
   for (size_t i = 0; i < type->layout_count && status == TML_OK; i++)
-    status = tml_tally_add_row(tally, type->layouts[i].name, error);
+    if ((status = tml_tally_add_row(tally, type->layouts[i].name, error)) == TML_OK)
+      tally->rows[tally->row_count - 1].type = type;
   return status;
 }
 
@@ -42,6 +43,52 @@ static tml_status start_tally(tml_tally *tally, const tml_file *file, tml_error 
   return tml_tally_add_type(tally, file->format->file, error);
 }
 
+/* The row of a type's first layout, or the number of rows if it has none. */
+static size_t first_row_of(const tml_tally *tally, const tml_type *type) {
+  size_t row = 0;
+  while (row < tally->row_count && tally->rows[row].type != type)
+    row += tally->rows[row].type->layout_count;
+  return row;
+}
+
+/* Adds rows for the records that those of each row may hold. */
+static tml_status add_nested_types(tml_tally *tally, bool *has_any, tml_error *error) {
+  tml_status status = TML_OK;
+  for (size_t row = 0; row < tally->row_count; row += tally->rows[row].type->layout_count) {
+    const tml_type *type = tally->rows[row].type;
+    for (const tml_layout *at = type->layouts; at < type->layouts + type->layout_count; at++) {
+      for (size_t i = 0; i < at->field_count; i++) {
+        const tml_field *field = &at->fields[i];
+        *has_any |= field->has_records;
+        if (field->has_records && first_row_of(tally, field->item) == tally->row_count &&
+            (status = tml_tally_add_type(tally, field->item, error)) != TML_OK)
+          return status;
+      }
+    }
+  }
+  return status;
+}
+
+/* Counts the records within one that is counted in `row`, and moves their bytes to their rows. */
+static void count_nested(tml_tally *tally, size_t row, const tml_layout *layout, const void *params,
+                         const void *record) {
+  for (size_t i = 0; i < layout->field_count; i++) {
+    const tml_field *field = &layout->fields[i];
+    if (!field->has_records)
+      continue;
+    size_t first_row = first_row_of(tally, field->item);
+    tml_list list = tml_get_list(record, field->slot);
+    tally->rows[row].bytes -= list.wire.size;
+    tml_any item;
+    for (size_t left = list.wire.size; field->item->next(&list, params, &item);
+         left = list.wire.size) {
+      tml_tally_count(tally, first_row, field->item, &item, left - list.wire.size);
+      count_nested(tally, first_row + tml_which(field->item, &item),
+                   tml_layout_of(field->item, &item), params, &item);
+    }
+  }
+}
+
 /* Does less than tml_tally_count, as stats has no use for spellings. */
 static void count_many(tml_tally *tally, const tml_type *type, const uint8_t *records,
                        const size_t *sizes, size_t count) {
@@ -63,10 +110,19 @@ tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error) {
   size_t sizes[128], count, capacity = sizeof room / type->size;
   if (capacity > TML_COUNT(sizes))
     capacity = TML_COUNT(sizes);
+  bool has_nested = false;
   tml_status status = start_tally(tally, file, error);
+  if (status == TML_OK)
+    status = add_nested_types(tally, &has_nested, error);
   while (status == TML_OK &&
-         (status = tml_file_next_many(file, room, sizes, capacity, &count, error)) == TML_OK)
+         (status = tml_file_next_many(file, room, sizes, capacity, &count, error)) == TML_OK) {
     count_many(tally, type, (const uint8_t *)room, sizes, count);
+    for (size_t i = 0; has_nested && i < count; i++) {
+      const void *record = (const uint8_t *)room + i * type->size;
+      count_nested(tally, tml_which(type, record), tml_layout_of(type, record), &file->params,
+                   record);
+    }
+  }
   return status == TML_END ? TML_OK : status;
 }
 

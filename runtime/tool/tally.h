@@ -5,7 +5,8 @@
 #include "runtime/file.h"
 
 typedef struct tml_tally_row {
-  const char *name; /* Static, and safe in JSON as it is. */
+  const char *name;     /* Static, and safe in JSON as it is. */
+  const tml_type *type; /* If it is the row of a layout. */
   uint64_t count, bytes;
   uint64_t verbatim; /* Records that were copied, not encoded. */
 } tml_tally_row;
@@ -43,7 +44,7 @@ static inline void tml_tally_count(tml_tally *tally, size_t first_row, const tml
 void tml_tally_compare(tml_tally *tally, const char *record, uint64_t offset, tml_bytes original,
                        tml_bytes encoded);
 
-/* Decodes every record that is left. */
+/* Decodes every record that is left. Those within others count too, and their bytes only once. */
 TML_MUST_USE tml_status tml_tally_stats(tml_tally *tally, tml_file *file, tml_error *error);
 
 /* Also encodes each one again and compares. The new bytes go to `copy`, unless that is NULL. */

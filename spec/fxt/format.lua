@@ -53,4 +53,4 @@ group "inline" { takes = { "name" },
 }
 group "inline_thread" { when(is("thread", 0)) { { "pid", u64 }, { "tid", u64 } } }
 group "ticks" { { "ticks", u64, sets = "time" } }
-group "arguments" { { "args", array "arg", count = "argc" } }
+group "arguments" { { "args", array "arg", count = "argc", records = false } }

@@ -45,6 +45,8 @@ static tml_status assemble(tml_bytes text, tml_sink *bytes, tml_error *error) {
   if (status == TML_OK)
     status = tml_parser_read(&parser, &tml_t_record_type, &params, &record, error);
   if (status == TML_OK)
+    tml_follow_order(&tml_t_record_type, &params, &record);
+  if (status == TML_OK)
     status = tml_put_record(bytes, &tml_t_record_type, &params, &record, error);
   tml_parser_free(&parser);
   return status;
@@ -56,8 +58,10 @@ static tml_status dump(tml_bytes bytes, tml_sink *text, tml_error *error) {
   tml_bytes wire;
   tml_status status;
   while ((status = tml_source_decode(&source, &tml_t_record_type, &params, &record, &wire,
-                                     error)) == TML_OK)
+                                     error)) == TML_OK) {
+    tml_follow_order(&tml_t_record_type, &params, &record);
     tml_print(text, &tml_t_record_type, &params, &record);
+  }
   return status == TML_END ? TML_OK : status;
 }
 

@@ -103,6 +103,8 @@ frame "record" { { "type", u8, tag = true } } --! has no `body`
 frame "record" { { "type", u8, tag = true }, body, unknown = "keep" } --! unless it knows their length
 frame "record" { { "type", u8, tag = true }, body, unknown = "skip" } --! choose from keep, reject
 frame "record" { { "s", bytes, nul = true }, { "type", u8, tag = true }, body } --! not at a fixed place
+frame "record" { { "type", u8, tag = true, escape = 255 }, body } --! has an escape, but no long form
+frame "record" { { "type", u8, tag = true }, body, depth = 65 } --! "depth" is above the limit of 64
 frame "record" { { "type", u8, tag = true }, region { body }, body } --! a region needs its entries and a "len"
 frame "record" { { "type", u8, tag = true }, region { { "n", uleb }, body, len = "n" } } --! cannot count its own bytes
 frame "record" { { "type", u8, tag = true }, region { body, len = "type" } } --! "type" cannot be a length
@@ -113,8 +115,25 @@ frame "record" { { "type", u8, tag = true }, { "n", u8, since = 2 }, region { bo
 each(
   'format "t" { language = 1, file = "record" }\n@\n' .. RECORD,
   [[
-frame "record" { { "type", u8, tag = true }, region { body, len = rest } } --! must each have a known size
+frame "record" { { "type", u8, tag = true }, { "n", u8 }, region { body, len = "n" } }\Nrecord "A" { type = 1, doc = "x", sets_order = true, { "m", u16, is = 1 } } --! needs a format with byte_order
 ]]
+)
+each(
+  'format "t" { language = 1, file = "record" }\n@\nrecord "A" { doc = "x" }',
+  'frame "record" { body } --! must each have a known size'
+)
+
+-- Byte order.
+each(
+  'format "t" { language = 1, byte_order = "either", file = "record" }\n' .. FRAME .. "@",
+  [[
+record "A" { type = 1, doc = "x", sets_order = true } --! nothing here tells one byte order from the other
+record "A" { type = 1, doc = "x", sets_order = true, { "m", u16, is = 0x0101 } } --! nothing here tells
+]]
+)
+each(
+  "@\n" .. FRAME .. RECORD,
+  'format "t" { language = 1, byte_order = "either", versions = { 1 } } --! the header must tell the byte order'
 )
 each(
   'format "t" { language = 1, file = "record" }\n' .. FRAME .. "@",
@@ -131,6 +150,11 @@ record "A" { type = 1, doc = "x", { "a", bytes, len = rest }, n = 0 } --! has no
 ]]
 )
 
+each(
+  FORMAT .. 'frame "record" { word(u16) { { "type", 0, 4, tag = true } }, body }\n@',
+  'record "A" { type = 1, doc = "x", head = word(u8) {} } --! can only widen a little-endian word'
+)
+
 -- Fields.
 local KNOWN = 'enum "e" { Yes = 1 }\ngroup "g" { standalone = true, { "a", uleb, since = 2 } }\n'
 each(
@@ -140,7 +164,7 @@ each(
 { "A", u8 } --! not in lower case
 { "tail", u8 } --! a member that generated structs have
 { "a", u8 }, { "a", u8 } --! there is already a field "a"
-{ "a", u7 } --! expected a type
+{ "a", u65 } --! expected a type
 { "a", "u8" } --! a built-in type takes no quotes
 { "a", "gg" } --! no type, group or frame is called "gg"
 { "a", "record" } --! contains itself
@@ -178,13 +202,19 @@ each(
 when(is("p", 1)) { { "a", u8, when = is("p", 2) } } --! contradicts
 when { { "a", u8 } } --! `when` takes tests
 when(more) { { "a", u8 } } --! stands directly in a region
-word(uleb) {} --! a word is an unsigned integer of fixed size
+word(u7) {} --! a word is an unsigned integer
 word(u8) { { "a", u8 } } --! bits are written
 word(u8) { { "a", 4, 5 } } --! do not lie within the word's 8
 word(u8) { { "a", 0, 5 }, { "b", 4, 1 } } --! overlap
 use "gg" --! no group is called "gg"
 wen(is("p", 1)) {} --! did you mean "when"?
-region { { "n", u8 }, len = "n" } --! one region at most
+align(3) --! a power of two, 64 at most
+{ "a", u8, escape = 3 } --! "escape" is a value that a tag can hold
+{ "a", u8, repeats = "b" } --! no earlier field or param is called "b"
+{ "a", u8, since = 2 }, { "b", u8, repeats = "a" } --! "b" cannot repeat "a"
+{ "a", u8 }, { "b", u8, repeats = "a" }, { "c", u8, when = is("b", 1) } --! which only repeats "a"
+{ "a", array "record", count = 1 } --! give it a bound, such as depth = 16
+region { { "n", u8 }, { "u", u8 }, when(more) { { "a", u8 } }, len = "n", used = "u" } --! "used" goes with
 ]]
 )
 each(
@@ -192,6 +222,10 @@ each(
   [[
 { "a", bytes, len = rest }, { "b", u8 } --! follows a field that runs to the end
 { "a", "g", from_end = true } --! only fixed-size numbers
+{ "a", u8, from_end = true } --! "repeats" another
+{ "a", bytes, len = rest }, align(4) --! `align` follows a field that runs to the end
+{ "a", array(u3), count = rest } --! less than a byte, so they need a count
+region { { "n", u8 }, len = "n" } --! one region at most
 ]]
 )
 each(
@@ -321,7 +355,7 @@ record "A" { type = 1, doc = "x", use "named" { name = "a", offset = 1 } } --! h
 -- One run reports every fault.
 table.insert(cases, FORMAT .. FRAME .. [[
 record "A" { type = 1 } --! has no doc
-record "B" { type = 2, doc = "x", { "a", u9 } } --! expected a type
+record "B" { type = 2, doc = "x", { "a", u99 } } --! expected a type
 record "C" { type = 3, doc = "x" }
 record "D" { type = 3, doc = "x" } --! cannot be told from C
 ]])

@@ -9,5 +9,5 @@ record "Tick" { type = 2, doc = "x", use "shared" }
 --> Event dt=1\n\tInt name=7 v=-1\n\tNothing name=8 | 01 01 02 010701 0208aa
 --> Tick dt=3 | 02 03
 --> Event dt=1 verbatim="\x01\x01\x01\x01\a\x80\x00"\n\tInt name=7 v=0 | 01 01 01 01078000
---! 01 01 01 020800 | record Event, field check: it must be 170
+--! 01 01 01 020800 | offset 3: record Nothing, field check: it must be 170
 --? Event dt=1\n\tname=1 | expected the name of a record
