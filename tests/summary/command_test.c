@@ -35,7 +35,7 @@ TEST(a_window_narrows_the_tables) {
 TEST(csv_has_one_header_and_each_files_own_rows) {
   write_json();
   outcome result = shell_ok("cd $T && cp a.json b.json && tracemill summary --csv a.json b.json | "
-                            "awk -F, '$2 != \"counts\" { print $1, $2, $(NF - 6) }'");
+                            "awk -F, '$2 != \"counts\" { print $1, $2, $(NF - 9) }'");
   ck_assert_str_eq(
       result.text,
       "file table count\na.json dropped 1\na.json spans 2\nb.json dropped 1\nb.json spans 2\n");

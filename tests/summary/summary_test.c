@@ -2,6 +2,7 @@
 #include "toolkit/report/summary/summary.h"
 
 #include "tests/support/support.h"
+#include "toolkit/report/cells.h"
 
 #include <stdlib.h>
 
@@ -15,8 +16,9 @@ static void feed(tml_event event) {
 }
 
 static void feed_span(const char *category, const char *name, int64_t duration, unsigned flags) {
-  feed((tml_event){TML_EVENT_DURATION, flags, .duration = duration, .category = tml_text(category),
-                   .name = tml_text(name)});
+  static uint64_t tid; /* Each on its own thread, so that none nests in another. */
+  feed((tml_event){TML_EVENT_DURATION, flags, .duration = duration, .tid = ++tid,
+                   .category = tml_text(category), .name = tml_text(name)});
 }
 
 static void feed_state(uint64_t goroutine, const char *group, const char *state, int64_t duration) {
@@ -49,9 +51,9 @@ static reports finish(void) {
   ASSERT_OK(summary.consumer.finish(&summary.consumer, &(tml_timeline){.start = -500, .end = 1500},
                                     &error),
             &error);
-  tml_summary_print_text(&summary, &text);
-  tml_summary_print_json(&summary, &losses, &json);
-  ASSERT_OK(tml_summary_print_csv(&summary, &losses, TML_TEXT("f"), &csv, &error), &error);
+  tml_summary_print_text(&summary, TML_TEXT_ROWS, &text);
+  tml_summary_print_json(&summary, &losses, SIZE_MAX, &json);
+  tml_summary_print_csv(&summary, &losses, TML_TEXT("f"), SIZE_MAX, &csv);
   tml_consumer_close(&summary.consumer);
   summary.consumer.take = NULL;
   return (reports){(const char *)keep_sink(&text).data, (const char *)keep_sink(&json).data,
@@ -68,8 +70,10 @@ TEST(each_kind_is_counted_under_its_key) {
                   "\"instants\":3,"
                   "\"counters\":4,\"flows\":5,\"samples\":6,\"samples_attributed\":1,\"context_"
                   "switches\":7,\"wakings\":8,\"dropped\":{\"ends with no begin\":2}");
-  ASSERT_CONTAINS(got.csv, "f,counts,,wakings,8,,,,,,\nf,dropped,,ends with no begin,2,,,,,,\n");
-  ASSERT_CONTAINS(got.text, "length                  2.00us\nprocesses                    2\n");
+  ASSERT_CONTAINS(got.csv,
+                  "f,counts,,wakings,8,,,,,,,,,\nf,dropped,,ends with no begin,2,,,,,,,,,\n");
+  ASSERT_CONTAINS(got.text, "length                  2.00us\n");
+  ASSERT_CONTAINS(got.text, "\nprocesses                    2\n");
 }
 
 TEST(spans_have_percentiles_and_a_histogram_of_decades) {
@@ -81,11 +85,11 @@ TEST(spans_have_percentiles_and_a_histogram_of_decades) {
       got.json,
       "{\"category\":\"region\",\"name\":\"query\",\"count\":200,\"incomplete\":1,\"total_ns\":"
       "2010000,"
-      "\"p50_ns\":10000,\"p99_ns\":19800,\"max_ns\":20000,\"histogram\":[9,90,101,0,0,0,0,0]}");
-  ASSERT_CONTAINS(
-      got.text,
-      "       200    2.01ms    10.0us    19.8us    20.0us  ▁██.....  query (and 1 incomplete)\n");
-  ASSERT_CONTAINS(got.csv, "f,spans,region,query,200,1,,2010000,10000,19800,20000\n");
+      "\"p50_ns\":10000,\"p99_ns\":19800,\"max_ns\":20000,\"histogram\":[9,90,101,0,0,0,0,0],"
+      "\"self_ns\":2010000}");
+  ASSERT_CONTAINS(got.text, "       200    2.01ms    2.01ms    10.0us    19.8us    20.0us  "
+                            "▁██.....  query (and 1 incomplete)\n");
+  ASSERT_CONTAINS(got.csv, "f,spans,region,query,200,1,,2010000,10000,19800,20000,2010000,,\n");
 }
 
 static int by_value(const void *a, const void *b) {
@@ -101,7 +105,7 @@ LOOP_TEST(percentiles_are_the_nearest_ranks_of_the_sorted_durations, 12) {
     feed_span("task", "t", durations[i] = (int64_t)(next_random(&seed) >> shift), 0);
   }
   qsort(durations, count, sizeof *durations, by_value);
-  ASSERT_CONTAINS(finish().csv, text_of(",%lld,%lld,%lld\n", (long long)durations[(count - 1) / 2],
+  ASSERT_CONTAINS(finish().csv, text_of(",%lld,%lld,%lld,", (long long)durations[(count - 1) / 2],
                                         (long long)durations[count - 1 - count / 100],
                                         (long long)durations[count - 1]));
 }
@@ -110,7 +114,7 @@ TEST(spans_that_are_all_clipped_have_no_percentiles) {
   feed_span("task", "t", 5, TML_OPEN_START);
   reports got = finish();
   ASSERT_CONTAINS(got.json, "\"p50_ns\":null");
-  ASSERT_CONTAINS(got.csv, "f,spans,task,t,0,1,,,,,\n");
+  ASSERT_CONTAINS(got.csv, "f,spans,task,t,0,1,,,,,,,,\n");
   ASSERT_CONTAINS(got.text, "         0         -         -");
 }
 
@@ -119,7 +123,7 @@ TEST(groups_of_goroutines_are_listed_by_their_running_time) {
   feed_state(2, "worker", "running", 100);
   feed_state(3, "worker", "runnable", 600);
   feed_state(2, "worker", "running", 300);
-  feed_span("goroutine", "worker", 100, 0);
+  feed_span("goroutine", "worker", 100, TML_ONLY_DRAWN);
   reports got = finish();
   ASSERT_CONTAINS(got.text, "worker: 2 goroutines\n     600ns   60.0%  runnable\n     400ns   "
                             "40.0%  running\n\nidler: 1 goroutine\n");
@@ -134,15 +138,16 @@ TEST(a_recursive_function_counts_once_in_a_sample_and_events_are_kept_apart) {
   feed_sample("cycles", "gfm");
   feed_sample("faults", "");
   reports got = finish();
-  ASSERT_CONTAINS(got.csv, "f,functions,cycles,f,2,,3,,,,\nf,functions,cycles,g,1,,1,,,,\nf,"
-                           "functions,cycles,m,0,,3,,,,\n"
-                           "f,functions,faults,[unknown],1,,1,,,,\n");
+  ASSERT_CONTAINS(got.csv,
+                  "f,functions,cycles,f,2,,3,,,,,,2,3\nf,functions,cycles,g,1,,1,,,,,,1,1\nf,"
+                  "functions,cycles,m,0,,3,,,,,,0,3\n"
+                  "f,functions,faults,[unknown],1,,1,,,,,,1,1\n");
   ASSERT_CONTAINS(got.text, "         2   66.7%         3  100.0%  f\n");
-  ASSERT_CONTAINS(got.json, "{\"event\":\"cycles\",\"name\":\"f\",\"self\":2,\"with_callees\":3}");
+  ASSERT_CONTAINS(got.json, "{\"event\":\"cycles\",\"name\":\"f\",\"self\":2,\"with_callees\":3,");
 }
 
 TEST(the_text_says_how_much_it_leaves_out) {
-  for (int i = 0; i < TML_SUMMARY_TEXT_ROWS + 3; i++) {
+  for (int i = 0; i < TML_TEXT_ROWS + 3; i++) {
     feed_span("big", text_of("name%d", i), 1000, 0);
     feed_span(text_of("a%d", i), "name", 1, 0);
   }

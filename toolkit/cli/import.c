@@ -75,6 +75,7 @@ static tml_status read_times(cli_job *job, plan *self) {
 static tml_status run_window(cli_job *job, const plan *self, tml_importer *importer,
                              tml_consumer *consumer) {
   const tml_timeline *timeline = &importer->timeline;
+  job->origin = timeline->start;
   int64_t start = tml_bound_at(timeline->start, self->from);
   int64_t end = tml_bound_at(timeline->start, self->until);
   tml_status status = tml_stream_run(importer, consumer, start, end, &job->error);
@@ -139,4 +140,22 @@ tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consume
   free(self.importers);
   free(self.offsets);
   return status;
+}
+
+tml_status cli_pass_truncation(cli_job *job, cli_truncation *cut, tml_status status) {
+  if (status != TML_TRUNCATED)
+    return status;
+  if (cut->input) {
+    char text[2048];
+    tml_error_describe(&cut->error, cut->input->name, text, sizeof text);
+    cli_note("%s", text);
+  }
+  *cut = (cli_truncation){job->input, job->error};
+  return TML_OK;
+}
+
+tml_status cli_end_truncation(cli_job *job, const cli_truncation *cut) {
+  job->input = cut->input;
+  job->error = cut->error;
+  return cut->error.status;
 }

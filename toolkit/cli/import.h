@@ -1,4 +1,4 @@
-/* Streams a job's inputs into a consumer, for `convert` and `summary`. */
+/* Streams a job's inputs into a consumer, for `convert` and the reports. */
 #ifndef CLI_IMPORT_H
 #define CLI_IMPORT_H
 
@@ -12,6 +12,22 @@
 /* Imports `count` of the job's inputs onto one timeline, as its options ask, and finishes the
  * consumer. After TML_TRUNCATED too, the consumer has had all that there is. */
 tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer);
+
+static inline bool cli_has_result(tml_status status) {
+  return status == TML_OK || status == TML_TRUNCATED;
+}
+
+/* The last input that was cut short, for a job that goes on past those. Zeroed, there is none. */
+typedef struct cli_truncation {
+  cli_input *input;
+  tml_error error;
+} cli_truncation;
+
+/* Takes the status of work on `job->input`. A truncation is remembered, and gives TML_OK. */
+tml_status cli_pass_truncation(cli_job *job, cli_truncation *cut, tml_status status);
+
+/* Ends the job with the last truncation, if there was one. Earlier ones have had a note each. */
+tml_status cli_end_truncation(cli_job *job, const cli_truncation *cut);
 
 /* Reads --profile. */
 tml_status cli_profile(cli_job *job, tml_profile *profile);

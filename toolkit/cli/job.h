@@ -26,6 +26,7 @@ struct cli_job {
   tml_sink *out;       /* The file of -o, else standard output. */
   tml_sink *report;    /* Standard output, or standard error when -o has taken that. */
   tml_losses losses;   /* Shown on standard error when the job ends. */
+  int64_t origin;      /* After cli_import: the time that --from counts from. */
   tml_error error;
   bool is_misused;    /* The error is one of usage. */
   bool is_over_limit; /* A job that is done exits with CLI_EXIT_OVER_LIMIT. */

@@ -28,7 +28,7 @@ static const struct {
     [CLI_PROFILE] = {"profile", 0, "KIND", "for pprof: cpu, sched, sync, net or syscall"},
     [CLI_VIEW] = {"view", 0, "VIEW", "Go: a track for each proc, thread or goroutine"},
     [CLI_GOROUTINE] = {"goroutine", 0, "ID", "Go: show this goroutine only"},
-    [CLI_TASK] = {"task", 0, "ID", "Go: show this task only"},
+    [CLI_TASK] = {"task", 0, "ID", "Go: this task only"},
     [CLI_KEEP_OPEN] = {"keep-open", 0, NULL,
                        "clip and mark unfinished spans, which are otherwise dropped"},
     [CLI_OFFSET] = {"offset", 0, "T",
@@ -42,7 +42,14 @@ static const struct {
                  "take the secret from an earlier --map, to get the same pseudonyms"},
     [CLI_MAP] = {"map", 0, "FILE",
                  "write the secret and each pseudonym's meaning; keep it private"},
-    [CLI_CSV] = {"csv", 0, NULL, "rows for each file, to compare traces"},
+    [CLI_NAME] = {"name", 0, "NAME", "only spans of this name"},
+    [CLI_CATEGORY] = {"category", 0, "NAME", "only spans of this category, such as task or region"},
+    [CLI_SLOWEST] = {"slowest", 0, "K", "list the K longest spans"},
+    [CLI_BY] = {"by", 0, "ARG", "give spans a row for each value of this argument"},
+    [CLI_TOP] = {"top", 0, "N", "show N rows of each table"},
+    [CLI_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
+                        "exit with 4 if a span's p50 or p99 rose by more"},
+    [CLI_CSV] = {"csv", 0, NULL, "report as CSV"},
     [CLI_JSON] = {"json", 0, NULL, "report as JSON"},
     [CLI_SPEC] = {"spec", 0, "SPEC",
                   "the format: a spec's file or folder, a module, or a shipped name"},
@@ -55,12 +62,14 @@ static const struct {
 
 extern const cli_command cli_stats_command, cli_dump_command, cli_assemble_command,
     cli_roundtrip_command, cli_check_command, cli_events_command, cli_summary_command,
-    cli_convert_command, cli_edit_command, cli_cut_command, cli_redact_command, cli_repair_command;
+    cli_spans_command, cli_diff_command, cli_convert_command, cli_edit_command, cli_cut_command,
+    cli_redact_command, cli_repair_command;
 
 static const cli_command *const command_table[] = {
-    &cli_stats_command, &cli_dump_command,   &cli_assemble_command, &cli_roundtrip_command,
-    &cli_check_command, &cli_events_command, &cli_summary_command,  &cli_convert_command,
-    &cli_edit_command,  &cli_cut_command,    &cli_redact_command,   &cli_repair_command,
+    &cli_stats_command,  &cli_dump_command,    &cli_assemble_command, &cli_roundtrip_command,
+    &cli_check_command,  &cli_events_command,  &cli_summary_command,  &cli_spans_command,
+    &cli_diff_command,   &cli_convert_command, &cli_edit_command,     &cli_cut_command,
+    &cli_redact_command, &cli_repair_command,
 };
 
 const char *cli_option_name(cli_option option) {
@@ -92,7 +101,7 @@ static int print_commands(void) {
   puts("\n`tracemill COMMAND --help` shows a command's options, and `tracemill --version` the "
        "version.\n"
        "Exit codes: 0 done, 1 invalid input or an I/O error, 2 wrong usage, 3 the input was cut "
-       "short.");
+       "short,\n4 a limit of `diff` was passed.");
   return finish_printing();
 }
 

@@ -6,7 +6,8 @@
  *    moves their times and keeps their processes and flows apart from the other inputs'.
  * 3. While there are perf samples to come, a Go trace takes no steps of its own. Each sample brings
  *    it up to the sample's time, and asks what ran on the sample's thread. */
-#include "toolkit/model/formats.h"
+#include "toolkit/merge/merge.h"
+
 #include "toolkit/model/traits.h"
 
 #include <stdlib.h>
@@ -163,7 +164,7 @@ static void start_relaying(merge *self, tml_consumer *consumer) {
 static void count_strangers(merge *self) {
   const tml_timeline *first = &self->inputs[0].importer->timeline;
   for (const input *source = self->inputs + 1; source < self->inputs + self->count; source++)
-    tml_losses_add(self->losses, "files that share no moment with the first",
+    tml_losses_add(self->losses, TML_LOSS_NO_SHARED_MOMENT,
                    reach_of(source) < first->start ||
                        moved_time(source, source->importer->timeline.start) > first->end);
 }
@@ -240,6 +241,7 @@ static tml_status align(merge *self, input *source, tml_error *error) {
   if (offset_by_clocks(self, timeline, &source->offset))
     return TML_OK;
   self->importer.input = index_of(source);
+  tml_losses_add(self->losses, TML_LOSS_NO_SHARED_CLOCK, 1);
   return tml_fail(error, TML_INVALID, 0,
                   "its clock cannot be related to the first file's: %s; give --offset, the time to "
                   "add to this file's times (0ns if both use one clock)",
@@ -286,4 +288,9 @@ tml_status tml_merge_open(tml_importer *const *importers, size_t count, const in
     if (self->perf_count && self->inputs[i].traits->expect_samples)
       self->inputs[i].traits->expect_samples(importers[i]);
   return place_inputs(self, offsets, offset_count, error);
+}
+
+int64_t tml_merge_start_of(const tml_importer *merged, size_t index) {
+  const input *source = &((const merge *)merged)->inputs[index];
+  return moved_time(source, source->importer->timeline.start);
 }

@@ -1,6 +1,7 @@
 /* Runs a stream through a window of time. */
 #include "toolkit/model/stream.h"
 
+#include "toolkit/model/statistics.h"
 #include "toolkit/model/times.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ static tml_status take_inside(tml_consumer *consumer, const tml_event *event, tm
     return self->next->take(self->next, event, error);
   bool straddles = end > self->start && event->start < self->end;
   if (!straddles || event->kind != TML_EVENT_STATE) {
-    *self->straddlers += straddles;
+    *self->straddlers += straddles && !(event->flags & TML_ONLY_DRAWN);
     return TML_OK;
   }
   tml_event clipped = *event;

@@ -1,4 +1,4 @@
-/* A row's key is the size of its group, the group and the name. The key's id is the row's place. */
+/* A row's key is the size of its group, the group and the name. */
 #include "toolkit/report/table.h"
 
 #include <stdlib.h>
@@ -9,16 +9,10 @@ void *tml_table_row(tml_table *table, tml_bytes group, tml_bytes name) {
   tml_put(&table->key, group);
   tml_put(&table->key, name);
   uint32_t id;
-  if (table->key.failure ||
-      (table->count == table->capacity &&
-       !tml_grow(&table->rows, &table->capacity, table->count + 1, table->row_size)) ||
-      tml_strings_intern(&table->keys, tml_sink_bytes(&table->key), &id) != TML_OK)
-    return NULL;
-
-  tml_row *row = tml_table_at(table, id - 1);
-  if (id > table->count) {
-    const uint8_t *text = tml_strings_get(&table->keys, id).data + sizeof group.size;
-    memset(row, 0, table->row_size);
+  tml_report_row *row =
+      table->key.failure ? NULL : tml_named_obtain(&table->rows, tml_sink_bytes(&table->key), &id);
+  if (row && id > table->count) {
+    const uint8_t *text = tml_strings_get(&table->rows.keys, id).data + sizeof group.size;
     row->group = tml_bytes_of(text, group.size);
     row->name = tml_bytes_of(text + group.size, name.size);
     table->count++;
@@ -36,7 +30,7 @@ static int compare_text(tml_bytes a, tml_bytes b) {
 }
 
 static int compare_rows(const void *left, const void *right) {
-  const tml_row *a = left, *b = right;
+  const tml_report_row *a = left, *b = right;
   int order = compare_numbers(b->group_rank, a->group_rank);
   order = order ? order : compare_text(a->group, b->group);
   order = order ? order : compare_numbers(b->rank, a->rank);
@@ -45,20 +39,27 @@ static int compare_rows(const void *left, const void *right) {
 
 void tml_table_sort(tml_table *table) {
   if (table->count)
-    qsort(table->rows, table->count, table->row_size, compare_rows);
+    qsort(tml_table_at(table, 0), table->count, table->rows.item_size, compare_rows);
 }
 
 size_t tml_table_group_size(const tml_table *table, size_t first) {
-  const tml_row *row = tml_table_at(table, first);
+  const tml_report_row *row = tml_table_at(table, first);
   size_t end = first + 1;
   while (end < table->count &&
-         tml_bytes_equal(row->group, ((const tml_row *)tml_table_at(table, end))->group))
+         tml_bytes_equal(row->group, ((const tml_report_row *)tml_table_at(table, end))->group))
     end++;
   return end - first;
 }
 
+size_t tml_table_next(const tml_table *table, size_t index, size_t top) {
+  while (++index < table->count && index >= top &&
+         tml_bytes_equal(((const tml_report_row *)tml_table_at(table, index))->group,
+                         ((const tml_report_row *)tml_table_at(table, index - top))->group))
+    continue;
+  return index;
+}
+
 void tml_table_free(tml_table *table) {
-  free(table->rows);
-  tml_strings_free(&table->keys);
+  tml_named_free(&table->rows);
   tml_sink_free(&table->key);
 }

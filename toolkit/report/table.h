@@ -3,26 +3,39 @@
 #define TML_REPORT_TABLE_H
 
 #include "runtime/sink.h"
-#include "runtime/tables.h"
+#include "toolkit/base/named.h"
 
 /* The first member of every kind of row. */
-typedef struct tml_row {
+typedef struct tml_report_row {
   tml_bytes group, name;
   uint64_t group_rank, rank; /* Higher ones are listed first. */
-} tml_row;
+} tml_report_row;
 
-/* Zeroed but for `row_size`, it is empty. */
+/* NULL stands for any. */
+typedef struct tml_row_filter {
+  const char *group, *name;
+} tml_row_filter;
+
+static inline bool tml_row_passes(const tml_row_filter *filter, tml_bytes group, tml_bytes name) {
+  return (!filter->group || tml_bytes_equal(group, tml_text(filter->group))) &&
+         (!filter->name || tml_bytes_equal(name, tml_text(filter->name)));
+}
+
 typedef struct tml_table {
-  size_t row_size, count;
+  size_t count;
   /* The rest is private. */
-  void *rows;
-  size_t capacity;
-  tml_strings keys;
+  tml_named rows;
   tml_sink key;
 } tml_table;
 
+#define TML_TABLE(row_type) ((tml_table){.rows = TML_NAMED(row_type)})
+
 static inline void *tml_table_at(const tml_table *table, size_t index) {
-  return (uint8_t *)table->rows + index * table->row_size;
+  return tml_named_at(&table->rows, index + 1);
+}
+
+static inline uint32_t tml_table_index(const tml_table *table, const void *row) {
+  return (uint32_t)((size_t)((const uint8_t *)row - table->rows.items) / table->rows.item_size - 1);
 }
 
 /* Finds a row, or adds a zeroed one. It stays where it is until the next call. NULL without memory.
@@ -34,6 +47,9 @@ void tml_table_sort(tml_table *table);
 
 /* How many rows from `first` on are of its group. */
 size_t tml_table_group_size(const tml_table *table, size_t first);
+
+/* The index of the next row that is among the first `top` of its group, or the table's count. */
+size_t tml_table_next(const tml_table *table, size_t index, size_t top);
 
 void tml_table_free(tml_table *table);
 

@@ -29,8 +29,9 @@ typedef struct task {
   uint64_t id, parent, goroutine;
   int64_t start;
   uint32_t stack;
-  bool is_early;  /* It began before the trace. */
-  tml_bytes type; /* Owned. */
+  uint64_t earlier; /* The task that its goroutine goes back to. */
+  bool is_early;    /* It began before the trace. */
+  tml_bytes type;   /* Owned. */
 } task;
 
 void tml_go_annotations_init(go_importer *self) {
@@ -39,7 +40,7 @@ void tml_go_annotations_init(go_importer *self) {
 }
 
 static uint64_t goroutine_here(const go_importer *self) {
-  return tml_id_is_none(self->event->goroutine) ? 0 : tml_id_number(self->event->goroutine);
+  return go_number_or_0(self->event->goroutine);
 }
 
 static uint32_t stack_here(go_importer *self) {
@@ -155,8 +156,10 @@ static void begin_task(go_importer *self, go_goroutine *goroutine) {
   free((void *)added->type.data);
   *added = (task){begun->id, begun->parent,    goroutine_here(self),
                   self->now, stack_here(self), .type = {type, begun->type.text.size}};
-  if (goroutine)
+  if (goroutine) {
+    added->earlier = goroutine->task;
     goroutine->task = begun->id;
+  }
 }
 
 /* The event at hand ends the task, unless the trace is over. */
@@ -183,7 +186,7 @@ static void emit_task(go_importer *self, const task *ended) {
   tml_go_emit(self, go_place_of(GO_SECTION_TASKS, 1), &event);
 }
 
-static void end_task(go_importer *self) {
+static void end_task(go_importer *self, go_goroutine *goroutine) {
   task *ended = tml_keyed_find(&self->tasks, self->event->task.id);
   if (!ended) {
     emit_task(self, &(task){self->event->task.id, .start = self->base.importer.timeline.start,
@@ -191,6 +194,8 @@ static void end_task(go_importer *self) {
     return;
   }
   emit_task(self, ended);
+  if (goroutine && goroutine->task == ended->id)
+    goroutine->task = ended->earlier;
   free((void *)ended->type.data);
   tml_keyed_remove(&self->tasks, ended);
 }
@@ -229,7 +234,7 @@ void tml_go_annotate(go_importer *self) {
     begin_task(self, goroutine);
     break;
   case TML_GO_TASK_END:
-    end_task(self);
+    end_task(self, goroutine);
     break;
   case TML_GO_REGION_BEGIN:
     begin_region(self);
@@ -247,7 +252,7 @@ static const nest *open_nest_of(const go_importer *self, const go_goroutine *gor
   return owner && owner->count > owner->early_count ? owner : NULL;
 }
 
-/* That of its innermost region, else the last that it began, while that is open. */
+/* That of its innermost region, else the last that it began and has not ended. */
 uint64_t tml_go_task_of(const go_importer *self, const go_goroutine *goroutine) {
   const nest *owner = open_nest_of(self, goroutine);
   if (owner && owner->regions[owner->count - 1].task)

@@ -14,6 +14,16 @@ static bool is_in_focus(const go_importer *self, uint64_t task) {
   return task == self->options.task || tml_map_get(&self->focus.tasks, task);
 }
 
+/* A goroutine that was created in the task works for it, unless it is in another. */
+static bool works_for_focus(const go_importer *self, const go_goroutine *goroutine) {
+  uint64_t task = tml_go_task_of(self, goroutine);
+  return task ? is_in_focus(self, task) : goroutine->was_created_in_focus;
+}
+
+unsigned tml_go_task_flags(const go_importer *self, const go_goroutine *goroutine) {
+  return !self->options.task || works_for_focus(self, goroutine) ? 0 : TML_OUTSIDE_TASK;
+}
+
 static void end_focus(go_importer *self) {
   if (self->focus.end > self->now)
     self->focus.end = self->now;
@@ -23,12 +33,14 @@ void tml_go_focus_on_transition(go_importer *self, go_goroutine *goroutine) {
   const tml_go_goroutine_transition *change = &self->event->goroutine_transition;
   if (goroutine->id == self->options.goroutine) {
     self->focus.has_goroutine = true;
+    if (change->from == TML_GO_GOROUTINE_NOT_EXIST && !self->options.task)
+      self->focus.start = self->now;
     if (change->to == TML_GO_GOROUTINE_NOT_EXIST)
       end_focus(self);
   }
   const go_goroutine *creator = go_find_goroutine(self, self->event->goroutine);
   if (self->options.task && change->from == TML_GO_GOROUTINE_NOT_EXIST && creator)
-    goroutine->has_joined_focus = is_in_focus(self, tml_go_task_of(self, creator));
+    goroutine->has_joined_focus = goroutine->was_created_in_focus = works_for_focus(self, creator);
 }
 
 static void set_task(go_importer *self, uint64_t task, uint64_t state) {
@@ -52,6 +64,10 @@ void tml_go_focus_on_annotation(go_importer *self, go_goroutine *goroutine) {
   if (!self->focus.has_task)
     set_task(self, self->options.task, TASK_OPEN);
   self->focus.has_task = true;
+  if (task == self->options.task && begins)
+    self->focus.start = self->now;
+  if (task == self->options.task && ends)
+    self->focus.task_end = self->now;
   if (begins || ends)
     set_task(self, task, begins ? TASK_OPEN : TASK_ENDED);
   if (!self->focus.open_tasks)
@@ -74,9 +90,23 @@ bool tml_go_shows_task(const go_importer *self, uint64_t task, uint64_t goroutin
          (!self->options.task || is_in_focus(self, task));
 }
 
+static void send_extent(go_importer *self) {
+  const go_focus *focus = &self->focus;
+  int64_t start = focus->start ? focus->start : self->base.importer.timeline.start;
+  int64_t end = self->options.task ? focus->task_end : focus->end;
+  end = end == TML_LATEST ? self->now : end;
+  tml_go_send(self, 0,
+              &(tml_event){TML_EVENT_STATE, TML_FOCUS_EXTENT, start,
+                           .duration = end > start ? end - start : 0});
+}
+
+/* What a trace that was cut short lacks may have been in the rest. */
 void tml_go_focus_finish(go_importer *self) {
   bool lacks_goroutine = self->options.goroutine && !self->focus.has_goroutine;
-  if (self->status == TML_OK && (lacks_goroutine || (self->options.task && !self->focus.has_task)))
+  bool lacks_focus = lacks_goroutine || (self->options.task && !self->focus.has_task);
+  if (!lacks_focus && self->measures)
+    send_extent(self);
+  if (lacks_focus && self->status == TML_OK && self->stop.status == TML_END)
     self->status = tml_fail(self->error, TML_INVALID, tml_go_reader_progress(self->reader),
                             "the trace has no %s %" PRIu64, lacks_goroutine ? "goroutine" : "task",
                             lacks_goroutine ? self->options.goroutine : self->options.task);

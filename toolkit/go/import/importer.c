@@ -14,26 +14,11 @@ static bool follows_delays(const go_importer *self) {
   return self->options.profile != TML_PROFILE_CPU && tml_wants(self->consumer, TML_EVENT_SAMPLE);
 }
 
-/* Emits the state that the goroutine has been in until now. */
-static void emit_state(go_importer *self, const go_goroutine *goroutine) {
-  static const char *const states[] = {[TML_GO_GOROUTINE_RUNNABLE] = "runnable",
-                                       [TML_GO_GOROUTINE_RUNNING] = "running",
-                                       [TML_GO_GOROUTINE_WAITING] = "waiting",
-                                       [TML_GO_GOROUTINE_SYSCALL] = "syscall"};
-  if (!states[goroutine->state] || !go_shows(self, goroutine, goroutine->since))
-    return;
-  uint32_t reason = goroutine->state == TML_GO_GOROUTINE_WAITING ? goroutine->reason : 0;
-  int64_t end = self->now < self->focus.end ? self->now : self->focus.end;
-  tml_go_emit(self, 0,
-              &(tml_event){TML_EVENT_STATE, .start = goroutine->since,
-                           .duration = end - goroutine->since, .id = goroutine->id,
-                           .category = tml_strings_get(&self->consumer->symbols->strings,
-                                                       goroutine->function),
-                           .name = tml_go_import_phrase(self, states[goroutine->state], reason)});
-}
-
 /* Emits all that waits for the goroutine's end, or for that of the trace. */
-static void conclude_goroutine(go_importer *self, const go_goroutine *goroutine, bool is_clipped) {
+static void conclude_goroutine(go_importer *self, go_goroutine *goroutine, bool is_clipped) {
+  tml_go_release_states(self, goroutine);
+  if (is_clipped && tml_wants(self->consumer, TML_EVENT_STATE))
+    tml_go_end_state(self, goroutine, true);
   tml_go_regions_end(self, goroutine, is_clipped);
   if (follows_delays(self))
     tml_go_settle_delay(self, goroutine);
@@ -47,16 +32,20 @@ static void follow_goroutine(go_importer *self) {
   if (!tml_go_import_check(self, goroutine))
     return;
   bool needs_words = self->draws || tml_wants(self->consumer, TML_EVENT_STATE);
-  if (needs_words && !goroutine->function && change->stack.count)
+  if (needs_words && !goroutine->function && change->stack.count) {
     goroutine->function =
         tml_go_import_symbol(self, change->stack.frames[change->stack.count - 1].function.text);
+    tml_go_release_states(self, goroutine);
+  }
   if (change->from == change->to && goroutine->state)
     return;
 
   if (self->focus.is_set)
     tml_go_focus_on_transition(self, goroutine);
   if (tml_wants(self->consumer, TML_EVENT_STATE))
-    emit_state(self, goroutine);
+    tml_go_end_state(self, goroutine, false);
+  if (self->measures)
+    tml_go_measure_syscall(self, goroutine);
   if (follows_delays(self))
     tml_go_follow_delay(self, goroutine);
   if (self->expects_samples)
@@ -104,6 +93,8 @@ static void draw_event(go_importer *self) {
     tml_losses_add(self->options.losses, "experimental Go events, which have no place here", 1);
     break;
   default:
+    if (self->measures)
+      tml_go_measure_range(self);
     tml_go_draw_range(self);
   }
 }
@@ -145,8 +136,8 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
   self->consumer = consumer;
   self->error = error;
   self->draws = consumer->wants & DRAWN_KINDS;
-  self->labels_samples =
-      self->options.profile == TML_PROFILE_CPU && tml_wants(consumer, TML_EVENT_SAMPLE);
+  self->measures = self->draws && consumer->wants & TML_WANT_WHOLE_SPANS;
+  self->labels_samples = tml_wants(consumer, TML_EVENT_SAMPLE);
   for (; count && self->event && self->event->time <= until && self->status == TML_OK; count--) {
     if (self->event->time > self->now)
       self->now = self->event->time;
@@ -160,12 +151,11 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
 static void finish(go_importer *self) {
   self->is_finished = true;
   tml_go_tracks_clip(self);
-  for (size_t i = 0; i < self->goroutines.count; i++) {
-    emit_state(self, tml_keyed_at(&self->goroutines, i));
+  tml_go_whole_spans_clip(self);
+  for (size_t i = 0; i < self->goroutines.count; i++)
     conclude_goroutine(self, tml_keyed_at(&self->goroutines, i), true);
-  }
   tml_go_tasks_finish(self);
-  if (self->stop.status == TML_END)
+  if (self->focus.is_set)
     tml_go_focus_finish(self);
 }
 
@@ -199,7 +189,11 @@ static void close_importer(tml_importer *importer) {
   tml_go_reader_close(self->reader);
   tml_go_tracks_free(self);
   tml_go_annotations_free(self);
+  for (size_t i = 0; i < self->goroutines.count; i++)
+    free(((go_goroutine *)tml_keyed_at(&self->goroutines, i))->held);
   tml_keyed_free(&self->goroutines);
+  tml_keyed_free(&self->whole_spans);
+  tml_map_free(&self->state_names);
   tml_keyed_free(&self->threads);
   tml_map_free(&self->sweep_of_proc);
   tml_map_free(&self->focus.tasks);
@@ -252,11 +246,13 @@ tml_status tml_go_importer_open(tml_input *input, const tml_import_options *opti
   self->base =
       (tml_own_importer){{TML_TRACE_GO2, .step = step, .close = tml_close_by_traits}, &traits};
   self->options = *options;
-  self->focus = (go_focus){.is_set = options->goroutine || options->task, .end = TML_LATEST};
+  self->focus = (go_focus){
+      .is_set = options->goroutine || options->task, .end = TML_LATEST, .task_end = TML_LATEST};
   self->goroutines = TML_KEYED(go_goroutine);
   tml_go_tracks_init(self);
   tml_go_annotations_init(self);
   tml_go_samples_init(self);
+  tml_go_whole_spans_init(self);
 
   tml_status status =
       tml_go_reader_open(&self->reader, tml_input_source(input), options->assumed_version, error);

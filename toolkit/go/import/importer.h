@@ -8,6 +8,7 @@
 #include "toolkit/base/keyed.h"
 #include "toolkit/go/reader.h"
 #include "toolkit/model/formats.h"
+#include "toolkit/model/statistics.h"
 #include "toolkit/model/traits.h"
 
 /* The processes that a viewer shows, from the top. */
@@ -50,6 +51,13 @@ typedef enum go_slice_kind {
   GO_SLICE_MARK_PHASE,
   GO_SLICE_PAUSE
 } go_slice_kind;
+
+static inline go_slice_kind go_kind_of_range(tml_go_range_name name) {
+  return name == TML_GO_RANGE_STOP_THE_WORLD ? GO_SLICE_PAUSE
+         : name == TML_GO_RANGE_MARK_PHASE   ? GO_SLICE_MARK_PHASE
+         : name == TML_GO_RANGE_SWEEP        ? GO_SLICE_SWEEP
+                                             : GO_SLICE_ASSIST;
+}
 
 /* What the event that opens or closes a slice says of it. */
 typedef struct go_edge {
@@ -100,9 +108,10 @@ typedef struct go_goroutine {
   tml_id thread;          /* While it executes. */
   uint64_t arrow;         /* The flow that its next run ends, or 0. */
   uint64_t task;          /* The last that it began. */
+  struct go_held_states *held;
   go_delay delay;
   go_cause cause;
-  bool is_assisting, has_run, has_joined_focus;
+  bool is_assisting, has_run, has_joined_focus, was_created_in_focus;
 } go_goroutine;
 
 typedef struct go_counters {
@@ -114,7 +123,8 @@ typedef struct go_counters {
 /* How far --goroutine or --task has come. */
 typedef struct go_focus {
   bool is_set, has_goroutine, has_task; /* The last two: it has been met. */
-  int64_t end;                          /* TML_LATEST until it is over. */
+  int64_t start, end;                   /* 0 and TML_LATEST until they are known. */
+  int64_t task_end;                     /* Of the task itself, which its descendants may outlive. */
   tml_map tasks;                        /* The task and its descendants. */
   uint64_t open_tasks;
 } go_focus;
@@ -131,6 +141,7 @@ typedef struct go_importer {
   tml_status status;
   tml_error *error;
   bool draws;          /* The consumer wants a timeline, and not only samples or states. */
+  bool measures;       /* It wants whole spans, and only counts the slices of the view. */
   bool labels_samples; /* Regions, tasks and threads are followed for the samples' sake. */
   bool expects_samples, is_finished;
 
@@ -141,20 +152,26 @@ typedef struct go_importer {
   tml_strings words; /* The runtime's reasons and labels, which are few. */
   tml_sink text;     /* A name being put together. */
 
-  tml_keyed goroutines, threads, tracks, nests, tasks;
+  tml_keyed goroutines, threads, tracks, nests, tasks, whole_spans;
+  tml_map state_names;     /* From a state and its reason to an id in the consumer's strings. */
   tml_map sweep_of_proc;   /* The place of a proc's open sweep. */
   unsigned named_sections; /* As bits. */
   uint64_t arrow_count;
   uint64_t *free_rows; /* Of the regions' section. */
   size_t free_row_count, free_row_capacity;
   uint64_t region_row_count;
-  tml_event delay_sample; /* Kept, as clearing an event costs as much as following a delay. */
+  tml_event delay_sample, state_event; /* Kept, as clearing one costs as much as filling it. */
+  tml_arg delay_labels[TML_MAX_ATTRIBUTION_LABELS];
   go_counters counters;
   go_focus focus;
 } go_importer;
 
 static inline go_goroutine *go_find_goroutine(const go_importer *self, tml_id id) {
   return tml_id_is_none(id) ? NULL : tml_keyed_find(&self->goroutines, tml_id_number(id));
+}
+
+static inline uint64_t go_number_or_0(tml_id id) {
+  return tml_id_is_none(id) ? 0 : tml_id_number(id);
 }
 
 static inline bool go_is_executing(tml_go_goroutine_state state) {
@@ -189,7 +206,11 @@ tml_bytes tml_go_import_name(go_importer *self, const go_goroutine *goroutine);
 
 /* tracks.c: rows, their names, and the slices that are open on them. */
 void tml_go_tracks_init(go_importer *self);
+void tml_go_send(go_importer *self, go_place place, tml_event *event); /* Names no row. */
 void tml_go_emit(go_importer *self, go_place place, tml_event *event);
+enum { GO_MAX_SLICE_ARGS = 3 };
+tml_event tml_go_event_of_slice(go_importer *self, const go_slice *slice, const go_edge *end,
+                                const go_goroutine *owner, tml_arg *args);
 void tml_go_slice_open(go_importer *self, go_place place, go_slice slice);
 void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, go_edge end);
 const go_slice *tml_go_slice_find(const go_importer *self, go_place place, go_slice_kind kind);
@@ -199,9 +220,23 @@ void tml_go_tracks_free(go_importer *self);
 
 /* runs.c: what procs and goroutines do. The goroutine still has its old state. */
 go_place tml_go_place_of_event(const go_importer *self);
+go_slice tml_go_slice_here(go_importer *self, go_slice_kind kind, uint64_t goroutine,
+                           bool is_restated);
+go_slice tml_go_start_of_range(go_importer *self, uint64_t goroutine);
+go_edge tml_go_end_of_range(go_importer *self);
 void tml_go_draw_goroutine(go_importer *self, go_goroutine *goroutine);
 void tml_go_draw_proc(go_importer *self);
 void tml_go_draw_range(go_importer *self);
+
+/* whole_spans.c: syscalls and the collector's work, for statistics. */
+void tml_go_whole_spans_init(go_importer *self);
+void tml_go_measure_syscall(go_importer *self, const go_goroutine *goroutine);
+void tml_go_measure_range(go_importer *self);
+void tml_go_whole_spans_clip(go_importer *self);
+
+/* states.c: a goroutine's states wait until its function is known, or they are released. */
+void tml_go_end_state(go_importer *self, go_goroutine *goroutine, bool is_last);
+void tml_go_release_states(go_importer *self, go_goroutine *goroutine);
 
 /* counters.c */
 void tml_go_count_goroutine(go_importer *self, go_goroutine *goroutine);
@@ -231,6 +266,7 @@ void tml_go_focus_on_transition(go_importer *self, go_goroutine *goroutine);
 void tml_go_focus_on_annotation(go_importer *self, go_goroutine *goroutine);
 bool tml_go_focus_holds(const go_importer *self, const go_goroutine *goroutine, int64_t start);
 bool tml_go_shows_task(const go_importer *self, uint64_t task, uint64_t goroutine);
+unsigned tml_go_task_flags(const go_importer *self, const go_goroutine *goroutine);
 void tml_go_focus_finish(go_importer *self);
 
 /* Whether to show what began at `start`: of a goroutine, or with NULL, of the whole program. */

@@ -35,12 +35,8 @@ go_place tml_go_place_of_event(const go_importer *self) {
                                        : place_in_view(self, event->proc, event->thread, goroutine);
 }
 
-static go_edge edge_here(go_importer *self) {
-  return (go_edge){self->now, .stack = tml_go_import_stack(self, self->event->stack)};
-}
-
 /* A slice that a status restates has been open since the trace began. */
-static go_slice slice_here(go_importer *self, go_slice_kind kind, uint64_t goroutine,
+go_slice tml_go_slice_here(go_importer *self, go_slice_kind kind, uint64_t goroutine,
                            bool is_restated) {
   return (go_slice){kind, .goroutine = goroutine,
                     .start = is_restated ? self->base.importer.timeline.start : self->now,
@@ -57,7 +53,9 @@ static tml_event arrow_step(go_importer *self, const go_goroutine *target, tml_f
                      .start = self->now,
                      .id = target->arrow,
                      .category = TML_TEXT("sched"),
-                     .name = tml_go_import_phrase(self, causes[target->cause], reason),
+                     .name = self->measures
+                                 ? TML_TEXT("")
+                                 : tml_go_import_phrase(self, causes[target->cause], reason),
                      .phase = phase};
 }
 
@@ -96,8 +94,9 @@ static void start_arrow(go_importer *self, go_goroutine *target, go_cause cause)
     return;
   tml_arg arg = go_number_arg("goroutine", target->id);
   tml_go_emit(self, place,
-              &(tml_event){TML_EVENT_DURATION, .start = self->now, .category = step.category,
-                           .name = step.name, .args = &arg, .arg_count = 1, .stack = stack});
+              &(tml_event){TML_EVENT_DURATION, self->measures ? TML_ONLY_DRAWN : 0,
+                           .start = self->now, .category = step.category, .name = step.name,
+                           .args = &arg, .arg_count = 1, .stack = stack});
 }
 
 static void stop_run(go_importer *self, go_goroutine *goroutine, go_edge end) {
@@ -125,11 +124,11 @@ static void start_run(go_importer *self, go_goroutine *goroutine, bool is_restat
     tml_go_emit(self, place, &step);
   }
   goroutine->arrow = 0;
-  go_slice run = slice_here(self, GO_SLICE_RUN, goroutine->id, is_restated);
+  go_slice run = tml_go_slice_here(self, GO_SLICE_RUN, goroutine->id, is_restated);
   run.stack = goroutine->stack;
   tml_go_slice_open(self, place, run);
   if (goroutine->is_assisting)
-    tml_go_slice_open(self, place, slice_here(self, GO_SLICE_ASSIST, goroutine->id, false));
+    tml_go_slice_open(self, place, tml_go_slice_here(self, GO_SLICE_ASSIST, goroutine->id, false));
 }
 
 /* A syscall with no proc has a run only where rows are threads or goroutines. */
@@ -155,7 +154,7 @@ void tml_go_draw_goroutine(go_importer *self, go_goroutine *goroutine) {
     start_run(self, goroutine, is_restated);
   if (goroutine->place && change->to == TML_GO_GOROUTINE_SYSCALL)
     tml_go_slice_open(self, goroutine->place,
-                      slice_here(self, GO_SLICE_SYSCALL, goroutine->id, is_restated));
+                      tml_go_slice_here(self, GO_SLICE_SYSCALL, goroutine->id, is_restated));
 
   if (change->to == TML_GO_GOROUTINE_RUNNABLE && !is_restated &&
       change->from != TML_GO_GOROUTINE_RUNNING)
@@ -188,26 +187,33 @@ void tml_go_draw_proc(go_importer *self) {
                            .args = args, .arg_count = tml_id_is_none(event->thread) ? 1 : 2});
 }
 
-/* Every generation restates the ranges that are active, which is news only the first time. */
-static void follow_range(go_importer *self, go_place place, go_slice_kind kind,
-                         uint64_t goroutine) {
+go_slice tml_go_start_of_range(go_importer *self, uint64_t goroutine) {
   const tml_go_event *event = self->event;
-  bool is_restated = event->kind == TML_GO_RANGE_ACTIVE;
-  if (event->kind == TML_GO_RANGE_END) {
-    const tml_attribute *bytes = event->range.attributes;
-    go_edge end = edge_here(self);
-    end.has_bytes = kind == GO_SLICE_SWEEP && bytes[0].name && bytes[1].name;
-    if (end.has_bytes) {
-      end.swept = bytes[0].value.number;
-      end.reclaimed = bytes[1].value.number;
-    }
-    tml_go_slice_close(self, place, kind, end);
-  } else if (!is_restated || !tml_go_slice_find(self, place, kind)) {
-    go_slice slice = slice_here(self, kind, goroutine, is_restated);
-    if (kind == GO_SLICE_PAUSE)
-      slice.reason = tml_go_import_word(self, event->range.reason.text);
-    tml_go_slice_open(self, place, slice);
+  go_slice slice = tml_go_slice_here(self, go_kind_of_range(event->range.name), goroutine,
+                                     event->kind == TML_GO_RANGE_ACTIVE);
+  if (slice.kind == GO_SLICE_PAUSE)
+    slice.reason = tml_go_import_word(self, event->range.reason.text);
+  return slice;
+}
+
+go_edge tml_go_end_of_range(go_importer *self) {
+  const tml_attribute *bytes = self->event->range.attributes;
+  go_edge end = {self->now, .stack = tml_go_import_stack(self, self->event->stack)};
+  end.has_bytes = self->event->range.name == TML_GO_RANGE_SWEEP && bytes[0].name && bytes[1].name;
+  if (end.has_bytes) {
+    end.swept = bytes[0].value.number;
+    end.reclaimed = bytes[1].value.number;
   }
+  return end;
+}
+
+/* Every generation restates the ranges that are active, which is news only the first time. */
+static void follow_range(go_importer *self, go_place place, uint64_t goroutine) {
+  go_slice_kind kind = go_kind_of_range(self->event->range.name);
+  if (self->event->kind == TML_GO_RANGE_END)
+    tml_go_slice_close(self, place, kind, tml_go_end_of_range(self));
+  else if (self->event->kind == TML_GO_RANGE_BEGIN || !tml_go_slice_find(self, place, kind))
+    tml_go_slice_open(self, place, tml_go_start_of_range(self, goroutine));
 }
 
 /* A sweep belongs to a proc, and ends on the row where it began. */
@@ -223,7 +229,7 @@ static void follow_sweep(go_importer *self, uint64_t goroutine) {
     tml_map_remove(&self->sweep_of_proc, proc);
   else
     tml_go_import_check(self, tml_map_put(&self->sweep_of_proc, proc, place) == TML_OK);
-  follow_range(self, place, GO_SLICE_SWEEP, goroutine);
+  follow_range(self, place, goroutine);
 }
 
 /* An assist goes on while its goroutine waits, but is drawn only inside its runs. */
@@ -233,18 +239,18 @@ static void follow_assist(go_importer *self) {
     return;
   goroutine->is_assisting = self->event->kind != TML_GO_RANGE_END;
   if (goroutine->place)
-    follow_range(self, goroutine->place, GO_SLICE_ASSIST, goroutine->id);
+    follow_range(self, goroutine->place, goroutine->id);
 }
 
 void tml_go_draw_range(go_importer *self) {
   const tml_go_event *event = self->event;
-  uint64_t goroutine = tml_id_is_none(event->goroutine) ? 0 : tml_id_number(event->goroutine);
+  uint64_t goroutine = go_number_or_0(event->goroutine);
   switch (event->range.name) {
   case TML_GO_RANGE_STOP_THE_WORLD:
-    follow_range(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_PAUSES), GO_SLICE_PAUSE, goroutine);
+    follow_range(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_PAUSES), goroutine);
     break;
   case TML_GO_RANGE_MARK_PHASE:
-    follow_range(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC), GO_SLICE_MARK_PHASE, 0);
+    follow_range(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC), 0);
     break;
   case TML_GO_RANGE_SWEEP:
     follow_sweep(self, goroutine);

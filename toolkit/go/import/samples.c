@@ -16,8 +16,8 @@ void tml_go_samples_init(go_importer *self) {
 /* A trace does not say how often the profiler ran, so a sample weighs 1 and not a time. */
 void tml_go_take_sample(go_importer *self) {
   const go_goroutine *goroutine = go_find_goroutine(self, self->event->goroutine);
-  if (!self->labels_samples || (self->focus.is_set && !goroutine) ||
-      !go_shows(self, goroutine, self->now))
+  if (!self->labels_samples || self->options.profile != TML_PROFILE_CPU ||
+      (self->focus.is_set && !goroutine) || !go_shows(self, goroutine, self->now))
     return;
   if (self->expects_samples && !self->draws) {
     tml_losses_add(self->options.losses, "CPU samples of the Go trace, which perf's replace", 1);
@@ -60,6 +60,9 @@ static inline void emit_delay(go_importer *self, const go_goroutine *goroutine) 
   sample->start = delay->start;
   sample->stack = delay->stack;
   sample->weight = (uint64_t)delay->duration;
+  /* The goroutine's own label is left out: it would give the profile a row for each. */
+  sample->args = self->delay_labels + 1;
+  sample->arg_count = tml_go_labels_of(self, goroutine, self->delay_labels) - 1;
   tml_go_emit(self, go_place_of_goroutine(goroutine->id, false), sample);
 }
 

@@ -29,7 +29,7 @@ static go_section section_of(go_place place) {
   return (go_section)(place & ((1U << GO_SECTION_BITS) - 1));
 }
 
-static void send(go_importer *self, go_place place, tml_event *event) {
+void tml_go_send(go_importer *self, go_place place, tml_event *event) {
   event->pid = section_of(place);
   event->tid = place >> GO_SECTION_BITS;
   if (self->status == TML_OK)
@@ -39,8 +39,8 @@ static void send(go_importer *self, go_place place, tml_event *event) {
 static void send_name(go_importer *self, go_place place, tml_event_kind kind, tml_bytes name,
                       unsigned flags) {
   uint64_t rank = kind == TML_EVENT_PROCESS_NAME ? section_of(place) : place >> GO_SECTION_BITS;
-  send(self, place,
-       &(tml_event){.kind = kind, .flags = TML_HAS_ID | flags, .id = rank, .name = name});
+  tml_go_send(self, place,
+              &(tml_event){.kind = kind, .flags = TML_HAS_ID | flags, .id = rank, .name = name});
 }
 
 /* A goroutine's rows are named when it ends, as only then is its function sure to be known. */
@@ -77,7 +77,7 @@ static void emit_on(go_importer *self, track *row, tml_event *event) {
   if (!row->is_used)
     name_row(self, row->place);
   row->is_used = true;
-  send(self, row->place, event);
+  tml_go_send(self, row->place, event);
 }
 
 static track *obtain_track(go_importer *self, go_place place) {
@@ -87,8 +87,8 @@ static track *obtain_track(go_importer *self, go_place place) {
 }
 
 void tml_go_emit(go_importer *self, go_place place, tml_event *event) {
-  if (!self->draws || event->kind == TML_EVENT_STATE) {
-    send(self, place, event);
+  if (!self->draws) {
+    tml_go_send(self, place, event);
     return;
   }
   track *row = obtain_track(self, place);
@@ -109,40 +109,47 @@ static tml_bytes name_of_slice(go_importer *self, const go_slice *slice,
   return tml_go_import_phrase(self, tml_go_range_name_label(ranges[slice->kind]), slice->reason);
 }
 
-static size_t args_of_slice(const closed_slice *closed, tml_arg *args) {
+static size_t args_of_slice(const go_slice *slice, const go_edge *end, tml_arg *args) {
   size_t count = 0;
-  if (closed->slice.kind == GO_SLICE_SYSCALL)
-    args[count++] =
-        (tml_arg){TML_TEXT("blocked"), TML_ARG_BOOL, {.number = closed->end.is_blocked}};
-  if (closed->slice.kind == GO_SLICE_PAUSE && closed->slice.goroutine)
-    args[count++] = go_number_arg("goroutine", closed->slice.goroutine);
-  if (closed->end.has_bytes) {
-    args[count++] = go_number_arg("bytes swept", closed->end.swept);
-    args[count++] = go_number_arg("bytes reclaimed", closed->end.reclaimed);
+  if (slice->kind == GO_SLICE_SYSCALL)
+    args[count++] = (tml_arg){TML_TEXT("blocked"), TML_ARG_BOOL, {.number = end->is_blocked}};
+  if (slice->kind == GO_SLICE_PAUSE && slice->goroutine)
+    args[count++] = go_number_arg("goroutine", slice->goroutine);
+  if (end->has_bytes) {
+    args[count++] = go_number_arg("bytes swept", end->swept);
+    args[count++] = go_number_arg("bytes reclaimed", end->reclaimed);
   }
   return count;
 }
 
-static void emit_slice(go_importer *self, track *row, const closed_slice *closed) {
-  const go_slice *slice = &closed->slice;
-  bool is_global = section_of(row->place) == GO_SECTION_RUNTIME;
-  const go_goroutine *owner =
-      is_global ? NULL : tml_keyed_find(&self->goroutines, slice->goroutine);
-  if (self->focus.is_set && (!(is_global || owner) || !go_shows(self, owner, slice->start)))
-    return;
-  tml_arg args[4];
-  tml_event event = {.kind = TML_EVENT_DURATION,
-                     .flags = go_clip_flags(slice->is_clipped, closed->end.is_clipped),
+tml_event tml_go_event_of_slice(go_importer *self, const go_slice *slice, const go_edge *end,
+                                const go_goroutine *owner, tml_arg *args) {
+  return (tml_event){.kind = TML_EVENT_DURATION,
+                     .flags = go_clip_flags(slice->is_clipped, end->is_clipped),
                      .start = slice->start,
-                     .duration = closed->end.time - slice->start,
+                     .duration = end->time - slice->start,
                      .category = slice->kind == GO_SLICE_RUN       ? TML_TEXT("goroutine")
                                  : slice->kind == GO_SLICE_SYSCALL ? TML_TEXT("syscall")
                                                                    : TML_TEXT("gc"),
                      .name = name_of_slice(self, slice, owner),
                      .args = args,
-                     .arg_count = args_of_slice(closed, args),
+                     .arg_count = args_of_slice(slice, end, args),
                      .stack = slice->stack,
-                     .end_stack = closed->end.stack};
+                     .end_stack = end->stack};
+}
+
+static void emit_slice(go_importer *self, track *row, const closed_slice *closed) {
+  const go_slice *slice = &closed->slice;
+  bool is_global = section_of(row->place) == GO_SECTION_RUNTIME;
+  const go_goroutine *owner = is_global || (self->measures && !self->focus.is_set)
+                                  ? NULL
+                                  : tml_keyed_find(&self->goroutines, slice->goroutine);
+  if (self->focus.is_set && (!(is_global || owner) || !go_shows(self, owner, slice->start)))
+    return;
+  tml_arg args[GO_MAX_SLICE_ARGS];
+  tml_event event = self->measures ? (tml_event){TML_EVENT_DURATION, TML_ONLY_DRAWN, slice->start,
+                                                 .duration = closed->end.time - slice->start}
+                                   : tml_go_event_of_slice(self, slice, &closed->end, owner, args);
   emit_on(self, row, &event);
 }
 

@@ -1,14 +1,21 @@
 /* Each event adds to a count or a row. Whatever needs the whole trace waits for the end. */
 #include "toolkit/report/summary/summary.h"
 
+#include "toolkit/model/args.h"
+
 #include <stdlib.h>
 
 /* A group of goroutines, a category of spans, or an event that samples measure. It has no name. */
 typedef struct group_row {
-  tml_row row;
-  uint64_t number; /* Counted from 1. */
+  tml_report_row row;
   uint64_t members, total, running;
+  tml_hits hits;
 } group_row;
+
+typedef struct stack_hits {
+  uint64_t key; /* The index of a measure, and then a stack. */
+  tml_hits hits;
+} stack_hits;
 
 const char *tml_count_name(tml_count count) {
   static const char *const names[TML_COUNT_KINDS] = {
@@ -22,11 +29,13 @@ static void add_time(uint64_t *total, uint64_t time) {
   *total = tml_capped_sum(*total, time);
 }
 
+static void add_hits(tml_hits *total, tml_hits more) {
+  total->samples += more.samples;
+  total->weight = tml_capped_sum(total->weight, more.weight);
+}
+
 static group_row *find_group(tml_table *table, tml_bytes name) {
-  group_row *group = tml_table_row(table, name, TML_TEXT(""));
-  if (group && !group->number)
-    group->number = table->count;
-  return group;
+  return tml_table_row(table, name, TML_TEXT(""));
 }
 
 static bool note_thread(tml_summary *self, const tml_event *event) {
@@ -40,45 +49,75 @@ static bool note_thread(tml_summary *self, const tml_event *event) {
          (id <= known || tml_map_put(&self->processes, event->pid, 1) == TML_OK);
 }
 
-static bool add_state(tml_summary *self, const tml_event *event) {
-  group_row *group = find_group(&self->groups, event->category);
+static tml_state_row *find_state(tml_summary *self, const tml_event *event) {
+  uint64_t known = event->weight ? tml_map_get(&self->row_of_state, event->weight) : 0;
+  if (known)
+    return tml_table_at(&self->states, known - 1);
+  const group_row *group = find_group(&self->groups, event->category);
   tml_state_row *state = tml_table_row(&self->states, event->category, event->name);
-  if (!group || !state)
+  if (!group || !state ||
+      tml_map_put(&self->row_of_state, event->weight, tml_table_index(&self->states, state) + 1U) !=
+          TML_OK)
+    return NULL;
+  state->group = tml_table_index(&self->groups, group);
+  return state;
+}
+
+static bool add_state(tml_summary *self, const tml_event *event) {
+  if (event->flags & TML_FOCUS_EXTENT) {
+    self->has_extent = true;
+    self->duration = (uint64_t)event->duration;
+    return true;
+  }
+  tml_state_row *state = find_state(self, event);
+  if (!state)
     return false;
   add_time(&state->total, (uint64_t)event->duration);
-  add_time(&group->total, (uint64_t)event->duration);
-  if (tml_bytes_equal(event->name, TML_TEXT("running")))
-    group->running = state->total;
-  if (tml_map_get(&self->group_of_goroutine, event->id) == group->number)
+  if (tml_map_get(&self->group_of_goroutine, event->id) == state->group + 1U)
     return true;
-  group->members++;
-  return tml_map_put(&self->group_of_goroutine, event->id, group->number) == TML_OK;
+  ((group_row *)tml_table_at(&self->groups, state->group))->members++;
+  return tml_map_put(&self->group_of_goroutine, event->id, state->group + 1U) == TML_OK;
+}
+
+static tml_bytes name_of_span(tml_summary *self, const tml_event *event) {
+  for (size_t i = 0; self->by.size && i < event->arg_count; i++) {
+    if (!tml_bytes_equal(event->args[i].name, self->by))
+      continue;
+    self->name.size = 0;
+    tml_put(&self->name, event->name);
+    tml_put_char(&self->name, ' ');
+    if (event->args[i].type == TML_ARG_STRING)
+      tml_put(&self->name, event->args[i].as.text);
+    else
+      tml_put_json_value(&self->name, &event->args[i]);
+    return tml_sink_bytes(&self->name);
+  }
+  return event->name;
 }
 
 static bool add_span(tml_summary *self, const tml_event *event) {
-  /* The runs of goroutines are most of a Go trace, and the states tell of them. The spans that
-   * only mark where an arrow starts have no length. */
-  if (tml_bytes_equal(event->category, TML_TEXT("goroutine")) ||
-      (!event->duration && tml_bytes_equal(event->category, TML_TEXT("sched"))))
-    return true;
-  tml_span_row *spans = tml_table_row(&self->spans, event->category, event->name);
-  if (!spans || !TML_RESERVE(spans->durations, spans->capacity, spans->count + 1))
+  tml_span_row *spans = tml_table_row(&self->spans, event->category, name_of_span(self, event));
+  if (!spans || self->name.failure ||
+      !TML_RESERVE(spans->durations, spans->capacity, spans->count + 1))
     return false;
-  if (event->flags & (TML_OPEN_START | TML_OPEN_END))
+  if (tml_is_clipped(event))
     spans->incomplete++;
   else
     spans->durations[spans->count++] = (uint64_t)event->duration;
-  return true;
+  return tml_nesting_add(&self->nesting, event, tml_table_index(&self->spans, spans));
 }
 
 static bool add_sample(tml_summary *self, const tml_event *event) {
   group_row *measure = find_group(&self->measures, event->name);
-  if (!measure)
+  uint64_t index = measure ? tml_table_index(&self->measures, measure) : 0;
+  stack_hits *stack = tml_keyed_obtain(&self->hits, index << 32 | event->stack);
+  if (!measure || !stack)
     return false;
-  measure->total++;
+  tml_hits hits = {1, event->weight ? event->weight : 1};
+  add_hits(&measure->hits, hits);
+  add_hits(&stack->hits, hits);
   self->counts[TML_COUNT_SAMPLES_ATTRIBUTED] += (event->flags & TML_ATTRIBUTED) != 0;
-  uint64_t key = measure->number << 32 | event->stack;
-  return tml_map_put(&self->hits, key, tml_map_get(&self->hits, key) + 1) == TML_OK;
+  return true;
 }
 
 static bool add_event(tml_summary *self, const tml_event *event) {
@@ -86,8 +125,10 @@ static bool add_event(tml_summary *self, const tml_event *event) {
   switch (event->kind) {
   case TML_EVENT_DURATION:
   case TML_EVENT_ASYNC:
+    if (event->flags & TML_NEVER_DRAWN)
+      return add_span(self, event);
     counts[event->kind == TML_EVENT_ASYNC ? TML_COUNT_ASYNC : TML_COUNT_DURATIONS]++;
-    return add_span(self, event) && note_thread(self, event);
+    return (event->flags & TML_ONLY_DRAWN || add_span(self, event)) && note_thread(self, event);
   case TML_EVENT_SAMPLE:
     counts[TML_COUNT_SAMPLES]++;
     return add_sample(self, event) && note_thread(self, event);
@@ -115,16 +156,37 @@ static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error
   return add_event((tml_summary *)consumer, event) ? TML_OK : tml_fail_no_memory(error);
 }
 
-static bool finish_states(tml_summary *self) {
+static void finish_states(tml_summary *self) {
+  for (size_t i = 0; i < self->states.count; i++) {
+    const tml_state_row *state = tml_table_at(&self->states, i);
+    group_row *group = tml_table_at(&self->groups, state->group);
+    add_time(&group->total, state->total);
+    if (tml_bytes_equal(state->row.name, TML_TEXT("running")))
+      group->running = state->total;
+  }
   for (size_t i = 0; i < self->states.count; i++) {
     tml_state_row *state = tml_table_at(&self->states, i);
-    const group_row *group = find_group(&self->groups, state->row.group);
-    if (!group)
-      return false;
+    const group_row *group = tml_table_at(&self->groups, state->group);
     state->goroutines = group->members;
     state->group_total = group->total;
-    state->row.group_rank = group->running;
+    state->row.group_rank = state->group_running = group->running;
     state->row.rank = state->total;
+  }
+}
+
+static bool enter_span(void *context, tml_nested_span *span, const tml_nested_span *parent) {
+  (void)parent;
+  tml_span_row *spans = tml_table_at(context, span->key);
+  if (!span->is_clipped && spans->open_count++ == 0)
+    add_time(&spans->total, span->duration);
+  return true;
+}
+
+static bool leave_span(void *context, const tml_nested_span *span) {
+  tml_span_row *spans = tml_table_at(context, span->key);
+  if (!span->is_clipped) {
+    spans->open_count--;
+    add_time(&spans->self, span->self);
   }
   return true;
 }
@@ -155,7 +217,6 @@ static size_t bucket_of(uint64_t duration) {
 static void measure_spans(tml_span_row *spans) {
   for (size_t i = 0; i < spans->count; i++) {
     uint64_t duration = spans->durations[i];
-    add_time(&spans->total, duration);
     spans->max = duration > spans->max ? duration : spans->max;
     spans->histogram[bucket_of(duration)]++;
   }
@@ -165,6 +226,9 @@ static void measure_spans(tml_span_row *spans) {
 }
 
 static bool finish_spans(tml_summary *self) {
+  if (!tml_nesting_walk(&self->nesting,
+                        (tml_nesting_visitor){enter_span, leave_span, &self->spans}))
+    return false;
   tml_span_row *rows = self->spans.count ? tml_table_at(&self->spans, 0) : NULL;
   for (size_t i = 0; i < self->spans.count; i++) {
     group_row *category = find_group(&self->categories, rows[i].row.group);
@@ -182,8 +246,8 @@ static bool finish_spans(tml_summary *self) {
   return true;
 }
 
-static bool add_hits(tml_summary *self, uint64_t key, uint64_t samples) {
-  const group_row *measure = tml_table_at(&self->measures, (key >> 32) - 1);
+static bool credit_functions(tml_summary *self, uint64_t key, tml_hits hits) {
+  const group_row *measure = tml_table_at(&self->measures, key >> 32);
   tml_stack stack = tml_stacks_get(&self->symbols.stacks, (uint32_t)key);
   for (size_t i = 0; i == 0 || i < stack.count; i++) {
     uint32_t name = stack.count ? stack.frames[i].function : 0;
@@ -192,27 +256,31 @@ static bool add_hits(tml_summary *self, uint64_t key, uint64_t samples) {
                       name ? tml_strings_get(&self->symbols.strings, name) : TML_TEXT("[unknown]"));
     if (!function)
       return false;
-    function->self += i == 0 ? samples : 0;
-    function->with_callees += function->last_stack != key ? samples : 0;
-    function->last_stack = key;
-    function->row.group_rank = function->group_total = measure->total;
-    function->row.rank = function->self;
+    if (i == 0)
+      add_hits(&function->self, hits);
+    if (function->last_stack != key + 1)
+      add_hits(&function->with_callees, hits);
+    function->last_stack = key + 1;
+    function->group_total = measure->hits;
+    function->row.group_rank = measure->hits.samples;
+    function->row.rank = function->self.weight;
   }
   return true;
 }
 
 static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
   tml_summary *self = (tml_summary *)consumer;
-  if (timeline->end > timeline->start)
+  if (!self->has_extent && timeline->end > timeline->start)
     self->duration = (uint64_t)timeline->end - (uint64_t)timeline->start;
   self->counts[TML_COUNT_PROCESSES] = self->processes.count;
   self->counts[TML_COUNT_THREADS] = self->threads.count;
-  for (size_t i = 0; i < self->hits.capacity; i++) {
-    const tml_map_entry *hit = &self->hits.entries[i];
-    if (hit->value && !add_hits(self, hit->key, hit->value))
+  for (size_t i = 0; i < self->hits.count; i++) {
+    const stack_hits *stack = tml_keyed_at(&self->hits, i);
+    if (!credit_functions(self, stack->key, stack->hits))
       return tml_fail_no_memory(error);
   }
-  if (!finish_states(self) || !finish_spans(self))
+  finish_states(self);
+  if (!finish_spans(self))
     return tml_fail_no_memory(error);
   tml_table_sort(&self->states);
   tml_table_sort(&self->spans);
@@ -232,18 +300,23 @@ static void close_summary(tml_consumer *consumer) {
   tml_strings_free(&self->threads);
   tml_map_free(&self->processes);
   tml_map_free(&self->group_of_goroutine);
-  tml_map_free(&self->hits);
+  tml_map_free(&self->row_of_state);
+  tml_keyed_free(&self->hits);
+  tml_nesting_free(&self->nesting);
+  tml_sink_free(&self->name);
 }
 
 void tml_summary_start(tml_summary *summary) {
   *summary = (tml_summary){
-      .consumer = {TML_WANT_TIMELINE | TML_WANT(TML_EVENT_STATE) | TML_WANT_NO_ADDRESSES,
+      .consumer = {TML_WANT_TIMELINE | TML_WANT(TML_EVENT_STATE) | TML_WANT_NO_ADDRESSES |
+                       TML_WANT_WHOLE_SPANS,
                    &summary->symbols, take, finish, close_summary},
-      .states = {.row_size = sizeof(tml_state_row)},
-      .spans = {.row_size = sizeof(tml_span_row)},
-      .functions = {.row_size = sizeof(tml_function_row)},
-      .groups = {.row_size = sizeof(group_row)},
-      .categories = {.row_size = sizeof(group_row)},
-      .measures = {.row_size = sizeof(group_row)},
+      .states = TML_TABLE(tml_state_row),
+      .spans = TML_TABLE(tml_span_row),
+      .functions = TML_TABLE(tml_function_row),
+      .groups = TML_TABLE(group_row),
+      .categories = TML_TABLE(group_row),
+      .measures = TML_TABLE(group_row),
+      .hits = TML_KEYED(stack_hits),
   };
 }
