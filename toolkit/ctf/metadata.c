@@ -161,7 +161,9 @@ tml_status tml_ctf_copy_metadata(const char *path, tml_redactor *redactor, tml_s
     status = tml_fail(error, TML_INVALID, 0, "it is too large for metadata");
   if (status == TML_END || status == TML_TRUNCATED) {
     tml_bytes bytes = tml_source_window(tml_input_source(input));
-    status = redactor ? redact(bytes, redactor, out, error) : (tml_put(out, bytes), TML_OK);
+    if (!redactor)
+      tml_put(out, bytes);
+    status = redactor ? redact(bytes, redactor, out, error) : TML_OK;
   }
   tml_input_close(input);
   return status;

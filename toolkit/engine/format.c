@@ -8,21 +8,24 @@
 static const struct {
   const char *command;
   tml_job_hook *engine;
+  bool needs_meaning;
 } jobs[TML_JOB_COUNT] = {
-    [TML_JOB_STATS] = {"stats", tml_stats_job},
-    [TML_JOB_DUMP] = {"dump", tml_dump_job},
-    [TML_JOB_ASSEMBLE] = {"assemble", tml_assemble_job},
-    [TML_JOB_ROUNDTRIP] = {"roundtrip", tml_roundtrip_job},
-    [TML_JOB_CHECK] = {"check", NULL},
-    [TML_JOB_EVENTS] = {"events", NULL},
-    [TML_JOB_CUT] = {"cut", NULL},
-    [TML_JOB_REPAIR] = {"repair", NULL},
+    [TML_JOB_STATS] = {"stats", tml_stats_job, false},
+    [TML_JOB_DUMP] = {"dump", tml_dump_job, false},
+    [TML_JOB_ASSEMBLE] = {"assemble", tml_assemble_job, false},
+    [TML_JOB_ROUNDTRIP] = {"roundtrip", tml_roundtrip_job, false},
+    [TML_JOB_CHECK] = {"check", tml_check_job, true},
+    [TML_JOB_EVENTS] = {"events", tml_events_job, true},
+    [TML_JOB_CUT] = {"cut", NULL, true},
+    [TML_JOB_REPAIR] = {"repair", NULL, true},
 };
 
 tml_job_hook *tml_find_job(const tml_descriptor *format, tml_job_kind kind) {
   if (format->jobs[kind])
     return format->jobs[kind];
-  return format->open_folder || (format->spec && format->spec->file) ? jobs[kind].engine : NULL;
+  bool has_records = format->spec && format->spec->file;
+  return tml_has_meaning(format) || (has_records && !jobs[kind].needs_meaning) ? jobs[kind].engine
+                                                                               : NULL;
 }
 
 tml_status tml_job_run(tml_job *job, tml_job_kind kind) {
@@ -35,8 +38,10 @@ tml_status tml_job_import(tml_job *job, const tml_import_options *options,
   *importer = NULL;
   if (job->format->import_for_job)
     return job->format->import_for_job(job, options, importer);
-  return job->format->import ? job->format->import(job->input, options, importer, job->error)
-                             : tml_refuse_job(job->format, "convert", job->error);
+  if (job->format->import)
+    return job->format->import(job->input, options, importer, job->error);
+  return tml_has_meaning(job->format) ? tml_import_job(job, options->keep_open, importer)
+                                      : tml_refuse_job(job->format, "convert", job->error);
 }
 
 tml_status tml_job_start_copy(tml_job *job, const tml_stream_file *file, tml_sink **out) {

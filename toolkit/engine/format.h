@@ -58,6 +58,8 @@ typedef struct tml_job {
   const char *const *fields;    /* For `events`: NULL, or lists of fields, ended by NULL. */
   bool hides_call_graph;
   bool keeps_mangled_names;
+  const struct tml_supplied_table *tables; /* Those that the trace does not hold. */
+  size_t table_count;
 
   /* What the job leaves, besides its output. */
   const char *culprit; /* NULL, or the path of the stream that an error is about. */
@@ -73,6 +75,7 @@ struct tml_descriptor {
   tml_trace_kind kind;
   const tml_format *spec;            /* NULL for a format that has no binary records. */
   const struct tml_meaning *meaning; /* NULL if the engine is to do the record commands only. */
+  const struct tml_engine_quirks *quirks; /* NULL, or what that meaning cannot say. */
 
   /* Whether a file that starts so is of this format. NULL means that it has the spec's header, if
    * any. */

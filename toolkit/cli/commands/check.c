@@ -1,9 +1,8 @@
 /* check. Its answer is alike for every format. */
 #include "toolkit/cli/job.h"
 
+#include "runtime/text/plural.h"
 #include "toolkit/base/escape.h"
-
-#include <inttypes.h>
 
 /* Reads the input to its end, as far as that is possible, to learn its size. */
 static uint64_t count_unread(const tml_job *work, const tml_error *error) {
@@ -49,10 +48,10 @@ static tml_status report(cli_job *job, const tml_job *work, tml_status status) {
       put_json_error(out, &job->error);
     tml_put_text(out, "}\n");
   } else if (status == TML_OK) {
-    tml_put_format(out, "ok: %" PRIu64 " events\n", work->events);
+    tml_put_format(out, "ok: " TML_COUNTED "\n", TML_COUNT_OF(work->events, "event"));
   } else {
-    tml_put_format(out, "%s: %" PRIu64 " events read, %" PRIu64 " bytes unread\n", verdict,
-                   work->events, unread);
+    tml_put_format(out, "%s: " TML_COUNTED " read, " TML_COUNTED " unread\n", verdict,
+                   TML_COUNT_OF(work->events, "event"), TML_COUNT_OF(unread, "byte"));
   }
 
   bool is_repairable = work->format && tml_find_job(work->format, TML_JOB_REPAIR) &&
