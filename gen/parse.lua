@@ -102,8 +102,16 @@ end
 local function parse_integer(s)
   local text = assert(take(s, "^%-?[%w_.]+"))
   local value = tonumber(text)
+  -- A rate such as 19.2e6 is a whole number, and exact if a double holds all its digits.
+  if text:find("^[%d.]+[eE]%d+$") and value and value < 2 ^ 53 then
+    value = math.tointeger(value)
+  end
   if math.type(value) ~= "integer" or #(text:match("[xX]0*(.*)") or "") > 16 then
-    fail(s, text .. " is not a 64-bit integer", "write a number of 2^63 or more in hexadecimal")
+    fail(
+      s,
+      text .. " is not a 64-bit integer",
+      text:find("^%d+$") and "write a number of 2^63 or more in hexadecimal" or nil
+    )
   end
   return value --[[@as integer]]
 end
@@ -133,6 +141,7 @@ local function parse_table(s, node)
   node.kind, node.items, node.keys, node.fields = "table", {}, {}, {}
   parse_entries(s, "}", function()
     local key = s.text:match("^([%a_][%w_]*)%s*=[^=]", s.position)
+      or s.text:match('^%[%s*"([%w_.]+)"%s*%]%s*=[^=]', s.position)
     if not key then
       return table.insert(node.items, parse_value(s))
     elseif node.fields[key] then

@@ -1,19 +1,32 @@
 -- Reasoning about conditions.
 local terms = {}
 
+-- What comes before the name of a term's subject: "from.", if it lies in the record's group `from`.
+---@param term Term
+---@return string
+function terms.groups_of(term)
+  local path = ""
+  for _, holder in ipairs(term.holders or {}) do
+    path = path .. holder.name .. "."
+  end
+  return path
+end
+
 ---@param test string
 ---@param subject Field
 ---@param values integer[]
 ---@param names string[]?
+---@param holders Field[]?
 ---@return Term
-function terms.new(test, subject, values, names)
-  local key = ("%s %s %s %s"):format(
+function terms.new(test, subject, values, names, holders)
+  local term = { test = test, subject = subject, values = values, names = names or {}, holders = holders }
+  term.key = ("%s %s %s %s"):format(
     test,
     subject.home == "param" and "param" or "field",
-    subject.name,
+    terms.groups_of(term) .. subject.name,
     table.concat(values, ",")
   )
-  return { test = test, subject = subject, values = values, names = names or {}, key = key }
+  return term
 end
 
 -- Whether a term holds when its subject has this value.
@@ -74,7 +87,7 @@ end
 ---@param b Term
 ---@return boolean
 local function rules_out(a, b)
-  if a.subject ~= b.subject then
+  if a.subject ~= b.subject or terms.groups_of(a) ~= terms.groups_of(b) then
     return false
   elseif a.test == "is" then
     for _, value in ipairs(a.values) do

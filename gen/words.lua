@@ -1,4 +1,6 @@
 -- A spec's entries in plain words, for people: the reference and `diff` both speak through these.
+local groups_of = require("gen.terms").groups_of
+
 local words = {}
 
 local PHRASES = {
@@ -55,7 +57,7 @@ function words.terms(terms)
     end
     parts[i] = term.subject == (term.subject.variant or {}).extensions
         and ("the record goes on to optional block " .. values[1])
-      or ("%s %s %s"):format(term.subject.name, PHRASES[term.test], table.concat(values, " or "))
+      or ("%s %s %s"):format(groups_of(term) .. term.subject.name, PHRASES[term.test], table.concat(values, " or "))
   end
   return table.concat(parts, " and ")
 end

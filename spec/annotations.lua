@@ -172,12 +172,12 @@ function table(name) end
 
 -- The running value that is the format's time.
 ---@param name string
----@return fun(body: { rate: Value, seconds?: Value, offset?: Value, doc?: string })
+---@return fun(body: { rate: Value, per?: Value, seconds?: Value, offset?: Value, doc?: string })
 function clock(name) end
 
 -- As a declaration, more about a running value. As a source, its value.
 ---@param name string
----@return Source|fun(body: { initial?: integer, scoped?: boolean, role?: "scope"|"stream"|"sequence"|"dropped" })
+---@return Source|fun(body: { initial?: integer, shown_as?: string, scoped?: boolean, role?: "scope"|"stream"|"sequence"|"dropped" })
 function running(name) end
 
 -- The events that a record puts on a timeline.

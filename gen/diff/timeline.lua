@@ -252,7 +252,7 @@ local function compare_clocks(comparison)
       "keep it, and let the new fields change " .. old.ticks.name
     )
   end
-  for _, member in ipairs({ "rate", "seconds", "offset" }) do
+  for _, member in ipairs({ "rate", "per", "seconds", "offset" }) do
     local text = difference(comparison, old[member], new[member])
     if text then
       changes:harm(subject, member .. " " .. text, SOURCE_HINT)

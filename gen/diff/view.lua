@@ -75,13 +75,15 @@ local function telling_values(list)
 end
 
 ---@param list Term[]
----@param subject any
+---@param like Term Only the terms that test what this one does count.
 ---@param value integer
 ---@param subject_of fun(f: Field): any
 ---@return boolean
-local function all_pass(list, subject, value, subject_of)
+local function all_pass(list, like, value, subject_of)
   for _, term in ipairs(list) do
-    if subject_of(term.subject) == subject and not terms.passes(term, value) then
+    local is_alike = subject_of(term.subject) == subject_of(like.subject)
+      and terms.groups_of(term) == terms.groups_of(like)
+    if is_alike and not terms.passes(term, value) then
       return false
     end
   end
@@ -97,11 +99,11 @@ function view.same_condition(old, new, subject_of)
   old, new = terms.beyond_version(old), terms.beyond_version(new)
   local both = table.move(new, 1, #new, #old + 1, { table.unpack(old) })
   for _, term in ipairs(both) do
-    local subject, max = subject_of(term.subject), scalars.max(term.subject)
+    local max = scalars.max(term.subject)
     max = term.subject.scalar.class == "signed" and -1 or max
     for _, value in ipairs(telling_values(both)) do
       value = math.ult(max, value) and max or value
-      if all_pass(old, subject, value, subject_of) ~= all_pass(new, subject, value, subject_of) then
+      if all_pass(old, term, value, subject_of) ~= all_pass(new, term, value, subject_of) then
         return false
       end
     end

@@ -21,7 +21,7 @@ local steps = require("gen.emit.steps")
 ---@field note fun(name: string, index: integer)? Is told where each row goes.
 ---@field when string?
 
----@param nest Nest
+---@param nest { type: string, path: string }
 ---@param f Field
 ---@return string
 local function slot_of(nest, f)
@@ -57,10 +57,14 @@ local function condition_of(reflection, nest, terms)
     local values, of_params = steps.term_values(format, term), term.subject.home == "param"
     values = (term.test == "has" or term.test == "lacks") and { table.concat(values, " | ") }
       or values
+    local place = { type = nest.type, path = nest.path }
+    for _, holder in ipairs(term.holders or {}) do
+      place.path = place.path .. names.path(holder) .. "."
+    end
     local text = ("{TML_%s, %s, %s, %d, (const uint64_t[]){%s}, %s}"):format(
       term.test:upper(),
       of_params,
-      of_params and param_slot(format, term.subject) or slot_of(nest, term.subject),
+      of_params and param_slot(format, term.subject) or slot_of(place, term.subject),
       #values,
       table.concat(values, ", "),
       outer or "NULL"

@@ -1,5 +1,6 @@
 -- Emits a format's Check tests: a sample of each record, which runtime/testing/ then varies.
 local Code = require("gen.emit.code")
+local emit_row_tests = require("gen.timeline.emit_tests")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
@@ -265,6 +266,33 @@ local function defaults_of(variant)
   return #parts > 0 and "{" .. table.concat(parts, ", ") .. "}" or nil
 end
 
+-- Defines a record's sample, and returns the initialiser of its tml_sample.
+---@param code Code
+---@param format Format
+---@param variant Variant
+---@param forms string?
+---@param shared string?
+---@return string
+local function add_sample(code, format, variant, forms, shared)
+  local holes = {
+    type = names.unit_type(format, variant.unit),
+    name = "sample_" .. names.snake(variant.name),
+    value = sample_record({ format = format, count = 0, depth = 0 }, variant),
+    is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
+  }
+  code:paragraph("static const ${type} ${name} = ${value};", holes)
+  local defaults = defaults_of(variant)
+  holes.defaults, holes.forms, holes.shared = "NULL", forms or "NULL", shared or "NULL"
+  if defaults then
+    holes.defaults, holes.value = "&defaults_of_" .. names.snake(variant.name), defaults
+    code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
+  end
+  return Code.fill(
+    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}}",
+    holes
+  )
+end
+
 ---@param format Format
 ---@return string
 local function emit_tests(format)
@@ -273,40 +301,28 @@ local function emit_tests(format)
     '#include "${name}.h"\n\n#include "runtime/testing/harness.h"',
     { name = format.name }
   )
-  local rows, forms = {}, add_forms(code, format)
+  local rows, places, forms = {}, {}, add_forms(code, format)
   for _, unit in ipairs(format.units) do
     local shared = add_shared(code, format, unit)
     for _, variant in ipairs(unit.public and steps.coded_variants(unit) or {}) do
-      local holes = {
-        type = names.unit_type(format, unit),
-        name = "sample_" .. names.snake(variant.name),
-        value = sample_record({ format = format, count = 0, depth = 0 }, variant),
-        is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
-      }
-      code:paragraph("static const ${type} ${name} = ${value};", holes)
-      local defaults = defaults_of(variant)
-      holes.defaults, holes.forms, holes.shared = "NULL", forms or "NULL", shared or "NULL"
-      if defaults then
-        holes.defaults, holes.value = "&defaults_of_" .. names.snake(variant.name), defaults
-        code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
-      end
-      table.insert(
-        rows,
-        Code.fill(
-          "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}},",
-          holes
-        )
-      )
+      places[variant] = ("&samples[%d]"):format(#rows)
+      table.insert(rows, add_sample(code, format, variant, forms, shared) .. ",")
     end
   end
+  code:paragraph("static const tml_sample samples[] = {\n${rows}\n};", { rows = table.concat(rows, "\n") })
+  -- A group that has no calls of its own gets a sample only if it means something.
+  local row_tests = emit_row_tests(code, format, function(variant)
+    if places[variant] or variant.unit.public then
+      return places[variant]
+    end
+    local name, sample = "item_" .. names.snake(variant.name), add_sample(code, format, variant, forms)
+    code:paragraph(("static const tml_sample %s = %s;"):format(name, sample))
+    return "&" .. name
+  end)
   code:add(
     [[
-    static const tml_sample samples[] = {
-      ${rows}
-    };
-
     static void add_record_tests(Suite *suite) {
-      tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));
+      tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));${row_tests}
     }
 
     /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */
@@ -326,7 +342,7 @@ local function emit_tests(format)
     }
     #endif
   ]],
-    { rows = table.concat(rows, "\n"), format = names.public(format, "format"), name = format.name }
+    { row_tests = row_tests, format = names.public(format, "format"), name = format.name }
   )
   return code:text()
 end

@@ -8,6 +8,7 @@ local condition = {}
 
 -- Each test, and whether it takes several values.
 local TESTS = { is = true, isnt = true, has = true, lacks = true, atleast = false, below = false }
+condition.TESTS = TESTS
 
 -- The number that a value in a test stands for, and its name if it has one.
 ---@param report Report

@@ -3,6 +3,7 @@
 local Code = require("gen.emit.code")
 local leaves = require("gen.timeline.leaves")
 local names = require("gen.names")
+local targets = require("gen.timeline.targets")
 local terms = require("gen.terms")
 
 -- What the emitter of reflection lends.
@@ -19,8 +20,6 @@ local terms = require("gen.terms")
 ---@field taken table<string, boolean> Those names.
 ---@field arrays table<Unit, string> The name of each unit's meanings, once they are begun.
 ---@field is_open table<Unit, boolean> They are begun, and not yet defined.
-
-local CHANGES = { sets = "TML_SETS", delta = "TML_ADDS", wraps = "TML_WRAPS" }
 
 -- In the order of tml_row, as C++ asks.
 local MEMBERS = "name category thread process id value cpu weight start stop duration stack scope "
@@ -158,7 +157,7 @@ local function row_of(self, variant, row, number)
     given[member.name] = member.source
   end
   local list = {
-    { "kind", "TML_ROW_" .. names.snake(row.target):upper() },
+    { "kind", targets.c_kind(row.target) },
     { "where", self.reflected.condition(variant.unit, row.where) },
     { "is_final", row.is_final or is_last },
   }
@@ -166,7 +165,7 @@ local function row_of(self, variant, row, number)
     table.insert(
       list,
       {
-        member == "stop" and "end" or member,
+        targets.c_member(member),
         pointer_to(self, variant.unit, given[member], id .. "_" .. member),
       }
     )
@@ -217,7 +216,7 @@ local function effects_of(self, meaning)
       self.reflected.field(effect.leaf),
       Code.comment(effect.leaf.name),
       number_of("running", effect.running),
-      CHANGES[effect.how]
+      targets.C_CHANGES[effect.how]
     )
     table.insert(items, effect.running.role == "scope" and 1 or #items + 1, text)
   end
@@ -321,6 +320,7 @@ local function clock_of(self)
     and struct({
       { "ticks", number_of("running", clock.ticks) },
       { "rate", pointer_to(self, nil, clock.rate, "clock_rate") },
+      { "per", pointer_to(self, nil, clock.per, "clock_per") },
       { "seconds", pointer_to(self, nil, clock.seconds, "clock_seconds") },
       { "offset", pointer_to(self, nil, clock.offset, "clock_offset") },
     })

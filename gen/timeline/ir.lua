@@ -16,6 +16,7 @@
 ---@field doc string?
 ---@field number integer From 1.
 ---@field initial integer?
+---@field shown_as string? Each timed record shows it, as if it were a field of this name.
 ---@field is_scoped boolean?
 ---@field role "scope"|"stream"|"sequence"|"dropped"?
 ---@field changed_by Leaf[]
@@ -32,6 +33,7 @@
 ---@field at Place
 ---@field ticks Running
 ---@field rate Source
+---@field per Source?
 ---@field seconds Source?
 ---@field offset Source?
 
@@ -40,6 +42,10 @@
 ---@field name string "field", or "group.field".
 ---@field field Field
 ---@field owner Variant The record.
+---@field holders Field[]? The fields whose groups it lies in, outermost first.
+
+---@class Term
+---@field holders Field[]? In a row, its subject may lie in a group, as a leaf does.
 
 ---@class RecordMeaning
 ---@field variant Variant
@@ -65,6 +71,7 @@
 ---@class Named
 ---@field name string Any text.
 ---@field source Source
+---@field beside Running? It is no field of the record, but this value, which is shown beside them.
 
 -- The first of these that is present.
 ---@alias Source Operand[]

@@ -12,9 +12,12 @@ local RUNNING = {
   doc = "line",
   initial = "integer",
   scoped = "boolean",
+  shown_as = "line",
   role = { "scope", "stream", "sequence", "dropped" },
 }
-local CLOCK = { doc = "line", rate = "node", seconds = "node", offset = "node" }
+local CLOCK = { doc = "line", rate = "node", per = "node", seconds = "node", offset = "node" }
+local CLOCK_MOVES =
+  { rate = "a rate is 1 tick a second or more", per = '"per" is 1 nanosecond or more' }
 
 ---@param scope SourceScope
 ---@param timeline Timeline
@@ -85,7 +88,7 @@ local function lower_running(scope, timeline, declaration)
     )
   elseif running then
     running.at, running.doc, running.initial = declaration.at, given.doc, given.initial
-    running.is_scoped, running.role = given.scoped, given.role
+    running.is_scoped, running.role, running.shown_as = given.scoped, given.role, given.shown_as
     if given.role then
       timeline.roles[given.role] = running
     end
@@ -99,7 +102,7 @@ local function lower_clock(scope, declaration)
   local report = scope.spec.report
   local given = shape.options(report, declaration.body, CLOCK, "a clock")
   local clock = { at = declaration.at, ticks = running_of(scope, declaration) }
-  for _, member in ipairs({ "rate", "seconds", "offset" }) do
+  for _, member in ipairs({ "rate", "per", "seconds", "offset" }) do
     clock[member] = given[member] and row.member(scope, member, given[member])
   end
   if not given.rate then
@@ -109,9 +112,11 @@ local function lower_clock(scope, declaration)
       "rate = 1000000000 says that its ticks are nanoseconds"
     )
   end
-  for _, operand in ipairs(clock.rate or {}) do
-    if operand.from == "number" and operand.number <= 0 then
-      report:add(given.rate.at, "a rate is 1 tick a second or more")
+  for member, rule in pairs(CLOCK_MOVES) do
+    for _, operand in ipairs(clock[member] or {}) do
+      if operand.from == "number" and operand.number <= 0 then
+        report:add(given[member].at, rule)
+      end
     end
   end
   return clock
@@ -140,6 +145,25 @@ local function find_shown(scope, clock, meaning)
     local is_key = defines and defines.key == leaf.field
     if leaves.is_telling(leaf.field) and leaf ~= meaning.inner and not is_time and not is_key then
       table.insert(meaning.shown, { name = leaf.field.shown_as or leaf.name, source = { operand } })
+    end
+  end
+end
+
+---@param scope SourceScope
+---@param timeline Timeline
+---@param meaning RecordMeaning
+local function show_running(scope, timeline, meaning)
+  local has = {}
+  for _, effect in ipairs(meaning.effects) do
+    has[effect.running] = true
+  end
+  for _, named in ipairs(meaning.shown) do
+    has[named.name] = true
+  end
+  for _, running in ipairs(timeline.clock and has[timeline.clock.ticks] and timeline.running or {}) do
+    if running.shown_as and not has[running] and not has[running.shown_as] then
+      local operand = source.of_running(scope, running)
+      table.insert(meaning.shown, { name = running.shown_as, source = { operand }, beside = running })
     end
   end
 end
@@ -252,6 +276,7 @@ local function lower(spec)
   find_inner(spec, timeline, meanings)
   for _, meaning in ipairs(meanings) do
     find_shown(scope, timeline.clock, meaning)
+    show_running(scope, timeline, meaning)
   end
   lower_rows(scope, timeline, meanings)
   return check(scope, timeline, declared ~= nil) and timeline or nil

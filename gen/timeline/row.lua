@@ -1,5 +1,7 @@
 -- Lowers `timeline "Record" { where = ..., Target { member = source, ... }, ... }`.
 local Report = require("gen.report")
+local leaves = require("gen.timeline.leaves")
+local lower_tests = require("gen.timeline.where")
 local shape = require("gen.lower.shape")
 local source = require("gen.timeline.source")
 local targets = require("gen.timeline.targets")
@@ -14,6 +16,7 @@ local SORT_WORDS = {
   list = "an array",
   entry = "a record",
 }
+local NAMERS = { thread = "ThreadName", process = "ProcessName" }
 
 -- `{ field = value, field = { value, ... }, TEST, ... }`, or one test.
 ---@param scope SourceScope
@@ -31,7 +34,7 @@ local function lower_where(scope, outer, node)
     local args = { { kind = "string", value = key, at = value.at }, table.unpack(values) }
     table.insert(tests, { kind = "call", name = "is", args = args, at = value.at })
   end
-  return source.tests(scope, outer, tests)
+  return lower_tests(scope, outer, tests)
     or scope.spec.report:add(
       assert(node).at,
       "this never holds: the record's constants rule it out"
@@ -61,7 +64,7 @@ local function by_enum(scope, operand, member, at)
       )
     end
     local present =
-      terms.join(terms.join(operand.terms, f.terms), { terms.new("is", f, { value }, { name }) })
+      terms.join(terms.join(operand.terms, f.default and {} or f.terms), { terms.new("is", f, { value }, { name }) })
     operands[i] = { from = "number", number = choices[name], text = name, terms = present }
   end
   return operands
@@ -105,7 +108,9 @@ local function fit(scope, operand, member, sorts, at)
     report:add(
       at,
       ('"%s" takes %s, and this is %s'):format(member, wanted, SORT_WORDS[sort]),
-      operand.from == "text" and ('a field is written wire "%s"'):format(operand.text) or nil
+      source.field_hint(scope, operand.text)
+        or sort == "text" and NAMERS[member] and ("give it a number, and name that with %s"):format(NAMERS[member])
+        or nil
     )
   end
   return { operand }
@@ -127,6 +132,21 @@ function row.member(scope, member, node, sorts)
   return fitted[1] and fitted or nil
 end
 
+-- `wire "group"` stands for each of the group's fields, and any other source for itself.
+---@param scope SourceScope
+---@param node Node
+---@return Node[]
+local function each_field(scope, node)
+  local name, parts = shape.is_call(node, "wire") and node.args[1] and node.args[1].value, {}
+  for _, leaf in ipairs(type(name) == "string" and leaves.of(scope.variant) or {}) do
+    if leaf.name:sub(1, #name + 1) == name .. "." and leaves.is_telling(leaf.field) then
+      local args = { { kind = "string", value = leaf.name, at = node.at } }
+      table.insert(parts, { kind = "call", name = "wire", args = args, at = node.at })
+    end
+  end
+  return parts[1] and parts or { node }
+end
+
 -- `{ wire "field", name = source, { "any name", source } }`, in the order of the spec's lines.
 ---@param scope SourceScope
 ---@param node Node
@@ -142,16 +162,16 @@ local function lower_args(scope, node)
       or first
         and (first.running and first.running.name or first.leaf and (first.leaf.field.shown_as or value.args[1].value))
     if first and type(name) ~= "string" then
-      report:add(value.at, "this argument needs a name", "write name = ...")
+      report:add(value.at, "this argument needs a name", source.field_hint(scope, first.text) or "write name = ...")
     end
     args[#args + 1] = first and { name = name, source = operands } or nil
   end
   for _, item in ipairs(node.items) do
     local is_pair = item.kind == "table" and #shape.items(report, item, "an argument") == 2
-    add(
-      is_pair and shape.value(report, item.items[1], "line", "an argument's name") or nil,
-      is_pair and item.items[2] or item
-    )
+    local name = is_pair and shape.value(report, item.items[1], "line", "an argument's name") or nil
+    for _, value in ipairs(is_pair and { item.items[2] } or each_field(scope, item)) do
+      add(name, value)
+    end
   end
   for _, key in ipairs(node.keys) do
     add(key, node.fields[key])
@@ -165,7 +185,7 @@ end
 local function fields_left(scope, meaning)
   local args = {}
   for _, named in ipairs(meaning.shown) do
-    args[#args + 1] = not scope.taken[named.source[1].leaf.name] and named or nil
+    args[#args + 1] = not scope.taken[named.beside or named.source[1].leaf.name] and named or nil
   end
   return args
 end
@@ -190,10 +210,40 @@ local function check_members(report, made, nodes)
   end
 end
 
+---@param target Target
+---@return table<string, Kind>
+local function schema_of(target)
+  local schema = { where = "node", final = "boolean", args = not target.is_item and "table" or nil }
+  for _, member in ipairs(target.members) do
+    schema[member] = "node"
+  end
+  return schema
+end
+
+-- The members that an event takes from a table. One that is among `others` is no fault.
+---@param report Report
+---@param node Node
+---@param name string The event's.
+---@param others table<string, Kind>
+---@return table<string, any>
+local function members_in(report, node, name, others)
+  local schema, members = schema_of(targets.named[name]), {}
+  for _, key in ipairs(node.keys) do
+    local value = node.fields[key]
+    if schema[key] then
+      members[key] = shape.value(report, value, schema[key], ('"%s"'):format(key))
+    elseif not others[key] then
+      local hint = targets.HINTS[key] or Report.suggest(key, schema)
+      report:add(value.at, ('%s has no option "%s"'):format(name, key), hint)
+    end
+  end
+  return members
+end
+
 ---@param scope SourceScope
 ---@param meaning RecordMeaning
 ---@param call Node
----@param shared Node The declaration's body, whose members hold for each of its targets.
+---@param shared Node The declaration's body, whose members hold for each event that has them.
 ---@return TimelineRow?
 local function lower_target(scope, meaning, call, shared)
   local report, target = scope.spec.report, targets.named[call.name]
@@ -203,17 +253,17 @@ local function lower_target(scope, meaning, call, shared)
       call.at,
       call.name and not target and ('a timeline has no "%s"'):format(call.name)
         or "expected an event and its members",
-      call.name and not target and Report.suggest(call.name, targets.named)
+      call.name and not target and (targets.HINTS[call.name] or Report.suggest(call.name, targets.named))
         or 'for example: Instant { name = wire "text" }'
     )
   end
-  local schema = { where = "node", final = "boolean", args = not target.is_item and "table" or nil }
-  for _, member in ipairs(target.members) do
-    schema[member] = "node"
+  local of_any = {}
+  for _, sibling in ipairs(shared.items) do
+    of_any = shape.schema(of_any, schema_of(targets.named[sibling.name] or target))
   end
   shape.no_more_items(report, body, 0)
   local outer, own =
-    shape.options(report, shared, schema, call.name), shape.options(report, body, schema, call.name)
+    members_in(report, shared, call.name, of_any), members_in(report, body, call.name, {})
   local nodes = shape.schema(outer, own) --[[@as table<string, any>]]
   local where = lower_where(scope, lower_where(scope, {}, outer.where), own.where)
   local made = { at = call.at, target = call.name, where = where, members = {} }

@@ -1,9 +1,7 @@
 -- Lowers where a value comes from: `wire "field"`, `running "name"`, a constant, and the like.
 local Report = require("gen.report")
-local condition = require("gen.lower.condition")
 local leaves = require("gen.timeline.leaves")
-local names = require("gen.names")
-local scalars = require("gen.scalars")
+local lower_tests = require("gen.timeline.where")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
 
@@ -15,69 +13,20 @@ local source = {}
 ---@field running table<string, Running>
 ---@field tables table<string, TableUse>
 ---@field variant Variant? The row's record. The clock has none.
----@field taken table<string, boolean> The fields that members take, by their leaves' names.
+---@field taken table<string|Running, boolean> What members take. A field goes by its leaf's name.
 
----@param variant Variant?
----@return table<string, Leaf>
-local function leaves_by_name(variant)
-  local found = {}
-  for _, f in ipairs(variant and variant.fields or {}) do
-    local has_value = f.constant or f.measures and not f.measures.nul
-    found[f.name] = has_value and { name = f.name, field = f, owner = variant } or nil
-  end
-  for _, leaf in ipairs(variant and leaves.of(variant) or {}) do
-    found[leaf.name] = leaf
-  end
-  return found
-end
-
--- Conditions
-
--- A test of a signed field is a test of its member's bits.
----@param subject Field
----@param values Node[]
----@return Term?
-local function signed_term(subject, values)
-  local width, bits = math.tointeger(names.scalar_type(subject.scalar):match("%d+")), {}
-  for i, node in ipairs(values) do
-    local value = node.kind == "integer" and node.value
-    if not value or math.ult(scalars.max(subject), value < 0 and ~value or value) then
-      return nil
-    end
-    bits[i] = value & scalars.mask(assert(width))
-  end
-  return terms.new("is", subject, bits)
-end
-
--- Adds tests of the record and the header. A test of a field that is absent fails.
--- Gives nil if the record's constants rule them out.
+-- A hint for text, or a name, that may have been meant as a field.
 ---@param scope SourceScope
----@param outer Term[]
----@param tests Node[]
----@return Term[]?
-function source.tests(scope, outer, tests)
-  ---@type table Of a layout's scope, conditions need only these.
-  local known = { spec = scope.spec, fields = {}, failed = {} }
-  for name, leaf in pairs(leaves_by_name(scope.variant)) do
-    known.fields[name] = not name:find(".", 1, true) and leaf.field or nil
-  end
-  ---@type Term[]?
-  local all = outer
-  for _, test in ipairs(tests) do
-    local name = test.kind == "call" and test.args[1] and test.args[1].value
-    local subject = known.fields[name] or scope.spec.params[name]
-    local signed = shape.is_call(test, "is")
-      and subject
-      and subject.kind == "number"
-      and subject.scalar.class == "signed"
-      and signed_term(subject, { table.unpack(test.args, 2) })
-    all = all and terms.join(all, subject and subject.terms or {})
-    all = all and (signed and terms.join(all, { signed }) or condition.add(known, all, { test }))
-  end
-  return all
+---@param name string?
+---@return string?
+function source.field_hint(scope, name)
+  local header = scope.spec.format.header.unit
+  local call = leaves.by_name(scope.variant)[name] and "wire"
+    or leaves.by_name(header and header.variants[1])[name] and "header"
+    or scope.running[name] and "running"
+  local what = call == "running" and "a running value" or call == "header" and "the header's field" or "a field"
+  return call and ('%s is written %s "%s"'):format(what, call, name) or nil
 end
-
--- Operands
 
 ---@param scope SourceScope
 ---@param leaf Leaf
@@ -93,6 +42,25 @@ function source.of_leaf(scope, leaf, from)
   return { from = from or "field", leaf = leaf, terms = {}, table = entries }
 end
 
+-- It has the type of the first field that sets it, or else the sign of a signed one that adds to it.
+---@param scope SourceScope
+---@param running Running
+---@return Operand
+function source.of_running(scope, running)
+  local operand = { from = "running", running = running, terms = {} }
+  for _, leaf in ipairs(running.changed_by) do
+    -- A field with a condition would lend it too, and that is a test of another record.
+    local f = #leaf.field.terms == 0 and leaf.name == leaf.field.name and leaf.field
+    if f and f.sets and not (operand.leaf and operand.leaf.field.sets) then
+      operand.leaf = leaf
+    elseif f and f.scalar.class == "signed" then
+      operand.leaf = operand.leaf or leaf
+    end
+    operand.table = operand.table or scope.tables[leaf.field.index]
+  end
+  return operand
+end
+
 -- A field of `variant`. With a dot after an id, it is a field of the record that defined that id.
 ---@param scope SourceScope
 ---@param variant Variant
@@ -100,11 +68,11 @@ end
 ---@param from "field"|"header"
 ---@return Source?
 local function lower_field(scope, variant, node, from)
-  local known = leaves_by_name(variant)
-  for name, leaf in pairs(leaves_by_name(variant)) do
+  local known = leaves.by_name(variant)
+  for name, leaf in pairs(leaves.by_name(variant)) do
     local entries = leaf.field.kind == "number" and scope.tables[leaf.field.index]
     for part, inner in
-      pairs(leaves_by_name(entries and entries.source and entries.source.record or nil))
+      pairs(leaves.by_name(entries and entries.source and entries.source.record or nil))
     do
       known[name .. "." .. part] = node.value:find(".", 1, true) and { id = leaf, part = inner }
         or nil
@@ -115,7 +83,7 @@ local function lower_field(scope, variant, node, from)
     return scope.spec.report:add(
       node.at,
       ('%s has no field "%s"'):format(from == "header" and "the header" or variant.name, node.value),
-      Report.suggest(node.value, known)
+      source.field_hint(scope, node.value) or Report.suggest(node.value, known)
     )
   end
   local operand = source.of_leaf(scope, found.id or found, from)
@@ -166,24 +134,14 @@ function CALLS.running(scope, node)
     return scope.spec.report:add(
       node.at,
       ('no field changes a running value called "%s"'):format(node.value),
-      Report.suggest(node.value, scope.running)
+      source.field_hint(scope, node.value) or Report.suggest(node.value, scope.running)
     )
   end
-  local operand = { from = "running", running = running, terms = {} }
   for _, leaf in ipairs(running.changed_by) do
-    -- A field with a condition would lend it too, and that is a test of another record.
-    if
-      not operand.leaf
-      and leaf.field.sets
-      and #leaf.field.terms == 0
-      and leaf.name == leaf.field.name
-    then
-      operand.leaf = leaf
-    end
-    operand.table = operand.table or scope.tables[leaf.field.index]
     scope.taken[leaf.name] = scope.taken[leaf.name] or leaf.owner == scope.variant
   end
-  return { operand }
+  scope.taken[running] = true
+  return { source.of_running(scope, running) }
 end
 
 function CALLS.argument(scope, node)
@@ -211,7 +169,7 @@ end
 ---@param node Node
 ---@return Source?
 local function lower_when(scope, node)
-  local present = source.tests(scope, {}, { table.unpack(node.args, 1, #node.args - 1) })
+  local present = lower_tests(scope, {}, { table.unpack(node.args, 1, #node.args - 1) })
   local operands = lower_first(scope, node.args[#node.args])
   for _, operand in ipairs(present and operands or {}) do
     operand.terms = terms.join(assert(present), operand.terms)

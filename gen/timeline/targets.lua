@@ -1,4 +1,6 @@
 -- What a row can make, and the members of each.
+local names = require("gen.names")
+
 local targets = {}
 
 ---@class Target
@@ -46,6 +48,23 @@ targets.named = {
 targets.named.ThreadName.is_timeless, targets.named.ProcessName.is_timeless = true, true
 targets.named.Argument.is_item, targets.named.Frame.is_item = true, true
 
+-- Other tools' words for a row's, and what to write in their place.
+---@type table<string, string>
+targets.HINTS = {
+  Complete = 'a whole span is a "Span"',
+  Slice = 'a whole span is a "Span"',
+  FlowStart = 'write "FlowBegin"',
+  cat = 'write "category"',
+  dur = 'write "duration"',
+  ["end"] = 'write "stop", since Lua has taken "end"',
+  finish = 'write "stop"',
+  pid = 'write "process"',
+  tid = 'write "thread"',
+  time = "an event has its record's time: give that field `sets`, with the clock's name",
+  when = 'write where = { field = value, TEST, ... } among the members',
+}
+targets.HINTS.ts, targets.HINTS.timestamp = targets.HINTS.time, targets.HINTS.time
+
 -- The sorts of value that each member takes. All others take integers.
 ---@type table<string, table<string, boolean>>
 targets.SORTS = {
@@ -73,5 +92,20 @@ targets.CHOICES = {
   priority = { Idle = -0x80000000 },
   outgoing_priority = { Idle = -0x80000000 },
 }
+
+targets.C_CHANGES = { sets = "TML_SETS", delta = "TML_ADDS", wraps = "TML_WRAPS" }
+
+-- A member's name in tml_row.
+---@param member string
+---@return string
+function targets.c_member(member)
+  return member == "stop" and "end" or member
+end
+
+---@param name string
+---@return string
+function targets.c_kind(name)
+  return "TML_ROW_" .. names.snake(name):upper()
+end
 
 return targets

@@ -484,8 +484,496 @@ static const tml_sample samples[] = {
   {&tml_fxt_record_type, &sample_large_attachment, false, NULL, NULL, NULL},
 };
 
+#include "runtime/testing/rows.h"
+
+static const tml_stated_source sources_1_of_unknown_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_unknown_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_unknown_arg},
+};
+
+static const tml_stated_source sources_1_of_null_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_null_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_null_arg},
+};
+
+static const tml_stated_source sources_1_of_int32_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_int32_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_int32_arg},
+};
+
+static const tml_stated_source sources_1_of_uint32_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_uint32_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_uint32_arg},
+};
+
+static const tml_stated_source sources_1_of_int64_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_int64_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_int64_arg},
+};
+
+static const tml_stated_source sources_1_of_uint64_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_uint64_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_uint64_arg},
+};
+
+static const tml_stated_source sources_1_of_double_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_double_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_double_arg},
+};
+
+static const tml_stated_source sources_1_of_string_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value_ref", 0, "strings", "text"},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_string_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_string_arg},
+};
+
+static const tml_stated_source sources_1_of_pointer_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_pointer_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_pointer_arg},
+};
+
+static const tml_stated_source sources_1_of_koid_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_koid_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_koid_arg},
+};
+
+static const tml_stated_source sources_1_of_bool_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_bool_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_bool_arg},
+};
+
+static const tml_stated_source sources_1_of_blob_arg[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"value", false, TML_FROM_FIELD, "value", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_blob_arg[] = {
+  {TML_ROW_ARGUMENT, sources_1_of_blob_arg},
+};
+
+static const tml_stated_effect stated_effects_of_provider_info[] = {
+  {"id", TML_SETS, "provider"},
+};
+
+static const tml_stated_effect stated_effects_of_provider_section[] = {
+  {"id", TML_SETS, "provider"},
+};
+
+static const tml_stated_effect stated_effects_of_initialization[] = {
+  {"ticks_per_second", TML_SETS, "rate"},
+};
+
+static const tml_stated_source sources_1_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_2_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_3_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"end", false, TML_FROM_FIELD, "end_ticks", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_4_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Thread", 0, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Process", 1, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Global", 2, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_5_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_6_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_7_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Async", 3, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_8_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_9_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_10_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_11_of_event[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"category", false, TML_FROM_FIELD, "category_ref", 0, "strings", "text"},
+  {"category", false, TML_FROM_FIELD, "category", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "id", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_event[] = {
+  {TML_ROW_BEGIN, sources_1_of_event},
+  {TML_ROW_END, sources_2_of_event},
+  {TML_ROW_SPAN, sources_3_of_event},
+  {TML_ROW_INSTANT, sources_4_of_event},
+  {TML_ROW_COUNTER, sources_5_of_event},
+  {TML_ROW_ASYNC_BEGIN, sources_6_of_event},
+  {TML_ROW_INSTANT, sources_7_of_event},
+  {TML_ROW_ASYNC_END, sources_8_of_event},
+  {TML_ROW_FLOW_BEGIN, sources_9_of_event},
+  {TML_ROW_FLOW_STEP, sources_10_of_event},
+  {TML_ROW_FLOW_END, sources_11_of_event},
+};
+
+static const tml_stated_effect stated_effects_of_event[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_source sources_1_of_kernel_object[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "koid", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_2_of_kernel_object[] = {
+  {"name", false, TML_FROM_FIELD, "name_ref", 0, "strings", "text"},
+  {"name", false, TML_FROM_FIELD, "name", 0, NULL, NULL},
+  {"process", false, TML_FROM_ARGUMENT, "process", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "koid", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_kernel_object[] = {
+  {TML_ROW_PROCESS_NAME, sources_1_of_kernel_object},
+  {TML_ROW_THREAD_NAME, sources_2_of_kernel_object},
+};
+
+static const tml_stated_source sources_1_of_legacy_context_switch[] = {
+  {"process", false, TML_FROM_FIELD, "incoming_thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "incoming_pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "incoming_thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "incoming_tid", 0, NULL, NULL},
+  {"cpu", false, TML_FROM_FIELD, "cpu", 0, NULL, NULL},
+  {"priority", false, TML_FROM_FIELD, "incoming_priority", 0, NULL, NULL},
+  {"outgoing", false, TML_FROM_FIELD, "outgoing_thread", 0, "threads", "tid"},
+  {"outgoing", false, TML_FROM_FIELD, "outgoing_tid", 0, NULL, NULL},
+  {"outgoing_priority", false, TML_FROM_FIELD, "outgoing_priority", 0, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "New", 0, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Running", 1, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Suspended", 2, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Blocked", 3, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Dying", 4, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Dead", 5, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_legacy_context_switch[] = {
+  {TML_ROW_SWITCH, sources_1_of_legacy_context_switch},
+};
+
+static const tml_stated_effect stated_effects_of_legacy_context_switch[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_source sources_1_of_context_switch[] = {
+  {"thread", false, TML_FROM_FIELD, "incoming_tid", 0, NULL, NULL},
+  {"cpu", false, TML_FROM_FIELD, "cpu", 0, NULL, NULL},
+  {"priority", false, TML_FROM_ARGUMENT, "incoming_weight", 0, NULL, NULL},
+  {"outgoing", false, TML_FROM_FIELD, "outgoing_tid", 0, NULL, NULL},
+  {"outgoing_priority", false, TML_FROM_ARGUMENT, "outgoing_weight", 0, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "New", 0, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Running", 1, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Suspended", 2, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Blocked", 3, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Dying", 4, NULL, NULL},
+  {"outgoing_state", false, TML_FROM_NUMBER, "Dead", 5, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_context_switch[] = {
+  {TML_ROW_SWITCH, sources_1_of_context_switch},
+};
+
+static const tml_stated_effect stated_effects_of_context_switch[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_source sources_1_of_wakeup[] = {
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"cpu", false, TML_FROM_FIELD, "cpu", 0, NULL, NULL},
+  {"priority", false, TML_FROM_ARGUMENT, "weight", 0, NULL, NULL},
+  {"args", true, TML_FROM_FIELD, "args", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_wakeup[] = {
+  {TML_ROW_WAKING, sources_1_of_wakeup},
+};
+
+static const tml_stated_effect stated_effects_of_wakeup[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_source sources_1_of_log[] = {
+  {"name", false, TML_FROM_TEXT, "log", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Global", 2, NULL, NULL},
+  {"message", true, TML_FROM_FIELD, "message", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_log[] = {
+  {TML_ROW_INSTANT, sources_1_of_log},
+};
+
+static const tml_stated_effect stated_effects_of_log[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_effect stated_effects_of_module[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_effect stated_effects_of_mapping[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_source sources_1_of_backtrace[] = {
+  {"name", false, TML_FROM_TEXT, "samples", 0, NULL, NULL},
+  {"process", false, TML_FROM_FIELD, "thread", 0, "threads", "pid"},
+  {"process", false, TML_FROM_FIELD, "pid", 0, NULL, NULL},
+  {"thread", false, TML_FROM_FIELD, "thread", 0, "threads", "tid"},
+  {"thread", false, TML_FROM_FIELD, "tid", 0, NULL, NULL},
+  {"stack", false, TML_FROM_FIELD, "frames", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_backtrace[] = {
+  {TML_ROW_SAMPLE, sources_1_of_backtrace},
+};
+
+static const tml_stated_effect stated_effects_of_backtrace[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_effect stated_effects_of_large_blob[] = {
+  {"ticks", TML_SETS, "time"},
+};
+
+static const tml_stated_record stated_records[] = {
+  {&samples[0], 1, stated_rows_of_unknown_arg, 0, NULL},
+  {&samples[1], 1, stated_rows_of_null_arg, 0, NULL},
+  {&samples[2], 1, stated_rows_of_int32_arg, 0, NULL},
+  {&samples[3], 1, stated_rows_of_uint32_arg, 0, NULL},
+  {&samples[4], 1, stated_rows_of_int64_arg, 0, NULL},
+  {&samples[5], 1, stated_rows_of_uint64_arg, 0, NULL},
+  {&samples[6], 1, stated_rows_of_double_arg, 0, NULL},
+  {&samples[7], 1, stated_rows_of_string_arg, 0, NULL},
+  {&samples[8], 1, stated_rows_of_pointer_arg, 0, NULL},
+  {&samples[9], 1, stated_rows_of_koid_arg, 0, NULL},
+  {&samples[10], 1, stated_rows_of_bool_arg, 0, NULL},
+  {&samples[11], 1, stated_rows_of_blob_arg, 0, NULL},
+  {&samples[14], 0, NULL, 1, stated_effects_of_provider_info},
+  {&samples[15], 0, NULL, 1, stated_effects_of_provider_section},
+  {&samples[18], 0, NULL, 1, stated_effects_of_initialization},
+  {&samples[19], 0, NULL, 0, NULL},
+  {&samples[20], 0, NULL, 0, NULL},
+  {&samples[21], 11, stated_rows_of_event, 1, stated_effects_of_event},
+  {&samples[24], 2, stated_rows_of_kernel_object, 0, NULL},
+  {&samples[25], 1, stated_rows_of_legacy_context_switch, 1,
+      stated_effects_of_legacy_context_switch},
+  {&samples[26], 1, stated_rows_of_context_switch, 1, stated_effects_of_context_switch},
+  {&samples[27], 1, stated_rows_of_wakeup, 1, stated_effects_of_wakeup},
+  {&samples[28], 1, stated_rows_of_log, 1, stated_effects_of_log},
+  {&samples[29], 0, NULL, 1, stated_effects_of_module},
+  {&samples[30], 0, NULL, 1, stated_effects_of_mapping},
+  {&samples[31], 1, stated_rows_of_backtrace, 1, stated_effects_of_backtrace},
+  {&samples[32], 0, NULL, 1, stated_effects_of_large_blob},
+};
+
 static void add_record_tests(Suite *suite) {
   tml_add_sample_tests(suite, &tml_fxt_format, samples, TML_COUNT(samples));
+  tml_add_row_tests(suite, &tml_fxt_meaning, stated_records, 27);
 }
 
 /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */

@@ -686,6 +686,7 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
+  {"nframes", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* nframes */}},
   {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
       .items = meanings_of_frame}},
 };
@@ -1147,7 +1148,7 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "EventBatch", .field_count = 4, .fields = shown_of_event_batch},
   {.name = "Stacks"},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 1,
+  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
       .value = &operand_stack_entry},
   {.name = "Strings"},

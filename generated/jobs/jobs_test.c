@@ -69,8 +69,124 @@ static const tml_sample samples[] = {
   {&tml_jobs_record_type, &sample_preempt, false, NULL, NULL, shared_in_record},
 };
 
+#include "runtime/testing/rows.h"
+
+static const tml_jobs_call sample_call = {.pc = 257, .function = 514, .line = 771};
+
+static const tml_sample item_call = {&tml_jobs_call_type, &sample_call, false, NULL, NULL, NULL};
+
+static const tml_stated_source sources_1_of_call[] = {
+  {"address", false, TML_FROM_FIELD, "pc", 0, NULL, NULL},
+  {"name", false, TML_FROM_FIELD, "function", 0, "strings", "text"},
+  {"line", false, TML_FROM_FIELD, "line", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_call[] = {
+  {TML_ROW_FRAME, sources_1_of_call},
+};
+
+static const tml_stated_source sources_1_of_queue[] = {
+  {"name", false, TML_FROM_TEXT, "waiting", 0, NULL, NULL},
+  {"stack", false, TML_FROM_FIELD, "stack", 0, "stacks", "calls"},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {"name", true, TML_FROM_FIELD, "name", 0, "strings", "text"},
+  {"priority", true, TML_FROM_FIELD, "priority", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_queue[] = {
+  {TML_ROW_ASYNC_BEGIN, sources_1_of_queue},
+};
+
+static const tml_stated_effect stated_effects_of_queue[] = {
+  {"dt", TML_ADDS, "time"},
+};
+
+static const tml_stated_source sources_1_of_start[] = {
+  {"name", false, TML_FROM_TEXT, "waiting", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_2_of_start[] = {
+  {"name", false, TML_FROM_TEXT, "running", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {"worker", true, TML_FROM_FIELD, "worker", 0, NULL, NULL},
+  {"memory", true, TML_FROM_FIELD, "memory", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_start[] = {
+  {TML_ROW_ASYNC_END, sources_1_of_start},
+  {TML_ROW_ASYNC_BEGIN, sources_2_of_start},
+};
+
+static const tml_stated_effect stated_effects_of_start[] = {
+  {"dt", TML_ADDS, "time"},
+};
+
+static const tml_stated_source sources_1_of_finish[] = {
+  {"name", false, TML_FROM_TEXT, "running", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {"outcome", true, TML_FROM_FIELD, "outcome", 0, NULL, NULL},
+  {"slack", true, TML_FROM_FIELD, "slack", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_2_of_finish[] = {
+  {"name", false, TML_FROM_TEXT, "failure", 0, NULL, NULL},
+  {"scope", false, TML_FROM_NUMBER, "Process", 1, NULL, NULL},
+  {"job", true, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {"outcome", true, TML_FROM_FIELD, "outcome", 0, NULL, NULL},
+  {"slack", true, TML_FROM_FIELD, "slack", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_finish[] = {
+  {TML_ROW_ASYNC_END, sources_1_of_finish},
+  {TML_ROW_INSTANT, sources_2_of_finish},
+};
+
+static const tml_stated_effect stated_effects_of_finish[] = {
+  {"dt", TML_ADDS, "time"},
+};
+
+static const tml_stated_source sources_1_of_preempt[] = {
+  {"name", false, TML_FROM_TEXT, "running", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {"reason", true, TML_FROM_FIELD, "reason", 0, "strings", "text"},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_source sources_2_of_preempt[] = {
+  {"name", false, TML_FROM_TEXT, "waiting", 0, NULL, NULL},
+  {"id", false, TML_FROM_FIELD, "job", 0, NULL, NULL},
+  {NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},
+};
+
+static const tml_stated_row stated_rows_of_preempt[] = {
+  {TML_ROW_ASYNC_END, sources_1_of_preempt},
+  {TML_ROW_ASYNC_BEGIN, sources_2_of_preempt},
+};
+
+static const tml_stated_effect stated_effects_of_preempt[] = {
+  {"dt", TML_ADDS, "time"},
+};
+
+static const tml_stated_record stated_records[] = {
+  {&item_call, 1, stated_rows_of_call, 0, NULL},
+  {&samples[0], 0, NULL, 0, NULL},
+  {&samples[1], 0, NULL, 0, NULL},
+  {&samples[2], 1, stated_rows_of_queue, 1, stated_effects_of_queue},
+  {&samples[3], 2, stated_rows_of_start, 1, stated_effects_of_start},
+  {&samples[4], 2, stated_rows_of_finish, 1, stated_effects_of_finish},
+  {&samples[5], 2, stated_rows_of_preempt, 1, stated_effects_of_preempt},
+};
+
 static void add_record_tests(Suite *suite) {
   tml_add_sample_tests(suite, &tml_jobs_format, samples, TML_COUNT(samples));
+  tml_add_row_tests(suite, &tml_jobs_meaning, stated_records, 7);
 }
 
 /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */

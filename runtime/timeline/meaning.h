@@ -142,11 +142,12 @@ typedef struct tml_table_meaning {
   bool skips_zero;  /* An entry of the id 0 is ignored. */
 } tml_table_meaning;
 
-/* A time is `seconds`, plus (ticks + `offset`) / `rate` seconds. A record has a time of its own if
- * it has an effect on `ticks`, and otherwise that of the last one that did. */
+/* `rate` ticks take `per` nanoseconds, or else a second. A time is `seconds`, plus ticks and
+ * `offset`. A record has a time of its own if it has an effect on `ticks`, and otherwise that of
+ * the last one that did. */
 typedef struct tml_clock {
   uint8_t ticks;                              /* A running value. 0 if the format has no clock. */
-  const tml_operand *rate, *seconds, *offset; /* None comes from a record's field. */
+  const tml_operand *rate, *per, *seconds, *offset; /* None comes from a record's field. */
 } tml_clock;
 
 typedef struct tml_meaning {

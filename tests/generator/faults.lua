@@ -273,7 +273,7 @@ local TIMED = FILE
   .. FRAME
   .. 'enum "level" { Info = 0, Odd = 1 } table "names" { external = true } group "pair" { { "a", u8 } }\n'
   .. 'record "A" { type = 1, doc = "x", { "dt", uleb, delta = "time" }, { "level", u8, enum = "level" },\n'
-  .. '  { "text", bytes, nul = true }, { "load", f32 }, { "pairs", array "pair", count = 2 } }\n'
+  .. '  { "text", bytes, nul = true }, { "load", f32 }, { "change", i8 }, { "pair", "pair" }, { "pairs", array "pair", count = 2 } }\n'
 each(
   TIMED .. 'clock "time" { rate = 1 }\n@',
   [==[
@@ -299,7 +299,18 @@ timeline "A" { Span {} } --! Span needs "start" or "stop" or "duration"
 timeline "A" { Span { start = 1, stop = 2, duration = 1 } } --! two of
 timeline "A" { Counter { args = {} } } --! Counter needs "value"
 timeline "A" { where = { level = "Error" }, Instant {} } --! "level" has no value "Error"
-timeline "A" { where = { text = "a" }, Instant {} } --! "text" is not an unsigned number
+timeline "A" { where = { text = "a" }, Instant {} } --! "text" is no integer
+timeline "A" { where = { below("change", 5) }, Instant {} } --! a row for each side of 0
+timeline "A" { where = { change = -129 }, Instant {} } --! "change" can never be -129
+timeline "A" { where = { ["pair.a"] = 256 }, Instant {} } --! "a" can never be 256
+timeline "A" { where = { level = 0, isnt("level", 0) }, Instant {} } --! contradicts
+timeline "A" { Span { end = 1, duration = 1 } } --! write "stop"
+timeline "A" { Complete {} } --! a whole span is a "Span"
+timeline "A" { id = 1, Begin {}, End {} } --! has no option "id"
+timeline "A" { Instant { thread = "main" } } --! name that with ThreadName
+timeline "A" { Instant { thread = wire "hz" } } --! is written header "hz"
+timeline "A" { Instant { args = { "level" } } } --! a field is written wire "level"
+record "B" { type = 2, doc = "x", { "n", f32, delta = "time" } } --! "delta" needs an integer
 timeline "A" { where = { levle = 1 }, Instant {} } --! did you mean "level"?
 timeline "A" { where = { type = 2 }, Instant {} } --! this never holds
 timeline "A" { Instant { final = true } } \N timeline "A" { Begin {} } --! an earlier row is final
@@ -325,6 +336,8 @@ timeline "A" { Instant {} } --! the format has no clock
 clock "tiem" { rate = 1 } --! did you mean "time"?
 clock "time" {} --! a clock needs a "rate"
 clock "time" { rate = 0 } --! 1 tick a second or more
+clock "time" { rate = 1, per = 0 } --! 1 nanosecond or more
+clock "time" { rate = 1.5e0 } --! not a 64-bit integer
 clock "time" { rate = wire "dt" } --! a clock belongs to no record
 clock "time" { rate = "fast" } --! "rate" takes an integer
 ]==]

@@ -14,7 +14,8 @@ static uint64_t running_in(const tml_operand *operand) {
 }
 
 uint64_t tml_clock_inputs(const tml_clock *clock) {
-  return running_in(clock->rate) | running_in(clock->seconds) | running_in(clock->offset);
+  return running_in(clock->rate) | running_in(clock->per) | running_in(clock->seconds) |
+         running_in(clock->offset);
 }
 
 static wide number_of(const tml_state *state, const tml_operand *operand, wide fallback) {
@@ -24,9 +25,9 @@ static wide number_of(const tml_state *state, const tml_operand *operand, wide f
   return value.kind == TML_DATUM_UNSIGNED ? (wide)value.as.number : fallback;
 }
 
-static wide nanoseconds_in(wide ticks, uint64_t rate) {
-  wide product = ticks * (wide)TML_NANOSECOND_RATE;
-  return (product < 0 ? product - (rate - 1) : product) / rate;
+static wide nanoseconds_in(wide ticks, const tml_tick_scale *scale) {
+  wide product = ticks * (wide)scale->per;
+  return (product < 0 ? product - (scale->rate - 1) : product) / scale->rate;
 }
 
 static bool fits_time(wide time) {
@@ -36,18 +37,20 @@ static bool fits_time(wide time) {
 bool tml_tick_scale_update(tml_tick_scale *scale, const tml_state *state) {
   const tml_clock *clock = &state->meaning->clock;
   wide rate = number_of(state, clock->rate, TML_NANOSECOND_RATE);
-  if (rate <= 0)
+  wide per = number_of(state, clock->per, TML_NANOSECOND_RATE);
+  if (rate <= 0 || per <= 0 || per > HALF_OF_ALL_TIME)
     return false;
-  if (rate != scale->rate) {
+  if (rate != scale->rate || per != scale->per) {
     scale->rate = (uint64_t)rate;
-    scale->factor = TML_NANOSECOND_RATE % scale->rate ? 0 : TML_NANOSECOND_RATE / scale->rate;
+    scale->per = (uint64_t)per;
+    scale->factor = scale->per % scale->rate ? 0 : scale->per / scale->rate;
   }
   wide base = number_of(state, clock->seconds, 0) * (wide)TML_NANOSECOND_RATE;
   if (clock->offset)
-    base += nanoseconds_in(number_of(state, clock->offset, 0), scale->rate);
+    base += nanoseconds_in(number_of(state, clock->offset, 0), scale);
   scale->has_base = fits_time(base);
   scale->base = scale->has_base ? (int64_t)base : 0;
-  wide safe = rate * (wide)(HALF_OF_ALL_TIME / TML_NANOSECOND_RATE);
+  wide safe = rate * (wide)(HALF_OF_ALL_TIME / scale->per);
   bool is_far = base > HALF_OF_ALL_TIME || base < -HALF_OF_ALL_TIME;
   scale->safe_ticks = is_far ? 0 : safe < INT64_MAX ? (uint64_t)safe : INT64_MAX;
   return true;
@@ -55,7 +58,7 @@ bool tml_tick_scale_update(tml_tick_scale *scale, const tml_state *state) {
 
 bool tml_divide_ticks(const tml_tick_scale *scale, uint64_t ticks, int64_t *time) {
   wide count = scale->is_signed ? (wide)(int64_t)ticks : (wide)ticks;
-  wide exact = scale->base + nanoseconds_in(count, scale->rate);
+  wide exact = scale->base + nanoseconds_in(count, scale);
   bool fits = scale->has_base && fits_time(exact);
   *time = fits ? (int64_t)exact : 0;
   return fits;

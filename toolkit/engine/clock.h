@@ -7,7 +7,7 @@
 #define TML_NANOSECOND_RATE UINT64_C(1000000000)
 
 typedef struct tml_tick_scale {
-  uint64_t rate;
+  uint64_t rate, per;  /* So many ticks take so many nanoseconds. */
   uint64_t factor;     /* Nanoseconds a tick, or 0 if that is no whole number. */
   uint64_t safe_ticks; /* Fewer than these make a time that fits. */
   int64_t base;        /* The time of tick 0. */
@@ -18,7 +18,7 @@ typedef struct tml_tick_scale {
 /* The running values that a clock's rate and base come from. */
 uint64_t tml_clock_inputs(const tml_clock *clock);
 
-/* Sets the scale from the state's clock as it is now. False if the rate is 0. */
+/* Sets the scale from the state's clock as it is now. False if the clock stands still. */
 TML_MUST_USE bool tml_tick_scale_update(tml_tick_scale *scale, const tml_state *state);
 
 /* The slow path of tml_ticks_to_time. */
