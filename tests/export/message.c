@@ -1,6 +1,7 @@
 #include "tests/export/message.h"
 
 #include "runtime/bits.h"
+#include "toolkit/model/mappings.h"
 
 /* Check's assertions write to a pipe even when they hold, which is too slow for every byte. */
 static void require(bool holds) {
@@ -78,9 +79,47 @@ uint32_t stack_of(export *run, const char *names) {
   return id;
 }
 
+static uint32_t symbol_of(export *run, const char *text) {
+  uint32_t id;
+  ck_assert(!tml_strings_intern(&run->exporter->symbols->strings, tml_text(text), &id));
+  return id;
+}
+
+uint32_t mapped_stack(export *run) {
+  tml_symbols *symbols = run->exporter->symbols;
+  tml_mapping binary = {0x401000, 0x402000, 0x2000, symbol_of(run, "/bin/app"),
+                        symbol_of(run, "\x01\xfe")};
+  uint32_t mapping, id;
+  ck_assert(!tml_mapping_intern(symbols, binary, &mapping));
+  tml_frame frames[] = {{0x401040, symbol_of(run, "inlined"), symbol_of(run, "f.h"),
+                         tml_mapped_line(mapping, 7, true)},
+                        {0x401040, symbol_of(run, "outer"), 0, tml_mapped_line(mapping, 0, false)}};
+  ck_assert(!tml_stacks_intern(&symbols->stacks, (tml_stack){frames, 2}, &id));
+  return id;
+}
+
 tml_bytes finish_export(export *run) {
   tml_timeline timeline = {1000, 5000, .knows_wall = true, .to_wall = 8000};
   ASSERT_OK(run->exporter->finish(run->exporter, &timeline, &run->error), &run->error);
   tml_consumer_close(run->exporter);
   return keep_sink(&run->out);
+}
+
+#define SPAN(pid, tid, name, ts, dur)                                                              \
+  "{\"ph\":\"X\",\"pid\":" #pid ",\"tid\":" #tid ",\"name\":\"" #name "\",\"ts\":" #ts             \
+  ",\"dur\":" #dur "},"
+#define NAME(pid, tid, kind, name)                                                                 \
+  "{\"ph\":\"M\",\"pid\":" #pid ",\"tid\":" #tid ",\"name\":\"" #kind                              \
+  "_name\",\"args\":{\"name\":\"" #name "\"}},"
+
+const char *write_spans(void) {
+  static const char *const events[] = {SPAN(1, 2, lex, 20, 30),   SPAN(1, 2, parse, 0, 100),
+                                       SPAN(1, 2, parse, 10, 50), SPAN(1, 3, write, 0, 7),
+                                       SPAN(4, 4, idle, 0, 1),    NAME(1, 2, thread, main),
+                                       NAME(1, 3, thread, disk),  NAME(4, 4, process, helper)};
+  tml_sink text = {0};
+  tml_put_char(&text, '[');
+  for (size_t i = 0; i < TML_COUNT(events); i++)
+    tml_put_text(&text, events[i]);
+  return write_scratch("spans.json", keep_sink(&text));
 }

@@ -39,9 +39,17 @@ void feed(export *run, tml_event event);
  * Frame i has the address 0x100 + i, the file "f.c" and the line i + 1. */
 uint32_t stack_of(export *run, const char *names);
 
+/* "inlined", on line 7, within "outer", at 0x401040. That is byte 0x2040 of /bin/app. */
+uint32_t mapped_stack(export *run);
+
 /* Finishes and closes the exporter. The trace lasts from 1000 to 5000, and began at 1970 plus 9 µs.
  */
 tml_bytes finish_export(export *run);
+
+/* The path of a JSON trace. In process 1, thread 2 "main" has parse (100 µs), in that parse (50)
+ * and in that lex (30). Its thread 3 "disk" has write (7). In process 4 "helper", thread 4 has idle
+ * (1). */
+const char *write_spans(void);
 
 #define TEXT_ARG(name, value)                                                                      \
   {                                                                                                \

@@ -10,8 +10,15 @@ typedef struct entry {
   tml_bytes bytes;
 } entry;
 
+typedef struct sequence {
+  tml_keyed interned;
+  tml_bytes defaults;
+  uint64_t now; /* Of its incremental clock. */
+} sequence;
+
 typedef struct reader {
-  tml_keyed interned, tracks;
+  sequence sequences[8], *current;
+  tml_keyed tracks;
   tml_sink events, titles;
   size_t clearings;
 } reader;
@@ -24,7 +31,7 @@ static tml_bytes look_up(const tml_keyed *table, uint64_t key) {
 }
 
 static tml_bytes interned(const reader *r, unsigned table, uint64_t id) {
-  return look_up(&r->interned, id << 8 | table);
+  return look_up(&r->current->interned, id << 8 | table);
 }
 
 static void put_interned(reader *r, unsigned table, proto_field id) {
@@ -54,10 +61,16 @@ static void put_stack(reader *r, proto_field id) {
   tml_bytes stack = interned(r, 7, id.value);
   for (size_t i = 0; i < count_fields(stack, 2); i++) {
     tml_bytes frame = interned(r, 6, field_at(stack, 2, i).value);
-    interned(r, 19, field_of(frame, 3).value);
-    interned(r, 18, field_of(frame, 5).value);
+    tml_bytes mapping = interned(r, 19, field_of(frame, 3).value);
+    if (field_of(frame, 5).number)
+      interned(r, 18, field_of(frame, 5).value);
     tml_put_text(&r->events, i ? " " : " [");
     put_interned(r, 5, field_of(frame, 2));
+    if (field_of(mapping, 7).number) {
+      tml_put_text(&r->events, "@/");
+      put_interned(r, 17, field_of(mapping, 7));
+      tml_put_format(&r->events, "+%x", (unsigned)field_of(frame, 4).value);
+    }
   }
   tml_put_char(&r->events, ']');
 }
@@ -93,7 +106,10 @@ static void put_event(reader *r, tml_bytes event) {
       put_annotation(r, found.bytes);
     } else if (found.number == 56) {
       put_stack(r, found);
-    } else if (found.number == 30) {
+    } else if (found.number == 31) {
+      tml_put_text(text, ", ");
+      put_track(r, text, found.value);
+    } else if (found.number == 30 || found.number == 12) {
       tml_put_format(text, " %lld", (long long)found.value);
     } else if (found.number == 44) {
       tml_put_format(text, " %#.3g", tml_f64_of(found.value));
@@ -106,13 +122,17 @@ static void put_event(reader *r, tml_bytes event) {
 static void put_numbers(reader *r, const char *name, tml_bytes message) {
   tml_put_text(&r->events, name);
   for (proto_field found; next_field(&message, &found);)
-    tml_put_format(&r->events, " %u:%lld", found.number, (long long)found.value);
+    if (found.bytes.size)
+      tml_put_format(&r->events, " %u:%.*s", found.number, (int)found.bytes.size, found.bytes.data);
+    else
+      tml_put_format(&r->events, " %u:%lld", found.number, (long long)found.value);
 }
 
 static void put_scheduling(reader *r, tml_bytes bundle) {
   tml_bytes event = field_of(bundle, 2).bytes;
   bool is_switch = field_of(event, 4).number;
-  tml_put_format(&r->events, " cpu%d", (int)field_of(bundle, 1).value);
+  tml_put_format(&r->events, " cpu%d in %d", (int)field_of(bundle, 1).value,
+                 (int)field_of(event, 2).value);
   put_numbers(r, is_switch ? " switch" : " waking", field_of(event, is_switch ? 4 : 20).bytes);
 }
 
@@ -129,30 +149,56 @@ static void describe_track(reader *r, tml_bytes track) {
   proto_field name = field_of(field_of(track, 4).bytes, 5);
   if (!name.number)
     name = field_of(field_of(track, 3).bytes, 6);
+  if (!uuid && field_of(track, 19).value == 1 && field_of(track, 20).value == 1)
+    tml_put_text(&r->titles, "by rank\n");
   if (!name.number)
     return;
   put_track(r, &r->titles, uuid);
-  tml_put_format(&r->titles, "=%.*s\n", (int)name.bytes.size, name.bytes.data);
+  tml_put_format(&r->titles, "=%.*s", (int)name.bytes.size, name.bytes.data);
+  if (field_of(track, 12).number)
+    tml_put_format(&r->titles, " rank %d", (int)field_of(track, 12).value);
+  tml_put_char(&r->titles, '\n');
+}
+
+static void start_sequence(reader *r, tml_bytes packet) {
+  tml_keyed_free(&r->current->interned);
+  *r->current = (sequence){TML_KEYED(entry), .defaults = field_of(packet, 59).bytes};
+  r->clearings++;
+  tml_bytes clocks = field_of(packet, 6).bytes;
+  if (!clocks.size)
+    return;
+  tml_bytes boot = field_at(clocks, 1, 0).bytes, own = field_at(clocks, 1, 1).bytes;
+  ck_assert_uint_eq(field_of(boot, 1).value, 6);
+  ck_assert_uint_eq(field_of(own, 1).value, field_of(r->current->defaults, 58).value);
+  ck_assert(field_of(own, 3).value && !field_of(boot, 3).value);
+  r->current->now = field_of(boot, 2).value;
 }
 
 static void read_packet(reader *r, tml_bytes packet) {
+  uint64_t number = field_of(packet, 10).value;
+  r->current = &r->sequences[number % TML_COUNT(r->sequences)];
   if (field_of(packet, 13).value & 1) {
-    tml_keyed_free(&r->interned);
-    r->clearings++;
+    start_sequence(r, packet);
+    return;
   }
-  if (!field_of(packet, 10).value || !r->clearings)
+  if (!number || !r->current->interned.item_size)
     ck_abort_msg("a packet has no sequence, or no state to build on");
   tml_bytes news = field_of(packet, 12).bytes;
   for (proto_field found; next_field(&news, &found);)
-    define(&r->interned, field_of(found.bytes, 1).value << 8 | found.number, found.bytes);
+    define(&r->current->interned, field_of(found.bytes, 1).value << 8 | found.number, found.bytes);
   if (field_of(packet, 60).number) {
     describe_track(r, field_of(packet, 60).bytes);
     return;
   }
-  tml_put_unsigned(&r->events, field_of(packet, 8).value);
+  uint64_t time = field_of(packet, 8).value;
+  tml_put_unsigned(&r->events,
+                   field_of(r->current->defaults, 58).number ? r->current->now += time : time);
   if (field_of(packet, 11).number) {
     put_event(r, field_of(packet, 11).bytes);
   } else if (field_of(packet, 66).number) {
+    tml_bytes timebase = field_of(field_of(r->current->defaults, 12).bytes, 1).bytes;
+    tml_put_char(&r->events, ' ');
+    tml_put(&r->events, field_of(timebase, 10).bytes);
     put_numbers(r, " sample", field_of(packet, 66).bytes);
     put_stack(r, field_of(field_of(packet, 66).bytes, 4));
   } else {
@@ -162,12 +208,13 @@ static void read_packet(reader *r, tml_bytes packet) {
 }
 
 perfetto_text read_perfetto(tml_bytes trace) {
-  reader r = {.interned = TML_KEYED(entry), .tracks = TML_KEYED(entry)};
+  reader r = {.tracks = TML_KEYED(entry)};
   for (proto_field packet; next_field(&trace, &packet);)
     read_packet(&r, packet.bytes);
   perfetto_text text = {(const char *)keep_sink(&r.events).data,
                         (const char *)keep_sink(&r.titles).data, r.tracks.count, r.clearings};
-  tml_keyed_free(&r.interned);
+  for (size_t i = 0; i < TML_COUNT(r.sequences); i++)
+    tml_keyed_free(&r.sequences[i].interned);
   tml_keyed_free(&r.tracks);
   return text;
 }

@@ -1,6 +1,6 @@
 /* Reads a Perfetto trace as its processor would, into one line for each packet that has a time:
  *
- *   10 B 1/2 category:name key=value [outer inner] >flow <last_flow
+ *   10 B 1/2 category:name [outer inner] key=value >flow <last_flow
  *
  * A track is shown as its pid, as pid/tid, or as its parent and name#ordinal. An id or a track that
  * is used before it is defined fails the test. */

@@ -24,7 +24,7 @@ TEST(a_duration_is_a_begin_and_an_end_with_their_stacks) {
   FEED(PROCESS_NAME, "server", .start = 0);
   perfetto_text text = finish();
   ck_assert_str_eq(text.events, "10 B 1/2 io:work [main read] incomplete=s:end\n15 E 1/2 [main]\n");
-  ck_assert_str_eq(text.titles, "1/2=worker\n1=server\n");
+  ck_assert_str_eq(text.titles, "1/2=worker rank 0\nby rank\n1=server\n");
 }
 
 TEST(arguments_keep_their_types) {
@@ -41,7 +41,7 @@ TEST(arguments_keep_their_types) {
                     ARG("n", NULL, number, 0)};
   FEED(INSTANT, "all", ARGS(args));
   ck_assert_str_eq(finish().events, "0 I 1/2 all b=b:1 i=i:-3 u=u:4 p=p:5 d=d:0.5 s=s:\ufffd "
-                                    "(unnamed)=s: j=j:[1] x=s:01ab n=j:null\n");
+                                    "(unnamed)=s: j=j:[1] x=s:01ab n=s:null\n");
 }
 
 TEST(an_instant_goes_on_the_track_of_its_scope) {
@@ -92,7 +92,7 @@ TEST(each_series_of_a_counter_has_a_track) {
   series[0] = (tml_arg)ARG("a", UINT, number, UINT64_MAX);
   FEED(COUNTER, "n", .start = 1, ARGS(series));
   FEED(COUNTER, "n", .start = 2, .flags = TML_HAS_ID, .id = 7, .args = series + 1, .arg_count = 1);
-  ck_assert_str_eq(finish().events, "0 C 1$n a#2 -1\n0 C 1$n b#3 0.250\n1 C 1$n a#2 1.84e+19\n"
+  ck_assert_str_eq(finish().events, "0 C 1$n b#3 0.250\n0 C 1$n a#2 -1\n1 C 1$n a#2 1.84e+19\n"
                                     "2 C 1$n id: 7 b#4 0.250\n");
   ck_assert_uint_eq(tml_losses_count(&run.losses, "values of counters that are not numbers"), 2);
 }
@@ -147,9 +147,72 @@ TEST(a_sample_with_labels_is_also_an_instant) {
   FEED(SAMPLE, "cpu", .start = 1, .cpu = 3, .stack = stack_of(&run, "fib main"));
   FEED(SAMPLE, "cpu", .start = 2, .cpu = TML_NO_CPU, .stack = stack_of(&run, "fib main"),
        ARGS(labels));
-  ck_assert_str_eq(finish().events, "1 sample 1:3 2:1 3:2 4:1 [main fib]\n"
+  ck_assert_str_eq(finish().events, "1 cpu sample 1:3 2:1 3:2 4:1 6:0 [main fib]\n"
                                     "2 I 1/2 sample:cpu [main fib] goroutine=u:7\n"
-                                    "2 sample 2:1 3:2 4:1 [main fib]\n");
+                                    "2 cpu sample 2:1 3:2 4:1 6:0 [main fib]\n");
+}
+
+TEST(each_sampled_event_is_a_profile_whose_weights_add_up_on_each_cpu) {
+  start();
+  uint32_t stack = stack_of(&run, "main");
+  FEED(SAMPLE, "cycles", .start = 1, .stack = stack, .weight = 100);
+  FEED(SAMPLE, "faults", .start = 2, .stack = stack, .weight = 1);
+  FEED(SAMPLE, "cycles", .start = 3, .stack = stack, .weight = 30, .cpu = 1);
+  FEED(SAMPLE, "cycles", .start = 4, .stack = stack, .weight = 5);
+  ck_assert_str_eq(finish().events, "1 cycles sample 1:0 2:1 3:2 4:1 6:100 [main]\n"
+                                    "2 faults sample 1:0 2:1 3:2 4:1 6:1 [main]\n"
+                                    "3 cycles sample 1:1 2:1 3:2 4:1 6:30 [main]\n"
+                                    "4 cycles sample 1:0 2:1 3:2 4:1 6:105 [main]\n");
+}
+
+TEST(a_native_frame_has_its_binary_and_its_offset_there) {
+  start();
+  FEED(SAMPLE, "cycles", .stack = mapped_stack(&run));
+  ASSERT_CONTAINS(finish().events, "[outer@/bin/app+2040 inlined@/bin/app+2040]");
+}
+
+TEST(a_switch_keeps_its_state_and_names_and_a_waking_its_waker) {
+  start();
+  tml_arg waking[] = {ARG("waker", INT, integer, 9), TEXT_ARG("comm", "new")};
+  tml_arg change[] = {TEXT_ARG("prev_state", "D"), TEXT_ARG("prev_comm", "old"),
+                      TEXT_ARG("next_comm", "new")};
+  FEED(WAKING, "", .start = 1, .scheduling.priority = 120, ARGS(waking));
+  FEED(SWITCH, "", .start = 2, .scheduling = {9, 120, 100, TML_THREAD_BLOCKED}, ARGS(change));
+  ck_assert_str_eq(finish().events, "1 cpu0 in 9 waking 1:new 2:2 3:120 4:1 5:0\n"
+                                    "2 cpu0 in 9 switch 1:old 2:9 3:100 4:2 5:new 6:2 7:120\n");
+  ck_assert_uint_eq(run.losses.count, 0);
+}
+
+TEST(integers_that_change_together_share_a_packet_and_time_may_go_back) {
+  start();
+  tml_arg series[] = {ARG("a", INT, integer, 1), ARG("b", INT, integer, 2)};
+  FEED(COUNTER, "n", .start = 1000, ARGS(series));
+  series[1].as.integer = 3;
+  FEED(COUNTER, "n", .start = 1300, ARGS(series));
+  tml_arg swapped[] = {series[1], ARG("a", INT, integer, 4)};
+  FEED(COUNTER, "n", .start = 20, ARGS(swapped));
+  FEED(COUNTER, "n", .start = 1301, ARGS(series));
+  ck_assert_str_eq(finish().events, "1000 C 1$n a#2 1, 1$n b#3 2\n1300 C 1$n b#3 3\n"
+                                    "20 C 1$n a#2 4\n1301 C 1$n a#2 1\n");
+}
+
+TEST(no_packet_has_more_series_than_perfetto_takes) {
+  start();
+  tml_arg series[10];
+  for (int i = 0; i < 10; i++)
+    series[i] = (tml_arg){tml_text(text_of("%d", i)), TML_ARG_INT, {.integer = -1 - i}};
+  FEED(COUNTER, "n", ARGS(series));
+  ASSERT_CONTAINS(finish().events, ", 1$n 8#10 -9\n0 C 1$n 9#11 -10\n");
+}
+
+TEST(times_before_0_are_shifted_and_the_shift_is_reported) {
+  const char *path = write_scratch(
+      "in.json", TML_TEXT("[{\"ph\":\"X\",\"pid\":1,\"name\":\"a\",\"ts\":-5,\"dur\":2}]"));
+  outcome done = shell_ok("tracemill convert %s --to perfetto -o -", path);
+  ck_assert_str_eq(read_perfetto(done.out).events, "0 B 1/1 a\n2000 E 1/1\n");
+  ASSERT_CONTAINS(done.errors, "5000 nanoseconds added to every time");
+  done = shell_ok("tracemill convert %s --to fxt -o - | tracemill convert - --to json -o -", path);
+  ASSERT_CONTAINS(done.text, "\"ts\":0,\"dur\":2}");
 }
 
 TEST(scheduling_is_written_as_linux_reports_it) {
@@ -160,8 +223,9 @@ TEST(scheduling_is_written_as_linux_reports_it) {
   FEED(SWITCH, "", .start = 3, .cpu = 4,
        .scheduling = {5, TML_PRIORITY_IDLE, 20, TML_THREAD_BLOCKED_FUTEX});
   FEED(SWITCH, "", .cpu = TML_NO_CPU);
-  ck_assert_str_eq(finish().events, "1 cpu4 waking 2:2 4:1 5:4\n2 cpu4 switch 2:0 4:0 6:2 7:20\n"
-                                    "3 cpu4 switch 2:5 3:20 4:1 6:0\n");
+  ck_assert_str_eq(finish().events,
+                   "1 cpu4 in 0 waking 2:2 4:1 5:4\n2 cpu4 in 0 switch 2:0 4:0 6:2 7:20\n"
+                   "3 cpu4 in 5 switch 2:5 3:20 4:1 6:0\n");
   ck_assert_uint_eq(run.losses.count, 1);
 }
 
@@ -199,7 +263,7 @@ TEST(all_that_is_interned_is_defined_again_after_the_tables_start_afresh) {
 TEST(a_go_trace_converts_by_the_outputs_extension) {
   shell_ok("tracemill convert tests/fixtures/go/go1.26.trace -o $T/out.pftrace");
   perfetto_text text = read_perfetto(read_file(scratch("out.pftrace")));
-  ASSERT_CONTAINS(text.titles, "=Proc 0\n");
+  ASSERT_CONTAINS(text.titles, "=Proc 0 rank 1\n");
   ASSERT_CONTAINS(text.events, "region:secret outer region [");
   ASSERT_CONTAINS(text.events, "$Heap Allocated#");
 }

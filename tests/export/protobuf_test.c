@@ -32,3 +32,13 @@ TEST(a_string_is_always_utf8) {
   tml_proto_string(&sink, 1, TML_TEXT("\xff\0é\xe2\x82"));
   ASSERT_BYTES(field_of(keep_sink(&sink), 1).bytes, TML_TEXT("\ufffd\0é\ufffd\ufffd"));
 }
+
+TEST(a_stored_number_of_any_width_reads_back) {
+  for (unsigned bits = 0; bits < 128; bits++) {
+    uint64_t value = (UINT64_C(1) << bits / 2) - bits % 2;
+    uint8_t bytes[TML_PROTO_FIELD_ROOM], plain[TML_MAX_ULEB];
+    tml_bytes field = tml_bytes_of(bytes, (size_t)(tml_proto_store(bytes, 56, value) - bytes));
+    ck_assert_uint_eq(field_of(field, 56).value, value);
+    ck_assert_uint_eq(field.size, 2 + (size_t)(tml_store_uleb(plain, value) - plain));
+  }
+}

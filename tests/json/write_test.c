@@ -19,7 +19,11 @@ static const char everything[] =
 
 TEST(an_export_reads_back_the_same) {
   const char *path = json_file(everything);
-  ck_assert_str_eq(shell_ok("tracemill convert %s -o $T/out.json", path).errors, "");
+  ck_assert_str_eq(
+      shell_ok("tracemill convert %s -o $T/out.json", path).errors,
+      "tracemill: 2 context switches and wakings, for which Perfetto refuses JSON (use --to "
+      "perfetto)\n"
+      "tracemill: samples, which Perfetto does not show in JSON (use --to perfetto): 1\n");
   ck_assert_str_eq(describe(load(scratch("out.json"), NULL)), describe(load(path, NULL)));
   shell_ok("tracemill convert $T/out.json --to json -o - | cmp - $T/out.json");
 }

@@ -47,6 +47,13 @@ void tml_put_json_real(tml_sink *sink, double value) {
     tml_put_text(sink, ".0");
 }
 
+void tml_put_hex_bytes(tml_sink *sink, tml_bytes bytes) {
+  for (size_t i = 0; i < bytes.size; i++) {
+    tml_put_hex(sink, bytes.data[i] >> 4);
+    tml_put_hex(sink, bytes.data[i] & 15);
+  }
+}
+
 void tml_put_printable(tml_sink *sink, tml_bytes text) {
   for (size_t i = 0; i < text.size;) {
     size_t start = i;

@@ -11,6 +11,9 @@ void tml_put_json_string(tml_sink *sink, tml_bytes text);
  * words for what is not finite, so that becomes a string. */
 void tml_put_json_real(tml_sink *sink, double value);
 
+/* Two digits for each byte. */
+void tml_put_hex_bytes(tml_sink *sink, tml_bytes bytes);
+
 /* For a terminal, without quotes. Each byte of what is not printable becomes \xNN. */
 void tml_put_printable(tml_sink *sink, tml_bytes text);
 

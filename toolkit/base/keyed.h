@@ -22,10 +22,19 @@ static inline void *tml_keyed_at(const tml_keyed *table, size_t index) {
   return table->items + index * table->item_size;
 }
 
+/* The item, if it is where the hint says. */
+static inline void *tml_keyed_guess(const tml_keyed *table, uint64_t key) {
+  size_t hint = table->hints[key % TML_KEYED_HINTS];
+  return hint < table->count && *(const uint64_t *)tml_keyed_at(table, hint) == key
+             ? tml_keyed_at(table, hint)
+             : NULL;
+}
+
 /* NULL if there is none. */
 static inline void *tml_keyed_find(const tml_keyed *table, uint64_t key) {
-  uint64_t place = tml_map_get(&table->places, key);
-  return place ? tml_keyed_at(table, (size_t)place - 1) : NULL;
+  void *item = tml_keyed_guess(table, key);
+  uint64_t place = item ? 0 : tml_map_get(&table->places, key);
+  return place ? tml_keyed_at(table, (size_t)place - 1) : item;
 }
 
 /* The slow path of tml_keyed_obtain. */
@@ -33,10 +42,8 @@ void *tml_keyed_look_further(tml_keyed *table, uint64_t key);
 
 /* Finds an item, or adds one that is zeroed but for its key. NULL if there is no memory. */
 static inline void *tml_keyed_obtain(tml_keyed *table, uint64_t key) {
-  size_t hint = table->hints[key % TML_KEYED_HINTS];
-  return hint < table->count && *(const uint64_t *)tml_keyed_at(table, hint) == key
-             ? tml_keyed_at(table, hint)
-             : tml_keyed_look_further(table, key);
+  void *item = tml_keyed_guess(table, key);
+  return item ? item : tml_keyed_look_further(table, key);
 }
 
 /* The last item takes its place. */

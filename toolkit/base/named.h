@@ -3,7 +3,20 @@
 #ifndef TML_BASE_NAMED_H
 #define TML_BASE_NAMED_H
 
+#include "runtime/bits.h"
 #include "runtime/tables.h"
+
+/* As tml_bytes_equal, for hot loops: two loads that may overlap cover a name of common length. */
+static inline bool tml_same_name(tml_bytes a, tml_bytes b) {
+  size_t size = a.size;
+  if (size != b.size || size - 4 > 12)
+    return tml_bytes_equal(a, b);
+  if (size < 8)
+    return tml_load_le(a.data, 4) == tml_load_le(b.data, 4) &&
+           tml_load_le(a.data + size - 4, 4) == tml_load_le(b.data + size - 4, 4);
+  return tml_load_le(a.data, 8) == tml_load_le(b.data, 8) &&
+         tml_load_le(a.data + size - 8, 8) == tml_load_le(b.data + size - 8, 8);
+}
 
 /* An item has the id of its key in `keys`: they count up from 1, and the empty key has 0. Adding
  * an item may move the others. Zeroed but for `item_size`, a table is empty. */

@@ -11,6 +11,23 @@ typedef enum tml_proto_wire {
   TML_PROTO_SIZED = 2
 } tml_proto_wire;
 
+/* The room that tml_proto_store needs. */
+enum { TML_PROTO_FIELD_ROOM = 2 + TML_MAX_ULEB };
+
+/* Writes a varint field whose number is below 2048, and returns its end. The bits of the value are
+ * spread over a word at once, since a loop would be mispredicted for most times and ids. */
+static inline uint8_t *tml_proto_store(uint8_t *to, unsigned field, uint64_t value) {
+  to = tml_store_uleb(to, field << 3 | TML_PROTO_VARINT);
+  if (value < 0x80 || value >> 56)
+    return tml_store_uleb(to, value);
+  unsigned last = (unsigned)(63 - __builtin_clzll(value)) * 37 >> 8; /* Divides by 7. */
+  value = (value & 0x000000000fffffff) | (value & 0x00fffffff0000000) << 4;
+  value = (value & 0x00003fff00003fff) | (value & 0x0fffc0000fffc000) << 2;
+  value = (value & 0x007f007f007f007f) | (value & 0x3f803f803f803f80) << 1;
+  tml_store_le(to, value | 0x0080808080808080 >> (56 - 8 * last), 8);
+  return to + last + 1;
+}
+
 /* A varint without a tag: one element of a packed field. */
 static inline void tml_proto_element(tml_sink *sink, uint64_t value) {
   uint8_t *room = tml_sink_room(sink, TML_MAX_ULEB);

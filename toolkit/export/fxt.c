@@ -1,6 +1,7 @@
 /* Writes FXT, as events come. */
 #include "toolkit/fxt/writer.h"
 #include "toolkit/model/formats.h"
+#include "toolkit/model/times.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,8 @@ static tml_status write_timed(fxt_exporter *self, const tml_event *event, tml_er
   case TML_EVENT_FLOW:
     return write_step(writer, event, error);
   case TML_EVENT_SAMPLE:
+    tml_losses_add(writer->losses,
+                   "samples, which Perfetto does not show in FXT (use --to perfetto)", 1);
     return tml_fxt_write_sample(writer, event, tml_stacks_get(&self->symbols.stacks, event->stack),
                                 error);
   default:
@@ -73,6 +76,12 @@ static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml
   return write_timed(self, event, error);
 }
 
+static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
+  fxt_exporter *self = (fxt_exporter *)consumer;
+  tml_count_shift(self->writer.losses, timeline);
+  return tml_sink_check(self->writer.out, error);
+}
+
 static void close_exporter(tml_consumer *consumer) {
   fxt_exporter *self = (fxt_exporter *)consumer;
   tml_symbols_free(&self->symbols);
@@ -86,9 +95,9 @@ tml_status tml_fxt_exporter_open(tml_sink *out, const tml_export_options *option
   *exporter = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  *self = (fxt_exporter){
-      .consumer = {TML_WANT_TIMELINE, &self->symbols, take_event, NULL, close_exporter},
-      .writer = {.out = out, .losses = options->losses, .provider = 1}};
+  *self = (fxt_exporter){.consumer = {TML_WANT_TIMELINE | TML_WANT_NO_NEGATIVE_TIMES,
+                                      &self->symbols, take_event, finish, close_exporter},
+                         .writer = {.out = out, .losses = options->losses, .provider = 1}};
   tml_status status = tml_fxt_put(out, &(tml_fxt_record){.which = TML_FXT_MAGIC}, error);
   return status == TML_OK ? tml_fxt_writer_select(&self->writer, error) : status;
 }

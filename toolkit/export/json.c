@@ -1,6 +1,7 @@
 /* Writes Chrome JSON. Events go out as they come; stack frames and scheduling records follow. */
 #include "toolkit/base/escape.h"
 #include "toolkit/json/values.h"
+#include "toolkit/model/args.h"
 #include "toolkit/model/formats.h"
 #include "toolkit/model/marks.h"
 
@@ -18,6 +19,7 @@ typedef struct json_exporter {
   tml_consumer consumer;
   tml_symbols symbols;
   tml_sink *out;
+  tml_losses *losses;
   bool has_events, lacks_memory;
   tml_strings nodes;
   tml_map leaf_of_stack;
@@ -33,56 +35,15 @@ static void put_hex_string(tml_sink *out, uint64_t value) {
   PUT(out, "\"");
 }
 
-static void put_blob(tml_sink *out, tml_bytes blob) {
-  PUT(out, "\"");
-  for (size_t i = 0; i < blob.size; i++) {
-    tml_put_hex(out, blob.data[i] >> 4);
-    tml_put_hex(out, blob.data[i] & 15);
-  }
-  PUT(out, "\"");
-}
-
-static void put_arg(tml_sink *out, const tml_arg *arg) {
-  tml_put_json_string(out, arg->name);
-  PUT(out, ":");
-  switch (arg->type) {
-  case TML_ARG_NULL:
-    PUT(out, "null");
-    break;
-  case TML_ARG_BOOL:
-    tml_put_text(out, arg->as.number ? "true" : "false");
-    break;
-  case TML_ARG_INT:
-    tml_put_signed(out, arg->as.integer);
-    break;
-  case TML_ARG_UINT:
-  case TML_ARG_KOID:
-    tml_put_unsigned(out, arg->as.number);
-    break;
-  case TML_ARG_POINTER:
-    put_hex_string(out, arg->as.number);
-    break;
-  case TML_ARG_DOUBLE:
-    tml_put_json_real(out, arg->as.real);
-    break;
-  case TML_ARG_STRING:
-    tml_put_json_string(out, arg->as.text);
-    break;
-  case TML_ARG_JSON:
-    tml_put(out, arg->as.text);
-    break;
-  case TML_ARG_BLOB:
-    put_blob(out, arg->as.text);
-    break;
-  }
-}
-
 static void put_args(tml_sink *out, const tml_event *event) {
   tml_arg mark;
   size_t count = event->arg_count + tml_incomplete_mark(event, &mark);
   for (size_t i = 0; i < count; i++) {
     tml_put(out, i ? TML_TEXT(",") : TML_TEXT(",\"args\":{"));
-    put_arg(out, i < event->arg_count ? &event->args[i] : &mark);
+    const tml_arg *arg = i < event->arg_count ? &event->args[i] : &mark;
+    tml_put_json_string(out, arg->name);
+    PUT(out, ":");
+    tml_put_json_value(out, arg);
   }
   if (count)
     PUT(out, "}");
@@ -242,6 +203,9 @@ static void put_scheduling(json_exporter *self, const tml_event *event) {
   const tml_scheduling *details = &event->scheduling;
   bool is_switch = event->kind == TML_EVENT_SWITCH;
   tml_sink *out = &self->system;
+  tml_losses_add(
+      self->losses,
+      "context switches and wakings, for which Perfetto refuses JSON (use --to perfetto)", 1);
   tml_put_text(out, is_switch ? ",\n{\"ph\":\"k\",\"ts\":" : ",\n{\"ph\":\"w\",\"ts\":");
   tml_json_put_time(out, event->start);
   PUT(out, ",\"cpu\":");
@@ -270,6 +234,9 @@ static tml_status check_progress(const json_exporter *self, tml_error *error) {
 
 static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml_error *error) {
   json_exporter *self = (json_exporter *)consumer;
+  if (event->kind == TML_EVENT_SAMPLE)
+    tml_losses_add(self->losses,
+                   "samples, which Perfetto does not show in JSON (use --to perfetto)", 1);
   if (event->kind <= TML_EVENT_SAMPLE)
     put_event(self, event);
   else if (event->kind <= TML_EVENT_WAKING)
@@ -332,17 +299,16 @@ static void close_exporter(tml_consumer *consumer) {
   free(self);
 }
 
-/* JSON carries all that a stream does, so there is nothing to count. */
 tml_status tml_json_exporter_open(tml_sink *out, const tml_export_options *options,
                                   tml_consumer **exporter, tml_error *error) {
   json_exporter *self = malloc(sizeof *self);
-  (void)options;
   *exporter = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
   *self = (json_exporter){
       .consumer = {TML_WANT_TIMELINE, &self->symbols, take_event, finish_file, close_exporter},
-      .out = out};
+      .out = out,
+      .losses = options->losses};
   PUT(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
   return TML_OK;
 }

@@ -34,10 +34,7 @@ void tml_put_json_value(tml_sink *out, const tml_arg *arg) {
     break;
   case TML_ARG_BLOB:
     tml_put_char(out, '"');
-    for (size_t i = 0; i < arg->as.text.size; i++) {
-      tml_put_hex(out, arg->as.text.data[i] >> 4);
-      tml_put_hex(out, arg->as.text.data[i] & 15);
-    }
+    tml_put_hex_bytes(out, arg->as.text);
     tml_put_char(out, '"');
     break;
   }

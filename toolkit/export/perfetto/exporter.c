@@ -1,7 +1,11 @@
 /* Events to Perfetto's packets, as they come. Perfetto sorts by time, and keeps ties in order. */
-#include "toolkit/export/perfetto/tracks.h"
+#include "toolkit/export/perfetto/counters.h"
+#include "toolkit/export/perfetto/samples.h"
+#include "toolkit/export/perfetto/scheduling.h"
 #include "toolkit/model/formats.h"
+#include "toolkit/model/mappings.h"
 #include "toolkit/model/marks.h"
+#include "toolkit/model/times.h"
 
 #include <stdlib.h>
 
@@ -14,54 +18,38 @@ typedef struct exporter {
   tml_losses *losses;
   tml_packets packets;
   tml_tracks tracks;
+  tml_sample_streams samples;
+  tml_counter_stream counters;
+  tml_cpu_threads cpus;
   tml_strings step_names;
 } exporter;
 
-static uint64_t stamp_of(exporter *self, int64_t time) {
-  if (TML_LIKELY(time >= 0))
-    return (uint64_t)time;
-  tml_losses_add(self->losses, "negative times, which Perfetto shows as 0", 1);
-  return 0;
-}
-
-/* Returns what end_message takes. */
-static size_t begin_message(exporter *self, unsigned field, int64_t time) {
-  tml_packet_begin(&self->packets);
-  tml_proto_unsigned(&self->packets.body, PACKET_TIME, stamp_of(self, time));
-  return tml_proto_open(&self->packets.body, field);
-}
-
-static void end_message(exporter *self, size_t message) {
-  tml_proto_close(&self->packets.body, message);
-  tml_packet_end(&self->packets);
-}
-
-static size_t begin_event(exporter *self, event_type type, uint64_t track, int64_t time) {
-  size_t message = begin_message(self, PACKET_EVENT, time);
-  tml_proto_unsigned(&self->packets.body, EVENT_TYPE, type);
-  tml_proto_unsigned(&self->packets.body, EVENT_TRACK, track);
-  return message;
-}
-
-static void put_details(exporter *self, const tml_event *event) {
+/* Adds to the fields that are in the body already. */
+static void put_start(exporter *self, event_type type, uint64_t track, const tml_event *event) {
   tml_packets *packets = &self->packets;
-  tml_packet_put_interned(packets, EVENT_CATEGORY, INTERNED_CATEGORY, event->category);
-  tml_packet_put_interned(packets, EVENT_NAME, INTERNED_EVENT_NAME, event->name);
-  tml_packet_put_stack(packets, EVENT_STACK, event->stack);
+  uint32_t category = tml_packet_text(packets, INTERNED_CATEGORY, event->category);
+  uint32_t name = tml_packet_text(packets, INTERNED_EVENT_NAME, event->name);
+  tml_packet_stack(packets, event->stack);
   for (size_t i = 0; i < event->arg_count; i++)
     tml_packet_put_annotation(packets, &event->args[i]);
   tml_arg mark;
   if (tml_incomplete_mark(event, &mark))
     tml_packet_put_annotation(packets, &mark);
+  tml_packet packet = tml_packet_open(packets, PACKET_EVENT, tml_packet_time(event->start));
+  tml_packet_store(&packet, EVENT_TYPE, type);
+  tml_packet_store(&packet, EVENT_TRACK, track);
+  tml_packet_store_id(&packet, EVENT_CATEGORY, category);
+  tml_packet_store_id(&packet, EVENT_NAME, name);
+  tml_packet_store_id(&packet, EVENT_STACK, event->stack);
+  if (event->kind == TML_EVENT_FLOW)
+    tml_packet_store_fixed(&packet, event->phase == TML_FLOW_END ? EVENT_LAST_FLOW : EVENT_FLOW,
+                           event->id);
+  tml_packet_close(packets, packet);
 }
 
 static void put_instant(exporter *self, const tml_event *event, uint64_t track) {
-  size_t message = begin_event(self, TYPE_INSTANT, track, event->start);
-  put_details(self, event);
-  if (event->kind == TML_EVENT_FLOW)
-    tml_proto_fixed64(&self->packets.body,
-                      event->phase == TML_FLOW_END ? EVENT_LAST_FLOW : EVENT_FLOW, event->id);
-  end_message(self, message);
+  tml_packet_begin(&self->packets);
+  put_start(self, TYPE_INSTANT, track, event);
 }
 
 static void release_steps(exporter *self, tml_thread_track *thread) {
@@ -130,14 +118,18 @@ static void put_bound_steps(exporter *self, tml_thread_track *thread, const tml_
 /* `thread` is NULL for an async span. */
 static void put_span(exporter *self, const tml_event *span, uint64_t track,
                      tml_thread_track *thread) {
-  size_t message = begin_event(self, TYPE_BEGIN, track, span->start);
-  put_details(self, span);
-  if (thread)
+  tml_packets *packets = &self->packets;
+  tml_packet_begin(packets);
+  if (thread && thread->step_count)
     put_bound_steps(self, thread, span);
-  end_message(self, message);
-  message = begin_event(self, TYPE_END, track, span->start + span->duration);
-  tml_packet_put_stack(&self->packets, EVENT_STACK, span->end_stack);
-  end_message(self, message);
+  put_start(self, TYPE_BEGIN, track, span);
+  tml_packet_stack(packets, span->end_stack);
+  tml_packet packet =
+      tml_packet_open(packets, PACKET_EVENT, tml_packet_time(span->start + span->duration));
+  tml_packet_store(&packet, EVENT_TYPE, TYPE_END);
+  tml_packet_store(&packet, EVENT_TRACK, track);
+  tml_packet_store_id(&packet, EVENT_STACK, span->end_stack);
+  tml_packet_close(packets, packet);
 }
 
 /* A perf sample makes flame graphs, and has no room for labels. An instant beside it has. */
@@ -147,103 +139,7 @@ static void put_sample(exporter *self, const tml_event *sample, const tml_thread
     instant.category = TML_TEXT("sample");
     put_instant(self, &instant, thread->uuid);
   }
-  if (!sample->stack)
-    return;
-  tml_sink *body = &self->packets.body;
-  size_t message = begin_message(self, PACKET_SAMPLE, sample->start);
-  if (sample->cpu != TML_NO_CPU)
-    tml_proto_unsigned(body, SAMPLE_CPU, sample->cpu);
-  tml_proto_unsigned(body, SAMPLE_PID, tml_tracks_number(&self->tracks, sample->pid));
-  tml_proto_unsigned(body, SAMPLE_TID, tml_tracks_tid(&self->tracks, sample));
-  tml_packet_put_stack(&self->packets, SAMPLE_STACK, sample->stack);
-  end_message(self, message);
-}
-
-static void put_series(exporter *self, const tml_event *counter, const tml_arg *series) {
-  tml_named_track *track = tml_tracks_series(&self->tracks, counter, series->name);
-  /* A track holds its value, so a series need not be repeated because another has changed. */
-  if (!track || (counter->arg_count > 1 && track->has_value && track->type == series->type &&
-                 track->value == series->as.number))
-    return;
-  *track = (tml_named_track){track->uuid, true, series->type, .value = series->as.number};
-  size_t message = begin_event(self, TYPE_COUNTER, track->uuid, counter->start);
-  if (series->type == TML_ARG_DOUBLE)
-    tml_proto_fixed64(&self->packets.body, EVENT_REAL, tml_f64_bits(series->as.real));
-  else if (series->type == TML_ARG_UINT && series->as.number > INT64_MAX)
-    tml_proto_fixed64(&self->packets.body, EVENT_REAL, tml_f64_bits((double)series->as.number));
-  else
-    tml_proto_signed(&self->packets.body, EVENT_INTEGER, series->as.integer);
-  end_message(self, message);
-}
-
-static void put_counter(exporter *self, const tml_event *counter) {
-  for (size_t i = 0; i < counter->arg_count; i++) {
-    tml_arg_type type = counter->args[i].type;
-    if (type == TML_ARG_INT || type == TML_ARG_UINT || type == TML_ARG_DOUBLE)
-      put_series(self, counter, &counter->args[i]);
-    else
-      tml_losses_add(self->losses, "values of counters that are not numbers", 1);
-  }
-}
-
-static unsigned linux_state_of(tml_thread_state state) {
-  switch (state & UINT8_MAX) {
-  case TML_THREAD_BLOCKED:
-    return LINUX_SLEEPING;
-  case TML_THREAD_SUSPENDED:
-    return LINUX_STOPPED;
-  case TML_THREAD_DYING:
-  case TML_THREAD_DEAD:
-    return LINUX_DEAD;
-  default:
-    return LINUX_RUNNABLE;
-  }
-}
-
-/* A CPU that idles runs thread 0. */
-static void put_scheduled(exporter *self, unsigned tid_field, unsigned priority_field, uint64_t tid,
-                          int32_t priority) {
-  bool is_idle = priority == TML_PRIORITY_IDLE;
-  tml_proto_unsigned(&self->packets.body, tid_field,
-                     is_idle ? 0 : tml_tracks_number(&self->tracks, tid));
-  if (!is_idle && priority != TML_PRIORITY_UNKNOWN)
-    tml_proto_signed(&self->packets.body, priority_field, priority);
-}
-
-static void put_scheduling_details(exporter *self, const tml_event *event) {
-  const tml_scheduling *facts = &event->scheduling;
-  tml_sink *body = &self->packets.body;
-  bool is_switch = event->kind == TML_EVENT_SWITCH;
-  size_t details = tml_proto_open(body, is_switch ? FTRACE_SWITCH : FTRACE_WAKING);
-  if (is_switch) {
-    put_scheduled(self, SWITCH_OLD_PID, SWITCH_OLD_PRIORITY, facts->outgoing_tid,
-                  facts->outgoing_priority);
-    tml_proto_unsigned(body, SWITCH_OLD_STATE, linux_state_of(facts->outgoing_state));
-    put_scheduled(self, SWITCH_NEW_PID, SWITCH_NEW_PRIORITY, event->tid, facts->priority);
-  } else {
-    put_scheduled(self, WAKING_PID, WAKING_PRIORITY, event->tid, facts->priority);
-    tml_proto_unsigned(body, WAKING_SUCCESS, true);
-    tml_proto_unsigned(body, WAKING_CPU, event->cpu);
-  }
-  tml_proto_close(body, details);
-}
-
-/* Perfetto knows scheduling as Linux's ftrace reports it. */
-static void put_scheduling(exporter *self, const tml_event *event) {
-  if (event->cpu == TML_NO_CPU) {
-    tml_losses_add(self->losses, "context switches and wakings that name no CPU", 1);
-    return;
-  }
-  tml_losses_add(self->losses, "arguments of context switches and wakings", event->arg_count);
-  tml_sink *body = &self->packets.body;
-  size_t bundle = begin_message(self, PACKET_FTRACE, event->start);
-  tml_proto_unsigned(body, BUNDLE_CPU, event->cpu);
-  size_t record = tml_proto_open(body, BUNDLE_EVENT);
-  tml_proto_unsigned(body, FTRACE_TIME, event->start > 0 ? (uint64_t)event->start : 0);
-  tml_proto_unsigned(body, FTRACE_PID, 0);
-  put_scheduling_details(self, event);
-  tml_proto_close(body, record);
-  end_message(self, bundle);
+  tml_put_perf_sample(&self->samples, &self->tracks, sample, self->losses);
 }
 
 static void put_wide_instant(exporter *self, const tml_event *event) {
@@ -290,14 +186,16 @@ static tml_status check_output(const exporter *self, tml_error *error) {
 
 static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error *error) {
   exporter *self = (exporter *)consumer;
+  if (TML_UNLIKELY(event->start < 0) && event->kind < TML_EVENT_PROCESS_NAME)
+    tml_losses_add(self->losses, "negative times, which Perfetto shows as 0", 1);
   if (event->kind == TML_EVENT_COUNTER)
-    put_counter(self, event);
+    tml_put_counter(&self->counters, &self->tracks, event, self->losses);
   else if (event->kind == TML_EVENT_ASYNC)
     put_span(self, event, tml_tracks_async(&self->tracks, event), NULL);
   else if (event->kind == TML_EVENT_INSTANT && event->scope != TML_SCOPE_THREAD)
     put_wide_instant(self, event);
   else if (event->kind == TML_EVENT_SWITCH || event->kind == TML_EVENT_WAKING)
-    put_scheduling(self, event);
+    tml_put_scheduling(&self->cpus, &self->tracks, event, self->losses);
   else if (event->kind == TML_EVENT_PROCESS_NAME)
     tml_tracks_process(&self->tracks, event);
   else
@@ -307,8 +205,8 @@ static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error
 
 /* Steps still wait if a window has left out their durations. */
 static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
-  (void)timeline;
   exporter *self = (exporter *)consumer;
+  tml_count_shift(self->losses, timeline);
   for (size_t i = 0; i < self->tracks.processes.count; i++) {
     const tml_process_track *process = tml_keyed_at(&self->tracks.processes, i);
     for (size_t k = 0; k < process->threads.count; k++)
@@ -320,6 +218,9 @@ static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, t
 static void close_exporter(tml_consumer *consumer) {
   exporter *self = (exporter *)consumer;
   tml_tracks_free(&self->tracks);
+  tml_sample_streams_free(&self->samples);
+  tml_counter_stream_free(&self->counters);
+  tml_map_free(&self->cpus.running);
   tml_packets_free(&self->packets);
   tml_strings_free(&self->step_names);
   tml_symbols_free(&self->symbols);
@@ -332,10 +233,11 @@ tml_status tml_perfetto_exporter_open(tml_sink *out, const tml_export_options *o
   *consumer = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  self->consumer = (tml_consumer){TML_WANT_TIMELINE, &self->symbols, take, finish, close_exporter};
+  self->consumer =
+      (tml_consumer){TML_WANT_TIMELINE | TML_WANT_MAPPINGS | TML_WANT_NO_NEGATIVE_TIMES,
+                     &self->symbols, take, finish, close_exporter};
   self->losses = options->losses;
-  self->packets.out = out;
-  self->packets.symbols = &self->symbols;
+  self->packets = (tml_packets){out, &self->symbols, .sequence = SEQUENCE_OF_TRACKS};
   self->tracks = tml_tracks_of(&self->packets);
   return TML_OK;
 }

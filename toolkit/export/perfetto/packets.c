@@ -1,32 +1,58 @@
-/* The tables start afresh when they grow large, so memory does not follow the length of a trace. */
+/* What is interned goes in the first packet that uses it. */
 #include "toolkit/export/perfetto/packets.h"
 
-enum { ONLY_SEQUENCE = 1, MAX_TABLE_BYTES = 4 << 20, BYTES_PER_ENTRY = 64 };
+#include "toolkit/base/escape.h"
+#include "toolkit/model/mappings.h"
 
-/* Older readers need a frame to have a mapping. This one puts every address where it is. */
-enum { ONLY_MAPPING = 1 };
+#include <stdlib.h>
 
-void tml_packet_begin(tml_packets *packets) {
-  unsigned flags = FLAG_NEEDS_STATE;
-  packets->body.size = packets->interned.size = 0;
-  if (TML_UNLIKELY(!packets->has_begun || packets->table_bytes > MAX_TABLE_BYTES)) {
-    for (size_t i = 0; i < TML_COUNT(packets->tables); i++)
-      tml_strings_clear(&packets->tables[i]);
-    packets->table_bytes = 0;
-    packets->has_begun = true;
-    flags |= FLAG_STATE_CLEARED;
-  }
-  tml_proto_unsigned(&packets->body, PACKET_SEQUENCE, ONLY_SEQUENCE);
-  tml_proto_unsigned(&packets->body, PACKET_FLAGS, flags);
+enum { BYTES_PER_ENTRY = 64 };
+
+void tml_packets_start_afresh(tml_packets *packets) {
+  for (size_t i = 0; i < TML_COUNT(packets->tables); i++)
+    tml_strings_clear(&packets->tables[i]);
+  packets->table_room = TML_MAX_INTERNED_BYTES;
+  packets->era++;
+  tml_sink *body = &packets->body;
+  tml_proto_unsigned(body, PACKET_SEQUENCE, packets->sequence);
+  tml_proto_unsigned(body, PACKET_FLAGS, FLAG_STATE_CLEARED);
+  tml_put(body, packets->preamble);
+  tml_proto_bytes(packets->out, TRACE_PACKET, tml_sink_bytes(body));
+  body->size = 0;
 }
 
-void tml_packet_end(tml_packets *packets) {
-  if (packets->interned.size)
-    tml_proto_bytes(&packets->body, PACKET_INTERNED, tml_sink_bytes(&packets->interned));
-  bool is_whole = packets->body.data && !packets->body.failure && !packets->interned.failure &&
-                  !packets->scratch.failure;
-  if (tml_packets_check(packets, is_whole))
-    tml_proto_bytes(packets->out, TRACE_PACKET, tml_sink_bytes(&packets->body));
+static size_t varint_size(size_t value) {
+  uint8_t bytes[TML_MAX_ULEB];
+  return (size_t)(tml_store_uleb(bytes, value) - bytes);
+}
+
+/* The packet was given one byte for each length, so it is written again. */
+void tml_packet_close_long(tml_packets *packets, const uint8_t *start, const uint8_t *message,
+                           const uint8_t *end) {
+  tml_bytes body = tml_sink_bytes(&packets->body), interned = tml_sink_bytes(&packets->interned);
+  packets->body.size = packets->interned.size = 0;
+  if (!tml_packets_check(packets, !packets->body.failure && !packets->interned.failure &&
+                                      !packets->scratch.failure))
+    return;
+  uint8_t copy[TML_PACKET_ROOM];
+  memcpy(copy, start, (size_t)(end - start));
+  tml_bytes head = {copy + 2, (size_t)(message - start) - 3};
+  tml_bytes numbers = {copy + (message - start), (size_t)(end - message)};
+  size_t size = numbers.size + body.size;
+  tml_sink *out = packets->out;
+  tml_proto_tagged(out, TRACE_PACKET, TML_PROTO_SIZED,
+                   head.size + varint_size(size) + size +
+                       (interned.size ? 1 + varint_size(interned.size) + interned.size : 0));
+  tml_put(out, head);
+  tml_proto_element(out, size);
+  tml_put(out, numbers);
+  tml_put(out, body);
+  if (interned.size)
+    tml_proto_bytes(out, PACKET_INTERNED, interned);
+}
+
+void tml_packet_put(tml_packets *packets, unsigned field, uint64_t time) {
+  tml_packet_close(packets, tml_packet_open(packets, field, time));
 }
 
 /* Sets `id`. True if the key is new, and so the caller must define it. */
@@ -35,7 +61,7 @@ static bool is_new(tml_packets *packets, unsigned table, tml_bytes key, uint32_t
   tml_packets_check(packets, tml_strings_intern(&packets->tables[table], key, id) == TML_OK);
   if (*id <= known)
     return false;
-  packets->table_bytes += key.size + BYTES_PER_ENTRY;
+  packets->table_room -= (int64_t)key.size + BYTES_PER_ENTRY;
   return true;
 }
 
@@ -51,17 +77,38 @@ static void define_text(tml_packets *packets, unsigned table, uint32_t id, tml_b
   tml_proto_close(&packets->interned, entry);
 }
 
-/* The empty text is 0. */
-static uint32_t intern_text(tml_packets *packets, unsigned table, tml_bytes text) {
+uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text) {
   uint32_t id;
   if (is_new(packets, table, text, &id))
     define_text(packets, table, id, text);
   return id;
 }
 
-void tml_packet_put_interned(tml_packets *packets, unsigned field, unsigned table, tml_bytes text) {
-  if (text.size)
-    tml_proto_unsigned(&packets->body, field, intern_text(packets, table, text));
+/* A mapping is written without its addresses, which differ between processes. Frames that have none
+ * get an empty one, which older readers need. */
+static uint32_t intern_mapping(tml_packets *packets, tml_mapping mapping) {
+  const tml_strings *strings = &packets->symbols->strings;
+  uint32_t key[] = {mapping.path, mapping.build_id}, id, build_id;
+  if (!is_new(packets, INTERNED_MAPPING, tml_bytes_of(key, sizeof key), &id))
+    return id;
+  /* Perfetto puts a slash before the path. */
+  tml_bytes path = tml_strings_get(strings, mapping.path);
+  size_t slash = tml_starts_with(path, TML_TEXT("/"));
+  uint32_t path_id = tml_packet_text(packets, INTERNED_MAPPING_PATH,
+                                     tml_bytes_of(path.data + slash, path.size - slash));
+  tml_bytes raw = tml_strings_get(strings, mapping.build_id);
+  if (is_new(packets, INTERNED_BUILD_ID, raw, &build_id)) {
+    size_t entry = open_entry(packets, INTERNED_BUILD_ID, build_id);
+    tml_proto_bytes(&packets->interned, ENTRY_TEXT, raw);
+    tml_proto_close(&packets->interned, entry);
+  }
+  size_t entry = open_entry(packets, INTERNED_MAPPING, id);
+  if (build_id)
+    tml_proto_unsigned(&packets->interned, MAPPING_BUILD_ID, build_id);
+  if (path_id)
+    tml_proto_unsigned(&packets->interned, MAPPING_PATH, path_id);
+  tml_proto_close(&packets->interned, entry);
+  return id;
 }
 
 static uint32_t intern_frame(tml_packets *packets, const tml_frame *frame) {
@@ -70,26 +117,33 @@ static uint32_t intern_frame(tml_packets *packets, const tml_frame *frame) {
   uint32_t id;
   if (!is_new(packets, INTERNED_FRAME, tml_bytes_of(frame, sizeof *frame), &id))
     return id;
-  if (id == 1)
-    tml_proto_close(out, open_entry(packets, INTERNED_MAPPING, ONLY_MAPPING));
+  tml_mapping mapping = tml_mapping_get(packets->symbols, tml_frame_mapping(frame));
+  uint32_t mapping_id = intern_mapping(packets, mapping);
   uint32_t function =
-      intern_text(packets, INTERNED_FUNCTION, tml_strings_get(strings, frame->function));
-  uint32_t path = intern_text(packets, INTERNED_PATH, tml_strings_get(strings, frame->file));
+      tml_packet_text(packets, INTERNED_FUNCTION, tml_strings_get(strings, frame->function));
+  uint32_t path = tml_packet_text(packets, INTERNED_PATH, tml_strings_get(strings, frame->file));
   size_t entry = open_entry(packets, INTERNED_FRAME, id);
-  tml_proto_unsigned(out, FRAME_MAPPING, ONLY_MAPPING);
-  tml_proto_unsigned(out, FRAME_PC, frame->pc);
+  tml_proto_unsigned(out, FRAME_MAPPING, mapping_id);
+  tml_proto_unsigned(out, FRAME_PC, frame->pc - mapping.start + mapping.offset);
   if (function)
     tml_proto_unsigned(out, FRAME_FUNCTION, function);
   if (path)
     tml_proto_unsigned(out, FRAME_PATH, path);
-  if (frame->line)
-    tml_proto_unsigned(out, FRAME_LINE, (uint32_t)frame->line);
+  if (tml_frame_line(frame))
+    tml_proto_unsigned(out, FRAME_LINE, (uint32_t)tml_frame_line(frame));
   tml_proto_close(out, entry);
   return id;
 }
 
 /* Perfetto lists the outermost frame first. */
-static void define_stack(tml_packets *packets, uint32_t id, tml_stack stack) {
+void tml_packet_define_stack(tml_packets *packets, uint32_t id) {
+  if (!tml_packets_check(packets,
+                         TML_RESERVE(packets->stack_eras, packets->stack_capacity, (size_t)id + 1)))
+    return;
+  while (packets->stack_count <= id)
+    packets->stack_eras[packets->stack_count++] = 0;
+  packets->stack_eras[id] = packets->era;
+  tml_stack stack = tml_stacks_get(&packets->symbols->stacks, id);
   packets->scratch.size = 0;
   while (stack.count--)
     tml_proto_unsigned(&packets->scratch, STACK_FRAME,
@@ -99,27 +153,16 @@ static void define_stack(tml_packets *packets, uint32_t id, tml_stack stack) {
   tml_proto_close(&packets->interned, entry);
 }
 
-void tml_packet_put_stack(tml_packets *packets, unsigned field, uint32_t stack) {
-  if (!stack)
-    return;
-  uint32_t id;
-  if (is_new(packets, INTERNED_STACK, tml_bytes_of(&stack, sizeof stack), &id))
-    define_stack(packets, id, tml_stacks_get(&packets->symbols->stacks, stack));
-  tml_proto_unsigned(&packets->body, field, id);
-}
-
 static tml_bytes in_hexadecimal(tml_sink *scratch, tml_bytes bytes) {
   scratch->size = 0;
-  for (size_t i = 0; i < bytes.size; i++) {
-    tml_put_hex(scratch, bytes.data[i] >> 4);
-    tml_put_hex(scratch, bytes.data[i] & 15);
-  }
+  tml_put_hex_bytes(scratch, bytes);
   return tml_sink_bytes(scratch);
 }
 
 static void put_text_value(tml_packets *packets, tml_bytes text) {
   if (text.size)
-    tml_packet_put_interned(packets, ANNOTATION_TEXT, INTERNED_ANNOTATION_TEXT, text);
+    tml_proto_unsigned(&packets->body, ANNOTATION_TEXT,
+                       tml_packet_text(packets, INTERNED_ANNOTATION_TEXT, text));
   else
     tml_proto_bytes(&packets->body, ANNOTATION_INLINE_TEXT, text);
 }
@@ -150,9 +193,11 @@ static void put_value(tml_packets *packets, const tml_arg *arg) {
     put_text_value(packets, in_hexadecimal(&packets->scratch, arg->as.text));
     break;
   case TML_ARG_NULL:
+    /* Perfetto has no null, and aborts on one in JSON unless that is in an array or an object. */
+    put_text_value(packets, TML_TEXT("null"));
+    break;
   case TML_ARG_JSON:
-    tml_proto_string(body, ANNOTATION_JSON,
-                     arg->type == TML_ARG_JSON ? arg->as.text : TML_TEXT("null"));
+    tml_proto_string(body, ANNOTATION_JSON, arg->as.text);
     break;
   }
 }
@@ -160,8 +205,9 @@ static void put_value(tml_packets *packets, const tml_arg *arg) {
 /* Perfetto refuses an annotation with no name. */
 void tml_packet_put_annotation(tml_packets *packets, const tml_arg *arg) {
   size_t annotation = tml_proto_open(&packets->body, EVENT_ANNOTATION);
-  tml_packet_put_interned(packets, ANNOTATION_NAME, INTERNED_ANNOTATION_NAME,
-                          arg->name.size ? arg->name : TML_TEXT("(unnamed)"));
+  tml_bytes name = arg->name.size ? arg->name : TML_TEXT("(unnamed)");
+  tml_proto_unsigned(&packets->body, ANNOTATION_NAME,
+                     tml_packet_text(packets, INTERNED_ANNOTATION_NAME, name));
   put_value(packets, arg);
   tml_proto_close(&packets->body, annotation);
 }
@@ -170,6 +216,7 @@ void tml_packets_free(tml_packets *packets) {
   tml_sink_free(&packets->body);
   tml_sink_free(&packets->interned);
   tml_sink_free(&packets->scratch);
+  free(packets->stack_eras);
   for (size_t i = 0; i < TML_COUNT(packets->tables); i++)
     tml_strings_free(&packets->tables[i]);
 }

@@ -1,6 +1,8 @@
 /* Processes hold threads, counters and async spans. Uuids count up from 1. */
 #include "toolkit/export/perfetto/tracks.h"
 
+#include "toolkit/model/times.h"
+
 #include <stdlib.h>
 
 /* Past these, async tracks are forgotten. Later spans then get new ones, and nothing is lost. */
@@ -38,26 +40,42 @@ uint64_t tml_tracks_tid(tml_tracks *tracks, const tml_event *event) {
                                    : tml_tracks_number(tracks, event->tid);
 }
 
-static size_t begin_descriptor(tml_tracks *tracks, uint64_t *uuid) {
+static void begin_descriptor(tml_tracks *tracks, uint64_t *uuid) {
   if (!*uuid)
     *uuid = ++tracks->last_uuid;
   tml_packet_begin(tracks->packets);
-  size_t descriptor = tml_proto_open(&tracks->packets->body, PACKET_TRACK);
   tml_proto_unsigned(&tracks->packets->body, TRACK_UUID, *uuid);
-  return descriptor;
 }
 
-static void end_descriptor(tml_tracks *tracks, size_t descriptor) {
-  tml_proto_close(&tracks->packets->body, descriptor);
-  tml_packet_end(tracks->packets);
+static void end_descriptor(tml_tracks *tracks) {
+  tml_packet_put(tracks->packets, PACKET_TRACK, TML_NO_TIME);
 }
 
-static void put_title(tml_sink *body, const tml_event *name, unsigned name_field,
-                      unsigned index_field) {
-  if (name->name.size)
+/* Perfetto heeds ranks only if the root track, whose uuid is 0, asks it to. */
+static void ask_for_ranks(tml_tracks *tracks, const tml_event *name) {
+  tml_sink *body = &tracks->packets->body;
+  if (tracks->has_ranks || !(name->flags & TML_HAS_ID))
+    return;
+  tracks->has_ranks = true;
+  tml_packet_begin(tracks->packets);
+  tml_proto_unsigned(body, TRACK_UUID, 0);
+  tml_proto_unsigned(body, TRACK_PROCESS_ORDER, ORDER_BY_RANK);
+  tml_proto_unsigned(body, TRACK_THREAD_ORDER, ORDER_BY_RANK);
+  end_descriptor(tracks);
+}
+
+/* Ends the details of a process or a thread, and its descriptor. `name` may be NULL. */
+static void end_details(tml_tracks *tracks, size_t details, unsigned name_field,
+                        const tml_event *name) {
+  tml_sink *body = &tracks->packets->body;
+  if (name && name->name.size)
     tml_proto_string(body, name_field, name->name);
-  if (name->flags & TML_HAS_ID)
-    tml_proto_signed(body, index_field, (int32_t)name->id);
+  tml_proto_close(body, details);
+  if (name && name->flags & TML_HAS_ID)
+    tml_proto_signed(body, TRACK_RANK, tml_time_within((int64_t)name->id, INT32_MIN, INT32_MAX));
+  end_descriptor(tracks);
+  if (name)
+    ask_for_ranks(tracks, name);
 }
 
 tml_process_track *tml_tracks_process(tml_tracks *tracks, const tml_event *event) {
@@ -68,31 +86,25 @@ tml_process_track *tml_tracks_process(tml_tracks *tracks, const tml_event *event
   if (!process->uuid)
     process->threads = TML_KEYED(tml_thread_track);
   tml_sink *body = &tracks->packets->body;
-  size_t descriptor = begin_descriptor(tracks, &process->uuid);
+  begin_descriptor(tracks, &process->uuid);
   size_t details = tml_proto_open(body, TRACK_PROCESS);
   tml_proto_unsigned(body, PROCESS_PID, tml_tracks_number(tracks, event->pid));
-  if (is_name)
-    put_title(body, event, PROCESS_NAME, PROCESS_SORT_INDEX);
-  tml_proto_close(body, details);
-  end_descriptor(tracks, descriptor);
+  end_details(tracks, details, PROCESS_NAME, is_name ? event : NULL);
   return process;
 }
 
-tml_thread_track *tml_tracks_thread(tml_tracks *tracks, const tml_event *event) {
+tml_thread_track *tml_tracks_describe_thread(tml_tracks *tracks, const tml_event *event) {
   tml_process_track *process = tml_tracks_process(tracks, event);
   tml_thread_track *thread = process ? tml_keyed_obtain(&process->threads, event->tid) : NULL;
   bool is_name = event->kind == TML_EVENT_THREAD_NAME;
   if (!tml_packets_check(tracks->packets, thread) || (thread->uuid && !is_name))
     return thread;
   tml_sink *body = &tracks->packets->body;
-  size_t descriptor = begin_descriptor(tracks, &thread->uuid);
+  begin_descriptor(tracks, &thread->uuid);
   size_t details = tml_proto_open(body, TRACK_THREAD);
   tml_proto_unsigned(body, THREAD_PID, tml_tracks_number(tracks, event->pid));
   tml_proto_unsigned(body, THREAD_TID, tml_tracks_tid(tracks, event));
-  if (is_name)
-    put_title(body, event, THREAD_NAME, THREAD_SORT_INDEX);
-  tml_proto_close(body, details);
-  end_descriptor(tracks, descriptor);
+  end_details(tracks, details, THREAD_NAME, is_name ? event : NULL);
   return thread;
 }
 
@@ -113,13 +125,13 @@ void tml_tracks_forget_thread(tml_tracks *tracks, const tml_event *event) {
 static uint64_t describe(tml_tracks *tracks, uint64_t parent, tml_bytes name, bool is_counter) {
   tml_sink *body = &tracks->packets->body;
   uint64_t uuid = 0;
-  size_t descriptor = begin_descriptor(tracks, &uuid);
+  begin_descriptor(tracks, &uuid);
   if (parent)
     tml_proto_unsigned(body, TRACK_PARENT, parent);
   tml_proto_string(body, TRACK_NAME, name);
   if (is_counter)
     tml_proto_bytes(body, TRACK_COUNTER, TML_TEXT(""));
-  end_descriptor(tracks, descriptor);
+  end_descriptor(tracks);
   return uuid;
 }
 
@@ -163,16 +175,11 @@ static tml_bytes name_of_series(tml_sink *name, const tml_event *counter, tml_by
   return tml_sink_bytes(name);
 }
 
-tml_named_track *tml_tracks_series(tml_tracks *tracks, const tml_event *counter, tml_bytes series) {
+uint64_t tml_tracks_add_series(tml_tracks *tracks, const tml_event *counter, tml_bytes series) {
   const tml_process_track *process = tml_tracks_process(tracks, counter);
-  uint64_t number = counter->flags & TML_HAS_ID ? counter->id + 1 : 0;
-  tml_named_track *track =
-      process ? find_named(tracks, &tracks->named, process->uuid, number, counter->name, series)
-              : NULL;
-  if (track && !track->uuid)
-    track->uuid = describe(tracks, process->uuid,
-                           name_of_series(&tracks->packets->scratch, counter, series), true);
-  return track;
+  return process ? describe(tracks, process->uuid,
+                            name_of_series(&tracks->packets->scratch, counter, series), true)
+                 : 0;
 }
 
 static void free_named(tml_named *table) {

@@ -36,9 +36,6 @@ typedef struct tml_async_lane {
 /* A track, or a set of lanes, that is found by its parent and its name. */
 typedef struct tml_named_track {
   uint64_t uuid;
-  bool has_value; /* The last of a counter's series. */
-  tml_arg_type type;
-  uint64_t value;
   tml_async_lane *lanes; /* In the order of their ends. */
   size_t lane_count, lane_capacity;
 } tml_named_track;
@@ -50,6 +47,7 @@ typedef struct tml_tracks {
   tml_named named, async; /* Of tml_named_track. */
   tml_map stand_ins;      /* For the pids and tids that Perfetto cannot take. */
   uint64_t stand_in_count;
+  bool has_ranks;
 } tml_tracks;
 
 tml_tracks tml_tracks_of(tml_packets *packets);
@@ -61,14 +59,23 @@ uint64_t tml_tracks_tid(tml_tracks *tracks, const tml_event *event);
 
 /* These take the pid and tid of an event. An event that is a name describes its track again. */
 tml_process_track *tml_tracks_process(tml_tracks *tracks, const tml_event *event);
-tml_thread_track *tml_tracks_thread(tml_tracks *tracks, const tml_event *event);
+tml_thread_track *tml_tracks_describe_thread(tml_tracks *tracks, const tml_event *event);
 tml_thread_track *tml_tracks_find_thread(const tml_tracks *tracks, const tml_event *event);
 void tml_tracks_forget_thread(tml_tracks *tracks, const tml_event *event);
+
+static inline tml_thread_track *tml_tracks_thread(tml_tracks *tracks, const tml_event *event) {
+  const tml_process_track *process = tml_keyed_guess(&tracks->processes, event->pid);
+  tml_thread_track *thread = process ? tml_keyed_guess(&process->threads, event->tid) : NULL;
+  return thread && event->kind != TML_EVENT_THREAD_NAME ? thread
+                                                        : tml_tracks_describe_thread(tracks, event);
+}
 
 /* Where a duration of a lane above 0 goes. */
 uint64_t tml_tracks_overflow(tml_tracks *tracks, uint64_t thread_uuid, uint32_t lane);
 uint64_t tml_tracks_global(tml_tracks *tracks);
-tml_named_track *tml_tracks_series(tml_tracks *tracks, const tml_event *counter, tml_bytes series);
+
+/* A new track each time. */
+uint64_t tml_tracks_add_series(tml_tracks *tracks, const tml_event *counter, tml_bytes series);
 
 /* A track of the span's name that is free for all its length, and is then taken. */
 uint64_t tml_tracks_async(tml_tracks *tracks, const tml_event *span);
