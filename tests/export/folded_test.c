@@ -54,3 +54,36 @@ TEST(folded_delays_are_in_nanoseconds) {
   feed_sample(&run, 2, "lock", 45);
   ASSERT_BYTES(finish_export(&run), TML_TEXT("lock 345\n"));
 }
+
+static const char *fold(const char *path, const char *flags) {
+  return shell_ok("tracemill convert %s %s --to folded -o -", path, flags).text;
+}
+
+TEST(a_trace_with_no_samples_folds_its_spans_by_self_time) {
+  ck_assert_str_eq(fold(write_spans(), ""), "disk;write 7000\nidle 1000\nmain;parse 50000\n"
+                                            "main;parse;parse 20000\nmain;parse;parse;lex 30000\n");
+}
+
+TEST(spans_that_nest_too_deep_keep_their_time) {
+  shell_ok("for i in $(seq 600); do echo "
+           "\"{\\\"ph\\\":\\\"X\\\",\\\"name\\\":\\\"f\\\",\\\"ts\\\":$i,\\\"dur\\\":$((1202 - 2 * "
+           "i))},\"; done | sed '1s/^/[/' >$T/deep.json");
+  outcome done = shell_ok("tracemill convert $T/deep.json --to folded -o - | awk '{ sum += $2 } "
+                          "END { print NR, sum }'");
+  ck_assert_str_eq(done.text, "512 1200000\n");
+  ASSERT_CONTAINS(done.errors, "88 spans nested too deep");
+}
+
+TEST(samples_are_counted_unless_they_are_to_be_weighed_and_they_hide_spans) {
+  const char *path = write_scratch(
+      "in.json", TML_TEXT("[{\"ph\":\"X\",\"name\":\"span\",\"ts\":0,\"dur\":9},"
+                          "{\"ph\":\"P\",\"ts\":1,\"stack\":[\"hot\"],\"weight\":990},{\"ph\":"
+                          "\"P\",\"ts\":2,\"stack\":[\"cold\"],\"weight\":10}]"));
+  ck_assert_str_eq(fold(path, ""), "cold 1\nhot 1\n");
+  ck_assert_str_eq(fold(path, "--weight period"), "cold 10\nhot 990\n");
+  ASSERT_CONTAINS(shell_ok("tracemill convert %s --to svg -o -", path).text,
+                  "hot (990 events, 99.00%)");
+  ASSERT_CONTAINS(shell_ok("tracemill convert %s --weight samples --to svg -o -", path).text,
+                  "hot (1 sample, 50.00%)");
+  ck_assert_int_eq(shell("tracemill convert %s --weight period -o $T/out.pprof", path).code, 2);
+}

@@ -1,6 +1,6 @@
 /* Field numbers are those of pprof's profile.proto. */
 #include "tests/export/message.h"
-#include "toolkit/export/pprof_builder.h"
+#include "toolkit/export/profile/pprof_builder.h"
 
 static tml_bytes finish_profile(export *run) {
   return shell_ok("gzip -dc %s", write_scratch("profile.gz", finish_export(run))).out;
@@ -117,4 +117,36 @@ TEST(too_many_kinds_of_sample_are_refused) {
   ck_assert_int_eq(tml_emit(run.exporter, &last, &run.error), TML_INVALID);
   ASSERT_CONTAINS(run.error.message, "at most 256 kinds");
   tml_consumer_close(run.exporter);
+}
+
+TEST(no_two_columns_have_one_name) {
+  export run;
+  start_export(&run, tml_pprof_exporter_open, TML_PROFILE_CPU);
+  feed(&run, sample_of("samples", 0, 1));
+  feed(&run,
+       (tml_event){TML_EVENT_SAMPLE, .name = TML_TEXT("samples"), .category = TML_TEXT("bytes")});
+  ASSERT_CONTAINS((const char *)describe(finish_profile(&run)).data,
+                  "samples/count|samples_2/count|samples_3/bytes|");
+}
+
+TEST(a_native_frame_lies_in_a_mapping_with_those_inlined_there) {
+  export run;
+  start_export(&run, tml_pprof_exporter_open, TML_PROFILE_CPU);
+  feed(&run, sample_of("cycles", mapped_stack(&run), 1));
+  tml_bytes profile = finish_profile(&run), location = field_of(profile, 4).bytes;
+  ASSERT_CONTAINS((const char *)describe(profile).data, "|inlined@401040(f.h:7) 1 1 |");
+  ck_assert_uint_eq(count_fields(location, 4), 2);
+  tml_bytes mapping = find_by_id(profile, 3, field_of(location, 2).value);
+  ck_assert_uint_eq(field_of(mapping, 2).value, 0x401000);
+  ck_assert_uint_eq(field_of(mapping, 3).value, 0x402000);
+  ck_assert_uint_eq(field_of(mapping, 4).value, 0x2000);
+  ASSERT_BYTES(field_at(profile, 6, field_of(mapping, 5).value).bytes, TML_TEXT("/bin/app"));
+  ASSERT_BYTES(field_at(profile, 6, field_of(mapping, 6).value).bytes, TML_TEXT("01fe"));
+}
+
+TEST(spans_go_to_pprof_by_self_time_with_the_labels_of_their_thread) {
+  tml_bytes profile =
+      shell_ok("tracemill convert %s --tid 3 --to pprof -o - | gzip -d", write_spans()).out;
+  ASSERT_BYTES(describe(profile),
+               TML_TEXT("spans/count|self/nanoseconds|write@0(:0) 1 7000 pid=1 tid=3 comm=disk |"));
 }

@@ -2,8 +2,10 @@
 #include "toolkit/cli/import.h"
 
 #include "toolkit/go/descriptor.h"
+#include "toolkit/model/thread_filter.h"
 #include "toolkit/model/times.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 typedef struct plan {
@@ -13,6 +15,8 @@ typedef struct plan {
   size_t offset_count;
   tml_importer **importers;
   tml_importer *merged;
+  tml_thread_choice threads;
+  tml_consumer *filter; /* NULL if all threads pass. */
 } plan;
 
 tml_status cli_profile(cli_job *job, tml_profile *profile) {
@@ -43,11 +47,17 @@ static tml_status read_import_options(cli_job *job, tml_import_options *options)
   return status;
 }
 
+size_t cli_count_go_inputs(const cli_job *job) {
+  size_t count = 0;
+  for (size_t i = 0; i < job->input_count; i++)
+    count += tml_is_go(job->inputs[i].format);
+  return count;
+}
+
 /* An option that would be ignored is a mistake worth pointing out. */
 static tml_status check_go_options(cli_job *job, const tml_import_options *options) {
-  for (size_t i = 0; i < job->input_count; i++)
-    if (tml_is_go(job->inputs[i].format))
-      return TML_OK;
+  if (cli_count_go_inputs(job))
+    return TML_OK;
   static const cli_option for_go[] = {CLI_VIEW, CLI_GOROUTINE, CLI_TASK};
   for (size_t i = 0; i < TML_COUNT(for_go); i++)
     if (job->options->value[for_go[i]])
@@ -70,6 +80,50 @@ static tml_status read_times(cli_job *job, plan *self) {
                         given->value);
   }
   return status;
+}
+
+static tml_status add_numbers(cli_job *job, const cli_given *given, tml_map *set) {
+  for (const char *at = given->value;; at++) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(at, &end, 10);
+    if (end == at || errno || (*end && *end != ','))
+      return cli_misuse(job, "--%s takes numbers with commas between them, not \"%s\"",
+                        cli_option_name(given->option), given->value);
+    if (tml_map_put(set, number, true) != TML_OK)
+      return tml_fail_no_memory(&job->error);
+    if (!*(at = end))
+      return TML_OK;
+  }
+}
+
+/* A name may have a comma in it, so the whole text is a name too. */
+static tml_status add_names(cli_job *job, const char *list, tml_strings *set) {
+  uint32_t id;
+  tml_status status = tml_strings_intern(set, tml_text(list), &id);
+  if (!*list)
+    return cli_misuse(job, "--comm takes a name");
+  for (const char *at = list; status == TML_OK && *at; at += *at == ',') {
+    size_t size = strcspn(at, ",");
+    status = tml_strings_intern(set, tml_bytes_of(at, size), &id);
+    at += size;
+  }
+  return status == TML_OK ? TML_OK : tml_fail_no_memory(&job->error);
+}
+
+static tml_status open_filter(cli_job *job, plan *self, tml_consumer *consumer) {
+  tml_thread_choice *choice = &self->threads;
+  tml_status status = TML_OK;
+  for (size_t i = 0; status == TML_OK && i < job->options->given_count; i++) {
+    const cli_given *given = &job->options->given[i];
+    if (given->option == CLI_PID || given->option == CLI_TID)
+      status = add_numbers(job, given, given->option == CLI_PID ? &choice->pids : &choice->tids);
+    else if (given->option == CLI_COMM)
+      status = add_names(job, given->value, &choice->names);
+  }
+  return status == TML_OK && (choice->pids.count || choice->tids.count || choice->names.count)
+             ? tml_thread_filter_open(choice, consumer, &self->filter, &job->error)
+             : status;
 }
 
 static tml_status run_window(cli_job *job, const plan *self, tml_importer *importer,
@@ -112,7 +166,7 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
                             &self->merged, &job->error);
   tml_importer *importer = count > 1 ? self->merged : self->importers[0];
   if (status == TML_OK)
-    status = run_window(job, self, importer, consumer);
+    status = run_window(job, self, importer, self->filter ? self->filter : consumer);
   if (importer)
     job->input = &inputs[importer->input];
   return status;
@@ -132,8 +186,12 @@ tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consume
   if (status == TML_OK)
     status = read_times(job, &self);
   if (status == TML_OK)
+    status = open_filter(job, &self, consumer);
+  if (status == TML_OK)
     status = run(job, &self, inputs, count, consumer);
 
+  tml_consumer_close(self.filter);
+  tml_thread_choice_free(&self.threads);
   tml_importer_close(self.merged);
   for (size_t i = 0; i < count; i++)
     tml_importer_close(self.importers[i]);

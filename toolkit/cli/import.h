@@ -7,11 +7,14 @@
 /* The options that cli_import reads. */
 #define CLI_IMPORT_OPTIONS                                                                         \
   (CLI_WINDOW_OPTIONS | CLI_SYMBOL_OPTIONS | CLI_TAKES(VIEW) | CLI_TAKES(GOROUTINE) |              \
-   CLI_TAKES(TASK) | CLI_TAKES(KEEP_OPEN) | CLI_TAKES(OFFSET))
+   CLI_TAKES(TASK) | CLI_TAKES(KEEP_OPEN) | CLI_TAKES(OFFSET) | CLI_TAKES(PID) | CLI_TAKES(TID) |  \
+   CLI_TAKES(COMM))
 
 /* Imports `count` of the job's inputs onto one timeline, as its options ask, and finishes the
  * consumer. After TML_TRUNCATED too, the consumer has had all that there is. */
 tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer);
+
+size_t cli_count_go_inputs(const cli_job *job);
 
 static inline bool cli_has_result(tml_status status) {
   return status == TML_OK || status == TML_TRUNCATED;

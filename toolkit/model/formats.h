@@ -71,5 +71,8 @@ TML_MUST_USE tml_exporter_opener tml_fxt_exporter_open;
 TML_MUST_USE tml_exporter_opener tml_folded_exporter_open;
 TML_MUST_USE tml_exporter_opener tml_pprof_exporter_open;
 
+/* A flame graph, by the weights of samples, or if there are none by the self time of spans. */
+TML_MUST_USE tml_exporter_opener tml_svg_exporter_open;
+
 TML_END_PUBLIC
 #endif

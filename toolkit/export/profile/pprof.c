@@ -1,14 +1,9 @@
 /* Samples to a pprof profile. */
-#include "toolkit/export/pprof_builder.h"
-#include "toolkit/model/formats.h"
-
-#include <stdlib.h>
+#include "toolkit/export/profile/pprof_builder.h"
+#include "toolkit/model/mappings.h"
 
 typedef struct pprof_exporter {
-  tml_consumer consumer;
-  tml_symbols symbols;
-  tml_export_options options;
-  tml_sink *out;
+  tml_profiler profiler;
   tml_pprof profile;
   tml_sink digits;
 } pprof_exporter;
@@ -31,14 +26,16 @@ static void add_label(pprof_exporter *self, const tml_arg *arg) {
     tml_put_unsigned(&self->digits, arg->as.number);
     break;
   default:
-    tml_losses_add(self->options.losses, "labels of a type that pprof does not have", 1);
+    tml_losses_add(self->profiler.options.common.losses,
+                   "labels of a type that pprof does not have", 1);
     return;
   }
   tml_pprof_label(&self->profile, arg->name, tml_sink_bytes(&self->digits));
 }
 
-static tml_status take(tml_consumer *consumer, const tml_event *sample, tml_error *error) {
-  pprof_exporter *self = (pprof_exporter *)consumer;
+static tml_status add(tml_profiler *profiler, const tml_event *sample, uint32_t thread,
+                      tml_error *error) {
+  pprof_exporter *self = (pprof_exporter *)profiler;
   uint32_t measure;
   if (!tml_pprof_measure_of(&self->profile, sample->name.size ? sample->name : TML_TEXT("events"),
                             sample->category.size ? sample->category : TML_TEXT("count"), &measure))
@@ -48,39 +45,39 @@ static tml_status take(tml_consumer *consumer, const tml_event *sample, tml_erro
     add_label(self, &sample->args[i]);
   return self->digits.failure
              ? tml_fail_no_memory(error)
-             : tml_pprof_add(&self->profile, measure, sample->stack, sample->weight, error);
+             : tml_pprof_add(&self->profile,
+                             (tml_pprof_key){sample->stack, measure,
+                                             profiler->options.labels_threads ? thread : 0},
+                             sample->weight, error);
 }
 
-static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
-  pprof_exporter *self = (pprof_exporter *)consumer;
-  bool is_delay = self->options.profile != TML_PROFILE_CPU;
+static tml_status write_profile(tml_profiler *profiler, const tml_timeline *timeline,
+                                tml_error *error) {
+  pprof_exporter *self = (pprof_exporter *)profiler;
   uint32_t measure;
   /* Even with no delays, the profile has the columns that let pprof compare it with another. */
-  if (is_delay)
+  if (profiler->options.common.profile != TML_PROFILE_CPU)
     tml_pprof_measure_of(&self->profile, TML_TEXT("delay"), TML_TEXT("nanoseconds"), &measure);
-  tml_losses_add(self->options.losses, "empty profile: there are no samples to put in it",
-                 self->profile.rows.keys.count == 0);
-  return tml_pprof_write(&self->profile, is_delay, &self->symbols, timeline, self->out, error);
+  return tml_pprof_write(&self->profile, profiler, timeline, error);
 }
 
-static void close_exporter(tml_consumer *consumer) {
-  pprof_exporter *self = (pprof_exporter *)consumer;
-  tml_symbols_free(&self->symbols);
+static void free_exporter(tml_profiler *profiler) {
+  pprof_exporter *self = (pprof_exporter *)profiler;
   tml_pprof_free(&self->profile);
   tml_sink_free(&self->digits);
-  free(self);
+}
+
+tml_status tml_pprof_open(tml_sink *out, const tml_profile_options *options,
+                          tml_consumer **exporter, tml_error *error) {
+  static const tml_profiler_hooks hooks = {sizeof(pprof_exporter), TML_WANT_MAPPINGS, add,
+                                           write_profile, free_exporter};
+  tml_status status = tml_profiler_open(&hooks, out, options, exporter, error);
+  if (status == TML_OK)
+    ((pprof_exporter *)*exporter)->profile.rows = TML_NAMED(tml_pprof_sums);
+  return status;
 }
 
 tml_status tml_pprof_exporter_open(tml_sink *out, const tml_export_options *options,
                                    tml_consumer **exporter, tml_error *error) {
-  pprof_exporter *self = calloc(1, sizeof *self);
-  *exporter = (tml_consumer *)self;
-  if (!self)
-    return tml_fail_no_memory(error);
-  self->consumer =
-      (tml_consumer){TML_WANT(TML_EVENT_SAMPLE), &self->symbols, take, finish, close_exporter};
-  self->options = *options;
-  self->out = out;
-  self->profile.rows = TML_NAMED(tml_pprof_sums);
-  return TML_OK;
+  return tml_pprof_open(out, &(tml_profile_options){.common = *options}, exporter, error);
 }

@@ -1,10 +1,8 @@
 /* Internal: sums of samples by measure, stack and labels, written as a compressed pprof profile. */
-#ifndef TML_EXPORT_PPROF_BUILDER_H
-#define TML_EXPORT_PPROF_BUILDER_H
+#ifndef TML_EXPORT_PROFILE_PPROF_BUILDER_H
+#define TML_EXPORT_PROFILE_PPROF_BUILDER_H
 
-#include "runtime/sink.h"
-#include "toolkit/base/named.h"
-#include "toolkit/model/stream.h"
+#include "toolkit/export/profile/profile.h"
 
 /* Every sample has a value for every measure, so their number is bounded. */
 #define TML_PPROF_MAX_MEASURES 256
@@ -13,6 +11,12 @@
 typedef struct tml_pprof_measure {
   uint32_t type, unit;
 } tml_pprof_measure;
+
+/* What keeps samples apart, besides their labels. */
+typedef struct tml_pprof_key {
+  uint32_t stack, measure;
+  uint32_t thread; /* 0, or an id in the profiler: it gives three more labels. */
+} tml_pprof_key;
 
 typedef struct tml_pprof_sums {
   uint64_t count, weight;
@@ -24,9 +28,8 @@ typedef struct tml_pprof {
   tml_strings texts; /* The file's string table. */
   tml_pprof_measure measures[TML_PPROF_MAX_MEASURES];
   uint32_t measure_count;
-  tml_named rows;     /* Of tml_pprof_sums, by their encoded labels, stack and measure. */
-  tml_sink key;       /* The key being built. */
-  tml_map plain_rows; /* From a measure and a stack to the id of their row with no labels. */
+  tml_named rows; /* Of tml_pprof_sums, by their encoded labels and their key. */
+  tml_sink key;   /* The key being built. */
 } tml_pprof;
 
 /* Finds or adds a measure. False if there are too many. */
@@ -36,14 +39,13 @@ bool tml_pprof_measure_of(tml_pprof *profile, tml_bytes type, tml_bytes unit, ui
 void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text);
 
 /* Adds one sample, with the labels given since the last. A sum stops at INT64_MAX. */
-TML_MUST_USE tml_status tml_pprof_add(tml_pprof *profile, uint32_t measure, uint32_t stack,
-                                      uint64_t weight, tml_error *error);
+TML_MUST_USE tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t weight,
+                                      tml_error *error);
 
 /* The first value of each row is its count. Then come the measures, of which pprof shows the first
  * unless it is told otherwise. A profile of delays gets Go's headings, so that the two compare. */
-TML_MUST_USE tml_status tml_pprof_write(tml_pprof *profile, bool is_delay,
-                                        const tml_symbols *symbols, const tml_timeline *timeline,
-                                        tml_sink *out, tml_error *error);
+TML_MUST_USE tml_status tml_pprof_write(tml_pprof *profile, const tml_profiler *profiler,
+                                        const tml_timeline *timeline, tml_error *error);
 void tml_pprof_free(tml_pprof *profile);
 
 #endif

@@ -1,0 +1,67 @@
+/* Internal: the style and the script of a flame graph. The script reads each frame's place from its
+ * attributes and its name from its text, so nothing of a trace is ever code. */
+#ifndef TML_EXPORT_PROFILE_FLAME_SCRIPT_H
+#define TML_EXPORT_PROFILE_FLAME_SCRIPT_H
+
+static const char tml_flame_style[] =
+    "text { font: 12px Verdana, 'DejaVu Sans', sans-serif; fill: #222; white-space: pre }\n"
+    "#title { font-size: 17px } #help { fill: #777 } #found { text-anchor: end }\n"
+    "#frames svg { cursor: pointer } #frames rect { stroke: #fffdf8 }\n"
+    "#frames svg:hover rect { stroke: #222 } .caller { opacity: 0.5 } .found rect { fill: #c58af9 "
+    "}";
+
+static const char tml_flame_script[] =
+    "const byId = id => document.getElementById(id);\n"
+    "const frames = Array.from(byId('frames').children, node => {\n"
+    "  const [left, width, y] = ['x', 'width', 'y'].map(a => parseFloat(node.getAttribute(a)));\n"
+    "  return {node, left, right: left + width, y, name: node.lastChild.textContent};\n"
+    "});\n"
+    "\n"
+    "function zoom({left, right, y}) {\n"
+    "  const scale = 100 / (right - left);\n"
+    "  for (const frame of frames) {\n"
+    "    const from = Math.max(frame.left, left), to = Math.min(frame.right, right);\n"
+    "    frame.node.style.display = to - from > 1e-4 ? '' : 'none';\n"
+    "    frame.node.setAttribute('x', (from - left) * scale + '%');\n"
+    "    frame.node.setAttribute('width', Math.max(0, to - from) * scale + '%');\n"
+    "    frame.node.classList.toggle('caller', frame.y > y);\n"
+    "  }\n"
+    "}\n"
+    "\n"
+    "function search(text) {\n"
+    "  let pattern = null, share = 0, reached = 0;\n"
+    "  try { pattern = new RegExp(text); } catch {}\n"
+    "  const matches = name => text != '' && (name.includes(text) || !!pattern?.test(name));\n"
+    "  const found = frames.filter(frame => frame.node.classList.toggle('found', "
+    "matches(frame.name)));\n"
+    "  for (const frame of found.sort((a, b) => a.left - b.left)) {\n"
+    "    share += Math.max(0, frame.right - Math.max(frame.left, reached));\n"
+    "    reached = Math.max(reached, frame.right);\n"
+    "  }\n"
+    "  byId('found').textContent = text && share.toFixed(2) + '% matches';\n"
+    "}\n"
+    "\n"
+    "for (const frame of frames) {\n"
+    "  frame.node.onclick = () => zoom(frame);\n"
+    "  frame.node.onmouseenter = () => byId('detail').textContent = "
+    "frame.node.firstChild.textContent;\n"
+    "}\n"
+    "const box = document.createElementNS('http://www.w3.org/2000/svg', 'foreignObject');\n"
+    "const input = document.createElementNS('http://www.w3.org/1999/xhtml', 'input');\n"
+    "box.style.cssText = 'x: 69%; y: 6px; width: 30%; height: 28px';\n"
+    "input.style.cssText = 'box-sizing: border-box; width: 100%';\n"
+    "input.placeholder = 'Search: text or a regular expression';\n"
+    "input.oninput = () => search(input.value);\n"
+    "document.documentElement.appendChild(box).appendChild(input);\n"
+    "byId('help').textContent = 'Click a frame to zoom. Esc resets, and / searches.';\n"
+    "addEventListener('keydown', event => {\n"
+    "  if (event.key == 'Escape') {\n"
+    "    zoom({left: 0, right: 100, y: Infinity});\n"
+    "    search(input.value = '');\n"
+    "  } else if (event.key == '/' && event.target != input) {\n"
+    "    event.preventDefault();\n"
+    "    input.focus();\n"
+    "  }\n"
+    "});\n";
+
+#endif
