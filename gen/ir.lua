@@ -23,6 +23,7 @@
 ---@field enums Enum[] Flags too.
 ---@field tables Table[]
 ---@field units Unit[] Each after those that it uses.
+---@field keeps_its_version boolean? `upgrade` must not rewrite its records.
 ---@field tracer boolean? It gets emit calls and a resolving reader.
 ---@field kinds Kinds? Its events, if it declares any: see gen/kinds/ir.lua.
 ---@field timeline Timeline? What its records mean, if it has a file: see gen/timeline/ir.lua.

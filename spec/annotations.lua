@@ -59,6 +59,7 @@
 ---@field header? { [integer]: Field|Entry, prefix?: string, version?: Scalar, suffix?: string } A file's first bytes.
 ---@field file? string The frame whose records fill a file after its header.
 ---@field params? Field[] What a decoder must be told.
+---@field upgrade? boolean False if versions differ in more than the spec says.
 ---@field tracer? boolean Generate emit calls and a resolving reader.
 
 ---@class FrameBody

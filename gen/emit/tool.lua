@@ -7,7 +7,7 @@ local names = require("gen.names")
 local function emit_tool(format)
   local code = Code.file(
     format,
-    "A program with stats, dump, assemble and roundtrip. Link it with runtime/tool/."
+    "A program with stats, dump, assemble, roundtrip and upgrade. Link it with runtime/tool/."
   )
   code:add(
     [[
@@ -16,10 +16,10 @@ local function emit_tool(format)
     #include "runtime/tool/tool.h"
 
     int main(int argc, char **argv) {
-      return tml_tool_main(&${format}, argc, argv);
+      return tml_tool_run(&${meaning}, argc, argv);
     }
   ]],
-    { name = format.name, format = names.public(format, "format") }
+    { name = format.name, meaning = names.public(format, "meaning") }
   )
   return code:text()
 end

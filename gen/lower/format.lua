@@ -188,6 +188,7 @@ local FORMAT = {
   params = "table",
   file = "name",
   tracer = "boolean",
+  upgrade = "boolean",
   byte_order = { "either" },
 }
 
@@ -216,6 +217,7 @@ local function lower_format(spec, declaration)
   lower_versions(spec, options.versions)
   spec.is_either_order = options.byte_order == "either"
   format.tracer = options.tracer
+  format.keeps_its_version = options.upgrade == false
   format.doc, format.label =
     options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
   if

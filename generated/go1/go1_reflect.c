@@ -514,6 +514,7 @@ const tml_format tml_go1_format = {
   .header.version_size = 2,
   .header.version_digits = TML_DECIMAL,
   .file = &tml_go1_record_type,
+  .keeps_its_version = true,
 };
 
 #if __STDC_HOSTED__

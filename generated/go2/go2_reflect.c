@@ -645,6 +645,7 @@ const tml_format tml_go2_format = {
   .header.version_digits = TML_DECIMAL,
   .file = &tml_go2_record_type,
   .has_spans = true,
+  .keeps_its_version = true,
 };
 
 #if __STDC_HOSTED__

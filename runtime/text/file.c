@@ -31,44 +31,19 @@ bool tml_is_dump_of(const tml_format *format, const tml_parser *parser, uint32_t
   return !tml_left(&in) && number <= UINT32_MAX && (digits > 0) == (format->version_count > 0);
 }
 
-/* A span's size is known only after its records, so they wait in `body`. */
 typedef struct assembler {
   const tml_type *type;
   tml_any params;
-  tml_sink *out;
-  bool has_spans;
-  tml_split_hook *split;
-  tml_sink opener; /* The record that opened the span, as given. Empty when none is open. */
+  tml_span_writer writer;
   uint64_t opener_line;
-  tml_sink body;
 } assembler;
 
-/* Writes the opener with the size of the body. If that has passed its limit, the span must split.
- */
 static tml_status close_span(assembler *a, tml_error *error) {
-  if (!a->opener.size)
-    return TML_OK;
-  tml_any opener;
-  tml_reader in = tml_reader_of(tml_sink_bytes(&a->opener));
-  if (a->type->decode(&in, &a->params, &opener) != TML_OK)
-    return tml_fail_with(error, &in.fault, 0);
-  const tml_layout *layout = tml_layout_of(a->type, &opener);
-  tml_set(&opener, layout->span, a->body.size);
-  tml_status status = tml_get(&opener, layout->span) == a->body.size
-                          ? tml_put_record(a->out, a->type, &a->params, &opener, error)
-                          : TML_INVALID;
-  if (status == TML_OK)
-    tml_put(a->out, tml_sink_bytes(&a->body));
-  else if (status == TML_INVALID && a->split)
-    status = a->split(a->out, &a->params, &opener, tml_sink_bytes(&a->body), error);
+  tml_status status = tml_span_close(&a->writer, error);
   if (status == TML_INVALID) {
-    tml_fail(error, status, 0, "its records take %zu bytes, which is more than one batch holds",
-             a->body.size);
-    error->record = layout->name;
     error->line = a->opener_line;
     error->column = 1;
   }
-  a->opener.size = a->body.size = 0;
   return status;
 }
 
@@ -78,17 +53,13 @@ static tml_status assemble_statement(assembler *a, tml_parser *parser, tml_error
   if (status != TML_OK)
     return status;
   const tml_layout *layout = tml_layout_of(a->type, &record);
-  tml_sink *sink = a->out;
+  tml_sink *sink = NULL;
   if (layout->outer) {
     status = close_span(a, error);
-    sink = layout->span.size ? &a->opener : a->out;
     a->opener_line = parser->line;
-  } else if (a->opener.size) {
-    sink = &a->body;
-  } else if (a->has_spans) {
-    status = tml_fail(error, TML_INVALID, 0, "it is outside any batch");
-    error->record = layout->name;
   }
+  if (status == TML_OK)
+    status = tml_span_sink(&a->writer, layout, &sink, error);
   tml_follow_order(a->type, &a->params, &record);
   if (status == TML_OK)
     status = tml_put_record(sink, a->type, &a->params, &record, error);
@@ -101,7 +72,7 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
                                   tml_parser *parser, tml_error *error) {
   const tml_type *type = tml_header_type(format);
   if (!type)
-    return tml_put_header(a->out, format, version, error);
+    return tml_put_header(a->writer.out, format, version, error);
   tml_status status = tml_parser_next(parser, error);
   if (status == TML_END || (status == TML_OK && !tml_find_layout(type, parser->name)))
     return tml_fail(error, TML_INVALID, 0, "expected the line \"%s\", with the header's fields",
@@ -117,7 +88,7 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
   if (status == TML_OK)
     status = tml_header_read(format, &in, fields.which, &version, &a->params, error);
   if (status == TML_OK)
-    tml_put(a->out, tml_sink_bytes(&wire));
+    tml_put(a->writer.out, tml_sink_bytes(&wire));
   tml_sink_free(&wire);
   return status;
 }
@@ -125,7 +96,8 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
 tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
                                        uint32_t assumed_version, tml_split_hook *split,
                                        tml_sink *out, tml_error *error) {
-  assembler a = {.type = format->file, .out = out, .has_spans = format->has_spans, .split = split};
+  assembler a = {.type = format->file,
+                 .writer = {.format = format, .params = &a.params, .split = split, .out = out}};
   uint32_t version = 0;
   tml_status status = tml_is_dump_of(format, parser, &version)
                           ? tml_choose_version(format, version, assumed_version, &a.params, error)
@@ -143,8 +115,7 @@ tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *par
     status = assemble_statement(&a, parser, error);
   if (status == TML_END)
     status = close_span(&a, error);
-  tml_sink_free(&a.opener);
-  tml_sink_free(&a.body);
+  tml_span_writer_free(&a.writer);
   return status == TML_OK ? tml_sink_check(out, error) : status;
 }
 

@@ -3,13 +3,9 @@
 #define TML_TEXT_FILE_H
 
 #include "runtime/file.h"
+#include "runtime/text/spans.h"
 
 #if __STDC_HOSTED__
-/* Writes the records of a span that is too long as several spans. `opener` is the record that
- * opened it. TML_INVALID, with no message, means that they cannot be split. */
-typedef tml_status tml_split_hook(tml_sink *out, const void *params, const void *opener,
-                                  tml_bytes records, tml_error *error);
-
 /* tml_file_assemble, with a hook or NULL. */
 TML_MUST_USE tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
                                                     uint32_t assumed_version, tml_split_hook *split,

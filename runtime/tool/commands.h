@@ -8,9 +8,12 @@
 
 typedef struct tml_tool_job {
   const tml_format *format;
+  const struct tml_meaning *meaning; /* For `upgrade`. */
   tml_source *source;
   tml_parser *parser; /* For `assemble`: at the dump's first line. */
   uint32_t assumed_version;
+  uint32_t target_version; /* For `upgrade`. 0 means the newest. */
+  bool allows_loss;
   tml_split_hook *split; /* May be NULL. */
   tml_sink *out;         /* For `roundtrip` it may be NULL. */
   tml_sink *report;
@@ -24,6 +27,7 @@ TML_MUST_USE tml_tool_command tml_tool_stats;
 TML_MUST_USE tml_tool_command tml_tool_dump;
 TML_MUST_USE tml_tool_command tml_tool_assemble;
 TML_MUST_USE tml_tool_command tml_tool_roundtrip;
+TML_MUST_USE tml_tool_command tml_tool_upgrade;
 
 /* Each takes the status of the work, prints the tally if there is one, frees it, and returns the
  * status of the command. */

@@ -1,16 +1,18 @@
 /* One format's tool, in ISO C so that it builds wherever the codec does. */
 #include "runtime/tool/tool.h"
 
+#include "runtime/timeline/meaning.h"
 #include "runtime/tool/commands.h"
 
 #include <errno.h>
 
 typedef struct tool_job {
   const tml_format *format;
+  const tml_meaning *meaning;
   const char *program, *input_path, *output_path;
   const struct tool_command *command;
-  bool json;
-  uint32_t assumed_version;
+  bool json, allows_loss;
+  uint32_t assumed_version, target_version;
   tml_source source;
   tml_sink out, report;
   char temporary_path[FILENAME_MAX]; /* Where the output grows. Empty if it is written in place. */
@@ -29,13 +31,17 @@ static tml_status find_and_assemble(const tml_tool_job *job) {
 static const struct tool_command {
   const char *name, *operands, *summary;
   tml_tool_command *run;
-  bool writes, reports;
+  bool writes, reports, needs_output;
 } tool_commands[] = {
-    {"stats", "FILE", "decode every record, and count them by type", tml_tool_stats, false, true},
-    {"dump", "FILE [-o OUT]", "print the records as editable text", tml_tool_dump, true, false},
-    {"assemble", "TEXT -o OUT", "turn a dump into a trace", find_and_assemble, true, true},
+    {"stats", "FILE", "decode every record, and count them by type", tml_tool_stats, false, true,
+     false},
+    {"dump", "FILE [-o OUT]", "print the records as editable text", tml_tool_dump, true, false,
+     false},
+    {"assemble", "TEXT -o OUT", "turn a dump into a trace", find_and_assemble, true, true, true},
     {"roundtrip", "FILE [-o OUT]", "encode each record again, and compare", tml_tool_roundtrip,
-     true, true},
+     true, true, false},
+    {"upgrade", "FILE -o OUT", "rewrite it in the newest version, or in that of --version N",
+     tml_tool_upgrade, true, true, true},
 };
 
 static bool is_word(const char *argument, const char *word) {
@@ -49,7 +55,9 @@ static int print_help(const tool_job *job) {
   for (size_t i = 0; i < TML_COUNT(tool_commands); i++)
     printf("  %-9s %-14s %s\n", tool_commands[i].name, tool_commands[i].operands,
            tool_commands[i].summary);
-  puts("\nExit codes: 0 done, 1 invalid input or an I/O error, 2 wrong usage, 3 the input was cut "
+  puts("\n`upgrade` fails on what the other version cannot hold. With --allow-loss it drops and "
+       "counts that.\nExit codes: 0 done, 1 invalid input or an I/O error, 2 wrong usage, 3 the "
+       "input was cut "
        "short.");
   return fflush(stdout) == 0 ? 0 : 1;
 }
@@ -59,23 +67,32 @@ static bool misuse(const tool_job *job, const char *problem, const char *word) {
   return false;
 }
 
-static bool set_assumed_version(tool_job *job, const char *text) {
-  job->assumed_version = tml_tool_parse_version(text);
-  return job->assumed_version || misuse(job, "--assume-version takes a number, not ", text);
+static bool set_version(tool_job *job, const char *option, const char *text) {
+  bool is_target = is_word(option, "--version");
+  uint32_t *version = is_target ? &job->target_version : &job->assumed_version;
+  *version = tml_tool_parse_version(text);
+  return *version || misuse(job,
+                            is_target ? "--version takes a number, not "
+                                      : "--assume-version takes a number, not ",
+                            text);
 }
 
 static bool parse_options(tool_job *job, char **words) {
+  bool upgrades = job->command->run == tml_tool_upgrade;
   for (; *words; words++) {
     bool is_output = job->command->writes && (is_word(*words, "-o") || is_word(*words, "--output"));
-    if (is_output || is_word(*words, "--assume-version")) {
+    if (is_output || is_word(*words, "--assume-version") ||
+        (upgrades && is_word(*words, "--version"))) {
       if (!*++words || !**words)
         return misuse(job, "a value must follow ", words[-1]);
       if (is_output)
         job->output_path = *words;
-      else if (!set_assumed_version(job, *words))
+      else if (!set_version(job, words[-1], *words))
         return false;
     } else if (job->command->reports && is_word(*words, "--json")) {
       job->json = true;
+    } else if (upgrades && is_word(*words, "--allow-loss")) {
+      job->allows_loss = true;
     } else if (**words == '-' && !is_word(*words, "-")) {
       return misuse(job, "this command has no option ", *words);
     } else if (job->input_path) {
@@ -97,7 +114,7 @@ static bool parse_arguments(tool_job *job, char **words) {
     return false;
   if (!job->input_path)
     return misuse(job, "give a file, or - for standard input", "");
-  if (job->command->run == find_and_assemble && !job->output_path)
+  if (job->command->needs_output && !job->output_path)
     return misuse(job, "this command needs -o", "");
   return true;
 }
@@ -158,9 +175,12 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
   tml_parser parser = tml_parser_of(&job->source);
   bool writes = job->output_path || job->command->run == tml_tool_dump;
   tml_status status = job->command->run(&(tml_tool_job){.format = job->format,
+                                                        .meaning = job->meaning,
                                                         .source = &job->source,
                                                         .parser = &parser,
                                                         .assumed_version = job->assumed_version,
+                                                        .target_version = job->target_version,
+                                                        .allows_loss = job->allows_loss,
                                                         .out = writes ? &job->out : NULL,
                                                         .report = &job->report,
                                                         .json = job->json,
@@ -182,8 +202,9 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
   return 0;
 }
 
-int tml_tool_main(const tml_format *format, int argc, char **argv) {
-  tool_job job = {.format = format, .program = argc > 0 ? argv[0] : format->name};
+static int run_tool(const tml_format *format, const tml_meaning *meaning, int argc, char **argv) {
+  tool_job job = {
+      .format = format, .meaning = meaning, .program = argc > 0 ? argv[0] : format->name};
   for (int i = 1; i < argc; i++)
     if (is_word(argv[i], "--help") || is_word(argv[i], "-h"))
       return print_help(&job);
@@ -202,4 +223,12 @@ int tml_tool_main(const tml_format *format, int argc, char **argv) {
   tml_sink_free(&job.out);
   tml_sink_free(&job.report);
   return code;
+}
+
+int tml_tool_run(const tml_meaning *meaning, int argc, char **argv) {
+  return run_tool(meaning->format, meaning, argc, argv);
+}
+
+int tml_tool_main(const tml_format *format, int argc, char **argv) {
+  return run_tool(format, NULL, argc, argv);
 }

@@ -6,6 +6,7 @@ format "go1" {
   label = "Go1.",
   header = { prefix = "go 1.", version = decimal(2), suffix = " trace\0\0\0" },
   file = "record",
+  upgrade = false, -- Versions also differ in what some records mean.
 }
 
 -- argc is the number of arguments after the first. 3 stands for more, and a size then follows.

@@ -6,6 +6,7 @@ format "go2" {
   label = "Go1.",
   header = { prefix = "go 1.", version = decimal(2), suffix = " trace\0\0\0" },
   file = "record",
+  upgrade = false, -- Versions also differ in which batches a generation must have.
 }
 
 frame "record" { doc = "Any record.", { "number", u8, tag = true }, body, unknown = "reject" }

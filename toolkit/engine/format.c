@@ -14,6 +14,7 @@ static const struct {
     [TML_JOB_DUMP] = {"dump", tml_dump_job, false},
     [TML_JOB_ASSEMBLE] = {"assemble", tml_assemble_job, false},
     [TML_JOB_ROUNDTRIP] = {"roundtrip", tml_roundtrip_job, false},
+    [TML_JOB_UPGRADE] = {"upgrade", tml_upgrade_job, true},
     [TML_JOB_CHECK] = {"check", tml_check_job, true},
     [TML_JOB_EVENTS] = {"events", tml_events_job, true},
     [TML_JOB_CUT] = {"cut", NULL, true},

@@ -19,6 +19,7 @@ typedef enum tml_job_kind {
   TML_JOB_EVENTS,
   TML_JOB_CUT,
   TML_JOB_REPAIR,
+  TML_JOB_UPGRADE,
   TML_JOB_COUNT
 } tml_job_kind;
 
@@ -46,12 +47,14 @@ typedef struct tml_job {
 
   tml_sink *out;        /* The trace or text that the job makes. For `roundtrip` it may be NULL. */
   tml_outputs *outputs; /* NULL, or in place of `out`: they have a folder to copy the streams to. */
-  tml_sink *report;     /* For `stats` and `roundtrip`. */
+  tml_sink *report;     /* For `stats`, `roundtrip` and `upgrade`. */
   tml_losses *losses;   /* May be NULL. */
   tml_error *error;
   tml_listener listener;
 
   uint32_t assumed_version; /* 0, or the version to read the input as. */
+  uint32_t target_version;  /* For `upgrade`. 0 means the newest. */
+  bool allows_loss;
   bool json;
   int64_t from, until;          /* After the first event; or TML_EARLIEST and TML_LATEST. */
   const char *symfs, *kallsyms; /* As in tml_import_options. */

@@ -6,7 +6,7 @@
 #include "toolkit/engine/format.h"
 
 /* These need a spec that has a `file`. */
-tml_job_hook tml_stats_job, tml_dump_job, tml_assemble_job, tml_roundtrip_job;
+tml_job_hook tml_stats_job, tml_dump_job, tml_assemble_job, tml_roundtrip_job, tml_upgrade_job;
 
 /* These need its meaning too. */
 tml_job_hook tml_check_job, tml_events_job, tml_cut_job, tml_repair_job;

@@ -1,14 +1,17 @@
-/* stats, dump, assemble and roundtrip: of one file by the driver that a format's own tool has too,
- * and of a folder stream by stream. */
+/* stats, dump, assemble, roundtrip and upgrade: of one file by the driver that a format's own tool
+ * has too, and of a folder stream by stream. */
 #include "runtime/timeline/meaning.h"
 #include "runtime/tool/commands.h"
 #include "toolkit/engine/jobs.h"
 
 static tml_tool_job tool_job(const tml_job *job) {
   return (tml_tool_job){.format = job->format->spec,
+                        .meaning = job->format->meaning,
                         .source = job->source,
                         .parser = job->parser,
                         .assumed_version = job->assumed_version,
+                        .target_version = job->target_version,
+                        .allows_loss = job->allows_loss,
                         .split = job->format->split,
                         .out = job->out,
                         .report = job->report,
@@ -109,4 +112,11 @@ tml_status tml_dump_job(tml_job *job) {
 
 tml_status tml_assemble_job(tml_job *job) {
   return run_on_file(job, tml_tool_assemble);
+}
+
+tml_status tml_upgrade_job(tml_job *job) {
+  if (job->streams || !job->format->spec->version_count)
+    return tml_fail(job->error, TML_INVALID, 0, "%s have no versions to upgrade between",
+                    job->format->plural);
+  return run_on_file(job, tml_tool_upgrade);
 }

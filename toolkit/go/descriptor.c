@@ -81,10 +81,49 @@ static tml_status repair(tml_job *job) {
   return status;
 }
 
+static void report_upgrade(const tml_job *job, uint32_t from, uint32_t to, const tml_losses *lost) {
+  tml_put_format(job->report,
+                 "{\"format\":\"%s\",\"from\":%" PRIu32 ",\"to\":%" PRIu32
+                 ",\"records\":null,\"lost\":[",
+                 job->format->spec->name, from, to);
+  for (size_t i = 0; to < from && i < lost->count; i++)
+    tml_put_format(job->report,
+                   "%s{\"what\":\"%s\",\"record\":null,\"field\":null,\"count\":%" PRIu64 "}",
+                   i ? "," : "", lost->entries[i].reason, lost->entries[i].count);
+  tml_put_text(job->report, "]}\n");
+}
+
+/* Events are written anew. On the way up nothing is lost, and the counts are of what was added. */
+static tml_status upgrade(tml_job *job) {
+  const tml_format *format = &tml_go2_format;
+  uint32_t to =
+      job->target_version ? job->target_version : format->versions[format->version_count - 1];
+  tml_go_reader *reader;
+  tml_status status = open_reader(job, &reader);
+  if (status != TML_OK)
+    return status;
+  uint32_t from = tml_go_reader_version(reader);
+  tml_losses lost = {0};
+  status = tml_go_convert(reader, to, job->out, &lost, job->error);
+  tml_go_reader_close(reader);
+  if (status != TML_OK && status != TML_TRUNCATED)
+    return status;
+  if (to < from && lost.count && !job->allows_loss)
+    return tml_fail(job->error, TML_INVALID, 0,
+                    "Go 1.%" PRIu32 " cannot hold all of it (%" PRIu64
+                    " %s); --allow-loss accepts that",
+                    to, lost.entries[0].count, lost.entries[0].reason);
+  for (size_t i = 0; i < lost.count; i++)
+    tml_losses_add(job->losses, lost.entries[i].reason, lost.entries[i].count);
+  if (job->json)
+    report_upgrade(job, from, to, &lost);
+  return status;
+}
+
 #define GO_JOBS                                                                                    \
   {                                                                                                \
     [TML_JOB_CHECK] = check, [TML_JOB_EVENTS] = events, [TML_JOB_CUT] = cut,                       \
-    [TML_JOB_REPAIR] = repair                                                                      \
+    [TML_JOB_REPAIR] = repair, [TML_JOB_UPGRADE] = upgrade                                         \
   }
 
 const tml_descriptor tml_go1_descriptor = {
