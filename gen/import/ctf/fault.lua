@@ -1,0 +1,9 @@
+-- Abandons an import, for a fault on a line of the metadata. init.lua catches this.
+---@param line integer 0 for the file as a whole.
+---@param message string
+---@param ... any What the message's format takes.
+local function fault(line, message, ...)
+  error({ line = line, message = message:format(...) })
+end
+
+return fault
