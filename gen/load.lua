@@ -25,11 +25,15 @@ end
 -- Gives nil if the spec has faults, which are then in the report.
 ---@param path string
 ---@param report Report
+---@param given string? The text of a spec that is in no file. `path` is then just its name.
 ---@return Format?
-local function load_spec(path, report)
+local function load_spec(path, report, given)
   local declarations, sources = {}, {}
-  for i, file in ipairs(spec_files(path)) do
-    local text, why = files.read(file, MAX_FILE_SIZE)
+  for i, file in ipairs(given and { path } or spec_files(path)) do
+    local text, why = given, nil
+    if not given then
+      text, why = files.read(file, MAX_FILE_SIZE)
+    end
     local nodes = text and parse(text, file, report) or {}
     table.move(nodes, 1, #nodes, #declarations + 1, declarations)
     sources[i] = file:match("[^/]*$")

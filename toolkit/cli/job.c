@@ -4,6 +4,7 @@
 #include "toolkit/cli/terminal.h"
 #include "toolkit/go/descriptor.h"
 #include "toolkit/io/folder.h"
+#include "toolkit/join.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -33,6 +34,8 @@ tml_job cli_library_job(cli_job *job) {
   work.listener = cli_listener;
   work.assumed_version = job->assumed_version;
   work.json = value[CLI_JSON] != NULL;
+  work.tables = job->tables;
+  work.table_count = job->table_count;
   work.symfs = value[CLI_SYMFS];
   work.kallsyms = value[CLI_KALLSYMS];
   work.keeps_mangled_names = value[CLI_NO_DEMANGLE] != NULL;
@@ -101,12 +104,34 @@ static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
   return TML_OK;
 }
 
+/* Files of one spec are the streams of one trace, unless a command is to take each by itself or to
+ * move it in time. */
+static tml_status join_last_input(cli_job *job) {
+  const cli_options *options = job->options;
+  cli_input *last = &job->inputs[job->input_count - 1];
+  bool merges = options->command->takes & CLI_TAKES(OFFSET) && !options->value[CLI_OFFSET] &&
+                !options->value[CLI_CSV];
+  bool needs_to = options->command->reads_one_trace && last > job->inputs;
+  for (cli_input *first = job->inputs; (merges || needs_to) && first < last; first++) {
+    if (!tml_trace_inputs_match(first, last))
+      continue;
+    tml_status status = tml_trace_input_join(first, last, &job->error);
+    job->input = first;
+    job->input_count--;
+    return status;
+  }
+  return needs_to ? cli_misuse(job, "give one file only, or the files of one trace that has a spec")
+                  : TML_OK;
+}
+
 static tml_status open_inputs(cli_job *job) {
   job->inputs = calloc(job->options->file_count, sizeof *job->inputs);
   if (!job->inputs)
     return tml_fail_no_memory(&job->error);
   for (size_t i = 0; i < job->options->file_count; i++) {
     tml_status status = open_input(job, &job->inputs[job->input_count++], job->options->files[i]);
+    if (status == TML_OK)
+      status = join_last_input(job);
     if (status != TML_OK)
       return status;
   }
@@ -218,8 +243,11 @@ static tml_status run(cli_job *job) {
     return status;
   status = open_inputs(job);
   if (status != TML_OK)
-    return command->report_unread ? command->report_unread(job, status) : status;
-  status = open_output(job);
+    return command->report_unread && !job->is_misused ? command->report_unread(job, status)
+                                                      : status;
+  status = cli_read_tables(job);
+  if (status == TML_OK)
+    status = open_output(job);
   return status == TML_OK ? command->run(job) : status;
 }
 
@@ -238,6 +266,7 @@ int cli_run(const cli_options *options) {
   for (size_t i = 0; i < job.input_count; i++)
     tml_trace_input_close(&job.inputs[i]);
   free(job.inputs);
+  cli_free_tables(&job);
   tml_outputs_close(&job.files);
   unfinished = NULL;
   tml_outputs_close(&standard);

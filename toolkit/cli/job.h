@@ -18,6 +18,8 @@ struct cli_job {
   tml_module module;          /* Where that may lie. */
   cli_input *inputs;          /* All open, recognised, and not yet read. */
   size_t input_count;
+  struct tml_supplied_table *tables;
+  size_t table_count;
   cli_input *input;    /* The one that an error is about: the first, until a command moves it. */
   tml_parser parser;   /* For `assemble`: at the dump's first line. With --events, not started. */
   const char *culprit; /* NULL, or the file that an error is about if that is no input. */
@@ -43,6 +45,10 @@ bool cli_keeps(const cli_job *job, tml_status status);
 
 /* Runs one, with the window of --from and --until. */
 tml_status cli_delegate(cli_job *job, tml_job *work, tml_job_kind kind);
+
+/* Reads each --table, once the inputs are open. Free them whatever the status is. */
+tml_status cli_read_tables(cli_job *job);
+void cli_free_tables(cli_job *job);
 
 /* Fails the job with exit code 2. */
 tml_status cli_misuse(cli_job *job, const char *format, ...) TML_PRINTF(2, 3);

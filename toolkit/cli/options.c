@@ -57,6 +57,8 @@ static const struct {
     [CLI_JSON] = {"json", 0, NULL, "report as JSON"},
     [CLI_SPEC] = {"spec", 0, "SPEC",
                   "the format: a spec's file or folder, a module, or a shipped name"},
+    [CLI_TABLE] = {"table", 0, "NAME=FILE",
+                   "a table that the trace lacks, as lines of id, tab and text; may be repeated"},
     [CLI_ASSUME_VERSION] = {"assume-version", 0, "N",
                             "read a trace of an unknown version as version N"},
     [CLI_HELP] = {"help", 'h', NULL, "show this help"},
@@ -89,7 +91,9 @@ const char **cli_values(const cli_options *options, cli_option option) {
 }
 
 static bool takes(const cli_command *command, int option) {
-  return (command->takes | command->needs | ALWAYS) >> option & 1;
+  /* The commands that take several files are those that resolve ids. */
+  uint64_t tables = command->takes_many_files ? CLI_TAKES(TABLE) : 0;
+  return (command->takes | command->needs | tables | ALWAYS) >> option & 1;
 }
 
 static int finish_printing(void) {

@@ -40,6 +40,7 @@ typedef enum cli_option {
   CLI_CSV,
   CLI_JSON,
   CLI_SPEC,
+  CLI_TABLE,
   CLI_ASSUME_VERSION,
   CLI_HELP,
   CLI_OPTION_COUNT
@@ -61,10 +62,11 @@ typedef struct cli_command {
   tml_status (*run)(cli_job *job);
   uint64_t takes, needs;
   bool takes_many_files;
-  bool reads_text; /* Its input is a dump or a script, and no trace. */
-  bool rewrites;   /* Its output has the form of its input, so a folder gives a folder. */
-  bool redacts;    /* Its output may be more open than its input. */
-  bool prints;     /* Its output is text, which a progress line must not disturb. */
+  bool reads_one_trace; /* Its files must then be the streams of one trace. */
+  bool reads_text;      /* Its input is a dump or a script, and no trace. */
+  bool rewrites;        /* Its output has the form of its input, so a folder gives a folder. */
+  bool redacts;         /* Its output may be more open than its input. */
+  bool prints;          /* Its output is text, which a progress line must not disturb. */
   /* NULL, or what runs instead if an input cannot be opened or recognised. */
   tml_status (*report_unread)(cli_job *job, tml_status status);
 } cli_command;

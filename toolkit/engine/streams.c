@@ -4,18 +4,29 @@
 #include <errno.h>
 #include <stdlib.h>
 
+tml_status tml_streams_adopt(tml_streams *streams, tml_stream_file *file, tml_error *error) {
+  tml_bytes path = tml_text(file->path);
+  if (!TML_RESERVE(streams->files, streams->capacity, streams->count + 1) ||
+      !tml_arena_copy(&streams->listing.arena, &path))
+    return tml_fail_no_memory(error);
+  const char *kept = (const char *)path.data;
+  streams->files[streams->count++] =
+      (tml_stream_file){kept, kept + path.size - strlen(file->name), file->input, file->meaning};
+  file->input = NULL;
+  return TML_OK;
+}
+
 tml_status tml_streams_add(tml_streams *streams, const char *name,
                            const struct tml_meaning *meaning, tml_error *error) {
   char path[PATH_MAX];
   if (!tml_join_path(path, streams->folder, name))
     return tml_fail(error, TML_IO, 0, "cannot open %s: %s", name, strerror(errno));
-  tml_bytes kept = tml_text(path);
-  if (!TML_RESERVE(streams->files, streams->capacity, streams->count + 1) ||
-      !tml_arena_copy(&streams->listing.arena, &kept))
-    return tml_fail_no_memory(error);
-  tml_stream_file *file = &streams->files[streams->count++];
-  *file = (tml_stream_file){(const char *)kept.data, name, NULL, meaning};
-  return tml_input_open(path, &file->input, error) == TML_OK ? TML_OK : tml_blame_file(name, error);
+  tml_stream_file file = {path, name, NULL, meaning};
+  tml_status status = tml_input_open(path, &file.input, error) == TML_OK
+                          ? tml_streams_adopt(streams, &file, error)
+                          : tml_blame_file(name, error);
+  tml_input_close(file.input);
+  return status;
 }
 
 void tml_streams_close(tml_streams *streams) {

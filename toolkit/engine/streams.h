@@ -24,7 +24,10 @@ typedef struct tml_streams {
 TML_MUST_USE tml_status tml_streams_add(tml_streams *streams, const char *name,
                                         const struct tml_meaning *meaning, tml_error *error);
 
-/* Closes the streams of a folder. */
+/* Takes over a stream that is open, and sets its `input` to NULL. Its name ends its path. */
+TML_MUST_USE tml_status tml_streams_adopt(tml_streams *streams, tml_stream_file *file,
+                                          tml_error *error);
+
 void tml_streams_close(tml_streams *streams);
 
 /* Says in an error's message which file of a folder it is about. Returns its status. */

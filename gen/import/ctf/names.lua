@@ -10,7 +10,7 @@ local MAX_STEM = 36
 -- A name that starts with one of these words could be one that the spec or its C has of its own.
 local OWN_RECORDS = {}
 for word in
-  ("packet event item values format params meaning h which tail verbatim unknown"):gmatch("%a+")
+  ("record packet event item values format params meaning h which tail verbatim unknown"):gmatch("%a+")
 do
   OWN_RECORDS[word] = true
 end

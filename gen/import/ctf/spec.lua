@@ -9,6 +9,11 @@ local rows = require("gen.import.ctf.rows")
 local types = require("gen.import.ctf.types")
 
 local NANOSECONDS = 1000000000
+local RUNNING = {
+  { "cpu", 'shown_as = "cpu_id"' },
+  { "sequence", 'role = "sequence"' },
+  { "dropped", 'role = "dropped"' },
+}
 
 ---@class CtfRecord
 ---@field event CtfEvent
@@ -129,10 +134,10 @@ end
 ---@param page CtfPage
 ---@param plans CtfPlan[]
 local function write_running(page, plans)
-  for _, role in ipairs({ "sequence", "dropped" }) do
+  for _, running in ipairs(RUNNING) do
     for _, plan in ipairs(plans) do
-      if plan.framing.running[role] then
-        page:line(plan.framing.stream.block.line, 'running "%s" { role = "%s" }', role, role)
+      if plan.framing.running[running[1]] then
+        page:line(plan.framing.stream.block.line, 'running "%s" { %s }', table.unpack(running))
         break
       end
     end
@@ -145,7 +150,7 @@ end
 ---@param plans CtfPlan[]
 local function write_packets(page, header, tag, plans)
   local line = header.library.trace.block.line
-  page:paragraph(line, 'frame "packet" {')
+  page:paragraph(line, 'frame "record" {')
   page:line(line, "  region { %s,", plans[1].framing.sizes)
   page:entries(header.entries, "    ")
   page:line(line, "    body,")
@@ -161,7 +166,7 @@ local function write_packets(page, header, tag, plans)
       events.count, events.records = "", true
     end
     local number = tag and (" %s = %s,"):format(tag, names.number(stream.id)) or ""
-    page:paragraph(line, 'record "Packet%s" { frame = "packet",%s', plan.suffix, number)
+    page:paragraph(line, 'record "Packet%s" { frame = "record",%s', plan.suffix, number)
     page:line(line, '  doc = "A packet of the stream on line %d of the metadata.",', line)
     page:entries(packet.entries, "  ")
     page:line(line, "}")
@@ -221,7 +226,7 @@ local function write_spec(trace)
     and plans[1].records[1] ~= nil
 
   page:line(line, "-- Imported by tracemill-gen from CTF metadata. Each stream of the trace is one such file.")
-  page:line(line, 'format "ctf" { language = 1, file = "%s" }', is_bare and "event" or "packet")
+  page:line(line, 'format "ctf" { language = 1, file = "%s" }', is_bare and "event" or "record")
   local has_clock = write_clock(page, trace, plans)
   write_running(page, plans)
   if not is_bare then

@@ -77,9 +77,11 @@ static tml_status report_unread(cli_job *job, tml_status status) {
 
 const cli_command cli_check_command = {
     .name = "check",
-    .operands = "FILE",
+    .operands = "FILE...",
     .summary = "read, order and validate everything",
     .run = run_check,
     .takes = CLI_TAKES(JSON),
     .report_unread = report_unread,
+    .takes_many_files = true,
+    .reads_one_trace = true,
 };

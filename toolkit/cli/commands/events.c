@@ -17,10 +17,12 @@ static tml_status run_events(cli_job *job) {
 
 const cli_command cli_events_command = {
     .name = "events",
-    .operands = "FILE",
+    .operands = "FILE...",
     .summary = "print the events in time order, as text or as JSON lines",
     .run = run_events,
     .takes = CLI_TAKES(JSON) | CLI_WINDOW_OPTIONS | CLI_TAKES(OUTPUT) | CLI_TAKES(FIELDS) |
              CLI_TAKES(HIDE_CALL_GRAPH) | CLI_SYMBOL_OPTIONS,
     .prints = true,
+    .takes_many_files = true,
+    .reads_one_trace = true,
 };
