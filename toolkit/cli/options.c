@@ -54,6 +54,8 @@ static const struct {
     [CLI_FAIL_ABOVE] = {"fail-above", 0, "PERCENT",
                         "exit with 4 if a span's p50 or p99 rose by more"},
     [CLI_CSV] = {"csv", 0, NULL, "report as CSV"},
+    [CLI_VERSION] = {"version", 0, "N", "the version to write; else the newest"},
+    [CLI_ALLOW_LOSS] = {"allow-loss", 0, NULL, "drop and count what that version cannot hold"},
     [CLI_JSON] = {"json", 0, NULL, "report as JSON"},
     [CLI_SPEC] = {"spec", 0, "SPEC",
                   "the format: a spec's file or folder, a module, or a shipped name"},
@@ -69,13 +71,13 @@ static const struct {
 extern const cli_command cli_stats_command, cli_dump_command, cli_assemble_command,
     cli_roundtrip_command, cli_check_command, cli_events_command, cli_summary_command,
     cli_spans_command, cli_diff_command, cli_convert_command, cli_edit_command, cli_cut_command,
-    cli_redact_command, cli_repair_command;
+    cli_redact_command, cli_repair_command, cli_upgrade_command;
 
 static const cli_command *const command_table[] = {
     &cli_stats_command,  &cli_dump_command,    &cli_assemble_command, &cli_roundtrip_command,
     &cli_check_command,  &cli_events_command,  &cli_summary_command,  &cli_spans_command,
     &cli_diff_command,   &cli_convert_command, &cli_edit_command,     &cli_cut_command,
-    &cli_redact_command, &cli_repair_command,
+    &cli_redact_command, &cli_repair_command,  &cli_upgrade_command,
 };
 
 const char *cli_option_name(cli_option option) {

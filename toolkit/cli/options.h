@@ -38,6 +38,8 @@ typedef enum cli_option {
   CLI_TOP,
   CLI_FAIL_ABOVE,
   CLI_CSV,
+  CLI_VERSION,
+  CLI_ALLOW_LOSS,
   CLI_JSON,
   CLI_SPEC,
   CLI_TABLE,
