@@ -103,11 +103,11 @@ local function check_field(f, report)
   local sized = f.repeats and f.repeats.region
   if sized and (sized.parts[2] or sized.used == f.repeats or not f.scalar.size or #f.terms > 0) then
     report:add(f.at, "a region's length is repeated whole, in a number of fixed size that is always present")
-  elseif f.either and not f.region and not f.variant.is_unknown then
+  elseif f.either and not (f.region or f.measures or f.variant.is_unknown) then
     report:add(
       f.at,
-      '"or_shortest" is for the length of a region',
-      ('put what it measures in region { ..., len = "%s" }, after it'):format(f.name)
+      '"or_shortest" is for a length',
+      ('give len = "%s" to the bytes or the region after it'):format(f.name)
     )
   elseif f.kind == "list" then
     for _, item in ipairs(f.unit.variants) do
@@ -214,6 +214,11 @@ local function check_c_names(format, report)
         claim(names.public(format, variant.name), variant.at)
         claim(names.constant(format, variant.name), variant.at)
         claim(unit.name .. "." .. names.variant_member(variant), variant.at)
+        for _, f in ipairs(variant.fields) do
+          if f.is_exported and f.constant then
+            claim(names.constant(format, variant.name, f.name), variant.at)
+          end
+        end
       end
     end
   end

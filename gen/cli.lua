@@ -14,6 +14,7 @@ local OPTIONS = {
   output = true,
   prefix = true,
   amalgamate = false,
+  internal = false,
   module = false,
   check = false,
   json = false,
@@ -110,7 +111,7 @@ local function generate(root, options)
   if not format then
     return 1
   end
-  local outputs = emit_folder(format)
+  local outputs = emit_folder(format, options.internal)
   if options.amalgamate then
     outputs = amalgamate(root, format, outputs, options.prefix or format.name)
   end

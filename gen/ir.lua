@@ -166,6 +166,7 @@
 ---@field constant integer?
 ---@field is_packed boolean? It is read as bits: it may start or end inside a byte.
 ---@field is_tag boolean?
+---@field is_exported boolean? The header defines each record's value of this tag.
 ---@field escape { value: integer, flag: Field }? The tag's value that says that its long form follows.
 ---@field repeats Field? It holds the same value as this field, and so is derived.
 ---@field measures Field? It is the length of this field, and so derived.

@@ -3,13 +3,17 @@
 .PHONY: generate check-generated
 
 SPECS := $(sort $(filter-out spec/examples/,$(wildcard spec/*/)) $(wildcard spec/examples/*/))
+# The library's interface has these formats' codecs. The other specs add nothing to it.
+PUBLIC_SPECS := fxt go1 go2 perf $(notdir $(wildcard spec/examples/*))
 LEXERS := $(sort $(wildcard runtime/*/*.re toolkit/*/*.re toolkit/*/*/*.re))
 
 # Generates everything into $(BUILD)/generated, from nothing.
 define generate_aside
 	@rm -rf $(BUILD)/generated && mkdir -p $(BUILD)/generated/lexers
 	@for spec in $(SPECS); do \
-	  gen/tracemill-gen $$spec -o $(BUILD)/generated/$$(basename $$spec) || exit; done
+	  name=$$(basename $$spec); \
+	  case ' $(PUBLIC_SPECS) ' in *" $$name "*) scope= ;; *) scope=--internal ;; esac; \
+	  gen/tracemill-gen $$spec $$scope -o $(BUILD)/generated/$$name || exit; done
 	@for lexer in $(LEXERS); do \
 	  re2c -W -Werror -i --no-generation-date --no-version $$lexer \
 	    -o $(BUILD)/generated/lexers/$$(basename $$lexer .re).c || exit; done

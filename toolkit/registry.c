@@ -1,8 +1,15 @@
 /* The one file that names every format, and the public calls that take an input of any. */
 #include "toolkit/registry.h"
 
+#include "generated/jitdump/jitdump.h"
+#include "generated/pcap/pcap.h"
+#include "generated/pcapng/pcapng.h"
+#include "generated/perfetto/perfetto.h"
+#include "generated/xray_basic/xray_basic.h"
+#include "generated/xray_fdr/xray_fdr.h"
 #include "toolkit/ctf/descriptor.h"
 #include "toolkit/engine/module/generator.h"
+#include "toolkit/engine/recognise.h"
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/fxt/descriptor.h"
 #include "toolkit/go/descriptor.h"
@@ -14,23 +21,30 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+/* A format that is nothing but its spec. Without its meaning it has only the record commands. */
+#define SPEC_ALONE(...) (&(const tml_descriptor)TML_SPEC_DESCRIPTOR(__VA_ARGS__))
+
 /* They are tried in this order, so those with a magic number come first. */
 static const tml_descriptor *const formats[] = {
     &tml_go1_descriptor,
     &tml_go2_descriptor,
     &tml_perf_descriptor,
     &tml_fxt_descriptor,
+    SPEC_ALONE(&tml_pcap_format, &tml_pcap_meaning, "pcap captures"),
+    SPEC_ALONE(&tml_pcapng_format, NULL, "pcapng captures"),
+    SPEC_ALONE(&tml_jitdump_format, NULL, "jitdump files"),
     &tml_json_descriptor,
     &tml_ctf_descriptor,
+    SPEC_ALONE(&tml_xray_basic_format, &tml_xray_basic_meaning, "XRay logs"),
+    SPEC_ALONE(&tml_xray_fdr_format, &tml_xray_fdr_meaning, "XRay logs"),
+    SPEC_ALONE(&tml_perfetto_format, NULL, "Perfetto traces"),
     NULL,
 };
 
 static bool recognises(const tml_descriptor *format, tml_bytes start) {
   if (format->recognises)
     return format->recognises(start);
-  tml_reader in = tml_reader_of(start);
-  uint32_t version;
-  return format->spec && tml_header_decode(format->spec, &in, &version) == TML_OK;
+  return format->spec && tml_spec_fits(format->spec, start);
 }
 
 static const tml_descriptor *for_version(const tml_descriptor *format, uint32_t version) {
@@ -178,8 +192,8 @@ const tml_descriptor *tml_recognise_beside(const tml_descriptor *spec, tml_sourc
   tml_error ignored;
   if (tml_recognise(source, assumed_version, &other, &ignored) != TML_OK)
     return spec;
-  bool has_magic = spec->spec->header.prefix.size > 0;
-  return has_magic && recognises(spec, tml_source_window(source)) ? spec : other;
+  bool may_win = spec->spec->header.prefix.size > 0 || other->kind == TML_TRACE_SPEC;
+  return may_win && recognises(spec, tml_source_window(source)) ? spec : other;
 }
 
 tml_status tml_detect(tml_source *source, tml_trace_kind *kind, tml_error *error) {

@@ -6,10 +6,11 @@ local concat = require("gen.emit.steps").concat
 ---@field text string
 
 ---@param format Format
+---@param is_internal boolean? Its codec's header declares nothing public.
 ---@return OutputFile[]
-local function emit_folder(format)
+local function emit_folder(format, is_internal)
   local outputs = {
-    { name = format.name .. ".h", text = require("gen.emit.types")(format) },
+    { name = format.name .. ".h", text = require("gen.emit.types")(format, is_internal) },
     { name = format.name .. ".c", text = require("gen.emit.codec")(format) },
     { name = format.name .. "_reflect.c", text = require("gen.emit.reflect")(format) },
     { name = format.name .. "_test.c", text = require("gen.emit.tests")(format) },

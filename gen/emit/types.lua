@@ -81,6 +81,28 @@ local function has_struct(variant)
   return #variant.members > 0 and (not variant.is_unknown or variant.unit.keeps_unknown or false)
 end
 
+-- The wire numbers of a frame's records, for the tags that are `exported`.
+---@param code Code
+---@param format Format
+---@param frame Unit
+local function emit_tags(code, format, frame)
+  local lines = {}
+  for _, variant in ipairs(frame.variants) do
+    for _, f in ipairs(variant.fields) do
+      lines[#lines + 1] = f.is_exported
+          and f.constant
+          and ("#define %s %s"):format(
+            names.constant(format, variant.name, f.name),
+            Code.number(f.constant)
+          )
+        or nil
+    end
+  end
+  if #lines > 0 then
+    code:paragraph(table.concat(lines, "\n"))
+  end
+end
+
 ---@param code Code
 ---@param format Format
 ---@param frame Unit
@@ -100,6 +122,7 @@ local function emit_frame(code, format, frame)
     code:add(names.constant(format, variant.name) .. ",")
   end
   code:paragraph("} ${type}_which;", holes)
+  emit_tags(code, format, frame)
 
   local arms = {}
   for _, variant in ipairs(frame.variants) do
@@ -217,8 +240,9 @@ local function emit_calls(code, format, unit)
 end
 
 ---@param format Format
+---@param is_internal boolean? A library that links the codec is not to export it.
 ---@return string
-local function emit_types(format)
+local function emit_types(format, is_internal)
   local code = Code.file(format, format.doc or "The format's types and calls.")
   local holes = {
     guard = names.constant(format, "h"),
@@ -235,11 +259,12 @@ local function emit_types(format)
     #if TML_RUNTIME_INTERFACE != 1
     #error "This codec was generated for another tracemill runtime. Generate it again."
     #endif
-
-    TML_BEGIN_PUBLIC
   ]],
     holes
   )
+  if not is_internal then
+    code:paragraph("TML_BEGIN_PUBLIC")
+  end
   for _, enum in ipairs(format.enums) do
     emit_enum(code, format, enum)
   end
@@ -275,7 +300,7 @@ local function emit_types(format)
     code:add("/* What the records mean: their running values, clock and timeline. */")
     code:paragraph(("extern const struct tml_meaning %s;"):format(names.public(format, "meaning")))
   end
-  code:add("TML_END_PUBLIC\n#endif")
+  code:add(is_internal and "#endif" or "TML_END_PUBLIC\n#endif")
   return code:text()
 end
 

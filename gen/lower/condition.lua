@@ -10,12 +10,12 @@ local condition = {}
 local TESTS = { is = true, isnt = true, has = true, lacks = true, atleast = false, below = false }
 condition.TESTS = TESTS
 
--- The number that a value in a test stands for, and its name if it has one.
+-- The number that a value of a field stands for, and its name if it has one.
 ---@param report Report
 ---@param subject Field
 ---@param node Node
 ---@return integer?, string?
-local function lower_value(report, subject, node)
+function condition.value(report, subject, node)
   local enum = subject.enum
   if node.kind == "string" and enum then
     if not enum.values[node.value] then
@@ -85,7 +85,7 @@ local function lower_test(scope, node)
   end
   local values, names = {}, {}
   for i = 2, #node.args do
-    values[i - 1], names[i - 1] = lower_value(report, subject, node.args[i])
+    values[i - 1], names[i - 1] = condition.value(report, subject, node.args[i])
     if not values[i - 1] then
       return nil
     end

@@ -19,7 +19,8 @@ local INTEGER = shape.schema(
   MEANING,
   meaning.NUMBER,
   { default = "node" },
-  { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" }
+  { max = "integer", is = "integer", tag = "boolean", common = "boolean", optional = "boolean" },
+  { exported = "boolean" }
 )
 
 local SCHEMAS = {
@@ -220,7 +221,10 @@ local function lower_number(scope, f, options)
   end
   f.is_tag, f.constant, f.optional =
     options.tag, options.is, options.optional or options.means == "reserved"
-  if options.tag and not scope.in_frame then
+  f.is_exported = options.exported
+  if options.exported and not options.tag then
+    report:add(f.at, '"exported" gives C the values of a tag, and this is none')
+  elseif options.tag and not scope.in_frame then
     report:add(
       f.at,
       "only a frame has tags",

@@ -181,13 +181,16 @@ local function record_options(scope, declaration)
   local schema = shape.schema(RECORD, meaning.RECORD)
   for _, f in ipairs(frame_fields) do
     if (f.is_tag or f.region) and not RECORD[f.name] then
-      schema[f.name] = "integer"
+      schema[f.name] = f.is_tag and f.enum and "node" or "integer"
     end
   end
   local options = shape.options(report, declaration.body, schema, "a record")
   for _, f in ipairs(frame_fields) do
-    scope.constants[f.name] = not RECORD[f.name] and options[f.name] or nil
-    if f.is_tag and not scope.constants[f.name] then
+    local value = not RECORD[f.name] and options[f.name] or nil
+    scope.constants[f.name] = value
+    if value and f.is_tag and f.enum then
+      scope.constants[f.name] = condition.value(report, f, value) or 0
+    elseif f.is_tag and not value then
       scope.is_broken = true
       report:add(
         declaration.at,

@@ -58,7 +58,6 @@ static const char *const strangers[][2] = {
     {"echo hello", "this is no Go trace, perf.data, FXT or Chrome JSON file"},
     {"tracemill dump " TRACE, "`tracemill assemble` turns it into one"},
     {"printf '\\377\\376[\\000'", "UTF-16"},
-    {"tracemill convert " TRACE " --to perfetto -o -", "this is a Perfetto trace"},
     {"tracemill convert " TRACE " --to pprof --profile sched -o -", "this is a pprof profile"},
     {"printf 'go 1.7 trace\\0\\0\\0\\0'", "a Go trace from before Go 1.10"},
     {"head -c 100 /dev/zero", "this is no Go trace"},

@@ -176,7 +176,8 @@ each(
 { "a", u8, max = 256 } --! 256 does not fit in "a"
 { "a", u8, width = 2 } --! "width" pads a uleb
 { "a", uleb, or_shortest = true } --! goes with a "width"
-{ "a", uleb, width = 5, or_shortest = true } --! for the length of a region
+{ "a", uleb, width = 5, or_shortest = true } --! "or_shortest" is for a length
+{ "a", u8, exported = true } --! the values of a tag
 { "a", u8, tag = true } --! only a frame has tags
 { "a", u8, spans = true }, { "b", u8, spans = true } --! "spans" marks one field
 { "a", bytes } --! "a" needs a "len"

@@ -18,24 +18,23 @@ bool tml_sniff_is_text(tml_bytes start) {
   return true;
 }
 
-/* Both are protobuf messages. A Perfetto trace is field 1 again and again, each a packet. A profile
- * has other fields, and its field 1 is a short pair of string ids. */
-static const char *name_protobuf(tml_bytes start) {
+/* A profile is a protobuf message whose fields have small numbers, and not all the number 1. */
+static const char *name_profile(tml_bytes start) {
   tml_reader in = tml_reader_of(start);
-  unsigned fields = 0, packets = 0;
+  unsigned fields = 0, firsts = 0;
   for (; fields < 16 && tml_left(&in); fields++) {
     uint64_t key = tml_read_uleb(&in, NULL), value = tml_read_uleb(&in, NULL);
     if (key < 8 || key >= 16 * 8 || ((key & 7) != 0 && (key & 7) != 2))
       return NULL;
-    packets += key == 0x0a;
+    firsts += key == 0x0a;
     if ((key & 7) == 2)
       tml_read_bytes(&in, NULL, value);
   }
   if (!tml_reader_ok(&in) && start.size < TML_SNIFF_SIZE)
     return NULL;
-  if (packets == fields)
-    return "this is a Perfetto trace, which tracemill writes but does not read";
-  return fields >= 3 ? "this is a pprof profile, which holds totals and is no trace" : NULL;
+  return fields >= 3 && firsts < fields
+             ? "this is a pprof profile, which holds totals and is no trace"
+             : NULL;
 }
 
 const char *tml_sniff_stranger(tml_bytes start) {
@@ -44,5 +43,5 @@ const char *tml_sniff_stranger(tml_bytes start) {
     return "this is UTF-16 text; save it as UTF-8";
   if (tml_starts_with(text, TML_TEXT("Trace ")) || tml_starts_with(text, TML_TEXT("-- ")))
     return "this is a trace as text; `tracemill assemble` turns it into one";
-  return tml_sniff_is_text(start) ? NULL : name_protobuf(start);
+  return tml_sniff_is_text(start) ? NULL : name_profile(start);
 }
