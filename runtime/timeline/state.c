@@ -58,20 +58,16 @@ static void reset_scope(tml_state *state) {
   state->changed |= which & ~TML_MEMBER(meaning->clock.ticks);
 }
 
-static bool define_entry(tml_state *state, const tml_record_meaning *meaning, const tml_type *type,
-                         const void *record) {
+bool tml_state_define(tml_state *state, const tml_record_meaning *meaning, const tml_type *type,
+                      const void *record) {
   uint64_t id = tml_number_in(record, meaning->key);
   if (!id && state->meaning->tables[meaning->defines - 1].skips_zero)
     return true;
   enum { ENTRY_SIZE = (sizeof(tml_entry) + 7) / 8 * 8 };
   tml_entry *entry = (tml_entry *)tml_record_copy(ENTRY_SIZE, type, record);
   if (entry) {
-    tml_entry made = {meaning,
-                      type,
-                      (uint8_t *)entry + ENTRY_SIZE,
-                      {NULL, 0},
-                      ++state->definitions,
-                      !meaning->use_count};
+    tml_entry made = {meaning,   type,         (uint8_t *)entry + ENTRY_SIZE,
+                      {NULL, 0}, state->stamp, !meaning->use_count};
     *entry = made;
   }
   return tml_entries_put(state->tables[meaning->defines], id, entry);
@@ -89,7 +85,28 @@ bool tml_state_rearrange(tml_state *state, const tml_record_meaning *meaning, co
     reset_scope(state);
   while (next < meaning->effect_count)
     tml_state_take_effect(state, &meaning->effects[next++], record);
-  return !meaning->defines || define_entry(state, meaning, type, record);
+  return !meaning->defines || tml_state_define(state, meaning, type, record);
+}
+
+bool tml_state_restore(tml_state *state, const tml_running *running) {
+  unsigned scope = state->meaning->scope;
+  if (scope && state->scope->key != running->values[scope]) {
+    state->running.values[scope] = running->values[scope];
+    if (!enter_scope(state))
+      return false;
+  }
+  state->running = *running;
+  return true;
+}
+
+const tml_effect *tml_state_effect_on(const tml_state *state, const tml_record_meaning *meaning,
+                                      const void *record, unsigned running) {
+  for (size_t i = running ? meaning->effect_count : 0; i--;) {
+    const tml_effect *effect = &meaning->effects[i];
+    if (effect->running == running && tml_state_holds(state, effect->field->when, record))
+      return effect;
+  }
+  return NULL;
 }
 
 bool tml_state_open(tml_state *state, const tml_meaning *meaning, const void *params) {

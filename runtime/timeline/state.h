@@ -16,7 +16,7 @@ typedef struct tml_entry {
   const tml_type *type;
   const void *record; /* A copy. */
   tml_bytes text;     /* If it was supplied. */
-  uint64_t serial;    /* Counts the trace's definitions, from 1. */
+  uint64_t stamp;     /* The state's, when it was defined. */
   bool is_resolved;   /* The ids that it holds were found to be defined. */
 } tml_entry;
 
@@ -40,7 +40,7 @@ typedef struct tml_state {
   const tml_entries *supplied[TML_MAX_TABLES + 1]; /* May be set: for ids that the trace lacks. */
   const tml_meaning *meaning;
   const void *params;
-  uint64_t definitions;
+  uint64_t stamp;  /* Yours to set, so that entries tell which record defined them. */
   uint64_t scoped; /* The running values that each scope has its own copy of. */
   tml_scope_state shared, *scope, *newest;
   tml_entries scopes; /* By key. */
@@ -96,6 +96,13 @@ static inline void tml_state_take_effect(tml_state *state, const tml_effect *eff
   state->changed |= TML_MEMBER(effect->running);
 }
 
+/* Whether a record selects a scope, or empties one. */
+static inline bool tml_state_is_moved_by(const tml_state *state,
+                                         const tml_record_meaning *meaning) {
+  return meaning->resets ||
+         (meaning->effect_count && meaning->effects->running == state->meaning->scope);
+}
+
 /* The slow path of tml_state_apply. */
 TML_MUST_USE bool tml_state_rearrange(tml_state *state, const tml_record_meaning *meaning,
                                       const tml_type *type, const void *record);
@@ -104,13 +111,23 @@ TML_MUST_USE bool tml_state_rearrange(tml_state *state, const tml_record_meaning
 TML_MUST_USE static inline bool tml_state_apply(tml_state *state, const tml_record_meaning *meaning,
                                                 const tml_type *type, const void *record) {
   size_t count = meaning->effect_count;
-  if (TML_UNLIKELY(meaning->defines || meaning->resets ||
-                   (count && meaning->effects->running == state->meaning->scope)))
+  if (TML_UNLIKELY(meaning->defines || tml_state_is_moved_by(state, meaning)))
     return tml_state_rearrange(state, meaning, type, record);
   for (size_t i = 0; i < count; i++)
     tml_state_take_effect(state, &meaning->effects[i], record);
   return true;
 }
+
+/* Takes in a record's entry alone. */
+TML_MUST_USE bool tml_state_define(tml_state *state, const tml_record_meaning *meaning,
+                                   const tml_type *type, const void *record);
+
+/* Goes back to earlier running values, and to their scope. The tables stay as they are. */
+TML_MUST_USE bool tml_state_restore(tml_state *state, const tml_running *running);
+
+/* The last effect that a record has on a running value, or NULL. */
+const tml_effect *tml_state_effect_on(const tml_state *state, const tml_record_meaning *meaning,
+                                      const void *record, unsigned running);
 
 /* The entry of an id, or NULL. */
 static inline tml_entry *tml_state_entry(const tml_state *state, unsigned table, uint64_t id) {

@@ -17,8 +17,8 @@ static const struct {
     [TML_JOB_UPGRADE] = {"upgrade", tml_upgrade_job, true},
     [TML_JOB_CHECK] = {"check", tml_check_job, true},
     [TML_JOB_EVENTS] = {"events", tml_events_job, true},
-    [TML_JOB_CUT] = {"cut", NULL, true},
-    [TML_JOB_REPAIR] = {"repair", NULL, true},
+    [TML_JOB_CUT] = {"cut", tml_cut_job, true},
+    [TML_JOB_REPAIR] = {"repair", tml_repair_job, true},
 };
 
 tml_job_hook *tml_find_job(const tml_descriptor *format, tml_job_kind kind) {

@@ -11,7 +11,6 @@ tml_job_hook tml_stats_job, tml_dump_job, tml_assemble_job, tml_roundtrip_job, t
 /* These need its meaning too. */
 tml_job_hook tml_check_job, tml_events_job, tml_cut_job, tml_repair_job;
 TML_MUST_USE tml_status tml_import_job(tml_job *job, bool keep_open, tml_importer **importer);
-TML_MUST_USE tml_status tml_redact_job(tml_job *job, struct tml_redactor *redactor);
 
 /* Whether the engine knows what the records of a format mean. */
 static inline bool tml_has_meaning(const tml_descriptor *format) {

@@ -1,4 +1,5 @@
-/* check, events and import of any spec: from a job to the engine's calls. */
+/* From a job on a trace of any spec to the engine's calls. A folder is rewritten as a folder. */
+#include "runtime/text/plural.h"
 #include "toolkit/engine/jobs.h"
 
 #include <stdlib.h>
@@ -61,4 +62,29 @@ tml_status tml_import_job(tml_job *job, bool keep_open, tml_importer **importer)
   if (status == TML_OK)
     status = tml_engine_import(&trace, job->format->kind, keep_open, importer, job->error);
   return tml_job_end_trace(job, &trace, status);
+}
+
+tml_status tml_cut_job(tml_job *job) {
+  tml_engine_trace trace;
+  tml_status status = tml_job_start_trace(job, &trace);
+  if (status == TML_OK)
+    status = tml_engine_cut(&trace, (tml_engine_window){job->from, job->until}, job->error);
+  return tml_job_complete_folder(job, tml_job_end_trace(job, &trace, status), NULL);
+}
+
+tml_status tml_repair_job(tml_job *job) {
+  tml_engine_trace trace;
+  tml_engine_salvage salvage = {0};
+  tml_status status = tml_job_start_trace(job, &trace);
+  if (status == TML_OK)
+    status = tml_engine_repair(&trace, &salvage, job->error);
+  if (status == TML_OK)
+    tml_job_note(job,
+                 "saved " TML_COUNTED " over %.6fs; lost %" PRIu64 " of " TML_COUNTED
+                 ", and %.6fs that the file shows%s",
+                 TML_COUNT_OF(salvage.records, "record"), (double)salvage.length / 1e9,
+                 salvage.bytes_lost, TML_COUNT_OF(salvage.bytes + salvage.bytes_lost, "byte"),
+                 (double)salvage.time_lost / 1e9,
+                 salvage.lacks_end ? "; nothing shows how much time is missing from its end" : "");
+  return tml_job_complete_folder(job, tml_job_end_trace(job, &trace, status), NULL);
 }

@@ -1,6 +1,8 @@
 /* A redactor, and what surrounds the redaction of any format. */
 #include "toolkit/engine/redact/scrubber.h"
 
+#include "toolkit/engine/jobs.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -44,9 +46,18 @@ uint32_t tml_redactor_remaining(const tml_redactor *redactor) {
   return redactor->remaining;
 }
 
+static tml_status redact_by_spec(tml_job *job, tml_redactor *redactor) {
+  tml_engine_trace trace;
+  tml_status status = tml_job_start_trace(job, &trace);
+  if (status == TML_OK)
+    status = tml_engine_redact(&trace, redactor, job->error);
+  return tml_job_complete_folder(job, tml_job_end_trace(job, &trace, status), redactor);
+}
+
 tml_status tml_job_redact(tml_job *job, tml_redactor *redactor) {
   if (!job->format->redact)
-    return tml_refuse_job(job->format, "redact", job->error);
+    return tml_has_meaning(job->format) ? redact_by_spec(job, redactor)
+                                        : tml_refuse_job(job->format, "redact", job->error);
   tml_scrubber scrubber = {.redactor = redactor,
                            .job = job,
                            .input = job->input,

@@ -53,20 +53,41 @@ static bool is_raw(tml_holds holds) {
   return holds == TML_HOLDS_MEMORY || holds == TML_HOLDS_PAYLOAD || holds == TML_HOLDS_CLOCK;
 }
 
-static tml_bytes hide_bytes(tml_scrubber *scrubber, const tml_field *field, tml_bytes bytes) {
-  bool is_blanked = is_raw(field->holds) || field->kind == TML_FIELD_TAIL;
-  if (!is_blanked && !field->exact) {
-    tml_bytes pseudonym = tml_scrubber_text(scrubber, field->holds, bytes);
-    return tml_bytes_of(pseudonym.data, pseudonym.size < field->max ? pseudonym.size : field->max);
+static tml_bytes hide_bytes(tml_scrubber *scrubber, const tml_field *field, tml_holds holds,
+                            tml_bytes bytes) {
+  bool is_blanked =
+      is_raw(holds) || field->kind == TML_FIELD_TAIL || field->means == TML_MEANS_RESERVED;
+  bool is_padded = field->means == TML_MEANS_TEXT;
+  tml_bytes pseudonym = {0};
+  if (!is_blanked && (is_padded || !field->exact)) {
+    size_t size = is_padded ? strnlen((const char *)bytes.data, bytes.size) : bytes.size;
+    size_t most = is_padded ? bytes.size - (size < bytes.size) : (size_t)field->max;
+    pseudonym = tml_scrubber_text(scrubber, holds, tml_bytes_of(bytes.data, size));
+    pseudonym.size = pseudonym.size < most ? pseudonym.size : most;
+    if (!is_padded)
+      return pseudonym;
   }
-  uint8_t *room = field->exact || scrubber->keeps_sizes ? allocate(scrubber, bytes.size, 1) : NULL;
+  bool keeps_size = field->exact || is_padded || scrubber->keeps_sizes;
+  uint8_t *room = keeps_size ? allocate(scrubber, bytes.size, 1) : NULL;
   if (!room)
     return (tml_bytes){0};
-  if (is_blanked)
-    memset(room, 0, bytes.size);
-  else
-    tml_pseudonym_of_bytes(&scrubber->redactor->pseudonyms, field->holds, bytes, room);
+  memset(room, 0, bytes.size);
+  if (pseudonym.size)
+    memcpy(room, pseudonym.data, pseudonym.size);
+  else if (!is_blanked && !is_padded)
+    tml_pseudonym_of_bytes(&scrubber->redactor->pseudonyms, holds, bytes, room);
   return tml_bytes_of(room, bytes.size);
+}
+
+/* A field that says that it is public is so only if the users of its entry do not say otherwise. */
+static tml_holds holds_of(const tml_scrubber *scrubber, const tml_field *field,
+                          tml_inheritance from) {
+  bool is_value = from.value ? field == from.value : field->kind == TML_FIELD_BYTES;
+  if (is_value && from.of_entry &&
+      (!field->holds || (!tml_scrubber_would_hide(scrubber, field->holds) &&
+                         tml_scrubber_would_hide(scrubber, from.of_entry))))
+    return from.of_entry;
+  return field->holds || field->kind >= TML_FIELD_BYTES ? field->holds : from.of_list;
 }
 
 static uint64_t hide_number(tml_scrubber *scrubber, tml_holds holds, uint64_t max, uint64_t value) {
@@ -96,12 +117,12 @@ static void scrub_number(tml_scrubber *scrubber, const tml_field *field, tml_hol
 }
 
 static void scrub_fields(tml_scrubber *scrubber, const tml_type *type, const void *params,
-                         tml_holds inherited, uint32_t keep, void *record);
+                         tml_inheritance from, uint32_t keep, void *record);
 
 /* The recursion is as deep as the spec's lists nest, whatever the input is. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static tml_list scrub_list(tml_scrubber *scrubber, const tml_field *field, const void *params,
-                           tml_list list) {
+                           tml_holds holds, tml_list list) {
   const tml_type *type = field->item;
   uint8_t *items = allocate(scrubber, list.count + 1, type->size);
   size_t count = 0;
@@ -109,7 +130,7 @@ static tml_list scrub_list(tml_scrubber *scrubber, const tml_field *field, const
     if (tml_scrubber_drops(scrubber, type, item))
       continue;
     uint32_t keep = scrubber->see_item ? scrubber->see_item(scrubber, type, item) : 0;
-    scrub_fields(scrubber, type, params, field->holds, keep, item);
+    scrub_fields(scrubber, type, params, (tml_inheritance){.of_list = holds}, keep, item);
     item = items + ++count * type->size;
   }
   return (tml_list){.count = count, .items = items};
@@ -117,7 +138,7 @@ static tml_list scrub_list(tml_scrubber *scrubber, const tml_field *field, const
 
 /* NOLINTNEXTLINE(misc-no-recursion): see scrub_list. */
 static void scrub_fields(tml_scrubber *scrubber, const tml_type *type, const void *params,
-                         tml_holds inherited, uint32_t keep, void *record) {
+                         tml_inheritance from, uint32_t keep, void *record) {
   const tml_layout *layout = tml_layout_of(type, record);
   for (size_t i = 0; i < layout->field_count; i++) {
     const tml_field *field = &layout->fields[i];
@@ -128,13 +149,15 @@ static void scrub_fields(tml_scrubber *scrubber, const tml_type *type, const voi
     } else if (field->kind == TML_FIELD_LIST) {
       tml_list list = tml_get_list(record, field->slot);
       if (list.count)
-        tml_set_list(record, field->slot, scrub_list(scrubber, field, params, list));
+        tml_set_list(record, field->slot,
+                     scrub_list(scrubber, field, params, holds_of(scrubber, field, from), list));
     } else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_TAIL) {
       tml_bytes bytes = tml_get_bytes(record, field->slot);
-      if (bytes.size && tml_scrubber_hides(scrubber, field->holds, keep))
-        tml_set_bytes(record, field->slot, hide_bytes(scrubber, field, bytes));
+      tml_holds holds = holds_of(scrubber, field, from);
+      if (bytes.size && tml_scrubber_hides(scrubber, holds, keep))
+        tml_set_bytes(record, field->slot, hide_bytes(scrubber, field, holds, bytes));
     } else if (field->kind != TML_FIELD_LENGTH) {
-      scrub_number(scrubber, field, field->holds ? field->holds : inherited, keep, record);
+      scrub_number(scrubber, field, holds_of(scrubber, field, from), keep, record);
     }
   }
 }
@@ -145,11 +168,16 @@ tml_status tml_scrubber_check(const tml_scrubber *scrubber) {
              : TML_OK;
 }
 
+tml_status tml_scrub_more(tml_scrubber *scrubber, const tml_type *type, const void *params,
+                          void *record, tml_inheritance from) {
+  scrub_fields(scrubber, type, params, from, 0, record);
+  return tml_scrubber_check(scrubber);
+}
+
 tml_status tml_scrub(tml_scrubber *scrubber, const tml_type *type, const void *params,
                      void *record) {
   tml_arena_clear(&scrubber->arena);
-  scrub_fields(scrubber, type, params, TML_HOLDS_UNDECLARED, 0, record);
-  return tml_scrubber_check(scrubber);
+  return tml_scrub_more(scrubber, type, params, record, (tml_inheritance){0});
 }
 
 tml_status tml_scrub_mapping(tml_scrubber *scrubber, const tml_type *type, const void *params,

@@ -60,6 +60,17 @@ tml_bytes tml_scrubber_text(tml_scrubber *scrubber, tml_holds holds, tml_bytes t
 TML_MUST_USE tml_status tml_scrub(tml_scrubber *scrubber, const tml_type *type, const void *params,
                                   void *record);
 
+/* What a record's fields hold, beyond what they declare. Zeroed, it says nothing. */
+typedef struct tml_inheritance {
+  tml_holds of_list;      /* For numbers: what the list that the record lies in holds. */
+  tml_holds of_entry;     /* What the fields that use the record's entry hold. */
+  const tml_field *value; /* Of that entry. If it is NULL, all its bytes are the value. */
+} tml_inheritance;
+
+/* As tml_scrub, but the records that were scrubbed before stay valid. */
+TML_MUST_USE tml_status tml_scrub_more(tml_scrubber *scrubber, const tml_type *type,
+                                       const void *params, void *record, tml_inheritance from);
+
 /* Members of a record that says where a file is mapped. All NULL for any other record. */
 typedef struct tml_mapping_fields {
   uint64_t *start, *size, *offset;

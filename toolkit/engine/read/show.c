@@ -1,5 +1,5 @@
 /* Shows values. The recursion is as deep as lists nest and tables refer to other tables. */
-#include "toolkit/engine/show.h"
+#include "toolkit/engine/read/show.h"
 
 #include "toolkit/base/escape.h"
 

@@ -1,8 +1,8 @@
 /* From records to events. A lack of memory sticks, in `has_failed`, until the event is given. */
-#include "toolkit/engine/rows.h"
+#include "toolkit/engine/read/rows.h"
 
-#include "toolkit/engine/quirks.h"
-#include "toolkit/engine/show.h"
+#include "toolkit/engine/read/quirks.h"
+#include "toolkit/engine/read/show.h"
 
 #include <stdlib.h>
 
@@ -348,7 +348,9 @@ static const char *make_event(tml_interpreter *self, const tml_row *row) {
     add_argument(self, (tml_arg){TML_TEXT("doubtful_time"), TML_ARG_BOOL, {.number = 1}});
   set_owner(self, row);
   set_particulars(self, row);
-  if (row->stack && !self->is_brief)
+  if (self->is_for_cut)
+    event->stack = (uint32_t)walk->state.stamp;
+  else if (row->stack)
     event->stack = stack_of(self, row->stack);
   return NULL;
 }
@@ -434,7 +436,7 @@ static tml_status follow_row(tml_interpreter *self, const tml_row *row) {
   }
   if (quirks->amend)
     quirks->amend(walk, &self->event, &self->notes);
-  if (self->is_brief || !walk->traits.has_continuations)
+  if (self->is_for_cut || !walk->traits.has_continuations)
     return give_event(self);
   hold_event(self);
   return TML_OK;

@@ -1,6 +1,6 @@
 /* Internal: from ticks to nanoseconds, exactly. */
-#ifndef TML_ENGINE_CLOCK_H
-#define TML_ENGINE_CLOCK_H
+#ifndef TML_ENGINE_READ_CLOCK_H
+#define TML_ENGINE_READ_CLOCK_H
 
 #include "runtime/timeline/state.h"
 
@@ -14,6 +14,9 @@ typedef struct tml_tick_scale {
   bool has_base;       /* That fits. */
   bool is_signed;      /* Ticks may be below 0. */
 } tml_tick_scale;
+
+/* The running values that an operand may come from. It may be NULL. */
+uint64_t tml_running_in(const tml_operand *operand);
 
 /* The running values that a clock's rate and base come from. */
 uint64_t tml_clock_inputs(const tml_clock *clock);

@@ -2,8 +2,8 @@
  * If so, the files are merged as they are read. Otherwise their lines go through a sorter. */
 #include "toolkit/base/escape.h"
 #include "toolkit/base/sorter.h"
-#include "toolkit/engine/rows.h"
-#include "toolkit/engine/show.h"
+#include "toolkit/engine/read/rows.h"
+#include "toolkit/engine/read/show.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Internal: the events that a record's timeline rows make of it. */
-#ifndef TML_ENGINE_ROWS_H
-#define TML_ENGINE_ROWS_H
+#ifndef TML_ENGINE_READ_ROWS_H
+#define TML_ENGINE_READ_ROWS_H
 
-#include "toolkit/engine/walk.h"
+#include "toolkit/engine/read/walk.h"
 #include "toolkit/model/collector.h"
 
 /* The process of a format that has no word for one. */
@@ -34,7 +34,8 @@ static inline bool tml_walk_is_timely(const tml_walk *walk) {
 /* Set `collector`, and zero the rest. */
 typedef struct tml_interpreter {
   tml_collector *collector;
-  bool is_brief; /* Events lack their stacks, and do not wait for records that continue theirs. */
+  /* An event's `stack` is then its state's `stamp`, and it does not wait for its continuations. */
+  bool is_for_cut;
 
   const tml_walk *walk;
   tml_event event;

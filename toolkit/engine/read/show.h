@@ -1,6 +1,6 @@
 /* Internal: resolved values as JSON, or as the text of `events`. */
-#ifndef TML_ENGINE_SHOW_H
-#define TML_ENGINE_SHOW_H
+#ifndef TML_ENGINE_READ_SHOW_H
+#define TML_ENGINE_READ_SHOW_H
 
 #include "runtime/sink.h"
 #include "runtime/timeline/state.h"

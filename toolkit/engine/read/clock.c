@@ -1,12 +1,12 @@
 /* Clocks. Products of two 64-bit numbers are held in 128 bits, so none is rounded. */
-#include "toolkit/engine/clock.h"
+#include "toolkit/engine/read/clock.h"
 
 __extension__ typedef __int128 wide;
 
 /* Two times of less than this add up to one that fits. */
 #define HALF_OF_ALL_TIME (INT64_MAX / 2)
 
-static uint64_t running_in(const tml_operand *operand) {
+uint64_t tml_running_in(const tml_operand *operand) {
   uint64_t running = 0;
   for (; operand; operand = operand->otherwise)
     running |= operand->from == TML_FROM_RUNNING ? TML_MEMBER(operand->number) : 0;
@@ -14,8 +14,8 @@ static uint64_t running_in(const tml_operand *operand) {
 }
 
 uint64_t tml_clock_inputs(const tml_clock *clock) {
-  return running_in(clock->rate) | running_in(clock->per) | running_in(clock->seconds) |
-         running_in(clock->offset);
+  return tml_running_in(clock->rate) | tml_running_in(clock->per) | tml_running_in(clock->seconds) |
+         tml_running_in(clock->offset);
 }
 
 static wide number_of(const tml_state *state, const tml_operand *operand, wide fallback) {

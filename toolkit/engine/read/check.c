@@ -1,5 +1,5 @@
 /* check. */
-#include "toolkit/engine/rows.h"
+#include "toolkit/engine/read/rows.h"
 
 #include <inttypes.h>
 
@@ -17,11 +17,6 @@ static TML_COLD tml_status refuse_id(const tml_walk *walk, tml_missing missing) 
   return TML_INVALID;
 }
 
-/* A format with a clock has records that are no events, such as those that name a thread. */
-static bool is_event(const tml_walk *walk) {
-  return (walk->is_timed || walk->depth || !walk->own_time) && tml_walk_is_content(walk);
-}
-
 static tml_status check_file(tml_walk *walk, void *context) {
   uint64_t count = 0;
   tml_status status;
@@ -35,7 +30,7 @@ static tml_status check_file(tml_walk *walk, void *context) {
       status = tml_walk_refuse(walk, NULL, "its time is past 292 years", 0);
       break;
     }
-    count += is_event(walk);
+    count += tml_walk_is_event(walk);
   }
   *(uint64_t *)context += count;
   return status;

@@ -1,5 +1,5 @@
 /* The importer of any spec. Ordering events and pairing them is the collector's work. */
-#include "toolkit/engine/rows.h"
+#include "toolkit/engine/read/rows.h"
 
 static tml_status import_file(tml_walk *walk, void *context) {
   tml_interpreter *interpreter = context;

@@ -1,5 +1,5 @@
 /* Tables that come from a text file. */
-#include "toolkit/engine/engine.h"
+#include "toolkit/engine/read/trace.h"
 
 #include "runtime/text.h"
 

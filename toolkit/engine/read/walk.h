@@ -1,12 +1,12 @@
 /* Internal: the records of one file in its own order, those inside packets included, each with the
  * running values, the tables and the time that hold for it. Every job of the engine reads so. */
-#ifndef TML_ENGINE_WALK_H
-#define TML_ENGINE_WALK_H
+#ifndef TML_ENGINE_READ_WALK_H
+#define TML_ENGINE_READ_WALK_H
 
 #include "runtime/file.h"
 #include "toolkit/base/keyed.h"
-#include "toolkit/engine/clock.h"
-#include "toolkit/engine/engine.h"
+#include "toolkit/engine/read/clock.h"
+#include "toolkit/engine/read/trace.h"
 
 /* How deep lists of records may lie within records. */
 #define TML_MAX_DEPTH 4
@@ -22,6 +22,7 @@ typedef struct tml_walk_level {
 typedef struct tml_traits {
   bool has_relative_times; /* A time may depend on earlier records. */
   bool has_extents;        /* A row has times besides its record's. */
+  bool has_packets;        /* A record has a list of others. */
   bool has_processes, has_continuations;
 } tml_traits;
 
@@ -42,6 +43,7 @@ typedef struct tml_walk {
   const tml_engine_file *origin;
   tml_losses *losses; /* NULL in a pass that another one will report on. */
   tml_error *error;
+  bool reads_singly; /* Set it to have the source stand just after the current record. */
 
   /* The rest is private. */
   tml_tick_scale scale;
@@ -126,6 +128,9 @@ TML_MUST_USE static inline tml_status tml_walk_next(tml_walk *walk) {
   return status == TML_OK ? tml_walk_apply(walk) : status;
 }
 
+/* Undoes tml_walk_apply, but for the tables. False if there is no memory. */
+TML_MUST_USE bool tml_walk_take_back(tml_walk *walk, const tml_running *before);
+
 /* Says that records were lost here, which may have moved the clock. */
 void tml_walk_doubt(tml_walk *walk);
 
@@ -157,6 +162,11 @@ static inline bool tml_only_defines(const tml_record_meaning *meaning) {
 /* Whether the current record says something of the traced program. */
 static inline bool tml_walk_is_content(const tml_walk *walk) {
   return !walk->meaning->is_filler && !tml_only_defines(walk->meaning) && !tml_walk_is_packet(walk);
+}
+
+/* A format with a clock has records that are no events, such as those that name a thread. */
+static inline bool tml_walk_is_event(const tml_walk *walk) {
+  return (walk->is_timed || walk->depth || !walk->own_time) && tml_walk_is_content(walk);
 }
 
 /* Whether the clock has been set, by this record or an earlier one. */

@@ -1,5 +1,5 @@
 /* Walks files. */
-#include "toolkit/engine/walk.h"
+#include "toolkit/engine/read/walk.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ tml_status tml_walk_read_slowly(tml_walk *walk) {
   walk->type = walk->file.format->file;
   walk->depth = 0;
   if (walk->next == walk->count) {
-    size_t capacity = sizeof walk->batch / walk->type->size;
+    size_t capacity = walk->reads_singly ? 1 : sizeof walk->batch / walk->type->size;
     walk->next = 0;
     tml_status status =
         tml_file_next_many(&walk->file, walk->batch, walk->sizes,
@@ -65,15 +65,14 @@ void tml_walk_doubt(tml_walk *walk) {
   walk->watched |= walk->own_time;
 }
 
-/* The last effect that the current record had on a running value, or NULL. */
+bool tml_walk_take_back(tml_walk *walk, const tml_running *before) {
+  walk->open_levels = walk->depth;
+  return tml_state_restore(&walk->state, before) &&
+         tml_tick_scale_update(&walk->scale, &walk->state);
+}
+
 static const tml_effect *effect_on(const tml_walk *walk, unsigned running) {
-  for (size_t i = running ? walk->meaning->effect_count : 0; i--;) {
-    const tml_effect *effect = &walk->meaning->effects[i];
-    if (effect->running == running &&
-        tml_state_holds(&walk->state, effect->field->when, walk->record))
-      return effect;
-  }
-  return NULL;
+  return tml_state_effect_on(&walk->state, walk->meaning, walk->record, running);
 }
 
 static void review_doubt(tml_walk *walk) {
@@ -160,6 +159,7 @@ static void learn_traits(tml_walk *walk, const tml_record_meaning *records, size
                          unsigned depth) {
   for (const tml_record_meaning *record = records; record < records + count; record++) {
     walk->traits.has_continuations |= record->continues;
+    walk->traits.has_packets |= record->inner != NULL;
     for (size_t i = 0; i < record->effect_count; i++) {
       const tml_effect *effect = &record->effects[i];
       if (effect->running != walk->state.meaning->clock.ticks)
