@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* A leading ! marks the commands whose output is a valid trace, whatever their input was. */
+/* A leading ! marks the commands whose output is a valid trace, whatever their input was, and a
+ * leading = those whose output is valid if their input was. */
 static const char *const on_traces[] = {
     "check in",
     "events in -o out",
@@ -23,7 +24,13 @@ static const char *const on_traces[] = {
     "!convert in --to go1.22 -o out",
     "!cut in --from 20us --until 2ms -o out",
     "!repair in -o out",
-    "redact in -o out",
+    "=redact in -o out",
+    "events in --json --from 1us -o out",
+    "spans in --slowest 3 --keep-open",
+    "spans in --task 1 --json",
+    "diff in in --by name --fail-above 1",
+    "!cut in --task 1 -o out",
+    "!cut in --from 1ns -o out",
     "edit in --exclude-kernel --adjust-callchains --rename-comm a=b -o out",
 };
 static const char *const on_dumps[] = {"assemble in -o out"};
@@ -44,13 +51,13 @@ static void run_command(const char *command, tml_bytes input) {
   fuzz_require(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0,
                "the input is saved");
   unlink("out");
-  int code = run_in_process(command + (*command == '!'));
+  int code = run_in_process(command + (*command == '!' || *command == '='));
   bool has_output = access("out", F_OK) == 0;
   fuzz_require(code == 0 || code == 3 || !has_output, "a failure leaves no output");
   /* `check` takes a quicker path through a Go trace than `events` does. */
   if (strcmp(command, "check in") == 0 && tml_starts_with(input, TML_TEXT("go 1.")))
     fuzz_require(run_in_process("events in -o out") == code, "check and events agree");
-  if (*command == '!' && has_output)
+  if (has_output && (*command == '!' || (*command == '=' && run_in_process("check in") == 0)))
     fuzz_require(run_in_process("check out") == 0, "the output is a valid trace");
 }
 

@@ -145,7 +145,7 @@ TEST(a_window_too_near_time_zero_says_that_its_events_moved) {
                   "M=1 P=0 G=1 StateTransition Time=5 GoID=1 Running->Waiting\n"
                   "StateTransition Time=6 GoID=1 Waiting->Runnable\n");
   ASSERT_CONTAINS(shell_ok("tracemill cut $T/trace --from 5ns -o $T/window").errors,
-                  "1 events moved later");
+                  "events moved later, to make room for those added: 1");
 }
 
 TEST(no_bounds_keep_everything) {
@@ -177,4 +177,85 @@ TEST(an_old_trace_is_pointed_to_convert) {
   outcome result = shell("tracemill cut " FIXTURES "go1.21.trace --from 1ms -o $T/out");
   ck_assert_int_eq(result.code, 1);
   ASSERT_CONTAINS(result.errors, "convert --from T --until T");
+}
+
+/* The writer's tick is a nanosecond, and the runtime's is longer, so that tells who wrote each. */
+TEST(generations_inside_the_window_are_copied) {
+  const char *frequencies =
+      "tracemill dump - | grep -o 'freq=[0-9]*' | uniq | cut -c 6- | paste -s";
+  const char *path = FIXTURES "go1.26-generations.trace";
+  const char *own = shell_ok("<%s %s | tr -d '\\n'", path, frequencies).text;
+  ck_assert_str_eq(shell_ok("tracemill cut %s --from 9us -o - | %s", path, frequencies).text,
+                   text_of("1000000000\t%s\n", own));
+  ck_assert_str_eq(
+      shell_ok("tracemill cut %s --from 9us --until 70ms -o - | %s", path, frequencies).text,
+      text_of("1000000000\t%s\t1000000000\n", own));
+}
+
+static const char two_tasks[] = "Sync Time=1000\n"
+                                "M=1 P=0 G=1 TaskEnd Time=1500 ID=4\n"
+                                "M=1 P=0 G=1 Log Time=1999 Message=\"before\"\n"
+                                "M=1 P=0 G=1 TaskBegin Time=2000 ID=5 Type=\"request\"\n"
+                                "M=1 P=0 G=1 TaskBegin Time=2100 ID=6 Type=\"endless\"\n"
+                                "Sync Time=2500\n"
+                                "M=1 P=0 G=1 TaskEnd Time=3000 ID=5\n"
+                                "M=1 P=0 G=1 Log Time=3001 Message=\"after\"\n";
+
+TEST(a_task_is_cut_from_its_begin_to_its_end) {
+  trace_of_script(two_tasks);
+  const char *kinds =
+      "-o - | tracemill events - | grep -oE '(Task...|Log).*Time=[0-9]*' | paste -s";
+  ck_assert_str_eq(shell_ok("tracemill cut $T/trace --task 5 %s", kinds).text,
+                   "TaskBegin Time=2000\tTaskBegin Time=2100\tTaskEnd Time=3000\n");
+  ASSERT_CONTAINS(shell_ok("tracemill cut $T/trace --task 6 %s", kinds).text,
+                  "TaskBegin Time=2100\tTaskEnd Time=3000\tLog Time=3001\n");
+}
+
+TEST(a_task_that_cannot_be_cut_says_what_to_do) {
+  static const struct {
+    const char *arguments, *message;
+    int code;
+  } cases[] = {{"$T/trace --task 4", "`--until 500ns` keeps the rest", 1},
+               {"$T/trace --task 7", "no task 7 begins", 1},
+               {"$T/trace --task 0", "tasks count from 1", 2},
+               {"$T/trace --task 5 --from 1us", "--task sets the window", 2},
+               {"tests/fixtures/perf/plain.data --task 5", "one Go trace only", 2}};
+  trace_of_script(two_tasks);
+  for (size_t i = 0; i < TML_COUNT(cases); i++) {
+    outcome result = shell("tracemill cut %s -o $T/out", cases[i].arguments);
+    ck_assert_int_eq(result.code, cases[i].code);
+    ASSERT_CONTAINS(result.errors, cases[i].message);
+  }
+}
+
+/* The second starts 1000 ns after the first, by the monotonic clock. */
+static void write_two_of_one_run(void) {
+  trace_of_script(
+      "Sync Time=1000 Mono=5000\n"
+      "M=1 P=0 G=1 Log Time=2400\nM=1 P=0 G=1 Log Time=2600\nM=1 P=0 G=1 Log Time=3100\n");
+  shell_ok("gzip -c $T/trace >$T/a.trace.gz");
+  trace_of_script(
+      "Sync Time=70000 Mono=6000\n"
+      "M=1 P=0 G=1 Log Time=70400\nM=1 P=0 G=1 Log Time=70600\nM=1 P=0 G=1 Log Time=71100\n");
+}
+
+TEST(several_files_are_cut_on_one_origin_of_time) {
+  write_two_of_one_run();
+  const char *logs =
+      "for f in out/a.trace out/trace; do tracemill events $f; done | grep -o 'Log Time=[0-9]*'";
+  ck_assert_str_eq(
+      shell_ok("cd $T; tracemill cut trace a.trace.gz --from 1500ns --until 2us -o out; %s", logs)
+          .text,
+      "Log Time=2600\nLog Time=70600\n");
+}
+
+TEST(several_files_are_cut_all_or_none) {
+  write_two_of_one_run();
+  outcome empty = shell(
+      "cd $T; tracemill cut a.trace.gz trace --from 2100ns --until 2100ns --offset 0ns -o out");
+  ck_assert_int_eq(empty.code, 1);
+  ASSERT_CONTAINS(empty.errors, "tracemill: trace: ");
+  ASSERT_CONTAINS(shell("cd $T; tracemill cut trace ./trace -o out").errors, "would have one name");
+  ASSERT_CONTAINS(shell("cd $T; tracemill cut trace - -o out <trace").errors, "cut by itself");
+  shell_ok("test ! -e $T/out");
 }

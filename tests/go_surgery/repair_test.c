@@ -97,8 +97,8 @@ TEST(misnested_regions_end_together) {
                                   "UserRegionEnd dt=10 task=0 name_string=2 stack=0\n"
                                   "EventBatch gen=1 m=0 time=1000 size=0\nStrings\n"
                                   "String id=1\n\tdata=\"outer\"\nString id=2\n\tdata=\"inner\"\n");
-  ASSERT_CONTAINS(result.errors, "1 misnested regions now end with the region around them");
-  ASSERT_CONTAINS(result.errors, "1 misnested region ends dropped");
+  ASSERT_CONTAINS(result.errors, "misnested regions now end with the region around them: 1");
+  ASSERT_CONTAINS(result.errors, "misnested region ends dropped: 1");
   ck_assert_str_eq(strstr(events_in("repaired"), "RegionEnd"),
                    "RegionEnd Time=1049 Task=0 Type=\"inner\"\n"
                    "M=1 P=0 G=1 RegionEnd Time=1050 Task=0 Type=\"outer\"\n");
@@ -113,8 +113,8 @@ TEST(undefined_ids_get_placeholders_and_an_end_gets_the_name_of_its_begin) {
                                            "stack=3\n"
                                            "UserRegionEnd dt=10 task=0 name_string=1 stack=0\n");
   ASSERT_CONTAINS(result.errors, "2 lost strings");
-  ASSERT_CONTAINS(result.errors, "1 lost stacks");
-  ASSERT_CONTAINS(result.errors, "1 generations had no frequency, and got the one before");
+  ASSERT_CONTAINS(result.errors, "\"(lost stack)\": 1");
+  ASSERT_CONTAINS(result.errors, "generations had no frequency, and got the one before: 1");
   const char *events = events_in("repaired");
   ASSERT_CONTAINS(events, "Message=\"(lost string 7)\"\nStack=\n\t(lost stack) @ 0x0");
   ASSERT_CONTAINS(events, "RegionEnd Time=2040 Task=0 Type=\"known\"");
@@ -139,8 +139,8 @@ TEST(the_generations_after_a_lost_one_are_saved) {
                     "GCActive dt=10 gc_seq=4\nGoUnblock dt=10 g=2 g_seq=1 stack=0\n"
                     "GoDestroy dt=10\nGoStart dt=10 g=5 g_seq=1\n"
                     "EventBatch gen=3 m=2 time=3200 size=0\nGoSyscallEndBlocked dt=0\n");
-  ASSERT_CONTAINS(result.errors, "1 gaps bridged");
-  ASSERT_CONTAINS(result.errors, "1 events dropped");
+  ASSERT_CONTAINS(result.errors, "stopping every thread, and starting again: 1");
+  ASSERT_CONTAINS(result.errors, "cannot follow those saved before them: 1");
   const char *events = events_in("repaired");
   ASSERT_CONTAINS(events, "GoID=1 Running->Waiting Reason=\"(lost events)\"");
   ASSERT_CONTAINS(events, "M=1 P=0 G=1 StateTransition Time=3080 GoID=2 Waiting->Runnable");

@@ -39,5 +39,5 @@ TEST(two_go_traces_align_by_their_snapshots_and_lose_nothing) {
                          "$(tracemill convert " GO "go1.26.trace %s)))",
                          count, count);
   ck_assert_str_eq(both.text, sum.text);
-  ASSERT_CONTAINS(both.errors, "1 files that share no moment with the first");
+  ASSERT_CONTAINS(both.errors, "files that share no moment with the first: 1");
 }

@@ -182,3 +182,10 @@ TEST(a_cut_between_batches_is_noticed) {
   write_scratch("text", tml_text(GENERATION("GoLabel dt=1 label_string=1\n", "")));
   ck_assert_int_eq(shell("tracemill assemble $T/text -o - | tracemill redact - -o $T/out").code, 3);
 }
+
+TEST(a_trace_with_no_events_stays_valid) {
+  shell_ok("for v in 22 23 25 26; do echo 'Sync Time=1000' | tracemill assemble --events - -o - |"
+           "  tracemill convert - --to go1.$v -o - | tracemill redact - -o - | tracemill check - "
+           "|| exit;"
+           "done");
+}

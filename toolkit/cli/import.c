@@ -2,6 +2,7 @@
 #include "toolkit/cli/import.h"
 
 #include "toolkit/go/descriptor.h"
+#include "toolkit/merge/merge.h"
 #include "toolkit/model/thread_filter.h"
 #include "toolkit/model/times.h"
 
@@ -15,6 +16,7 @@ typedef struct plan {
   size_t offset_count;
   tml_importer **importers;
   tml_importer *merged;
+  int64_t *leads; /* NULL, or what is asked for in place of the events. */
   tml_thread_choice threads;
   tml_consumer *filter; /* NULL if all threads pass. */
 } plan;
@@ -165,15 +167,21 @@ static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
     status = tml_merge_open(self->importers, count, self->offsets, self->offset_count, &job->losses,
                             &self->merged, &job->error);
   tml_importer *importer = count > 1 ? self->merged : self->importers[0];
-  if (status == TML_OK)
+  for (size_t i = 0; status == TML_OK && self->leads && i < count; i++)
+    if (__builtin_sub_overflow(tml_merge_start_of(importer, i), importer->timeline.start,
+                               &self->leads[i]))
+      status = tml_fail(&job->error, TML_INVALID, 0, "the files are more than 292 years apart");
+  if (status == TML_OK && !self->leads)
     status = run_window(job, self, importer, self->filter ? self->filter : consumer);
   if (importer)
     job->input = &inputs[importer->input];
   return status;
 }
 
-tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer) {
-  plan self = {.offsets = calloc(job->input_count, sizeof(int64_t)),
+static tml_status import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer,
+                         int64_t *leads) {
+  plan self = {.leads = leads,
+               .offsets = calloc(job->input_count, sizeof(int64_t)),
                .importers = calloc(count, sizeof(tml_importer *))};
   if (!self.offsets || !self.importers) {
     free(self.offsets);
@@ -198,6 +206,14 @@ tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consume
   free(self.importers);
   free(self.offsets);
   return status;
+}
+
+tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer) {
+  return import(job, inputs, count, consumer, NULL);
+}
+
+tml_status cli_place_inputs(cli_job *job, int64_t *leads) {
+  return import(job, job->inputs, job->input_count, NULL, leads);
 }
 
 tml_status cli_pass_truncation(cli_job *job, cli_truncation *cut, tml_status status) {

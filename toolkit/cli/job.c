@@ -170,7 +170,8 @@ static tml_status check_output_path(cli_job *job, const char *path) {
 static tml_status open_output(cli_job *job) {
   const char *path = job->options->value[CLI_OUTPUT];
   abandon_on_signals(&job->files);
-  job->writes_folder = path && job->options->command->rewrites && !job->input->input;
+  job->writes_folder =
+      path && job->options->command->rewrites && (!job->input->input || job->input_count > 1);
   if (!path || (tml_is_standard_output(path) && !job->writes_folder))
     return TML_OK;
   job->files.secrecy = job->options->command->redacts ? TML_SHAREABLE : TML_AS_INPUTS;

@@ -57,6 +57,7 @@ typedef struct tml_job {
   bool allows_loss;
   bool json;
   int64_t from, until;          /* After the first event; or TML_EARLIEST and TML_LATEST. */
+  uint64_t task;                /* For `cut`: 0, or the Go task whose life is the window. */
   const char *symfs, *kallsyms; /* As in tml_import_options. */
   const char *const *fields;    /* For `events`: NULL, or lists of fields, ended by NULL. */
   bool hides_call_graph;

@@ -2,9 +2,9 @@
 #include "toolkit/go/descriptor.h"
 
 #include "generated/go1/go1.h"
-#include "toolkit/go/print.h"
 #include "toolkit/go/redact/tables.h"
-#include "toolkit/go/rewrite.h"
+#include "toolkit/go/rewrite/cut.h"
+#include "toolkit/go/text/listing.h"
 #include "toolkit/go/write/split.h"
 
 #include <inttypes.h>
@@ -52,8 +52,9 @@ static tml_status check(tml_job *job) {
 static tml_status events(tml_job *job) {
   tml_go_reader *reader;
   tml_status status = open_reader(job, &reader);
+  tml_go_listing listing = {reader, job->from, .until = job->until};
   if (status == TML_OK)
-    status = tml_go_reader_print(reader, job->out, job->error);
+    status = (job->json ? tml_go_list_json : tml_go_list_text)(&listing, job->out, job->error);
   tml_go_reader_close(reader);
   return status;
 }
@@ -61,7 +62,9 @@ static tml_status events(tml_job *job) {
 static tml_status cut(tml_job *job) {
   tml_go_reader *reader;
   tml_status status = open_reader(job, &reader);
-  if (status == TML_OK)
+  if (status == TML_OK && job->task)
+    status = tml_go_cut_task(reader, job->task, job->out, job->losses, job->error);
+  else if (status == TML_OK)
     status = tml_go_cut(reader, job->from == TML_EARLIEST ? 0 : job->from, job->until,
                         tml_go_reader_version(reader), job->out, job->losses, job->error);
   tml_go_reader_close(reader);

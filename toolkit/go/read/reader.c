@@ -76,13 +76,23 @@ tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event,
   return status;
 }
 
+tml_status tml_go_reader_next_sync(tml_go_reader *reader, const tml_go_event **event,
+                                   tml_error *error) {
+  tml_status status;
+  do {
+    if (!reader->v1 && reader->stop.status == TML_OK)
+      reader->stop.status =
+          tml_go_v2_check(&reader->v2, &reader->links, &reader->count, &reader->stop);
+    status = tml_go_reader_next(reader, event, error);
+  } while (status == TML_OK && (*event)->kind != TML_GO_SYNC);
+  return status;
+}
+
 tml_status tml_go_reader_check(tml_go_reader *reader, uint64_t *count, tml_error *error) {
   const tml_go_event *event;
   tml_status status;
-  while ((status = tml_go_reader_next(reader, &event, error)) == TML_OK)
-    if (!reader->v1)
-      reader->stop.status =
-          tml_go_v2_check(&reader->v2, &reader->links, &reader->count, &reader->stop);
+  while ((status = tml_go_reader_next_sync(reader, &event, error)) == TML_OK)
+    continue;
   *count = reader->count;
   return status == TML_END ? TML_OK : status;
 }

@@ -17,4 +17,8 @@ struct tml_go_reader {
   tml_file file;
 };
 
+/* As tml_go_reader_next, but the events before the next Sync are only checked, which is quicker. */
+TML_MUST_USE tml_status tml_go_reader_next_sync(tml_go_reader *reader, const tml_go_event **event,
+                                                tml_error *error);
+
 #endif

@@ -7,6 +7,7 @@ typedef struct batcher {
   tml_go_redaction go;
   uint64_t generation;
   bool has_frequency, has_ended; /* Of that generation. */
+  bool has_stacks, has_strings;  /* It has such a table, which is yet to be written. */
 
   tml_go_open_batch batch;
   bool is_open; /* The batch is to be written, even if it stays empty. */
@@ -26,28 +27,28 @@ static tml_status close_batch(batcher *b) {
   return has_batch ? tml_go_open_batch_write(&b->batch, b->go.scrubber->error) : TML_OK;
 }
 
-static tml_status put_entry(batcher *b, uint32_t marker, const tml_go2_record *entry) {
-  if (!b->is_open || b->batch.marker != marker) {
-    tml_status status = close_batch(b);
-    if (status != TML_OK)
-      return status;
-    open_batch(b, b->table_header, marker);
-  }
-  return tml_go_open_batch_add(&b->batch, entry, b->go.scrubber->error);
+static tml_status start_table(batcher *b, uint32_t marker) {
+  tml_status status = close_batch(b);
+  open_batch(b, b->table_header, marker);
+  return status;
 }
 
+/* An empty table keeps its batch: before Go 1.26 nothing else shows that a generation is whole. */
 static tml_status put_tables(batcher *b) {
-  tml_status status = close_batch(b);
+  tml_error *error = b->go.scrubber->error;
   tml_go2_record entry = {0};
+  tml_status status = b->has_stacks ? start_table(b, TML_GO2_STACKS) : TML_OK;
   while (status == TML_OK && (status = tml_go_redaction_next_stack(&b->go, &entry)) == TML_OK)
-    status = put_entry(b, TML_GO2_STACKS, &entry);
+    status = tml_go_open_batch_add(&b->batch, &entry, error);
   if (status != TML_END)
     return status;
   entry = (tml_go2_record){.which = TML_GO2_STRING};
   tml_go2_string *string = &entry.string;
-  while ((status = tml_go_redaction_next_string(&b->go, &string->id, &string->data)) == TML_OK &&
-         (status = put_entry(b, TML_GO2_STRINGS, &entry)) == TML_OK) {
-  }
+  status = b->has_strings ? start_table(b, TML_GO2_STRINGS) : TML_OK;
+  while (status == TML_OK &&
+         (status = tml_go_redaction_next_string(&b->go, &string->id, &string->data)) == TML_OK)
+    status = tml_go_open_batch_add(&b->batch, &entry, error);
+  b->has_stacks = b->has_strings = false;
   return status == TML_END ? close_batch(b) : status;
 }
 
@@ -78,6 +79,8 @@ static tml_status take_experiment(batcher *b, tml_go2_record *record) {
 
 static tml_status take(batcher *b, tml_go2_record *record) {
   size_t size_before = b->batch.records.size;
+  b->has_stacks |= record->which == TML_GO2_STACKS || record->which == TML_GO2_STACK;
+  b->has_strings |= record->which == TML_GO2_STRINGS || record->which == TML_GO2_STRING;
   tml_status status;
   switch (record->which) {
   case TML_GO2_EVENT_BATCH:

@@ -2,9 +2,13 @@
  *
  * 1. The events before the window are followed, and not written.
  * 2. The state that they leave is restated, in the nanoseconds just before the window.
- * 3. The window's events are passed on.
+ * 3. The window's events are passed on. Generations that lie wholly inside it are copied.
  * 4. A goroutine that has not run since tracing began is first mentioned as the first generation
  *    ends. If the window ends before that, such statuses are fetched, and follow the window. */
+#include "toolkit/go/rewrite/cut.h"
+
+#include "toolkit/go/read/reader_parts.h"
+#include "toolkit/go/rewrite/generations.h"
 #include "toolkit/go/rewrite/restate.h"
 
 #include <inttypes.h>
@@ -17,6 +21,8 @@ typedef struct cutter {
   tml_status input;          /* There is an event while this is TML_OK. */
   int64_t first, last;       /* The times of the events so far. */
   int64_t start, end;        /* Of the window. */
+  uint64_t task;             /* 0, or the one whose begin and end will set those two. */
+  int64_t task_end;          /* 0, or when it ended without having begun. */
   tml_go_event sync;         /* The last one before the window. */
   tml_go_past past;
   tml_go_rewriter rewriter;
@@ -32,8 +38,16 @@ static int64_t time_after(int64_t time, int64_t span) {
   return span <= 0 ? time : time > INT64_MAX - span ? INT64_MAX : time + span;
 }
 
+static bool is_of_task(const cutter *cut, tml_go_kind kind) {
+  return cut->task && cut->event->kind == kind && cut->event->task.id == cut->task;
+}
+
 static void follow_the_past(cutter *cut) {
   for (; cut->input == TML_OK && cut->past.follower.status == TML_OK; read_next_event(cut)) {
+    if (is_of_task(cut, TML_GO_TASK_BEGIN))
+      cut->start = cut->last;
+    else if (is_of_task(cut, TML_GO_TASK_END))
+      cut->task_end = cut->last;
     if (cut->event->kind == TML_GO_SYNC)
       cut->sync = *cut->event;
     else if (cut->event->time >= cut->start)
@@ -48,6 +62,16 @@ static tml_status refuse_empty_window(cutter *cut) {
     read_next_event(cut);
   if (cut->input != TML_END)
     return cut->input;
+  if (cut->task_end)
+    return tml_fail(cut->rewriter.error, TML_INVALID, 0,
+                    "task %" PRIu64 " began before the trace did; `--until %" PRId64
+                    "ns` keeps the rest of it",
+                    cut->task, cut->task_end - cut->first);
+  if (cut->task)
+    return tml_fail(cut->rewriter.error, TML_INVALID, 0,
+                    "no task %" PRIu64
+                    " begins in this trace; `tracemill spans --category task` lists them",
+                    cut->task);
   uint64_t length = (uint64_t)cut->last - (uint64_t)cut->first;
   return tml_fail(cut->rewriter.error, TML_INVALID, 0,
                   "the window holds no event; the trace is %" PRIu64 ".%09" PRIu64 "s long",
@@ -81,6 +105,9 @@ static void restate_at(const cutter *cut, tml_go_rewriter *rewriter, int64_t tim
 static void open_window(cutter *cut) {
   tml_go_rewriter *rewriter = &cut->rewriter;
   const tml_go_state *state = &cut->past.follower.writer->state;
+  /* The collections go on from the input's number, so that later generations can be copied. */
+  rewriter->writer->state.collector_sequence =
+      cut->reader->v2.state.collector_sequence - (state->collector == TML_GO_COLLECTOR_RUNNING);
   if (!state->procs.count && !state->goroutines.count && !state->collector) {
     restate_at(cut, rewriter, cut->sync.time);
     return;
@@ -107,17 +134,38 @@ static bool is_restated(const tml_go_state *state, const tml_go_event *event) {
              : (proc && proc->sweeping) || (goroutine && goroutine->assisting);
 }
 
+static void pass_event(cutter *cut) {
+  tml_go_rewriter *rewriter = &cut->rewriter;
+  const tml_go_event *event = cut->event;
+  if (event->kind == TML_GO_SYNC)
+    cut->sync = *event;
+  else if (event->time <= rewriter->writer->time)
+    tml_losses_add(rewriter->losses, "events moved later, to make room for those added", 1);
+  if (event->kind != TML_GO_TASK_END) {
+    tml_go_rewriter_pass(rewriter, event);
+    return;
+  }
+  /* The writer would check the rest against the task's begin, which a copy may have hidden. */
+  tml_go_event end = *event;
+  end.task = (tml_go_task){.id = event->task.id};
+  tml_go_rewriter_pass(rewriter, &end);
+  if (is_of_task(cut, TML_GO_TASK_END))
+    cut->end = event->time;
+}
+
+static bool is_in_window(const cutter *cut) {
+  return cut->input == TML_OK && cut->rewriter.status == TML_OK && cut->event->time <= cut->end;
+}
+
 static void copy_window(cutter *cut) {
   tml_go_rewriter *rewriter = &cut->rewriter;
-  for (; cut->input == TML_OK && rewriter->status == TML_OK && cut->event->time <= cut->end;
-       read_next_event(cut)) {
-    if (is_restated(&rewriter->writer->state, cut->event))
-      continue;
-    if (cut->event->kind == TML_GO_SYNC)
-      cut->sync = *cut->event;
-    else if (cut->event->time <= rewriter->writer->time)
-      tml_losses_add(rewriter->losses, "events moved later, to make room for those added", 1);
-    tml_go_rewriter_pass(rewriter, cut->event);
+  for (; is_in_window(cut); read_next_event(cut)) {
+    if (cut->event->kind == TML_GO_SYNC && !cut->task)
+      cut->input = tml_go_copy_generations(rewriter, cut->reader, &cut->event, cut->end);
+    if (!is_in_window(cut))
+      break;
+    if (!is_restated(&rewriter->writer->state, cut->event))
+      pass_event(cut);
   }
 }
 
@@ -151,8 +199,8 @@ static tml_status cut_window(cutter *cut) {
   return cut->input == TML_OK ? TML_END : cut->input;
 }
 
-tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32_t version,
-                      tml_sink *out, tml_losses *losses, tml_error *error) {
+static tml_status run_cut(tml_go_reader *reader, int64_t from, int64_t until, uint64_t task,
+                          uint32_t version, tml_sink *out, tml_losses *losses, tml_error *error) {
   tml_status status = tml_go_refuse_old(
       tml_go_reader_version(reader), "cut",
       "before 1.22 a trace cannot restate a window's state. `tracemill convert --from T --until T` "
@@ -161,7 +209,9 @@ tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32
   if (status != TML_OK)
     return status;
 
-  cutter cut = {.reader = reader, .rewriter = tml_go_rewriter_open(out, version, losses, error)};
+  cutter cut = {.reader = reader,
+                .task = task,
+                .rewriter = tml_go_rewriter_open(out, version, losses, error)};
   if (cut.rewriter.status == TML_OK) {
     tml_go_past_open(&cut.past, reader, error);
     cut.rewriter.reader = reader;
@@ -175,4 +225,15 @@ tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32
     error->offset = tml_go_reader_progress(reader);
   tml_go_past_free(&cut.past);
   return tml_go_rewriter_close(&cut.rewriter, status);
+}
+
+tml_status tml_go_cut(tml_go_reader *reader, int64_t from, int64_t until, uint32_t version,
+                      tml_sink *out, tml_losses *losses, tml_error *error) {
+  return run_cut(reader, from, until, 0, version, out, losses, error);
+}
+
+tml_status tml_go_cut_task(tml_go_reader *reader, uint64_t task, tml_sink *out, tml_losses *losses,
+                           tml_error *error) {
+  return run_cut(reader, INT64_MAX, INT64_MAX, task, tml_go_reader_version(reader), out, losses,
+                 error);
 }

@@ -1,8 +1,7 @@
 /* Prints events. Stacks are most of the text, so each is formatted once in a generation. */
-#include "toolkit/go/print.h"
-
 #include "runtime/memory.h"
 #include "toolkit/base/escape.h"
+#include "toolkit/go/text/listing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -278,12 +277,13 @@ void tml_go_event_print(tml_sink *out, const tml_go_event *event) {
   put_go_event(&(event_printer){.out = out}, event);
 }
 
-tml_status tml_go_reader_print(tml_go_reader *reader, tml_sink *out, tml_error *error) {
+tml_status tml_go_list_text(tml_go_listing *listing, tml_sink *out, tml_error *error) {
+  const tml_go_reader *reader = listing->reader;
   event_printer printer = {.out = out, .is_caching = true};
   bool is_v1 = tml_go_reader_version(reader) < tml_go2_format.versions[0];
   const tml_go_event *event;
   tml_status status = TML_OK;
-  while (!out->failure && (status = tml_go_reader_next(reader, &event, error)) == TML_OK) {
+  while (!out->failure && (status = tml_go_listing_next(listing, &event, error)) == TML_OK) {
     if (event->kind == TML_GO_SYNC)
       printer.stack_count = printer.texts.size = 0;
     /* In a v1 trace, Go shows the end of a task that it saw begin in this other way. */
@@ -293,4 +293,8 @@ tml_status tml_go_reader_print(tml_go_reader *reader, tml_sink *out, tml_error *
   free(printer.stacks);
   tml_sink_free(&printer.texts);
   return status == TML_OK || status == TML_END ? tml_sink_check(out, error) : status;
+}
+
+tml_status tml_go_reader_print(tml_go_reader *reader, tml_sink *out, tml_error *error) {
+  return tml_go_list_text(&(tml_go_listing){reader, TML_EARLIEST, .until = TML_LATEST}, out, error);
 }

@@ -38,6 +38,7 @@ static tml_go_open_batch empty_batch(const tml_go_batches *batches, uint64_t thr
 tml_status tml_go_batches_begin(tml_go_batches *batches, uint64_t time, uint64_t clock_time,
                                 tml_go2_clock_snapshot clocks, tml_error *error) {
   batches->generation++;
+  batches->is_open = true;
   batches->start = tml_go_exact_as_double(clock_time < time ? clock_time : time);
   batches->samples = empty_batch(batches, TML_GO_NO_THREAD, TML_GO2_CPU_SAMPLES);
   tml_go2_event_batch header = {
@@ -73,6 +74,17 @@ tml_status tml_go_batches_add(tml_go_batches *batches, uint64_t thread, uint64_t
   batches->last =
       (tml_go_place){batches->generation, thread, batch->records.flushed + batch->records.size};
   return tml_go_open_batch_add(batch, record, error);
+}
+
+tml_status tml_go_batches_put_experiment(tml_go_batches *batches, const tml_go_batch *batch,
+                                         uint64_t ticks, tml_error *error) {
+  tml_go2_record record = {.which = TML_GO2_EXPERIMENTAL_BATCH,
+                           .experimental_batch = {.exp = batch->experiment,
+                                                  .gen = batches->generation,
+                                                  .m = tml_id_number(batch->thread),
+                                                  .time = ticks,
+                                                  .data = batch->data}};
+  return tml_put_record(batches->out, &tml_go2_record_type, &batches->params, &record, error);
 }
 
 bool tml_go_batches_replace(tml_go_batches *batches, tml_go_place place, tml_go2_record record) {
@@ -136,7 +148,17 @@ static void free_open_batches(tml_go_batches *batches) {
   tml_sink_free(&batches->samples.records);
 }
 
+tml_status tml_go_batches_mark_end(tml_go_batches *batches, tml_error *error) {
+  tml_go2_record end = {.which = TML_GO2_END_OF_GENERATION};
+  return tml_go_version_has(&batches->params, end.which)
+             ? tml_put_record(batches->out, &tml_go2_record_type, &batches->params, &end, error)
+             : TML_OK;
+}
+
 tml_status tml_go_batches_end(tml_go_batches *batches, tml_error *error) {
+  if (!batches->is_open)
+    return TML_OK;
+  batches->is_open = false;
   tml_status status = write_unless_empty(&batches->samples, error);
   for (size_t i = 0; i < batches->threads.count && status == TML_OK; i++)
     status = write_unless_empty(tml_keyed_at(&batches->threads, i), error);
@@ -144,9 +166,8 @@ tml_status tml_go_batches_end(tml_go_batches *batches, tml_error *error) {
     status = write_table(batches, TML_GO2_STACKS, batches->tables.stacks.frames.count, error);
   if (status == TML_OK)
     status = write_table(batches, TML_GO2_STRINGS, batches->tables.strings.count, error);
-  tml_go2_record end = {.which = TML_GO2_END_OF_GENERATION};
-  if (status == TML_OK && tml_go_version_has(&batches->params, end.which))
-    status = tml_put_record(batches->out, &tml_go2_record_type, &batches->params, &end, error);
+  if (status == TML_OK)
+    status = tml_go_batches_mark_end(batches, error);
   free_open_batches(batches);
   tml_go_interned_clear(&batches->tables);
   return status;

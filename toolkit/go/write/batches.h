@@ -17,6 +17,7 @@ typedef struct tml_go_batches {
   tml_sink *out;
   tml_go2_params params;
   uint64_t generation;
+  bool is_open;   /* It has begun, and not ended. */
   uint64_t start; /* The generation's time. */
   tml_go_interned tables;
   tml_go_place last; /* Of the timed record that was added last. */
@@ -47,10 +48,17 @@ tml_status tml_go_batches_add(tml_go_batches *batches, uint64_t thread, uint64_t
 tml_status tml_go_batches_add_sample(tml_go_batches *batches, const tml_go2_record *sample,
                                      tml_error *error);
 
+/* Writes an experiment's data, as a batch of this time. */
+tml_status tml_go_batches_put_experiment(tml_go_batches *batches, const tml_go_batch *batch,
+                                         uint64_t ticks, tml_error *error);
+
 /* Overwrites a record with one of the same size and time. False if its batch has been written. */
 bool tml_go_batches_replace(tml_go_batches *batches, tml_go_place place, tml_go2_record record);
 
-/* Writes the open batches and the tables, which are then empty. */
+/* Writes the record that ends a generation, if the version has one. */
+tml_status tml_go_batches_mark_end(tml_go_batches *batches, tml_error *error);
+
+/* Ends the generation, if one is open: writes its batches and the tables, which are then empty. */
 tml_status tml_go_batches_end(tml_go_batches *batches, tml_error *error);
 void tml_go_batches_free(tml_go_batches *batches);
 

@@ -50,17 +50,6 @@ static uint64_t take_time(tml_go_writer *writer, int64_t time, int64_t count) {
 
 /* Generations */
 
-static tml_status write_experimental_batch(tml_go_batches *batches, const tml_go_batch *batch,
-                                           tml_error *error) {
-  tml_go2_record record = {.which = TML_GO2_EXPERIMENTAL_BATCH,
-                           .experimental_batch = {.exp = batch->experiment,
-                                                  .gen = batches->generation,
-                                                  .m = tml_id_number(batch->thread),
-                                                  .time = batches->start,
-                                                  .data = batch->data}};
-  return tml_put_record(batches->out, &tml_go2_record_type, &batches->params, &record, error);
-}
-
 static tml_status write_generation_start(tml_go_batches *batches, uint64_t time,
                                          const tml_go_sync *sync, tml_error *error) {
   tml_status status = batches->generation ? tml_go_batches_end(batches, error)
@@ -74,7 +63,7 @@ static tml_status write_generation_start(tml_go_batches *batches, uint64_t time,
     status = tml_go_batches_begin(
         batches, time, sync->has_clocks ? (uint64_t)sync->trace_time : time, clocks, error);
   for (size_t i = 0; i < sync->batches.count && status == TML_OK; i++)
-    status = write_experimental_batch(batches, &sync->batches.items[i], error);
+    status = tml_go_batches_put_experiment(batches, &sync->batches.items[i], batches->start, error);
   return status;
 }
 
