@@ -183,6 +183,20 @@ TEST(a_switch_keeps_its_state_and_names_and_a_waking_its_waker) {
   ck_assert_uint_eq(run.losses.count, 0);
 }
 
+TEST(a_thread_that_leaves_a_cpu_is_first_put_on_it) {
+  start();
+  FEED(SWITCH, "", .start = 1, .scheduling = {9, 1, 1, TML_THREAD_RUNNING});
+  FEED(SWITCH, "", .start = 5, .scheduling = {9, 1, 1, TML_THREAD_SUSPENDED});
+  ASSERT_CONTAINS(finish().events,
+                  "5 cpu0 in 2 switch 2:2 4:1 6:9 7:1\n5 cpu0 in 9 switch 2:9 3:1 4:4 6:2 7:1\n");
+  ASSERT_CONTAINS(run.losses.entries[0].reason, "missing context switches");
+}
+
+TEST(a_trace_with_no_event_is_not_an_empty_file) {
+  start();
+  ck_assert_uint_eq(finish().clearings, 1);
+}
+
 TEST(integers_that_change_together_share_a_packet_and_time_may_go_back) {
   start();
   tml_arg series[] = {ARG("a", INT, integer, 1), ARG("b", INT, integer, 2)};
@@ -221,11 +235,11 @@ TEST(scheduling_is_written_as_linux_reports_it) {
   FEED(SWITCH, "", .start = 2, .cpu = 4,
        .scheduling = {9, 20, TML_PRIORITY_IDLE, TML_THREAD_RUNNING});
   FEED(SWITCH, "", .start = 3, .cpu = 4,
-       .scheduling = {5, TML_PRIORITY_IDLE, 20, TML_THREAD_BLOCKED_FUTEX});
+       .scheduling = {2, TML_PRIORITY_IDLE, 20, TML_THREAD_BLOCKED_FUTEX});
   FEED(SWITCH, "", .cpu = TML_NO_CPU);
   ck_assert_str_eq(finish().events,
                    "1 cpu4 in 0 waking 2:2 4:1 5:4\n2 cpu4 in 0 switch 2:0 4:0 6:2 7:20\n"
-                   "3 cpu4 in 5 switch 2:5 3:20 4:1 6:0\n");
+                   "3 cpu4 in 2 switch 2:2 3:20 4:1 6:0\n");
   ck_assert_uint_eq(run.losses.count, 1);
 }
 

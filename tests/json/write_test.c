@@ -21,6 +21,7 @@ TEST(an_export_reads_back_the_same) {
   const char *path = json_file(everything);
   ck_assert_str_eq(
       shell_ok("tracemill convert %s -o $T/out.json", path).errors,
+      "tracemill: events before time 0, which Perfetto drops from JSON (use --to perfetto): 1\n"
       "tracemill: 2 context switches and wakings, for which Perfetto refuses JSON (use --to "
       "perfetto)\n"
       "tracemill: samples, which Perfetto does not show in JSON (use --to perfetto): 1\n");

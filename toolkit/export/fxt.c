@@ -1,4 +1,5 @@
-/* Writes FXT, as events come. */
+/* Writes FXT, as events come. Flow steps follow all else. */
+#include "toolkit/export/deferred.h"
 #include "toolkit/fxt/writer.h"
 #include "toolkit/model/formats.h"
 #include "toolkit/model/times.h"
@@ -9,6 +10,7 @@ typedef struct fxt_exporter {
   tml_consumer consumer;
   tml_symbols symbols;
   tml_fxt_writer writer;
+  tml_deferred steps;
 } fxt_exporter;
 
 static tml_status write_async(tml_fxt_writer *writer, const tml_event *span, tml_error *error) {
@@ -24,7 +26,8 @@ static tml_status write_async(tml_fxt_writer *writer, const tml_event *span, tml
 }
 
 /* FXT binds a step to the duration around it, so one that points ahead moves into its duration. */
-static tml_status write_step(tml_fxt_writer *writer, const tml_event *event, tml_error *error) {
+static tml_status write_step(void *context, const tml_event *event, tml_error *error) {
+  tml_fxt_writer *writer = context;
   static const uint8_t phases[] = {[TML_FLOW_START] = TML_FXT_PHASE_FLOW_BEGIN,
                                    [TML_FLOW_STEP] = TML_FXT_PHASE_FLOW_STEP,
                                    [TML_FLOW_END] = TML_FXT_PHASE_FLOW_END};
@@ -48,7 +51,7 @@ static tml_status write_timed(fxt_exporter *self, const tml_event *event, tml_er
   case TML_EVENT_COUNTER:
     return tml_fxt_write_event(writer, event, TML_FXT_PHASE_COUNTER, error);
   case TML_EVENT_FLOW:
-    return write_step(writer, event, error);
+    return tml_defer(&self->steps, event, error);
   case TML_EVENT_SAMPLE:
     tml_losses_add(writer->losses,
                    "samples, which Perfetto does not show in FXT (use --to perfetto)", 1);
@@ -79,12 +82,13 @@ static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml
 static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
   fxt_exporter *self = (fxt_exporter *)consumer;
   tml_count_shift(self->writer.losses, timeline);
-  return tml_sink_check(self->writer.out, error);
+  return tml_deferred_write(&self->steps, write_step, &self->writer, error);
 }
 
 static void close_exporter(tml_consumer *consumer) {
   fxt_exporter *self = (fxt_exporter *)consumer;
   tml_symbols_free(&self->symbols);
+  tml_deferred_free(&self->steps);
   tml_fxt_writer_free(&self->writer);
   free(self);
 }

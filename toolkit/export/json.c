@@ -1,5 +1,7 @@
-/* Writes Chrome JSON. Events go out as they come; stack frames and scheduling records follow. */
+/* Writes Chrome JSON. Events go out as they come. Flow steps, scheduling records and stack frames
+ * follow. */
 #include "toolkit/base/escape.h"
+#include "toolkit/export/deferred.h"
 #include "toolkit/json/values.h"
 #include "toolkit/model/args.h"
 #include "toolkit/model/formats.h"
@@ -20,10 +22,10 @@ typedef struct json_exporter {
   tml_symbols symbols;
   tml_sink *out;
   tml_losses *losses;
-  bool has_events, lacks_memory;
+  bool has_events, has_scheduling, lacks_memory;
   tml_strings nodes;
   tml_map leaf_of_stack;
-  tml_sink system;    /* The entries of `systemTraceEvents`, each after a comma. */
+  tml_deferred deferred;
   tml_map pid_of_tid; /* Of the threads that were switched in, plus 1. */
   tml_sink scratch;
 } json_exporter;
@@ -156,7 +158,9 @@ static void put_own_fields(json_exporter *self, char phase, const tml_event *eve
   } else if (phase != 'C' || event->flags & TML_HAS_ID) {
     put_id(out, event->id);
   }
-  if (phase == 'f' && !(event->flags & TML_BINDS_NEXT))
+  /* Perfetto looks for the next duration only among those that start later. */
+  if (phase == 'f' &&
+      !(event->flags & TML_BINDS_NEXT && (event->delay || event->flags & TML_UNBOUND)))
     PUT(out, ",\"bp\":\"e\"");
 }
 
@@ -202,11 +206,12 @@ static void put_scheduled(tml_sink *out, uint64_t pid, uint64_t tid, int32_t pri
 static void put_scheduling(json_exporter *self, const tml_event *event) {
   const tml_scheduling *details = &event->scheduling;
   bool is_switch = event->kind == TML_EVENT_SWITCH;
-  tml_sink *out = &self->system;
-  tml_losses_add(
-      self->losses,
-      "context switches and wakings, for which Perfetto refuses JSON (use --to perfetto)", 1);
-  tml_put_text(out, is_switch ? ",\n{\"ph\":\"k\",\"ts\":" : ",\n{\"ph\":\"w\",\"ts\":");
+  tml_sink *out = self->out;
+  tml_put_text(out, self->has_scheduling
+                        ? ","
+                        : "\n],\"systemTraceEvents\":{\"type\":\"fuchsia\",\"events\":[");
+  self->has_scheduling = true;
+  tml_put_text(out, is_switch ? "\n{\"ph\":\"k\",\"ts\":" : "\n{\"ph\":\"w\",\"ts\":");
   tml_json_put_time(out, event->start);
   PUT(out, ",\"cpu\":");
   tml_put_unsigned(out, event->cpu);
@@ -227,16 +232,13 @@ static void put_scheduling(json_exporter *self, const tml_event *event) {
 }
 
 static tml_status check_progress(const json_exporter *self, tml_error *error) {
-  if (self->lacks_memory || self->system.failure || self->scratch.failure)
+  if (self->lacks_memory || self->scratch.failure)
     return tml_fail_no_memory(error);
   return self->out->failure ? tml_sink_check(self->out, error) : TML_OK;
 }
 
-static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml_error *error) {
-  json_exporter *self = (json_exporter *)consumer;
-  if (event->kind == TML_EVENT_SAMPLE)
-    tml_losses_add(self->losses,
-                   "samples, which Perfetto does not show in JSON (use --to perfetto)", 1);
+static tml_status write_event(void *context, const tml_event *event, tml_error *error) {
+  json_exporter *self = context;
   if (event->kind <= TML_EVENT_SAMPLE)
     put_event(self, event);
   else if (event->kind <= TML_EVENT_WAKING)
@@ -244,6 +246,27 @@ static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml
   else
     put_title(self, event);
   return check_progress(self, error);
+}
+
+/* JSON keeps all of these, but its best-known reader does not. */
+static const char *trouble_with(const tml_event *event) {
+  if (event->kind == TML_EVENT_SAMPLE)
+    return "samples, which Perfetto does not show in JSON (use --to perfetto)";
+  if (tml_is_scheduling(event->kind))
+    return "context switches and wakings, for which Perfetto refuses JSON (use --to perfetto)";
+  return event->start < 0 && event->kind < TML_EVENT_SAMPLE
+             ? "events before time 0, which Perfetto drops from JSON (use --to perfetto)"
+             : NULL;
+}
+
+static tml_status take_event(tml_consumer *consumer, const tml_event *event, tml_error *error) {
+  json_exporter *self = (json_exporter *)consumer;
+  const char *trouble = trouble_with(event);
+  if (trouble)
+    tml_losses_add(self->losses, trouble, 1);
+  return event->kind == TML_EVENT_FLOW || tml_is_scheduling(event->kind)
+             ? tml_defer(&self->deferred, event, error)
+             : write_event(self, event, error);
 }
 
 /* A viewer shows a frame's name and no more, so the line goes there. */
@@ -272,17 +295,14 @@ static tml_status finish_file(tml_consumer *consumer, const tml_timeline *timeli
   json_exporter *self = (json_exporter *)consumer;
   tml_sink *out = self->out;
   (void)timeline;
-  PUT(out, "\n]");
+  if (tml_deferred_write(&self->deferred, write_event, self, error) != TML_OK)
+    return error->status;
+  tml_put_text(out, self->has_scheduling ? "\n]}" : "\n]");
   if (self->nodes.count) {
     PUT(out, ",\"stackFrames\":{");
     for (uint32_t i = 0; i < self->nodes.count; i++)
       put_node(self, i + 1);
     PUT(out, "\n}");
-  }
-  if (self->system.size) {
-    PUT(out, ",\"systemTraceEvents\":{\"type\":\"fuchsia\",\"events\":[");
-    tml_put(out, tml_bytes_of(self->system.data + 1, self->system.size - 1));
-    PUT(out, "\n]}");
   }
   PUT(out, "}\n");
   return check_progress(self, error);
@@ -294,7 +314,7 @@ static void close_exporter(tml_consumer *consumer) {
   tml_strings_free(&self->nodes);
   tml_map_free(&self->leaf_of_stack);
   tml_map_free(&self->pid_of_tid);
-  tml_sink_free(&self->system);
+  tml_deferred_free(&self->deferred);
   tml_sink_free(&self->scratch);
   free(self);
 }

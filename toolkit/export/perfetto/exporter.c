@@ -206,6 +206,7 @@ static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error
 /* Steps still wait if a window has left out their durations. */
 static tml_status finish(tml_consumer *consumer, const tml_timeline *timeline, tml_error *error) {
   exporter *self = (exporter *)consumer;
+  tml_packet_begin(&self->packets); /* A file with no packet is no trace. */
   tml_count_shift(self->losses, timeline);
   for (size_t i = 0; i < self->tracks.processes.count; i++) {
     const tml_process_track *process = tml_keyed_at(&self->tracks.processes, i);

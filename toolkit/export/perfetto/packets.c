@@ -84,6 +84,17 @@ uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text) {
   return id;
 }
 
+/* Perfetto puts a slash before the path. Under Android's /data it reports an error unless it can
+ * find a package or a build id, which a binary with its symbols resolved does not need. */
+static tml_bytes path_to_write(tml_bytes path) {
+  size_t start = tml_starts_with(path, TML_TEXT("/"));
+  if (tml_starts_with(path, TML_TEXT("/data/app/")) ||
+      tml_starts_with(path, TML_TEXT("/data/local/tmp/")))
+    for (start = path.size; path.data[start - 1] != '/';)
+      start--;
+  return tml_bytes_of(path.data + start, path.size - start);
+}
+
 /* A mapping is written without its addresses, which differ between processes. Frames that have none
  * get an empty one, which older readers need. */
 static uint32_t intern_mapping(tml_packets *packets, tml_mapping mapping) {
@@ -91,11 +102,8 @@ static uint32_t intern_mapping(tml_packets *packets, tml_mapping mapping) {
   uint32_t key[] = {mapping.path, mapping.build_id}, id, build_id;
   if (!is_new(packets, INTERNED_MAPPING, tml_bytes_of(key, sizeof key), &id))
     return id;
-  /* Perfetto puts a slash before the path. */
-  tml_bytes path = tml_strings_get(strings, mapping.path);
-  size_t slash = tml_starts_with(path, TML_TEXT("/"));
   uint32_t path_id = tml_packet_text(packets, INTERNED_MAPPING_PATH,
-                                     tml_bytes_of(path.data + slash, path.size - slash));
+                                     path_to_write(tml_strings_get(strings, mapping.path)));
   tml_bytes raw = tml_strings_get(strings, mapping.build_id);
   if (is_new(packets, INTERNED_BUILD_ID, raw, &build_id)) {
     size_t entry = open_entry(packets, INTERNED_BUILD_ID, build_id);

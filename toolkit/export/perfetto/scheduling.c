@@ -72,9 +72,22 @@ static void put_record(tml_tracks *tracks, const tml_event *event, uint64_t acto
   tml_packet_put(tracks->packets, PACKET_FTRACE, tml_packet_time(event->start));
 }
 
-static void put_switch(tml_cpu_threads *cpus, tml_tracks *tracks, const tml_event *event) {
+/* Perfetto drops a switch from a thread that it does not have on that CPU. A recording of one
+ * process lacks most switches to its threads, so one is made up for the same moment. */
+static void put_switch(tml_cpu_threads *cpus, tml_tracks *tracks, const tml_event *event,
+                       tml_losses *losses) {
   const tml_scheduling *facts = &event->scheduling;
-  put_record(tracks, event, number_of(tracks, facts->outgoing_tid, facts->outgoing_priority));
+  uint64_t outgoing = number_of(tracks, facts->outgoing_tid, facts->outgoing_priority);
+  uint64_t running = tml_map_get(&cpus->running, event->cpu);
+  if (running && running - 1 != outgoing) {
+    tml_event missing = {
+        TML_EVENT_SWITCH, .start = event->start, .tid = facts->outgoing_tid, .cpu = event->cpu,
+        .scheduling = {0, facts->outgoing_priority, TML_PRIORITY_UNKNOWN, TML_THREAD_BLOCKED}};
+    put_record(tracks, &missing, running - 1);
+    tml_losses_add(losses, "missing context switches, each put just before the next one on its CPU",
+                   1);
+  }
+  put_record(tracks, event, outgoing);
   uint64_t incoming = number_of(tracks, event->tid, facts->priority);
   tml_packets_check(tracks->packets,
                     tml_map_put(&cpus->running, event->cpu, incoming + 1) == TML_OK);
@@ -101,7 +114,7 @@ void tml_put_scheduling(tml_cpu_threads *cpus, tml_tracks *tracks, const tml_eve
   const tml_arg *waker = tml_sched_arg(event, TML_SCHED_WAKER);
   bool has_waker = waker && waker->type >= TML_ARG_INT && waker->type <= TML_ARG_KOID;
   if (event->kind == TML_EVENT_SWITCH)
-    put_switch(cpus, tracks, event);
+    put_switch(cpus, tracks, event, losses);
   else
     put_record(tracks, event, has_waker ? tml_tracks_number(tracks, waker->as.number) : 0);
 }
