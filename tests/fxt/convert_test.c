@@ -138,11 +138,16 @@ TEST(what_fxt_cannot_carry_is_counted) {
                       "{'ph':'k','ts':1,'out':{'state':259}}]}}");
   outcome run = shell_ok("tracemill convert %s -o $T/out.fxt && tracemill check $T/out.fxt",
                          json_file((const char *)keep_sink(&text).data));
-  static const char *const losses[] = {
-      "1 events before time 0", "1 samples of which", "1 flow steps moved",   "1 stacks of events",
-      "1 strings and blobs",    "2 arguments past",   "1 scheduling records", "1 reasons why"};
+  static const char *const losses[] = {"1000 nanoseconds added",
+                                       "time and addresses: 1",
+                                       "start of their duration: 1",
+                                       "stacks of events, which FXT cannot carry: 1",
+                                       "cut short: 1",
+                                       "2 arguments past",
+                                       "cannot number, dropped: 1",
+                                       "blocked, which FXT cannot carry: 1"};
   for (size_t i = 0; i < TML_COUNT(losses); i++)
     ASSERT_CONTAINS(run.errors, losses[i]);
   ASSERT_CONTAINS(describe_part(load(scratch("out.fxt"), NULL), TML_WANT(TML_EVENT_FLOW), 0, 9000),
-                  "flow 0/0 : 3000 #1\n");
+                  "flow 0/0 : 4000 #1\n");
 }
