@@ -2,6 +2,7 @@
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local sizes = require("gen.sizes")
+local steps = require("gen.emit.steps")
 local terms = require("gen.terms")
 
 -- The size of the runtime's tml_any.
@@ -39,7 +40,7 @@ end
 ---@param report Report
 local function check_records_differ(frame, report)
   local patterns, by_tag = {}, {}
-  for i = 2, #frame.variants do
+  for i = 2, steps.last_tagged(frame) do
     local variant, tag = frame.variants[i], "none"
     patterns[i] = pattern_of(variant)
     for _, mark in ipairs(variant.marks) do

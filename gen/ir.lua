@@ -24,10 +24,15 @@
 ---@field tables Table[]
 ---@field units Unit[] Each after those that it uses.
 ---@field keeps_its_version boolean? `upgrade` must not rewrite its records.
----@field tracer boolean? It gets emit calls and a resolving reader.
+---@field tracer TracerOptions? It gets emit calls and a resolving reader.
+---@field packet Variant? Starts each of a tracer's packets. The runtime reads and writes it.
 ---@field kinds Kinds? Its events, if it declares any: see gen/kinds/ir.lua.
 ---@field timeline Timeline? What its records mean, if it has a file: see gen/timeline/ir.lua.
 ---@field sources string[] The spec's file names, with their folder's.
+
+---@class TracerOptions
+---@field packets boolean?
+---@field clock_hook boolean?
 
 ---@class Header
 ---@field prefix string
@@ -97,6 +102,8 @@
 ---@field resets boolean?
 ---@field continues boolean?
 ---@field is_filler boolean?
+---@field is_packet boolean? It is the format's `packet`, and so its frame's last.
+---@field topic string?
 ---@field region Region?
 ---@field extensions Field? Counts the `more` blocks that are present.
 ---@field aligns boolean?

@@ -2,6 +2,8 @@
 #include "runtime/file.h"
 
 #if __STDC_HOSTED__
+#include "runtime/packet.h"
+
 #include <inttypes.h>
 
 tml_status tml_choose_version(const tml_format *format, uint32_t version, uint32_t assumed_version,
@@ -56,6 +58,8 @@ tml_status tml_header_read(const tml_format *format, tml_reader *in, uint32_t as
 tml_status tml_file_open(tml_file *file, const tml_format *format, tml_source *source,
                          uint32_t assumed_version, tml_error *error) {
   *file = (tml_file){.format = format, .source = source};
+  if (format->has_packets)
+    return tml_packet_peek(file, assumed_version, error);
   size_t most = tml_header_size(&format->header) + (tml_header_type(format) ? sizeof(tml_any) : 0);
   tml_status status = tml_source_need(source, most, error);
   if (status == TML_END)
@@ -78,8 +82,10 @@ static TML_COLD tml_status explain_failure(tml_file *file, tml_error *error) {
       tml_source_need(file->source, tml_header_size(header), &ignored) == TML_OK) {
     tml_reader in = tml_reader_of(tml_source_window(file->source));
     if (tml_header_decode(file->format, &in, &version) == TML_OK)
-      return tml_fail(error, TML_INVALID, tml_source_offset(file->source),
-                      "another trace starts here: the file is several traces, concatenated");
+      return tml_fail(error, TML_INVALID, tml_source_offset(file->source), "%s",
+                      file->format->has_packets
+                          ? "another packet starts here, so the one before it was cut short"
+                          : "another trace starts here: the file is several traces, concatenated");
   }
   return error->status;
 }
@@ -106,6 +112,8 @@ static tml_status check_span(tml_file *file, const void *record, tml_error *erro
 
 tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
   tml_source *source = file->source;
+  if (TML_UNLIKELY(tml_is_between_packets(file)))
+    return tml_packet_next(file, record, error);
   tml_status status =
       tml_source_decode(source, file->format->file, &file->params, record, &file->wire, error);
   if (TML_LIKELY(status == TML_OK)) {
@@ -114,7 +122,8 @@ tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
   }
   if (status == TML_END && tml_source_offset(source) < file->span_end)
     return tml_fail(error, TML_TRUNCATED, tml_source_offset(source),
-                    "the input is truncated: its last batch lacks %" PRIu64 " bytes",
+                    "the input is truncated: its last %s lacks %" PRIu64 " bytes",
+                    file->format->has_packets ? "packet" : "batch",
                     file->span_end - tml_source_offset(source));
   return status == TML_INVALID || status == TML_TRUNCATED ? explain_failure(file, error) : status;
 }

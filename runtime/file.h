@@ -10,9 +10,10 @@ TML_BEGIN_PUBLIC
 typedef struct tml_file {
   const tml_format *format;
   tml_source *source;
-  uint32_t version; /* What the header says. */
-  tml_any params;   /* To decode and encode its records with. It holds the header's fields. */
-  tml_bytes wire;   /* The bytes of the last record. */
+  uint32_t version; /* What the header says. With packets, it and the params are the last one's. */
+  uint32_t slot_rest; /* Private. */
+  tml_any params;     /* To decode and encode its records with. It holds the header's fields. */
+  tml_bytes wire;     /* The bytes of the last record. */
   /* The rest is private. */
   uint64_t span_end;
 } tml_file;

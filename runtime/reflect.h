@@ -165,7 +165,8 @@ typedef struct tml_format {
   bool has_spans;   /* Its records come in batches, each after an outer record with a span. */
   bool is_extended; /* It is the first member of a tml_extended_format. */
   bool keeps_its_version; /* Its versions differ in more than its spec says, so no `upgrade`. */
-  tml_slot order; /* If it has a size: the param that is 1 for big-endian data, and else 0. */
+  tml_slot order;   /* If it has a size: the param that is 1 for big-endian data, and else 0. */
+  bool has_packets; /* The header stands before each batch, and not once: see runtime/packet.h. */
 } tml_format;
 
 /* What only some formats have. A tml_format keeps its size, for programs that hold one. */
@@ -259,6 +260,10 @@ tml_status tml_header_write(const tml_format *format, tml_writer *out, uint32_t 
 /* Copies a record's odd spelling, unless the record was edited since it was decoded. */
 bool tml_write_verbatim(tml_writer *out, const tml_type *type, const void *params,
                         const void *record);
+
+/* Writes the file's header, and the rest of the record that starts a packet. */
+void tml_packet_write(tml_writer *out, const tml_format *format, const void *params,
+                      const void *record);
 
 /* Names the record in a fault, unless one inside it is named already. Returns the fault's status.
  */

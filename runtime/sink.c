@@ -159,6 +159,8 @@ tml_status tml_put_header(tml_sink *sink, const tml_format *format, uint32_t ver
 
 tml_status tml_put_whole_header(tml_sink *sink, const tml_format *format, uint32_t version,
                                 const void *params, tml_error *error) {
+  if (format->has_packets)
+    return TML_OK;
   const tml_type *fields = tml_header_type(format);
   tml_status status = tml_put_header(sink, format, version, error);
   return status == TML_OK && fields ? tml_put_record(sink, fields, params, params, error) : status;

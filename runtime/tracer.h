@@ -1,7 +1,8 @@
 /* What every generated tracer is built on: the caller's buffer, a flush hook, and tables of ids.
  *
- * A tracer is for one thread at a time. It never leaves half a record, or an id without its table
- * entry: after any failure, what it has written and will write is still a valid trace. */
+ * A tracer is for one thread at a time, and for the signals and interrupts of that thread. It never
+ * leaves half a record, or an id without its table entry: after any failure, what it has written
+ * and will write is still a valid trace. */
 #ifndef TML_TRACER_H
 #define TML_TRACER_H
 
@@ -26,18 +27,40 @@ typedef struct tml_tracer_setup {
   void *table_memory;
   size_t table_memory_size;
   uint32_t version; /* To write. 0 means the newest. */
+  uint32_t stream;  /* With packets: tells this tracer's from those of others. */
 } tml_tracer_setup;
+
+/* Each hook is optional, and is given `context`. */
+typedef struct tml_tracer_hooks {
+  /* Called around each call on the tracer, to mask interrupts or take a lock. Give both or neither.
+   * What `enter` returns is passed to `leave`. */
+  uintptr_t (*enter)(void *context);
+  void (*leave)(void *context, uintptr_t entered);
+  uint64_t (*clock)(void *context); /* The time, if the spec says `clock_hook = true`. */
+  void *context;
+} tml_tracer_hooks;
+
+/* What `_open_with` takes besides a setup. It is copied, and a member that is 0 asks for nothing.
+ */
+typedef struct tml_tracer_options {
+  tml_tracer_hooks hooks;
+  size_t slot_size; /* With packets: the buffer is a ring of slots of this size. */
+  /* Each table's part of `table_memory`. Those that have 0 share the rest equally. */
+  size_t table_sizes[TML_TRACER_MAX_TABLES];
+} tml_tracer_options;
 
 typedef struct tml_tracer {
   tml_writer out;   /* tml_written(&out) is what the hook has not taken yet. */
   uint64_t dropped; /* Emit calls that failed. */
   tml_fault fault;  /* The first failure. Its status is TML_OK until then. */
   /* The rest is private. */
-  const tml_type *type;
+  const void *type; /* Only for tml_tracer_open. */
   tml_flush_hook *flush;
   void *context;
   tml_fault pending; /* Of the emit call under way. */
-  bool is_second_try;
+  uint8_t retried;   /* A bit for each status after which that call has started over. */
+  bool is_open, has_hooks, has_packets;
+  volatile bool is_busy, was_interrupted;
   tml_strings tables[TML_TRACER_MAX_TABLES];
 } tml_tracer;
 
@@ -46,32 +69,134 @@ typedef struct tml_tracer {
 bool tml_flush_to_file(void *file, tml_bytes bytes);
 #endif
 
+#if defined(__GNUC__) && defined(__ELF__)
+/* The id of a string literal in an external table. The text goes into a section of its own, which
+ * need not be loaded, and the id is its offset there plus 1. */
+#define TML_EXTERNAL_ID(literal)                                                                   \
+  __extension__({                                                                                  \
+    static const char tml_text_[] __attribute__((section("trace_strings"))) = literal;             \
+    extern const char tml_section_[] __asm__("__start_trace_strings");                             \
+    (uint32_t)((uintptr_t)tml_text_ - (uintptr_t)tml_section_ + 1);                                \
+  })
+#endif
+
 /* The rest of this header serves generated code. */
 
-tml_status tml_tracer_open(tml_tracer *tracer, const tml_format *format,
-                           const tml_tracer_setup *setup, size_t table_count, uint32_t *version);
+/* It follows the tml_tracer in a generated tracer. Those of release 1.0 have none, so the runtime
+ * reads it only for a tracer that has hooks or packets. */
+typedef struct tml_tracer_annex {
+  tml_tracer_hooks hooks;
+  uintptr_t entered;
+  void (*end_packet)(tml_tracer *tracer, bool even_if_empty);
+  size_t counts_at, records_at; /* In each packet. */
+  uint8_t *memory;              /* The setup's buffer, which `out` may be one slot of. */
+  size_t memory_size, slot_size;
+} tml_tracer_annex;
+
+static inline tml_tracer_annex *tml_annex_of(tml_tracer *tracer) {
+  return (tml_tracer_annex *)(void *)(tracer + 1);
+}
+
+/* A signal handler sees what came before the fence before it sees what follows. */
+#if defined(__GNUC__)
+#define TML_SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#else
+#include <stdatomic.h>
+#define TML_SIGNAL_FENCE() atomic_signal_fence(memory_order_seq_cst)
+#endif
+
+typedef tml_status tml_encoder(tml_writer *out, const void *params, const void *record);
+
+/* Opens a zeroed tracer, and writes the magic and the version. `options` may be NULL. */
+tml_status tml_tracer_start(tml_tracer *tracer, const tml_tracer_setup *setup,
+                            const tml_tracer_options *options, size_t table_count, tml_bytes magic);
+
+/* Writes the header's fields after them. */
+tml_status tml_tracer_add_to_header(tml_tracer *tracer, tml_encoder *encode, const void *params);
+
+/* Leaves the tracer not open, and returns the status. */
+TML_COLD tml_status tml_tracer_refuse(tml_tracer *tracer, tml_status status, const char *cause,
+                                      uint64_t value);
+
 tml_status tml_tracer_flush(tml_tracer *tracer);
 tml_status tml_tracer_close(tml_tracer *tracer);
 
-/* Writes `record`, which gives `key` the table's next id, and returns that id; 0 after a failure.
- */
-uint32_t tml_tracer_define(tml_tracer *tracer, tml_strings *table, tml_bytes key, uint32_t max_id,
-                           const void *params, const void *record);
+/* An emit call enters, writes until it need not start over, and leaves. Its first failure sticks,
+ * and makes the writes that follow do nothing. */
 
-/* Fails the emit call under way, and returns the id 0. */
+/* False if the call interrupts another. It is then counted as dropped, and must only return. */
+bool tml_tracer_enter(tml_tracer *tracer);
+
+void tml_tracer_write(tml_tracer *tracer, const char *name, tml_encoder *encode, const void *params,
+                      const void *record);
+void tml_tracer_write_bytes(tml_tracer *tracer, const char *name, const uint8_t *bytes,
+                            const uint8_t *end);
+
+/* Gives `key`, whose record was just written, the table's next id. Returns 0 after a failure. */
+uint32_t tml_tracer_remember(tml_tracer *tracer, tml_strings *table, tml_bytes key,
+                             uint32_t max_id);
+
+TML_COLD void tml_tracer_fail(tml_tracer *tracer, tml_status status, const char *record,
+                              const char *cause, uint64_t value);
+
+/* Fails the call for an array that is too long, and returns the id 0. */
 TML_COLD uint32_t tml_tracer_reject(tml_tracer *tracer, const char *record, const char *field,
                                     uint64_t limit);
 
-/* True if the tables were full and are now empty, so that the call must find its ids again. */
+/* True if the tables or the packet were full and are now empty, so that the call must start over.
+ */
 bool tml_tracer_start_afresh(tml_tracer *tracer);
 
-/* Ends an emit call: writes its record, or counts it as dropped. */
-tml_status tml_tracer_finish(tml_tracer *tracer, const void *params, const void *record);
+void tml_tracer_clear_tables(tml_tracer *tracer);
 
-/* Where `size` bytes can go at once, or NULL. */
-static inline uint8_t *tml_tracer_room(const tml_tracer *tracer, size_t size) {
-  const tml_writer *out = &tracer->out;
-  return TML_LIKELY(out->capacity - out->size >= size) ? out->data + out->size : NULL;
+/* Offers the buffer to the flush hook, if there is one. False if that fails the call. */
+bool tml_tracer_hand_over(tml_tracer *tracer);
+
+/* Counts a failed call as dropped. */
+tml_status tml_tracer_leave(tml_tracer *tracer);
+
+static inline bool tml_tracer_ok(const tml_tracer *tracer) {
+  return tracer->pending.status == TML_OK;
+}
+
+static TML_HOT_INLINE void tml_tracer_release(tml_tracer *tracer) {
+  TML_SIGNAL_FENCE();
+  tracer->is_busy = false;
+}
+
+/* Enters, if `size` bytes can go straight into the buffer. A build for size takes no short cut. */
+static TML_HOT_INLINE bool tml_tracer_take_short_cut(tml_tracer *tracer, size_t size,
+                                                     uint8_t **to) {
+#if defined(__OPTIMIZE_SIZE__)
+  return false;
+#endif
+  if (TML_UNLIKELY(tracer->has_hooks || tracer->is_busy))
+    return false;
+  tracer->is_busy = true;
+  TML_SIGNAL_FENCE();
+  if (TML_UNLIKELY(tracer->out.size + size > tracer->out.capacity)) {
+    tml_tracer_release(tracer);
+    return false;
+  }
+  *to = tracer->out.data + tracer->out.size;
+  return true;
+}
+
+static TML_HOT_INLINE tml_status tml_tracer_commit(tml_tracer *tracer, const uint8_t *end) {
+  tracer->out.size = (size_t)(end - tracer->out.data);
+  tml_tracer_release(tracer);
+  return TML_OK;
+}
+
+/* A tracer that failed to open has no hook. */
+static inline uint64_t tml_tracer_clock(tml_tracer *tracer) {
+  const tml_tracer_hooks *hooks = &tml_annex_of(tracer)->hooks;
+  return TML_LIKELY(hooks->clock) ? hooks->clock(hooks->context) : 0;
+}
+
+/* A reading of a counter that wraps after `mask` becomes the total that it implies. */
+static inline uint64_t tml_unwrap(uint64_t total, uint64_t reading, uint64_t mask) {
+  return reading > mask ? reading : total + ((reading - total) & mask);
 }
 
 static inline uint8_t *tml_append_le(uint8_t *to, uint64_t value, unsigned size) {
@@ -82,6 +207,39 @@ static inline uint8_t *tml_append_le(uint8_t *to, uint64_t value, unsigned size)
 static inline uint8_t *tml_append_be(uint8_t *to, uint64_t value, unsigned size) {
   return tml_append_le(to, tml_swap(value, size), size);
 }
+
+/* Most changes of time take two bytes, which one store can write. */
+static inline uint8_t *tml_append_uleb(uint8_t *to, uint64_t value) {
+  if (value >= 0x80 && TML_LIKELY(value < 0x4000))
+    return tml_append_le(to, (value + (value & 0x3f80)) | 0x80, 2);
+  return tml_store_uleb(to, value);
+}
+
+/* Any thread may switch topics while another emits. */
+#if defined(__GNUC__)
+#define TML_LOAD_TOPICS(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define TML_STORE_TOPICS(place, topics) __atomic_store_n(&(place), topics, __ATOMIC_RELAXED)
+#else
+#define TML_LOAD_TOPICS(place) (*(const volatile uint32_t *)&(place))
+#define TML_STORE_TOPICS(place, topics) (*(volatile uint32_t *)&(place) = (topics))
+#endif
+
+/* Being a call, it keeps compilers from saying that an emit call which vanished has no effect. */
+static inline tml_status tml_emitted(tml_status status) {
+  return status;
+}
+
+/* Only the tracers that release 1.0 generated call these four. */
+static inline uint8_t *tml_tracer_room(const tml_tracer *tracer, size_t size) {
+  const tml_writer *out = &tracer->out;
+  return TML_LIKELY(out->size + size <= out->capacity) ? out->data + out->size : NULL;
+}
+
+tml_status tml_tracer_open(tml_tracer *tracer, const tml_format *format,
+                           const tml_tracer_setup *setup, size_t table_count, uint32_t *version);
+uint32_t tml_tracer_define(tml_tracer *tracer, tml_strings *table, tml_bytes key, uint32_t max_id,
+                           const void *params, const void *record);
+tml_status tml_tracer_finish(tml_tracer *tracer, const void *params, const void *record);
 
 TML_END_PUBLIC
 #endif

@@ -53,7 +53,7 @@ end
 ---@return string[], string? tag
 local function choose_record(functions, frame)
   local found, cases, tag = {}, {}, nil
-  for i = 2, #frame.variants do
+  for i = 2, steps.last_tagged(frame) do
     local number = "none"
     for _, mark in ipairs(frame.variants[i].marks) do
       if frame.tag and mark.field.name == frame.tag.name then

@@ -362,7 +362,7 @@ end
 
 ---@param functions Functions
 ---@param variant Variant
-local function emit_variant(functions, variant)
+function encode.variant(functions, variant)
   local format, locals = functions.format, steps.locals()
   local body = steps.walk(
     format,
@@ -394,6 +394,16 @@ local function emit_dispatch(functions, frame)
       ("case %s:\n%s;\nreturn;"):format(names.constant(functions.format, variant.name), call)
     )
   end
+  local format = functions.format
+  if format.packet and frame == format.file then
+    table.insert(
+      lines,
+      ("case %s:\ntml_packet_write(out, &%s, params, r);\nreturn;"):format(
+        names.constant(format, format.packet.name),
+        names.public(format, "format")
+      )
+    )
+  end
   table.insert(lines, 'default:\ntml_writer_reject(out, "which", "# is no record", r->which);\n}')
   define(functions, function_name(frame), frame, lines)
 end
@@ -403,7 +413,7 @@ end
 ---@param unit Unit
 function encode.unit(functions, unit)
   for _, variant in ipairs(steps.coded_variants(unit)) do
-    emit_variant(functions, variant)
+    encode.variant(functions, variant)
   end
   if unit.kind == "frame" then
     emit_dispatch(functions, unit)

@@ -128,11 +128,14 @@ local function add_file(page, format)
       or nil
   end
   parts[#parts + 1] = format.file and ("any number of %s"):format(link(format.file.name)) or nil
+  if format.packet then
+    parts[#parts] = "the fields of " .. link(format.packet.name) .. ", then " .. parts[#parts]
+  end
   page[#page + 1] = #format.versions > 0 and ("Versions: %s."):format(words.list(format.versions))
     or nil
   page[#page + 1] = #parts > 0
       and ("A file %s %s."):format(
-        format.file and "is" or "starts with",
+        format.packet and "is packets in any order, each of which is" or format.file and "is" or "starts with",
         table.concat(parts, ", then ")
       )
     or nil

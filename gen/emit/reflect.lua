@@ -355,6 +355,7 @@ local function emit_format(code, format)
   end
   lines[#lines + 1] = format.order and (".order = %s,"):format(param_slot(format, format.order))
   lines[#lines + 1] = format.keeps_its_version and ".keeps_its_version = true," or nil
+  lines[#lines + 1] = format.packet and ".has_packets = true,"
   local opening = "const tml_format ${symbol} = {"
   if header.unit then
     opening = "const tml_extended_format ${symbol}_extended = {\n.format = {"

@@ -324,11 +324,19 @@ function steps.availability(format, variant, reject)
   return lines
 end
 
--- The variants that have code: all but the unknown record of a frame that rejects those.
+-- The last of the variants that a decoder tells apart. A packet is known by its place in a file.
+---@param unit Unit
+---@return integer
+function steps.last_tagged(unit)
+  return #unit.variants - (unit.variants[#unit.variants].is_packet and 1 or 0)
+end
+
+-- The variants that have code: those, less the unknown record of a frame that rejects such.
 ---@param unit Unit
 ---@return Variant[]
 function steps.coded_variants(unit)
-  return { table.unpack(unit.variants, unit.kind == "frame" and not unit.keeps_unknown and 2 or 1) }
+  local first = unit.kind == "frame" and not unit.keeps_unknown and 2 or 1
+  return { table.unpack(unit.variants, first, steps.last_tagged(unit)) }
 end
 
 -- The lines of several lists, in order.

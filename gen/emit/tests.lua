@@ -93,7 +93,7 @@ local sample_record
 ---@return Variant[]
 local function steady_variants(unit)
   local variants = {}
-  for _, variant in ipairs(unit.variants) do
+  for _, variant in ipairs(steps.coded_variants(unit)) do
     variants[#variants + 1] = not variant.is_unknown and #variant.terms == 0 and variant or nil
   end
   return variants

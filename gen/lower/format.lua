@@ -11,6 +11,7 @@ local numbering = require("gen.lower.numbering")
 local order = require("gen.lower.order")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
+local tracer = require("gen.tracer.lower")
 local unit = require("gen.lower.unit")
 
 -- The version of the spec language.
@@ -187,7 +188,7 @@ local FORMAT = {
   header = "table",
   params = "table",
   file = "name",
-  tracer = "boolean",
+  tracer = "node",
   upgrade = "boolean",
   byte_order = { "either" },
 }
@@ -216,7 +217,7 @@ local function lower_format(spec, declaration)
   end
   lower_versions(spec, options.versions)
   spec.is_either_order = options.byte_order == "either"
-  format.tracer = options.tracer
+  format.tracer = tracer.options(report, options.tracer)
   format.keeps_its_version = options.upgrade == false
   format.doc, format.label =
     options.doc, options.label or format.name .. (#format.versions > 0 and " v" or "")
@@ -460,7 +461,9 @@ local function lower(nodes, at, report)
   end
   order.finish(spec)
   find_packing(spec.format)
-  spec.format.kinds, spec.format.timeline = lower_kinds(spec), lower_timeline(spec)
+  spec.format.kinds = lower_kinds(spec)
+  tracer.packet(spec)
+  spec.format.timeline = lower_timeline(spec)
   return spec.format
 end
 

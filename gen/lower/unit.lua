@@ -15,14 +15,14 @@ local MAX_DEPTH = 64
 local RECORD = shape.schema(
   condition.OPTIONS,
   { doc = "line", frame = "name", head = "node", after = "table", outer = "boolean" },
-  { sets_order = "boolean" }
+  { sets_order = "boolean", topic = "name" }
 )
 
 ---@param owner Unit
 ---@param name string
 ---@param at Place
 ---@return Variant
-local function add_variant(owner, name, at)
+function unit.add_variant(owner, name, at)
   local variant = {
     name = name,
     at = at,
@@ -51,7 +51,7 @@ end
 ---@return Unit
 function unit.of_scalar(scalar, at)
   local item = new_unit("scalar", scalar.name, at)
-  local variant = add_variant(item, scalar.name, at)
+  local variant = unit.add_variant(item, scalar.name, at)
   local value = {
     name = "item",
     at = at,
@@ -94,7 +94,7 @@ function unit.of_group(spec, declaration, sets_order)
     )
   end
   group.doc, group.public = options.doc, options.standalone or false
-  local scope = layout.scope(spec, add_variant(group, group.name, group.at))
+  local scope = layout.scope(spec, unit.add_variant(group, group.name, group.at))
   scope.using[group.name] = true
   allow_recursion(spec, group, options.depth)
   if sets_order then
@@ -142,7 +142,7 @@ end
 ---@param entries Node[]? Its body, if the frame says how to find where that ends.
 local function lower_unknown(spec, frame, declaration, entries)
   local camel = names.snake(frame.name):gsub("^%l", string.upper):gsub("_(%w)", string.upper)
-  local variant = add_variant(frame, "Unknown" .. camel, frame.at)
+  local variant = unit.add_variant(frame, "Unknown" .. camel, frame.at)
   local scope, before_body, is_sized = layout.scope(spec, variant), {}, false
   variant.is_unknown, variant.doc =
     true, "A record that the spec does not know." .. (entries and "" or " Its body is the tail.")
@@ -207,11 +207,12 @@ end
 ---@param frame_declaration Declaration
 ---@param declaration Declaration
 local function lower_record(spec, frame, frame_declaration, declaration)
-  local report, variant = spec.report, add_variant(frame, declaration.name, declaration.at)
+  local report, variant = spec.report, unit.add_variant(frame, declaration.name, declaration.at)
   local scope = layout.scope(spec, variant)
   local options = record_options(scope, declaration)
   variant.doc, variant.outer, variant.since, variant.before =
     options.doc, options.outer, options.since, options.before
+  variant.topic = type(options.topic) == "string" and options.topic or nil
   meaning.of_record(variant, options)
   variant.terms = condition.of_options(scope, {}, options, variant.at) or {}
   if options.sets_order then

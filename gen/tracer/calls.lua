@@ -1,299 +1,264 @@
--- Emits a format's emit calls. Each fills a record and has the codec encode it; a record of plain
--- numbers also gets a short cut that stores them straight into the buffer, after one bounds check.
+-- Emits a format's emit calls. The function copes with anything. A record of plain numbers also gets
+-- an inline short cut, which stores them straight into the buffer after one bounds check.
 local Code = require("gen.emit.code")
+local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
 local steps = require("gen.emit.steps")
-local terms = require("gen.terms")
+local values = require("gen.tracer.values")
 
-local MAX_VARINT = 10
+local calls = {}
 
----@param self Plan
----@param list Term[]
----@param statement string
----@return string
-local function only_if(self, list, statement)
-  local condition = steps.condition(self.format, list):gsub("%f[%w_]params%->", "tracer->params.")
-  return steps.guard(condition, { statement })[1]
-end
+local PUBLISH = "tml_tracer_publish(&tracer->base);"
 
--- The value that goes on the wire for a field, from the caller's.
 ---@param f Field
----@param given string
 ---@return string
-local function wire_value(f, given)
-  if not f.delta then
-    return given
-  end
-  local change = ("%s - tracer->%s"):format(given, names.member(f.delta))
-  return f.scalar.class == "signed" and "(int64_t)(" .. change .. ")" or change
+local function total_of(f)
+  return "tracer->" .. names.member(assert(lower.running_of(f)))
 end
 
--- The statement that fills a field of `r`.
+-- The statements that complete the running values that a call is given. They come after it has
+-- entered, so that times from the clock hook are in the order of their records.
 ---@param self Plan
----@param f Field
----@param given string
----@return string
-local function fill(self, f, given)
-  local traced = self.tables[f.index]
-  if not traced then
-    return ("%s = %s;"):format(steps.value(f), wire_value(f, given))
+---@param variant Variant
+---@return string[]
+local function read_totals(self, variant)
+  local lines = {}
+  for _, f in ipairs(plan.stored(variant)) do
+    local name = plan.parameter(f)
+    if plan.is_from_clock(self, f) then
+      local declaration = plan.declarations(self, f, name)[1]
+      local cast = declaration:find("^uint64_t ") and "" or "(" .. declaration:match("%S+") .. ")"
+      table.insert(lines, ("%s = %stml_tracer_clock(&tracer->base);"):format(declaration, cast))
+    end
+    lines[#lines + 1] = f.wraps
+      and ("%s = tml_unwrap(%s, %s, %s);"):format(name, total_of(f), name, plan.wrap_mask(f))
   end
-  local call = ("intern_%s(tracer, %s%s)"):format(
-    traced.source.name,
-    given,
-    traced.list and (", %s_count"):format(names.snake(f.name)) or ""
-  )
-  return only_if(
-    self,
-    f.terms,
-    ("%s = %s%s;"):format(
-      steps.value(f),
-      f.scalar.width <= 16 and "(" .. names.scalar_type(f.scalar) .. ")" or "",
-      call
-    )
-  )
+  return lines
 end
 
--- The statements that turn a caller's items into the codec's, and so into a table's key.
----@param self Plan
----@param traced TracedTable
----@return string
-local function gather_items(self, traced)
-  local unit, lines = assert(traced.list.unit), {}
-  local holes = {
-    max = traced.max_items,
-    record = traced.source.record.name,
-    field = traced.list.name,
-    wire = names.unit_type(self.format, unit),
-  }
-  for i, f in ipairs(plan.stored(unit.variants[1])) do
-    lines[i] = fill(self, f, "given[i]." .. names.member(f.name))
-  end
-  holes.fill = table.concat(lines, "\n")
-  local copy = unit.scalar and "const ${wire} *items = given;\n"
-    or [[
-      /* Zeroed, padding and all, so that equal lists are equal bytes. */
-      ${wire} items[${max}];
-      memset(items, 0, count * sizeof *items);
-      for (size_t i = 0; i < count; i++) {
-        ${wire} *r = &items[i];
-        ${fill}
-      }
-  ]]
-  return Code.fill([[
-    if (count == 0)
-      return 0;
-    if (count > ${max})
-      return tml_tracer_reject(&tracer->base, "${record}", "${field}", ${max});
-    ]] .. copy .. "tml_bytes key = tml_bytes_of(items, count * sizeof *items);\n", holes)
-end
-
----@param code Code
----@param self Plan
----@param traced TracedTable
-local function add_intern(code, self, traced)
-  local source, holes = traced.source, plan.holes(self)
-  holes.table, holes.position, holes.max_id =
-    source.name, traced.position, Code.number(traced.max_id)
-  holes.which, holes.id_type =
-    names.constant(self.format, source.record.name), names.scalar_type(source.key.scalar)
-  holes.key, holes.value = names.path(source.key), names.path(source.value)
-  holes.parameters = traced.list and ("const %s *given, size_t count"):format(traced.item_type)
-    or "tml_bytes key"
-  holes.prologue = traced.list and gather_items(self, traced) or ""
-  holes.entry = traced.list
-      and ("(%s){count, items, {NULL, 0}}"):format(names.field_type(self.format, traced.list))
-    or "key"
-  code:paragraph(
-    [[
-    static uint32_t intern_${table}(${tracer} *tracer, ${parameters}) {
-      ${prologue}tml_strings *table = &tracer->base.tables[${position}];
-      uint32_t id = tml_strings_find(table, key);
-      if (TML_LIKELY(id) || !key.size)
-        return id;
-      ${record} record = {.which = ${which}};
-      record.${key} = (${id_type})(table->count + 1);
-      record.${value} = ${entry};
-      return tml_tracer_define(&tracer->base, table, key, ${max_id}, &tracer->params, &record);
-    }
-  ]],
-    holes
-  )
-end
-
--- The statements that move the totals on, once a record is written.
+-- The statements that move the running values on, once a record is written.
 ---@param self Plan
 ---@param variant Variant
 ---@return string[]
 local function advance_totals(self, variant)
   local lines = {}
   for _, f in ipairs(variant.fields) do
-    lines[#lines + 1] = f.delta
-        and only_if(
-          self,
-          f.terms,
-          ("tracer->%s = %s;"):format(names.member(f.delta), plan.parameter(f))
-        )
-      or nil
+    local cast = f.sets and f.scalar.class == "signed" and "(uint64_t)" or ""
+    lines[#lines + 1] = lower.running_of(f)
+      and values.only_if(self, f.terms, ("%s = %s%s;"):format(total_of(f), cast, plan.parameter(f)))
+  end
+  return lines
+end
+
+-- The test that a running value has moved too far for its low bits to tell.
+---@param self Plan
+---@param f Field
+---@return string
+local function is_too_far(self, f)
+  local test = ("%s - %s > %s"):format(plan.parameter(f), total_of(f), plan.wrap_mask(f))
+  return #f.terms > 0 and ("(%s) && %s"):format(values.condition(self, f.terms), test) or test
+end
+
+-- A new packet takes this record's running values, and so is also the answer to a wide gap.
+---@param self Plan
+---@param variant Variant
+---@return string[]
+local function prepare(self, variant)
+  local first, checks = {}, {}
+  for _, f in ipairs(variant.fields) do
+    local is_time = f.sets and f.sets == self.clock and f.scalar.class == "unsigned"
+    if f.delta or f.wraps or is_time then
+      table.insert(first, values.only_if(self, f.terms, ("%s = %s;"):format(total_of(f), plan.parameter(f))))
+    end
+    checks[#checks + 1] = f.wraps
+      and ('if (%s)\ntml_tracer_fail(&tracer->base, %s, "%s", "%s went back, or on by more than #", %s);'):format(
+        is_too_far(self, f),
+        self.format.packet and "TML_FULL" or "TML_INVALID",
+        variant.name,
+        f.wraps,
+        plan.wrap_mask(f)
+      )
+  end
+  table.insert(first, "start_packet(tracer);")
+  return steps.concat(
+    self.format.packet and steps.guard("tml_tracer_needs_packet(&tracer->base)", first) or {},
+    checks
+  )
+end
+
+-- The statements that store a plain record at `to`.
+---@param self Plan
+---@param variant Variant
+---@param ids table<Field, string>? In a short cut, which has found them already.
+---@return string[]
+local function stores(self, variant, ids)
+  local lines = {}
+  for i, step in ipairs(variant.steps) do
+    local f = assert(step.field)
+    local value = f.constant and Code.number(f.constant)
+      or ids and ids[f]
+      or values.wire(self, f, plan.parameter(f))
+    lines[i] = values.only_if(self, step.terms, values.store(f.scalar, value, ids ~= nil))
   end
   return lines
 end
 
 ---@param self Plan
 ---@param variant Variant
----@return string
-local function careful_body(self, variant)
-  local plain, ids, totals = {}, {}, advance_totals(self, variant)
+---@param size integer
+---@return string[]
+local function write_plain(self, variant, size)
+  local name = Code.string(variant.name)
+  local refusal = #variant.terms > 0
+    and ('if (!(%s))\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "version # has no such record", tracer->params.version);'):format(
+      values.condition(self, variant.terms),
+      name
+    )
+  return steps.concat(
+    { ("uint8_t bytes[%d], *to = bytes;"):format(size) },
+    stores(self, variant),
+    { refusal or nil },
+    { ("tml_tracer_write_bytes(&tracer->base, %s, bytes, to);"):format(name) }
+  )
+end
+
+-- Ids come last, since whether one is present may depend on the other fields.
+---@param self Plan
+---@param variant Variant
+---@return string[] once, string[] each_try
+local function write_struct(self, variant)
+  local once, deltas, ids = { values.new_record(self, variant) }, {}, {}
   for _, f in ipairs(plan.stored(variant)) do
-    table.insert(f.index and ids or plain, fill(self, f, plan.parameter(f)))
+    local is_id = self.tables[f.index]
+    table.insert(is_id and ids or f.delta and deltas or once, values.fill(self, f, plan.parameter(f)))
+    once[#once + 1] = is_id and #f.terms > 0 and steps.value(f) .. " = 0;" or nil
   end
   local extensions = variant.extensions
-  plain[#plain + 1] = extensions and ("%s = %d;"):format(steps.value(extensions), extensions.max)
-    or nil
-  local finish = "tml_tracer_finish(&tracer->base, &tracer->params, r);"
+  once[#once + 1] = extensions and ("%s = %d;"):format(steps.value(extensions), extensions.max)
+  return once, steps.concat(deltas, ids, { values.write(self, variant) })
+end
+
+---@param self Plan
+---@param variant Variant
+---@return string
+local function careful_body(self, variant)
+  local size, may_start_over = plan.plain_size(self, variant), self.format.packet ~= nil
+  local once, each_try = {}, size and write_plain(self, variant, size)
+  if not each_try then
+    once, each_try = write_struct(self, variant)
+  end
+  for _, f in ipairs(variant.fields) do
+    may_start_over = may_start_over or self.tables[f.index] ~= nil
+  end
+  each_try = steps.concat(prepare(self, variant), each_try)
   return table.concat(
     steps.concat(
-      {
-        ("%s record = {.which = %s}, *r = &record;"):format(
-          names.unit_type(self.format, self.frame),
-          names.constant(self.format, variant.name)
-        ),
-      },
-      plain,
-      #ids > 0
-          and {
-            "do {",
-            table.concat(ids, "\n"),
-            "} while (tml_tracer_start_afresh(&tracer->base));",
-          }
-        or {},
-      #totals > 0
-          and steps.concat(
-            { "tml_status status = " .. finish },
-            steps.guard("status == TML_OK", totals),
-            { "return status;" }
-          )
-        or { "return " .. finish }
+      { "if (!tml_tracer_enter(&tracer->base))\nreturn TML_INVALID;" },
+      read_totals(self, variant),
+      once,
+      may_start_over
+          and steps.concat({ "do {" }, each_try, { "} while (tml_tracer_start_afresh(&tracer->base));" })
+        or each_try,
+      steps.guard(
+        "tml_tracer_ok(&tracer->base)",
+        steps.concat(advance_totals(self, variant), { self.format.packet and PUBLISH })
+      ),
+      { "return tml_tracer_leave(&tracer->base);" }
     ),
     "\n"
   )
 end
 
--- The most bytes that a record takes, if it is only numbers that cannot fail to encode.
+-- The id of a list takes too long to find to be worth a short cut.
+---@param self Plan
 ---@param variant Variant
----@return integer?
-local function plain_size(variant)
-  local size = 0
-  for _, step in ipairs(variant.steps) do
-    local f = step.field
-    if
-      not f
-      or f.kind ~= "number"
-      or f.index
-      or f.max
-      or f.padded
-      or not terms.on_params(f.terms)
-    then
-      return nil
+---@return boolean
+local function has_short_cut(self, variant)
+  for _, f in ipairs(variant.fields) do
+    if self.tables[f.index] and self.tables[f.index].list then
+      return false
     end
-    size = size + (f.scalar.size or MAX_VARINT)
   end
-  return size
+  return plan.plain_size(self, variant) ~= nil
 end
 
----@param f Field
----@return string
-local function store(f)
-  local scalar = assert(f.scalar)
-  local value = f.constant and Code.number(f.constant) or wire_value(f, plan.parameter(f))
-  if scalar.class == "float" then
-    value = ("tml_f%d_bits(%s)"):format(scalar.width, value)
-  elseif scalar.class == "signed" then
-    value = (scalar.size and "(uint64_t)%s" or "tml_zigzag(%s)"):format(value)
-  end
-  return scalar.size
-      and ("to = tml_append_%s(to, %s, %d);"):format(
-        scalar.big and "be" or "le",
-        value,
-        scalar.size
+-- The statements that find what a short cut stores, and that give up if it cannot.
+---@param self Plan
+---@param variant Variant
+---@param fall_back string
+---@return string[] lines, table<Field, string> ids
+local function look_up(self, variant, fall_back)
+  local lines, obstacles, ids = read_totals(self, variant), {}, {}
+  obstacles[1] = #variant.terms > 0 and "!(" .. values.condition(self, variant.terms) .. ")" or nil
+  for _, f in ipairs(variant.fields) do
+    local traced, given = self.tables[f.index], plan.parameter(f)
+    if traced then
+      local id = "id_of_" .. names.snake(f.name)
+      ids[f] = f.scalar.size == 1 and "(uint8_t)" .. id or id
+      table.insert(
+        lines,
+        ("uint32_t %s = tml_strings_find(&tracer->base.tables[%d], %s);"):format(id, traced.position, given)
       )
-    or ("to = tml_store_uleb(to, %s);"):format(value)
+      table.insert(obstacles, ("(!%s && %s.size)"):format(id, given))
+    end
+    obstacles[#obstacles + 1] = f.wraps and "(" .. is_too_far(self, f) .. ")"
+  end
+  lines[#lines + 1] = obstacles[1]
+    and steps.guard(
+      ("TML_UNLIKELY(%s)"):format(table.concat(obstacles, " || ")),
+      { "tml_tracer_release(&tracer->base);", fall_back }
+    )[1]
+  return lines, ids
 end
 
+-- Adds a record's short cut to the header, if it has one. Returns what its callers should call.
 ---@param code Code
 ---@param self Plan
 ---@param variant Variant
-local function add_call(code, self, variant)
-  local parameters, id, size =
-    table.concat(plan.parameters(self, variant), ", "),
-    names.snake(variant.name),
-    plain_size(variant)
+---@return string
+function calls.add_short_cut(code, self, variant)
+  local call = plan.call(self, variant)
+  if not has_short_cut(self, variant) then
+    return call
+  end
+  local parameters = table.concat(plan.parameters(self, variant), ", ")
+  local fall_back = ("return %s(%s);"):format(call, plan.arguments(parameters))
+  local lines, ids = look_up(self, variant, fall_back)
   local holes = {
-    call = names.public(self.format, "emit_" .. id),
-    id = id,
+    name = names.public(self.format, "tracer_put_" .. names.snake(variant.name)),
     parameters = parameters,
-    careful = careful_body(self, variant),
+    size = plan.plain_size(self, variant),
+    fall_back = fall_back,
+    body = table.concat(steps.concat(lines, stores(self, variant, ids), advance_totals(self, variant)), "\n"),
+    commit = self.format.packet and "tml_tracer_commit_to_packet" or "tml_tracer_commit",
   }
-  if not size then
-    return code:paragraph("tml_status ${call}(${parameters}) {\n${careful}\n}", holes)
-  end
-  local stores = {}
-  for i, step in ipairs(variant.steps) do
-    stores[i] = only_if(self, step.terms, store(step.field))
-  end
-  holes.size, holes.arguments = size, parameters:gsub("[%w_]+ %*?([%w_]+)", "%1")
-  holes.absent = #variant.terms > 0
-      and " || " .. steps.negation(self.format, variant.terms):gsub("params%->", "tracer->params.")
-    or ""
-  holes.stores = table.concat(steps.concat(stores, advance_totals(self, variant)), "\n")
-  code:paragraph(
+  code:add(
     [[
-    static TML_COLD tml_status carefully_emit_${id}(${parameters}) {
-      ${careful}
-    }
-
-    tml_status ${call}(${parameters}) {
-      uint8_t *to = tml_tracer_room(&tracer->base, ${size});
-      if (TML_UNLIKELY(!to${absent}))
-        return carefully_emit_${id}(${arguments});
-      ${stores}
-      tracer->base.out.size = (size_t)(to - tracer->base.out.data);
-      return TML_OK;
+    static inline tml_status ${name}(${parameters}) {
+      uint8_t *to;
+      if (!tml_tracer_take_short_cut(&tracer->base, ${size}, &to))
+        ${fall_back}
+      ${body}
+      return ${commit}(&tracer->base, to);
     }
   ]],
     holes
   )
+  return holes.name
 end
 
+-- The brackets keep the macro of the same name from being expanded.
 ---@param code Code
 ---@param self Plan
-local function add_calls(code, self)
-  local holes = plan.holes(self)
-  holes.table_count = #self.format.tables
-  code:paragraph(
-    [[
-    tml_status ${tracer}_open(${tracer} *tracer, const tml_tracer_setup *setup) {
-      memset(tracer, 0, sizeof *tracer);
-      return tml_tracer_open(&tracer->base, &${format}, setup, ${table_count}, &tracer->params.version);
-    }
-
-    tml_status ${tracer}_flush(${tracer} *tracer) {
-      return tml_tracer_flush(&tracer->base);
-    }
-
-    tml_status ${tracer}_close(${tracer} *tracer) {
-      return tml_tracer_close(&tracer->base);
-    }
-  ]],
-    holes
-  )
-  for _, traced in ipairs(plan.used_tables(self)) do
-    add_intern(code, self, traced)
-  end
+function calls.add_functions(code, self)
   for _, variant in ipairs(self.records) do
-    add_call(code, self, variant)
+    code:paragraph("tml_status (${call})(${parameters}) {\n${body}\n}", {
+      call = plan.call(self, variant),
+      parameters = table.concat(plan.parameters(self, variant), ", "),
+      body = careful_body(self, variant),
+    })
   end
 end
 
-return add_calls
+return calls

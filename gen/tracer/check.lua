@@ -1,9 +1,13 @@
 -- Whether a format that asks for a tracer can have one.
+local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
 
 -- The runtime's TML_TRACER_MAX_TABLES.
 local MAX_TABLES = 8
+local MAX_TOPICS = 32
+
+local OWN_MEMBERS = { annex = true, base = true, params = true, gathered = true, topics_off = true }
 
 ---@param f Field
 ---@return boolean
@@ -13,6 +17,7 @@ local function has_stored_terms(f)
       term.subject.home == "local"
       or term.subject.index
       or term.subject.delta
+      or term.subject.wraps
       or term.subject == f.variant.extensions
     then
       return false
@@ -60,7 +65,15 @@ local function check_field(self, f, has_inner_ids, report)
       ('"%s" cannot be a delta'):format(f.name),
       "a delta is a record's own uleb, zigzag or 64-bit integer, with no limit"
     )
-  elseif (traced or f.delta) and not has_stored_terms(f) then
+  elseif (f.sets or f.wraps) and not is_own and variant.unit ~= self.format.header.unit then
+    report:add(
+      f.at,
+      ('a tracer cannot follow what "%s" does to a running value'):format(f.name),
+      "make it a field of a record that has an emit call; `use` splices a group into one"
+    )
+  elseif traced and lower.running_of(f) then
+    report:add(f.at, ('a tracer gives out ids afresh, so "%s" cannot be a running value'):format(f.name))
+  elseif (traced or lower.running_of(f)) and not has_stored_terms(f) then
     report:add(f.at, ('"%s" depends on something that its emit call is not given'):format(f.name))
   elseif is_own and has_inner_ids then
     report:add(
@@ -133,6 +146,9 @@ local function check_names(self, report)
   local totals = {}
   for _, total in ipairs(self.totals) do
     totals[names.member(total)] = true
+    if OWN_MEMBERS[names.member(total)] then
+      report:add(self.format.at, ("in a tracer, a running value cannot be called %s"):format(total))
+    end
   end
   for _, variant in ipairs(self.records) do
     local seen = {}
@@ -157,10 +173,60 @@ local function check_names(self, report)
   end
 end
 
+-- A tracer follows each running value once in a record, and keeps one copy of it and of each table.
+---@param self Plan
+---@param variant Variant
+---@param report Report
+local function check_record(self, variant, report)
+  local changed = {}
+  for _, f in ipairs(variant.fields) do
+    local running = lower.running_of(f)
+    if running and changed[running] and (f.sets or changed[running].sets) then
+      report:add(f.at, ('in a tracer, only one field of %s may change "%s"'):format(variant.name, running))
+    end
+    changed[running or f] = f
+  end
+  if variant.resets then
+    report:add(variant.at, "a tracer empties its tables by itself, so no record may have resets = true")
+  elseif self.format.packet and names.variant_member(variant) == "stream" then
+    report:add(variant.at, "a resolved record has the stream of its packet, so no record can be called Stream")
+  end
+end
+
+---@param self Plan
+---@param report Report
+local function check_options(self, report)
+  local format, timeline = self.format, self.format.timeline
+  local first = format.header.prefix:byte() or 0
+  if format.packet and (first == 0 or format.header.prefix:sub(1, 1) == "\255" and #format.header.prefix < 2 or format.header.prefix:sub(1, 2) == "\255S") then
+    report:add(
+      format.at,
+      "packets are known by the header's prefix, which cannot be empty, start with a zero byte or look like a ring's mark",
+      'add header = { prefix = "MAGIC" }'
+    )
+  elseif self.hooked_clock and not self.clock then
+    report:add(format.at, "the clock hook has no running value to give", 'give a field delta = "time"')
+  elseif #self.topics > MAX_TOPICS then
+    report:add(format.at, ("a tracer has at most %d topics"):format(MAX_TOPICS))
+  elseif timeline and timeline.roles.scope then
+    report:add(timeline.roles.scope.at, "a tracer has one copy of each table and running value, so it has no scope")
+  end
+  for _, variant in ipairs(self.frame.variants) do
+    if variant.topic and variant.defines then
+      report:add(variant.at, "a table's entries are written when they are used, so they have no topic")
+    end
+  end
+end
+
 ---@param format Format
 ---@param report Report
 local function check(format, report)
   if not format.tracer then
+    for _, variant in ipairs(format.file and format.file.variants or {}) do
+      if variant.topic then
+        report:add(variant.at, "only a tracer has topics", "add tracer = true to the format")
+      end
+    end
     return
   elseif not format.file then
     return report:add(
@@ -175,14 +241,18 @@ local function check(format, report)
   for _, traced in ipairs(plan.used_tables(self)) do
     check_table(self, traced, report)
   end
+  for _, variant in ipairs(self.records) do
+    check_record(self, variant, report)
+  end
+  check_options(self, report)
   local holds_ids = {}
   for _, unit in ipairs(format.units) do
     for _, variant in ipairs(unit.variants) do
-      if variant.span then
+      if variant.span and variant ~= format.packet then
         report:add(variant.at, "a tracer does not write batches, so no field may have spans = true")
       end
-      for _, f in ipairs(variant.is_unknown and {} or variant.fields) do
-        holds_ids[unit] = holds_ids[unit] or f.index ~= nil or holds_ids[f.unit]
+      for _, f in ipairs((variant.is_unknown or variant == format.packet) and {} or variant.fields) do
+        holds_ids[unit] = holds_ids[unit] or self.tables[f.index] ~= nil or holds_ids[f.unit]
         check_field(self, f, holds_ids[f.unit], report)
       end
     end

@@ -1,16 +1,23 @@
--- The files of a format that says `tracer = true`.
+-- The files of a format that has a `tracer`.
 local Code = require("gen.emit.code")
-local add_calls = require("gen.tracer.calls")
+local add_encoders = require("gen.tracer.encoders")
+local add_lifetime = require("gen.tracer.lifetime")
 local add_reader = require("gen.tracer.reader")
+local add_tables = require("gen.tracer.tables")
+local calls = require("gen.tracer.calls")
 local emit_header = require("gen.tracer.header")
 local plan = require("gen.tracer.plan")
+local steps = require("gen.emit.steps")
 
 ---@param format Format
 ---@return OutputFile[]
 local function emit_tracer(format)
   local self, code = plan.of(format), Code.file(format, "The emit calls, and the resolving reader.")
   code:paragraph('#include "${name}_tracer.h"', { name = format.name })
-  add_calls(code, self)
+  add_encoders(steps.functions(format, code), self)
+  add_lifetime(code, self)
+  add_tables(code, self)
+  calls.add_functions(code, self)
   add_reader(code, self)
   return {
     { name = format.name .. "_tracer.h", text = emit_header(self) },

@@ -1,7 +1,9 @@
 -- Emits the header of a format's tracer and resolving reader.
 local Code = require("gen.emit.code")
+local calls = require("gen.tracer.calls")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
+local topics = require("gen.tracer.topics")
 local words = require("gen.words")
 
 -- Adds a struct of fields as callers see them. False if it would be empty.
@@ -13,7 +15,7 @@ local words = require("gen.words")
 local function add_struct(code, self, type, fields)
   local lines = {}
   for _, f in ipairs(fields) do
-    for i, declaration in ipairs(f.delta and {} or plan.declarations(self, f, names.member(f.name))) do
+    for i, declaration in ipairs((f.delta or f.wraps) and {} or plan.declarations(self, f, names.member(f.name))) do
       table.insert(
         lines,
         declaration .. ";" .. (i == 1 and f.doc and " " .. Code.comment(f.doc) or "")
@@ -34,7 +36,7 @@ end
 local function total_members(self)
   local lines = {}
   for i, total in ipairs(self.totals) do
-    lines[i] = ("uint64_t %s; /* The sum of the deltas so far. */\n"):format(names.member(total))
+    lines[i] = ("uint64_t %s; /* A running value. */\n"):format(names.member(total))
   end
   return table.concat(lines)
 end
@@ -55,40 +57,94 @@ local function describe_call(variant)
   return table.concat(notes, " ")
 end
 
+-- The tracer's members that only some formats need. A list's items are gathered here rather than
+-- on the stack of each caller.
+---@param self Plan
+---@return string
+local function further_members(self)
+  local lists = {}
+  for _, traced in ipairs(plan.used_tables(self)) do
+    local unit = traced.list and traced.list.unit
+    lists[#lists + 1] = unit and not unit.scalar
+        and ("%s %s_items[%d];\n"):format(
+          names.unit_type(self.format, unit),
+          names.snake(traced.source.name),
+          traced.max_items
+        )
+      or nil
+  end
+  return (#self.topics > 0 and "uint32_t topics_off;\n" or "")
+    .. (#lists > 0 and "union {\n" .. table.concat(lists) .. "} gathered;\n" or "")
+end
+
+---@param code Code
+---@param self Plan
+local function add_table_numbers(code, self)
+  local lines = {}
+  for i, source in ipairs(self.format.tables) do
+    lines[i] = names.constant(self.format, "tracer_table", source.name)
+  end
+  if #lines > 0 then
+    code:add("/* Indexes into the options' `table_sizes`. */")
+    code:paragraph("enum { " .. table.concat(lines, ", ") .. " };")
+  end
+end
+
 ---@param code Code
 ---@param self Plan
 ---@param holes table<string, string>
 local function add_tracer(code, self, holes)
+  holes.further, holes.parameters = further_members(self), plan.open_parameters(self)
+  holes.with_options = plan.open_parameters(self, true)
+  add_table_numbers(code, self)
   code:paragraph(
     [[
     typedef struct ${tracer} {
       tml_tracer base; /* Says how many records were dropped, and why. */
       /* The rest is private. */
+      tml_tracer_annex annex;
       ${params} params;
-      ${totals}} ${tracer};
+      ${totals}${further}} ${tracer};
 
     /* Starts a trace by putting its header in the buffer. After a failure, see `base.fault`. */
-    TML_MUST_USE tml_status ${tracer}_open(${tracer} *tracer, const tml_tracer_setup *setup);
+    TML_MUST_USE tml_status ${tracer}_open(${parameters});
+
+    /* The same, with hooks, a ring or a size for each table. */
+    TML_MUST_USE tml_status ${tracer}_open_with(${with_options});
 
     /* Hands what is in the buffer to the hook. */
     tml_status ${tracer}_flush(${tracer} *tracer);
 
     /* Flushes, and frees the tables. Returns the first failure since the tracer was opened. */
     TML_MUST_USE tml_status ${tracer}_close(${tracer} *tracer);
-
-    /* Each emit call writes one record, after any table entries that it is the first to use. */
-    /* It borrows nothing. A failure is counted, and reported on closing, so it may be ignored. */
   ]],
     holes
   )
+  topics.add_switches(code, self)
+  code:paragraph([[
+    /* Each emit call writes one record, after any table entries that it is the first to use. */
+    /* It borrows nothing. A failure is counted, and reported on closing, so it may be ignored. */
+  ]])
   for _, variant in ipairs(self.records) do
+    local call, parameters = plan.call(self, variant), plan.parameters(self, variant)
     code:add(Code.comment(describe_call(variant)))
-    code:paragraph(
-      ("tml_status %s(%s);"):format(
-        names.public(self.format, "emit_" .. names.snake(variant.name)),
-        table.concat(plan.parameters(self, variant), ", ")
-      )
-    )
+    code:add(("tml_status %s(%s);"):format(call, table.concat(parameters, ", ")))
+    code:add("")
+  end
+end
+
+-- A macro stands in front of an emit call that has a short cut or a topic.
+---@param code Code
+---@param self Plan
+local function add_macros(code, self)
+  code:paragraph("/* The rest of this header serves generated code. */")
+  for _, variant in ipairs(self.records) do
+    local call, callee = plan.call(self, variant), calls.add_short_cut(code, self, variant)
+    if variant.topic then
+      topics.add_macro(code, self, variant, callee)
+    elseif callee ~= call then
+      code:paragraph(("#define %s(...) %s(__VA_ARGS__)"):format(call, callee))
+    end
   end
 end
 
@@ -106,20 +162,25 @@ local function add_reader(code, self, holes)
   end
   holes.open_parameters = "tml_source *source, uint32_t assumed_version, tml_error *error"
   holes.union = #arms > 0 and "union {\n" .. table.concat(arms) .. "};\n" or ""
+  holes.stream = self.format.packet and "uint32_t stream; /* Which tracer wrote it. */\n" or ""
+  holes.members = Code.fill(
+    self.format.packet and "tml_merger base; /* Says what was lost. */\n"
+      or "tml_resolver base;\n/* The rest is private. */\n${params} params;\n${totals}",
+    holes
+  )
+  holes.opening = self.format.packet and "Takes in all the packets of `source`."
+    or "Reads the header, and borrows `source`."
   code:add(
     [[
     /* A record with what its emit call was given. Bytes from a table have a NUL after them. */
     typedef struct ${resolved} {
       uint32_t which; /* A ${record}_which. */
-      ${totals}${union}} ${resolved};
+      ${stream}${totals}${union}} ${resolved};
 
     typedef struct ${reader} {
-      tml_resolver base;
-      /* The rest is private. */
-      ${params} params;
-      ${totals}} ${reader};
+      ${members}} ${reader};
 
-    /* Reads the header, and borrows `source`. A reader that fails to open needs no closing. */
+    /* ${opening} A reader that fails to open needs no closing. */
     /* An unknown version is an error, unless `assumed_version` is not 0. */
     TML_MUST_USE tml_status ${reader}_open(${reader} *reader, ${open_parameters});
 
@@ -144,6 +205,10 @@ local function emit_header(self)
     ),
     plan.holes(self)
   holes.guard, holes.totals = names.constant(self.format, "tracer_h"), total_members(self)
+  holes.includes = (self.format.packet and "tracer/merger tracer/packets tracer/posix" or "resolver"):gsub(
+    "(%S+) ?",
+    '#include "runtime/%1.h"\n'
+  )
   code:paragraph(
     [[
     #ifndef ${guard}
@@ -151,9 +216,7 @@ local function emit_header(self)
 
     #include "${name}.h"
 
-    #include "runtime/resolver.h"
-    #include "runtime/tracer.h"
-
+    ${includes}
     TML_BEGIN_PUBLIC
   ]],
     holes
@@ -174,6 +237,8 @@ local function emit_header(self)
   end
   add_tracer(code, self, holes)
   add_reader(code, self, holes)
+  code:add("")
+  add_macros(code, self)
   code:add("\nTML_END_PUBLIC\n#endif")
   return code:text()
 end

@@ -1,18 +1,25 @@
 -- What a tracer's callers see of a format: values in place of ids, and totals in place of deltas.
+local Code = require("gen.emit.code")
+local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
+local terms = require("gen.terms")
 
 local plan = {}
 
--- A list entry is gathered on the C stack, so it has this many items at most.
+-- A list entry is gathered in the tracer, so it has this many items at most.
 local MAX_ITEMS = 256
+local MAX_VARINT = 10
 
 ---@class Plan
 ---@field format Format
 ---@field frame Unit
 ---@field records Variant[] Those with an emit call: all but the tables' own.
 ---@field tables table<string, TracedTable>
----@field totals string[] The running values that deltas add up to.
+---@field totals string[] The running values.
+---@field topics string[] In the order of their bits.
+---@field clock string? The running value that is the time.
+---@field hooked_clock boolean? The clock hook gives it.
 
 ---@class TracedTable
 ---@field source Table
@@ -82,24 +89,109 @@ end
 ---@param format Format
 ---@return Plan
 function plan.of(format)
-  local self =
-    { format = format, frame = assert(format.file), records = {}, tables = {}, totals = {} }
+  local self = { format = format, frame = assert(format.file), records = {}, tables = {}, topics = {} }
   for i, source in ipairs(format.tables) do
     self.tables[source.name] = traced_table(format, source, i - 1)
   end
-  local has_total = {}
+  local has_topic, clock = {}, format.timeline and format.timeline.clock
   for _, variant in ipairs(self.frame.variants) do
-    if not variant.is_unknown and not variant.defines then
+    if not variant.is_unknown and not variant.defines and variant ~= format.packet then
       table.insert(self.records, variant)
       note_ids(self, variant.fields)
-      for _, f in ipairs(variant.fields) do
-        if f.delta and not has_total[f.delta] then
-          has_total[f.delta], self.totals[#self.totals + 1] = true, f.delta
-        end
-      end
+    end
+    if variant.topic and not has_topic[variant.topic] then
+      has_topic[variant.topic], self.topics[#self.topics + 1] = true, variant.topic
     end
   end
+  self.totals, self.hooked_clock = lower.running_values(format), format.tracer.clock_hook
+  for _, total in ipairs(self.totals) do
+    self.clock = total == (clock and clock.ticks.name or "time") and total or self.clock
+  end
   return self
+end
+
+-- Whether a tracer has a copy of a record's encoder. What needs a place among bits, a byte order or
+-- a choice among records is left to the codec, which brings its decoders and reflection with it.
+---@param self Plan
+---@param variant Variant
+---@return boolean
+function plan.has_own_encoder(self, variant)
+  local region = variant.region
+  if self.format.order or variant.aligns or region and (region.used or region.counts_bits) then
+    return false
+  end
+  for _, step in ipairs(variant.steps) do
+    local f = step.field or {}
+    local inner = f.unit
+    if
+      f.is_packed
+      or step.skips_bits
+      or step.op == "align"
+      or inner
+        and (inner.kind == "frame" or inner.depth or not plan.has_own_encoder(self, inner.variants[1]))
+    then
+      return false
+    end
+  end
+  return true
+end
+
+-- What stands for the struct that an emit call fills: with its own encoder, one for that record alone.
+---@param self Plan
+---@param variant Variant
+---@return Unit
+function plan.filled_unit(self, variant)
+  local is_own = variant.unit == self.frame and plan.has_own_encoder(self, variant)
+  return is_own and setmetatable({ name = "tracer_with_" .. names.snake(variant.name) }, { __index = self.frame })
+    or variant.unit
+end
+
+-- The tml_encoder of a record, or of the header's fields.
+---@param self Plan
+---@param variant Variant
+---@return string
+function plan.encoder(self, variant)
+  return plan.has_own_encoder(self, variant) and "write_" .. names.snake(variant.name)
+    or names.public(self.format, variant.unit.name) .. "_type.encode"
+end
+
+-- The most bytes that a record takes, if it is only numbers that cannot fail to encode.
+---@param self Plan
+---@param variant Variant
+---@return integer?
+function plan.plain_size(self, variant)
+  if not plan.has_own_encoder(self, variant) then
+    return nil
+  end
+  local size = 0
+  for _, step in ipairs(variant.steps) do
+    local f = step.field
+    local is_plain = f and f.kind == "number" and terms.on_params(f.terms)
+    if not f or not is_plain or f.max or f.padded or f.member or f.escape or f.repeats then
+      return nil
+    end
+    size = size + (f.scalar.size or MAX_VARINT)
+  end
+  return size
+end
+
+---@param f Field One that wraps.
+---@return string
+function plan.wrap_mask(f)
+  return Code.number(scalars.mask(f.scalar.width))
+end
+
+-- The statements that give `owner` the running values that do not start at 0.
+---@param self Plan
+---@param owner string
+---@return string[]
+function plan.initial_totals(self, owner)
+  local lines = {}
+  for _, running in ipairs(self.format.timeline and self.format.timeline.running or {}) do
+    lines[#lines + 1] = running.initial
+      and ("%s->%s = %s;"):format(owner, names.member(running.name), Code.number(running.initial))
+  end
+  return lines
 end
 
 -- The tables that some field uses: those of bytes first, since lists may hold their ids.
@@ -117,15 +209,40 @@ function plan.used_tables(self)
 end
 
 -- What emit calls name their own variables.
-local OWN_WORDS = { tracer = true, record = true, status = true, to = true }
+local OWN_WORDS = {}
+for word in ("bytes magic options record setup start_packet status to tracer"):gmatch("%S+") do
+  OWN_WORDS[word] = true
+end
+
+---@param name string
+---@return string
+local function parameter_named(name)
+  name = names.snake(name)
+  local is_taken = OWN_WORDS[name]
+  for _, start in ipairs({ "^intern_", "^write_", "^id_of_" }) do
+    is_taken = is_taken or name:find(start)
+  end
+  return is_taken and name .. "_" or names.variable(name)
+end
 
 -- The name of a field's parameter.
 ---@param f Field
 ---@return string
 function plan.parameter(f)
-  local name = names.snake(f.delta or f.name)
-  return (OWN_WORDS[name] or name:find("^intern_") or name:find("^carefully_")) and name .. "_"
-    or names.variable(name)
+  return parameter_named(f.delta or f.wraps or f.name)
+end
+
+---@param f Field
+---@return string
+function plan.header_parameter(f)
+  return parameter_named(f.name)
+end
+
+---@param self Plan
+---@param f Field
+---@return boolean
+function plan.is_from_clock(self, f)
+  return self.hooked_clock == true and self.clock ~= nil and lower.running_of(f) == self.clock
 end
 
 -- A field as callers see it: one C declaration, or a pointer and a count for a list's id.
@@ -141,7 +258,7 @@ function plan.declarations(self, f, name)
       ("size_t %s_count"):format(names.snake(f.name)),
     }
   end
-  local type = traced and "tml_bytes" or f.delta and "uint64_t" or names.field_type(self.format, f)
+  local type = traced and "tml_bytes" or (f.delta or f.wraps) and "uint64_t" or names.field_type(self.format, f)
   return { type .. " " .. name }
 end
 
@@ -152,9 +269,39 @@ end
 function plan.parameters(self, variant)
   local list = { names.public(self.format, "tracer") .. " *tracer" }
   for _, f in ipairs(plan.stored(variant)) do
-    table.move(plan.declarations(self, f, plan.parameter(f)), 1, 2, #list + 1, list)
+    if not plan.is_from_clock(self, f) then
+      table.move(plan.declarations(self, f, plan.parameter(f)), 1, 2, #list + 1, list)
+    end
   end
   return list
+end
+
+---@param self Plan
+---@param variant Variant
+---@return string
+function plan.call(self, variant)
+  return names.public(self.format, "emit_" .. names.snake(variant.name))
+end
+
+-- The parameters of `_open`, which takes the header's fields too.
+---@param self Plan
+---@param has_options boolean?
+---@return string
+function plan.open_parameters(self, has_options)
+  local format, header = self.format, self.format.header.unit
+  local list = { names.public(format, "tracer") .. " *tracer", "const tml_tracer_setup *setup" }
+  list[3] = has_options and "const tml_tracer_options *options" or nil
+  for _, f in ipairs(header and plan.stored(header.variants[1]) or {}) do
+    table.insert(list, names.field_type(format, f) .. " " .. plan.header_parameter(f))
+  end
+  return table.concat(list, ", ")
+end
+
+-- The arguments that pass these parameters on.
+---@param parameters string
+---@return string
+function plan.arguments(parameters)
+  return (parameters:gsub("[%w_ *]-([%w_]+)%f[,%z]", " %1"):sub(2))
 end
 
 -- The names that fragments of C need.

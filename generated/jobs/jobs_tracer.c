@@ -3,9 +3,70 @@
 /* The emit calls, and the resolving reader. */
 #include "jobs_tracer.h"
 
-tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer, const tml_tracer_setup *setup) {
+static void encode_call(tml_writer *out, const tml_jobs_call *r) {
+  tml_write_be(out, "pc", r->pc, 8);
+  tml_write_uleb(out, "function", r->function);
+  tml_write_uleb(out, "line", r->line);
+}
+
+static void encode_call_list(tml_writer *out, tml_jobs_call_list list) {
+  for (size_t i = 0; i < list.count && tml_writer_ok(out); i++)
+    encode_call(out, &list.items[i]);
+}
+
+typedef struct {
+  tml_jobs_string string;
+} tml_jobs_tracer_with_string;
+
+static void encode_string(tml_writer *out, const tml_jobs_tracer_with_string *r) {
+  tml_write_le(out, "number", 1, 1);
+  tml_write_uleb(out, "id", r->string.id);
+  uint64_t len = r->string.text.size;
+  tml_write_be(out, "len", len, 2);
+  tml_write_bytes(out, "text", r->string.text);
+}
+
+static tml_status write_string(tml_writer *out, const void *params, const void *record) {
+  (void)params;
+  encode_string(out, (const tml_jobs_tracer_with_string *)record);
+  return out->fault.status;
+}
+
+typedef struct {
+  tml_jobs_stack stack;
+} tml_jobs_tracer_with_stack;
+
+static void encode_stack(tml_writer *out, const tml_jobs_tracer_with_stack *r) {
+  tml_write_le(out, "number", 2, 1);
+  tml_write_uleb(out, "id", r->stack.id);
+  uint64_t depth = r->stack.calls.count;
+  tml_writer_limit(out, "depth", depth, 64);
+  tml_write_le(out, "depth", depth, 1);
+  encode_call_list(out, r->stack.calls);
+}
+
+static tml_status write_stack(tml_writer *out, const void *params, const void *record) {
+  (void)params;
+  encode_stack(out, (const tml_jobs_tracer_with_stack *)record);
+  return out->fault.status;
+}
+
+tml_status tml_jobs_tracer_open_with(tml_jobs_tracer *tracer, const tml_tracer_setup *setup,
+    const tml_tracer_options *options) {
   memset(tracer, 0, sizeof *tracer);
-  return tml_tracer_open(&tracer->base, &tml_jobs_format, setup, 2, &tracer->params.version);
+  uint32_t version = tracer->params.version = setup->version ? setup->version : 2;
+  tml_bytes magic;
+  if (version == 1)
+    magic = TML_TEXT("JOBS\000\001");
+  else if (version == 2)
+    magic = TML_TEXT("JOBS\000\002");
+  else
+    return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);
+  return tml_tracer_start(&tracer->base, setup, options, 2, magic);
+}
+
+tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer, const tml_tracer_setup *setup) {
+  return tml_jobs_tracer_open_with(tracer, setup, NULL);
 }
 
 tml_status tml_jobs_tracer_flush(tml_jobs_tracer *tracer) {
@@ -21,10 +82,12 @@ static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
   uint32_t id = tml_strings_find(table, key);
   if (TML_LIKELY(id) || !key.size)
     return id;
-  tml_jobs_record record = {.which = TML_JOBS_STRING};
-  record.string.id = (uint64_t)(table->count + 1);
-  record.string.text = key;
-  return tml_tracer_define(&tracer->base, table, key, 0x40000000, &tracer->params, &record);
+  tml_jobs_tracer_with_string record, *r = &record;
+  r->string.id = (uint64_t)(table->count + 1);
+  r->string.text = key;
+  if (table->count < 0x40000000)
+    tml_tracer_write(&tracer->base, "String", write_string, &tracer->params, r);
+  return tml_tracer_remember(&tracer->base, table, key, 0x40000000);
 }
 
 static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_item *given,
@@ -34,7 +97,7 @@ static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_ite
   if (count > 64)
     return tml_tracer_reject(&tracer->base, "Stack", "calls", 64);
   /* Zeroed, padding and all, so that equal lists are equal bytes. */
-  tml_jobs_call items[64];
+  tml_jobs_call *items = tracer->gathered.stacks_items;
   memset(items, 0, count * sizeof *items);
   for (size_t i = 0; i < count; i++) {
     tml_jobs_call *r = &items[i];
@@ -47,97 +110,85 @@ static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_ite
   uint32_t id = tml_strings_find(table, key);
   if (TML_LIKELY(id) || !key.size)
     return id;
-  tml_jobs_record record = {.which = TML_JOBS_STACK};
-  record.stack.id = (uint64_t)(table->count + 1);
-  record.stack.calls = (tml_jobs_call_list){count, items, {NULL, 0}};
-  return tml_tracer_define(&tracer->base, table, key, 0x40000000, &tracer->params, &record);
+  tml_jobs_tracer_with_stack record, *r = &record;
+  r->stack.id = (uint64_t)(table->count + 1);
+  r->stack.calls.count = count;
+  r->stack.calls.items = items;
+  if (table->count < 0x40000000)
+    tml_tracer_write(&tracer->base, "Stack", write_stack, &tracer->params, r);
+  return tml_tracer_remember(&tracer->base, table, key, 0x40000000);
 }
 
-tml_status tml_jobs_emit_queue(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
+tml_status (tml_jobs_emit_queue)(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
     tml_bytes name, int64_t priority, const tml_jobs_stacks_item *stack, size_t stack_count) {
-  tml_jobs_record record = {.which = TML_JOBS_QUEUE}, *r = &record;
-  r->dt = time - tracer->time;
-  r->queue.job = job;
-  r->queue.priority = priority;
+  if (!tml_tracer_enter(&tracer->base))
+    return TML_INVALID;
   do {
-    r->queue.name = intern_strings(tracer, name);
-    r->queue.stack = intern_stacks(tracer, stack, stack_count);
+    uint8_t bytes[45], *to = bytes;
+    *to++ = 3;
+    to = tml_store_uleb(to, time - tracer->time);
+    to = tml_append_be(to, job, 4);
+    to = tml_store_uleb(to, intern_strings(tracer, name));
+    to = tml_store_uleb(to, tml_zigzag(priority));
+    to = tml_store_uleb(to, intern_stacks(tracer, stack, stack_count));
+    tml_tracer_write_bytes(&tracer->base, "Queue", bytes, to);
   } while (tml_tracer_start_afresh(&tracer->base));
-  tml_status status = tml_tracer_finish(&tracer->base, &tracer->params, r);
-  if (status == TML_OK)
+  if (tml_tracer_ok(&tracer->base))
     tracer->time = time;
-  return status;
+  return tml_tracer_leave(&tracer->base);
 }
 
-static TML_COLD tml_status carefully_emit_start(tml_jobs_tracer *tracer, uint64_t time,
-    uint32_t job, uint32_t worker, uint64_t memory) {
-  tml_jobs_record record = {.which = TML_JOBS_START}, *r = &record;
-  r->dt = time - tracer->time;
-  r->start.job = job;
-  r->start.worker = worker;
-  r->start.memory = memory;
-  tml_status status = tml_tracer_finish(&tracer->base, &tracer->params, r);
-  if (status == TML_OK)
-    tracer->time = time;
-  return status;
-}
-
-tml_status tml_jobs_emit_start(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
+tml_status (tml_jobs_emit_start)(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
     uint32_t worker, uint64_t memory) {
-  uint8_t *to = tml_tracer_room(&tracer->base, 27);
-  if (TML_UNLIKELY(!to))
-    return carefully_emit_start(tracer, time, job, worker, memory);
-  to = tml_append_le(to, 4, 1);
+  if (!tml_tracer_enter(&tracer->base))
+    return TML_INVALID;
+  uint8_t bytes[27], *to = bytes;
+  *to++ = 4;
   to = tml_store_uleb(to, time - tracer->time);
   to = tml_append_be(to, job, 4);
   to = tml_append_be(to, worker, 4);
   to = tml_append_be(to, memory, 8);
-  tracer->time = time;
-  tracer->base.out.size = (size_t)(to - tracer->base.out.data);
-  return TML_OK;
-}
-
-static TML_COLD tml_status carefully_emit_finish(tml_jobs_tracer *tracer, uint64_t time,
-    uint32_t job, uint8_t outcome, int64_t slack) {
-  tml_jobs_record record = {.which = TML_JOBS_FINISH}, *r = &record;
-  r->dt = time - tracer->time;
-  r->finish.job = job;
-  r->finish.outcome = outcome;
-  r->finish.slack = slack;
-  tml_status status = tml_tracer_finish(&tracer->base, &tracer->params, r);
-  if (status == TML_OK)
+  tml_tracer_write_bytes(&tracer->base, "Start", bytes, to);
+  if (tml_tracer_ok(&tracer->base))
     tracer->time = time;
-  return status;
+  return tml_tracer_leave(&tracer->base);
 }
 
-tml_status tml_jobs_emit_finish(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
+tml_status (tml_jobs_emit_finish)(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
     uint8_t outcome, int64_t slack) {
-  uint8_t *to = tml_tracer_room(&tracer->base, 26);
-  if (TML_UNLIKELY(!to))
-    return carefully_emit_finish(tracer, time, job, outcome, slack);
-  to = tml_append_le(to, 5, 1);
+  if (!tml_tracer_enter(&tracer->base))
+    return TML_INVALID;
+  uint8_t bytes[26], *to = bytes;
+  *to++ = 5;
   to = tml_store_uleb(to, time - tracer->time);
   to = tml_append_be(to, job, 4);
-  to = tml_append_le(to, outcome, 1);
+  *to++ = outcome;
   if (tracer->params.version >= 2)
     to = tml_store_uleb(to, tml_zigzag(slack));
-  tracer->time = time;
-  tracer->base.out.size = (size_t)(to - tracer->base.out.data);
-  return TML_OK;
+  tml_tracer_write_bytes(&tracer->base, "Finish", bytes, to);
+  if (tml_tracer_ok(&tracer->base))
+    tracer->time = time;
+  return tml_tracer_leave(&tracer->base);
 }
 
-tml_status tml_jobs_emit_preempt(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
+tml_status (tml_jobs_emit_preempt)(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
     tml_bytes reason) {
-  tml_jobs_record record = {.which = TML_JOBS_PREEMPT}, *r = &record;
-  r->dt = time - tracer->time;
-  r->preempt.job = job;
+  if (!tml_tracer_enter(&tracer->base))
+    return TML_INVALID;
   do {
-    r->preempt.reason = intern_strings(tracer, reason);
+    uint8_t bytes[25], *to = bytes;
+    *to++ = 6;
+    to = tml_store_uleb(to, time - tracer->time);
+    to = tml_append_be(to, job, 4);
+    to = tml_store_uleb(to, intern_strings(tracer, reason));
+    if (!(tracer->params.version >= 2))
+      tml_tracer_fail(&tracer->base, TML_INVALID, "Preempt", "version # has no such record",
+          tracer->params.version);
+    tml_tracer_write_bytes(&tracer->base, "Preempt", bytes, to);
   } while (tml_tracer_start_afresh(&tracer->base));
-  tml_status status = tml_tracer_finish(&tracer->base, &tracer->params, r);
-  if (status == TML_OK)
+  if (tml_tracer_ok(&tracer->base))
     tracer->time = time;
-  return status;
+  return tml_tracer_leave(&tracer->base);
 }
 
 #if __STDC_HOSTED__
@@ -145,7 +196,7 @@ static const tml_jobs_stacks_item *resolve_stacks(tml_jobs_reader *reader, uint6
     const char *field, size_t *count) {
   tml_resolver_entry entry = tml_resolver_find(&reader->base, 1, id, field);
   tml_jobs_call_list list = {entry.count, NULL, entry.value};
-  tml_jobs_stacks_item *items = entry.items;
+  tml_jobs_stacks_item *items = (tml_jobs_stacks_item *)entry.items;
   tml_jobs_call item, *r = &item;
   for (size_t i = 0; tml_jobs_call_next(&list, &reader->params, r); i++) {
     items[i].pc = r->pc;
@@ -156,7 +207,7 @@ static const tml_jobs_stacks_item *resolve_stacks(tml_jobs_reader *reader, uint6
   return items;
 }
 
-/* False for a record that only defines a table's entry. */
+/* False for a record that callers do not see. */
 static bool resolve(tml_jobs_reader *reader, const tml_jobs_record *r, tml_jobs_resolved *out) {
   out->which = r->which;
   switch (r->which) {
@@ -202,7 +253,7 @@ tml_status tml_jobs_reader_open(tml_jobs_reader *reader, tml_source *source,
   memset(reader, 0, sizeof *reader);
   tml_status status = tml_resolver_open(&reader->base, &tml_jobs_format, source, assumed_version,
       error);
-  reader->params.version = reader->base.file.params.which;
+  memcpy(&reader->params, &reader->base.file.params, sizeof reader->params);
   return status;
 }
 

@@ -7,7 +7,6 @@
 #include "jobs.h"
 
 #include "runtime/resolver.h"
-#include "runtime/tracer.h"
 
 TML_BEGIN_PUBLIC
 
@@ -18,16 +17,27 @@ typedef struct tml_jobs_stacks_item {
   uint64_t line;
 } tml_jobs_stacks_item;
 
+/* Indexes into the options' `table_sizes`. */
+enum { TML_JOBS_TRACER_TABLE_STRINGS, TML_JOBS_TRACER_TABLE_STACKS };
+
 typedef struct tml_jobs_tracer {
   tml_tracer base; /* Says how many records were dropped, and why. */
   /* The rest is private. */
+  tml_tracer_annex annex;
   tml_jobs_params params;
-  uint64_t time; /* The sum of the deltas so far. */
+  uint64_t time; /* A running value. */
+  union {
+    tml_jobs_call stacks_items[64];
+  } gathered;
 } tml_jobs_tracer;
 
 /* Starts a trace by putting its header in the buffer. After a failure, see `base.fault`. */
 TML_MUST_USE tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer,
     const tml_tracer_setup *setup);
+
+/* The same, with hooks, a ring or a size for each table. */
+TML_MUST_USE tml_status tml_jobs_tracer_open_with(tml_jobs_tracer *tracer,
+    const tml_tracer_setup *setup, const tml_tracer_options *options);
 
 /* Hands what is in the buffer to the hook. */
 tml_status tml_jobs_tracer_flush(tml_jobs_tracer *tracer);
@@ -83,7 +93,7 @@ typedef struct tml_jobs_resolved_preempt {
 /* A record with what its emit call was given. Bytes from a table have a NUL after them. */
 typedef struct tml_jobs_resolved {
   uint32_t which; /* A tml_jobs_record_which. */
-  uint64_t time; /* The sum of the deltas so far. */
+  uint64_t time; /* A running value. */
   union {
     tml_jobs_resolved_queue queue;
     tml_jobs_resolved_start start;
@@ -96,7 +106,7 @@ typedef struct tml_jobs_reader {
   tml_resolver base;
   /* The rest is private. */
   tml_jobs_params params;
-  uint64_t time; /* The sum of the deltas so far. */
+  uint64_t time; /* A running value. */
 } tml_jobs_reader;
 
 /* Reads the header, and borrows `source`. A reader that fails to open needs no closing. */
@@ -111,6 +121,58 @@ TML_MUST_USE tml_status tml_jobs_reader_next(tml_jobs_reader *reader, tml_jobs_r
 
 void tml_jobs_reader_close(tml_jobs_reader *reader);
 #endif
+
+/* The rest of this header serves generated code. */
+
+static inline tml_status tml_jobs_tracer_put_start(tml_jobs_tracer *tracer, uint64_t time,
+    uint32_t job, uint32_t worker, uint64_t memory) {
+  uint8_t *to;
+  if (!tml_tracer_take_short_cut(&tracer->base, 27, &to))
+    return tml_jobs_emit_start(tracer, time, job, worker, memory);
+  *to++ = 4;
+  to = tml_append_uleb(to, time - tracer->time);
+  to = tml_append_be(to, job, 4);
+  to = tml_append_be(to, worker, 4);
+  to = tml_append_be(to, memory, 8);
+  tracer->time = time;
+  return tml_tracer_commit(&tracer->base, to);
+}
+#define tml_jobs_emit_start(...) tml_jobs_tracer_put_start(__VA_ARGS__)
+
+static inline tml_status tml_jobs_tracer_put_finish(tml_jobs_tracer *tracer, uint64_t time,
+    uint32_t job, uint8_t outcome, int64_t slack) {
+  uint8_t *to;
+  if (!tml_tracer_take_short_cut(&tracer->base, 26, &to))
+    return tml_jobs_emit_finish(tracer, time, job, outcome, slack);
+  *to++ = 5;
+  to = tml_append_uleb(to, time - tracer->time);
+  to = tml_append_be(to, job, 4);
+  *to++ = outcome;
+  if (tracer->params.version >= 2)
+    to = tml_append_uleb(to, tml_zigzag(slack));
+  tracer->time = time;
+  return tml_tracer_commit(&tracer->base, to);
+}
+#define tml_jobs_emit_finish(...) tml_jobs_tracer_put_finish(__VA_ARGS__)
+
+static inline tml_status tml_jobs_tracer_put_preempt(tml_jobs_tracer *tracer, uint64_t time,
+    uint32_t job, tml_bytes reason) {
+  uint8_t *to;
+  if (!tml_tracer_take_short_cut(&tracer->base, 25, &to))
+    return tml_jobs_emit_preempt(tracer, time, job, reason);
+  uint32_t id_of_reason = tml_strings_find(&tracer->base.tables[0], reason);
+  if (TML_UNLIKELY(!(tracer->params.version >= 2) || (!id_of_reason && reason.size))) {
+    tml_tracer_release(&tracer->base);
+    return tml_jobs_emit_preempt(tracer, time, job, reason);
+  }
+  *to++ = 6;
+  to = tml_append_uleb(to, time - tracer->time);
+  to = tml_append_be(to, job, 4);
+  to = tml_append_uleb(to, id_of_reason);
+  tracer->time = time;
+  return tml_tracer_commit(&tracer->base, to);
+}
+#define tml_jobs_emit_preempt(...) tml_jobs_tracer_put_preempt(__VA_ARGS__)
 
 TML_END_PUBLIC
 #endif

@@ -2,18 +2,39 @@
 #include "runtime/text/file.h"
 
 #if __STDC_HOSTED__
-tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error) {
+#include "runtime/packet.h"
+
+static void dump_header(const tml_file *file, tml_sink *out) {
   tml_put_format(out, "Trace %s", file->format->label);
   if (file->format->version_count)
     tml_put_unsigned(out, file->version);
   tml_put_char(out, '\n');
   if (tml_header_type(file->format))
     tml_print(out, tml_header_type(file->format), &file->params, &file->params);
+}
 
+/* Whether the packet that was just read has another header than the last, which `last` keeps. */
+static bool has_new_header(const tml_file *file, tml_sink *last) {
+  tml_bytes header = tml_packet_header(file->format, file->wire);
+  bool is_new = last->size && !tml_bytes_equal(header, tml_sink_bytes(last));
+  last->size = 0;
+  tml_put(last, header);
+  return is_new;
+}
+
+tml_status tml_file_dump(tml_file *file, tml_sink *out, tml_error *error) {
+  dump_header(file, out);
   tml_any record;
+  tml_sink header = {0};
   tml_status status = TML_OK;
-  while (!out->failure && (status = tml_file_next(file, &record, error)) == TML_OK)
+  while (!out->failure && (status = tml_file_next(file, &record, error)) == TML_OK) {
+    if (tml_is_packet(file->format, &record) && has_new_header(file, &header))
+      dump_header(file, out);
     tml_print(out, file->format->file, &file->params, &record);
+  }
+  if (header.failure)
+    status = tml_sink_check(&header, error);
+  tml_sink_free(&header);
   return status == TML_OK || status == TML_END ? tml_sink_check(out, error) : status;
 }
 
@@ -72,7 +93,7 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
                                   tml_parser *parser, tml_error *error) {
   const tml_type *type = tml_header_type(format);
   if (!type)
-    return tml_put_header(a->writer.out, format, version, error);
+    return tml_put_whole_header(a->writer.out, format, version, &a->params, error);
   tml_status status = tml_parser_next(parser, error);
   if (status == TML_END || (status == TML_OK && !tml_find_layout(type, parser->name)))
     return tml_fail(error, TML_INVALID, 0, "expected the line \"%s\", with the header's fields",
@@ -83,14 +104,36 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
     status = tml_parser_read(parser, type, &a->params, &fields, error);
   fields.which = a->params.which;
   if (status == TML_OK)
-    status = tml_put_whole_header(&wire, format, version, &fields, error);
+    status = tml_put_header(&wire, format, version, error);
+  if (status == TML_OK)
+    status = tml_put_record(&wire, type, &fields, &fields, error);
   tml_reader in = tml_reader_of(tml_sink_bytes(&wire));
   if (status == TML_OK)
     status = tml_header_read(format, &in, fields.which, &version, &a->params, error);
-  if (status == TML_OK)
+  if (status == TML_OK && !format->has_packets)
     tml_put(a->writer.out, tml_sink_bytes(&wire));
   tml_sink_free(&wire);
   return status;
+}
+
+/* Takes the line "Trace LABEL". With packets, it comes again wherever the header changes. */
+static tml_status assemble_start(assembler *a, tml_parser *parser, uint32_t assumed_version,
+                                 tml_error *error) {
+  const tml_format *format = a->writer.format;
+  uint32_t version = 0;
+  tml_status status = close_span(a, error);
+  if (status != TML_OK)
+    return status;
+  status = tml_is_dump_of(format, parser, &version)
+               ? tml_choose_version(format, version, assumed_version, &a->params, error)
+               : tml_fail(error, TML_INVALID, 0, "expected the line \"Trace %s%s\"", format->label,
+                          format->version_count ? "N" : "");
+  if (status == TML_OK && parser->has_more_lines)
+    status =
+        tml_fail(error, TML_INVALID, 0, "the next line is indented, but this one is no record");
+  if (status == TML_OK)
+    status = assemble_header(a, format, version, parser, error);
+  return status == TML_OK ? status : tml_parser_blame(parser, error);
 }
 
 tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *parser,
@@ -98,21 +141,12 @@ tml_status tml_file_assemble_splitting(const tml_format *format, tml_parser *par
                                        tml_sink *out, tml_error *error) {
   assembler a = {.type = format->file,
                  .writer = {.format = format, .params = &a.params, .split = split, .out = out}};
-  uint32_t version = 0;
-  tml_status status = tml_is_dump_of(format, parser, &version)
-                          ? tml_choose_version(format, version, assumed_version, &a.params, error)
-                          : tml_fail(error, TML_INVALID, 0, "expected the line \"Trace %s%s\"",
-                                     format->label, format->version_count ? "N" : "");
-  if (status == TML_OK && parser->has_more_lines)
-    status =
-        tml_fail(error, TML_INVALID, 0, "the next line is indented, but this one is no record");
-  if (status == TML_OK)
-    status = assemble_header(&a, format, version, parser, error);
-  if (status != TML_OK)
-    return tml_parser_blame(parser, error);
-
+  uint32_t version;
+  tml_status status = assemble_start(&a, parser, assumed_version, error);
   while (status == TML_OK && (status = tml_parser_next(parser, error)) == TML_OK)
-    status = assemble_statement(&a, parser, error);
+    status = format->has_packets && tml_is_dump_of(format, parser, &version)
+                 ? assemble_start(&a, parser, assumed_version, error)
+                 : assemble_statement(&a, parser, error);
   if (status == TML_END)
     status = close_span(&a, error);
   tml_span_writer_free(&a.writer);

@@ -2,14 +2,28 @@
 #include "runtime/text/spans.h"
 
 #if __STDC_HOSTED__
+#include "runtime/packet.h"
+
 tml_status tml_span_sink(tml_span_writer *writer, const tml_layout *layout, tml_sink **sink,
                          tml_error *error) {
   *sink = layout->span.size ? &writer->opener : writer->opener.size ? &writer->body : writer->out;
   if (layout->outer || writer->opener.size || !writer->format->has_spans)
     return TML_OK;
-  tml_fail(error, TML_INVALID, 0, "it is outside any batch");
+  tml_fail(error, TML_INVALID, 0, "it is outside any %s",
+           writer->format->has_packets ? "packet" : "batch");
   error->record = layout->name;
   return TML_INVALID;
+}
+
+static tml_status close_packet(tml_span_writer *writer, tml_error *error) {
+  tml_sink *opener = &writer->opener, *body = &writer->body;
+  if (opener->size + body->size > TML_MAX_PACKET)
+    return tml_fail(error, TML_INVALID, 0, "the packet is larger than the limit of 256 MiB");
+  tml_packet_set_size(writer->format, opener->data, opener->size, (uint32_t)body->size);
+  tml_put(writer->out, tml_sink_bytes(opener));
+  tml_put(writer->out, tml_sink_bytes(body));
+  opener->size = body->size = 0;
+  return TML_OK;
 }
 
 /* Writes the opener with the size of the body. If that has passed its limit, the span must split.
@@ -20,6 +34,8 @@ tml_status tml_span_close(tml_span_writer *writer, tml_error *error) {
     return error->status;
   if (!writer->opener.size)
     return TML_OK;
+  if (writer->format->has_packets)
+    return close_packet(writer, error);
   const tml_type *type = writer->format->file;
   tml_any opener;
   tml_reader in = tml_reader_of(tml_sink_bytes(&writer->opener));

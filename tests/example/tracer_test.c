@@ -23,7 +23,7 @@ static bool take(void *context, tml_bytes bytes) {
 static tml_jobs_tracer *start(rig *r, size_t buffer_size, size_t table_size, uint32_t version) {
   *r = (rig){0};
   tml_tracer_setup setup = {r->buffer + 1, buffer_size, take, r, table_size ? r->tables + 1 : NULL,
-                            table_size,    version};
+                            table_size,    version,     0};
   ck_assert_int_eq(tml_jobs_tracer_open(&r->tracer, &setup), TML_OK);
   return &r->tracer;
 }

@@ -1,0 +1,127 @@
+-- Emits the calls that open, flush and close a tracer, and that start its packets.
+local Code = require("gen.emit.code")
+local lower = require("gen.tracer.lower")
+local names = require("gen.names")
+local plan = require("gen.tracer.plan")
+local steps = require("gen.emit.steps")
+
+-- The expression for a file's first bytes.
+---@param header Header
+---@param version integer
+---@return string
+local function magic_of(header, version)
+  local digits = ""
+  if header.digits == "decimal" then
+    digits = ("%0" .. header.size .. "d"):format(version)
+  elseif header.size > 0 then
+    digits = string.pack((header.digits == "big" and ">I" or "<I") .. header.size, version)
+  end
+  return ("TML_TEXT(%s)"):format(Code.string(header.prefix .. digits .. header.suffix))
+end
+
+-- The statements that check the version, and set `magic`.
+---@param format Format
+---@return string
+local function choose_version(format)
+  local versions, lines = #format.versions > 0 and format.versions or { 0 }, {}
+  for i, version in ipairs(versions) do
+    lines[i] = ("%sif (version == %d)\nmagic = %s;"):format(
+      i > 1 and "else " or "",
+      version,
+      magic_of(format.header, version)
+    )
+  end
+  return Code.fill(
+    [[
+    uint32_t version = tracer->params.version = setup->version ? setup->version : ${newest};
+    tml_bytes magic;
+    ${choice}
+    else
+    return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);]],
+    { newest = versions[#versions], choice = table.concat(lines, "\n") }
+  )
+end
+
+-- The statements that keep the header's fields, and give the running values their first ones.
+---@param self Plan
+---@return string[]
+local function first_values(self)
+  local lines, header = plan.initial_totals(self, "tracer"), self.format.header.unit
+  for _, f in ipairs(header and plan.stored(header.variants[1]) or {}) do
+    local given, running = plan.header_parameter(f), lower.running_of(f)
+    table.insert(lines, ("tracer->params.%s = %s;"):format(names.member(f.name), given))
+    lines[#lines + 1] = running
+      and ("tracer->%s = (uint64_t)%s;"):format(names.member(running), given)
+  end
+  return lines
+end
+
+---@param self Plan
+---@return string
+local function open_body(self)
+  local format = self.format
+  local lines = steps.concat({ "memset(tracer, 0, sizeof *tracer);", choose_version(format) }, first_values(self))
+  if self.hooked_clock then
+    table.insert(
+      lines,
+      'if (!options || !options->hooks.clock)\nreturn tml_tracer_refuse(&tracer->base, TML_INVALID, "the options have no clock hook", 0);'
+    )
+  end
+  local calls = { ("tml_tracer_start(&tracer->base, setup, options, %d, magic)"):format(#format.tables) }
+  calls[#calls + 1] = format.header.unit
+    and ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(plan.encoder(self, format.header.unit.variants[1]))
+  calls[#calls + 1] = format.packet
+    and ("tml_tracer_start_packets(&tracer->base, setup, options, %d)"):format(#self.totals)
+  local last = table.remove(calls)
+  for _, call in ipairs(calls) do
+    table.insert(lines, ("if (%s != TML_OK)\nreturn tracer->base.fault.status;"):format(call))
+  end
+  return table.concat(lines, "\n") .. "\nreturn " .. last .. ";"
+end
+
+---@param code Code
+---@param self Plan
+local function add_lifetime(code, self)
+  local holes, totals = plan.holes(self), {}
+  holes.parameters, holes.body = plan.open_parameters(self), open_body(self)
+  holes.with_options = plan.open_parameters(self, true)
+  holes.arguments = plan.arguments(holes.with_options):gsub("options", "NULL", 1)
+  code:paragraph(
+    [[
+    tml_status ${tracer}_open_with(${with_options}) {
+      ${body}
+    }
+
+    tml_status ${tracer}_open(${parameters}) {
+      return ${tracer}_open_with(${arguments});
+    }
+
+    tml_status ${tracer}_flush(${tracer} *tracer) {
+      return tml_tracer_flush(&tracer->base);
+    }
+
+    tml_status ${tracer}_close(${tracer} *tracer) {
+      return tml_tracer_close(&tracer->base);
+    }
+  ]],
+    holes
+  )
+  if not self.format.packet then
+    return
+  end
+  for i, total in ipairs(self.totals) do
+    totals[i] = "tracer->" .. names.member(total)
+  end
+  holes.running = #totals > 0 and ("const uint64_t running[] = {%s};\n"):format(table.concat(totals, ", ")) or ""
+  holes.arguments = #totals > 0 and "running, TML_COUNT(running)" or "NULL, 0"
+  code:paragraph(
+    [[
+    static TML_COLD void start_packet(${tracer} *tracer) {
+      ${running}tml_tracer_start_packet(&tracer->base, ${arguments});
+    }
+  ]],
+    holes
+  )
+end
+
+return add_lifetime

@@ -1,0 +1,45 @@
+/* Tracers whose every flush is a packet that stands alone, and rings of those packets. */
+#ifndef TML_TRACER_PACKETS_H
+#define TML_TRACER_PACKETS_H
+
+#include "runtime/tracer.h"
+
+TML_BEGIN_PUBLIC
+
+/* Hands each packet of a tracer's ring to `take`, oldest first, the unfinished one too. Tracing
+ * then goes on as before. Call it from the tracer's thread, or from a signal handler there; or from
+ * any thread if the tracer's hooks take a lock. False if `take` fails, or if there is no ring. */
+bool tml_ring_snapshot(tml_tracer *tracer, tml_flush_hook *take, void *context);
+
+/* The rest of this header serves generated code. */
+
+/* Makes the header in the buffer the start of the first packet. */
+tml_status tml_tracer_start_packets(tml_tracer *tracer, const tml_tracer_setup *setup,
+                                    const tml_tracer_options *options, size_t running_count);
+
+/* A packet starts with its first record, so that its running values are that record's. */
+static inline bool tml_tracer_needs_packet(const tml_tracer *tracer) {
+  return tracer->out.capacity == 0 && tracer->is_open;
+}
+
+void tml_tracer_start_packet(tml_tracer *tracer, const uint64_t *running, size_t count);
+
+/* Makes what was written part of the packet, in one store: a program may die at any moment. */
+static TML_HOT_INLINE void tml_tracer_publish(tml_tracer *tracer) {
+  const tml_tracer_annex *annex = tml_annex_of(tracer);
+  uint8_t size[4], *place = tracer->out.data + annex->counts_at;
+  tml_store_le(size, tracer->out.size - annex->records_at, 4);
+  TML_SIGNAL_FENCE();
+  memcpy(place, size, 4);
+}
+
+static TML_HOT_INLINE tml_status tml_tracer_commit_to_packet(tml_tracer *tracer,
+                                                             const uint8_t *end) {
+  tracer->out.size = (size_t)(end - tracer->out.data);
+  tml_tracer_publish(tracer);
+  tml_tracer_release(tracer);
+  return TML_OK;
+}
+
+TML_END_PUBLIC
+#endif
