@@ -5,6 +5,7 @@ local emit_folder = require("gen.emit.folder")
 local files = require("gen.files")
 local load_spec = require("gen.load")
 local output = require("gen.output")
+local parts = require("gen.vendor.parts")
 local prefix = require("gen.vendor.prefix")
 
 local cli = {}
@@ -13,6 +14,7 @@ local cli = {}
 local OPTIONS = {
   output = true,
   prefix = true,
+  only = true,
   amalgamate = false,
   internal = false,
   module = false,
@@ -104,6 +106,7 @@ end
 ---@return integer
 local function generate(root, options)
   local refusal = options.prefix and prefix.refusal(options.prefix)
+    or options.only and parts.refusal(options.only)
   if refusal or #options ~= 1 or not options.output or options.json then
     return misuse(refusal or options.json and "--json is for diff" or "give one spec, and -o DIR")
   end
@@ -111,9 +114,13 @@ local function generate(root, options)
   if not format then
     return 1
   end
+  refusal = options.only and parts.refusal(options.only, format)
+  if refusal then
+    return fail(refusal)
+  end
   local outputs = emit_folder(format, options.internal)
   if options.amalgamate then
-    outputs = amalgamate(root, format, outputs, options.prefix or format.name)
+    outputs = amalgamate(root, format, outputs, options.prefix or format.name, options.only)
   end
   -- A plain folder builds against the shared runtime, whose names must stay.
   local owners = { [format.name] = true, [(format.kinds or format).name] = true }
@@ -186,6 +193,8 @@ local function run(root, args)
     local version = (files.read(root .. "/runtime/base.h") or ""):match('TML_VERSION "(.-)"')
     return version and show("tracemill-gen " .. version .. "\n")
       or fail("there is no runtime in " .. root)
+  elseif options.only and not options.amalgamate then
+    return misuse("--only goes with --amalgamate")
   elseif options.module then
     return build_module(root, options)
   end
