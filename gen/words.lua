@@ -99,6 +99,31 @@ function words.type(f, name_of)
     .. (f.align and ", padded to " .. f.align or "")
 end
 
+-- Which of its region's lengths a field is.
+---@param f Field
+---@return string
+function words.part(f)
+  local region, whole = assert(f.region), f.member or f
+  return region.parts[2] == whole and "the high bits of the length"
+    or region.used == whole and "the used length"
+    or "the length"
+end
+
+-- What a region's lengths count.
+---@param region Region
+---@return string
+function words.unit(region)
+  return region.counts_bits and "bits"
+    or region.unit > 1 and ("units of %d bytes"):format(region.unit)
+    or "bytes"
+end
+
+---@param step Step
+---@return string
+function words.alignment(step)
+  return step.number == 1 and "1 byte" or step.number .. " bytes"
+end
+
 -- The constants by which a frame knows a record: "type 0, subtype 4".
 ---@param variant Variant
 ---@return string

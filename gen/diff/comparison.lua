@@ -53,6 +53,9 @@ end
 ---@param new ComparedPart
 function Comparison:pair(old, new)
   self.heirs[whole(old)], self.origins[whole(new)] = whole(new), whole(old)
+  if old.escape and new.escape then
+    self:pair(old.escape.flag, new.escape.flag)
+  end
 end
 
 -- What a part of the old spec has become, if anything.

@@ -102,9 +102,7 @@ end
 local function extent_role(f)
   local region = f.variant.region
   if f.region then
-    return ("%s a length in units of %d")
-      :format(f.region.parts[2] == f and "the high bits of" or "", f.region.unit)
-      :match("^ ?(.*)")
+    return ("%s in %s"):format(words.part(f), words.unit(f.region))
   elseif f.variant.span == f then
     return "the size of a batch"
   end
@@ -117,6 +115,9 @@ end
 ---@type (fun(f: Field): string)[]
 local ASPECTS = {
   extent_role,
+  function(f)
+    return f.repeats and "a repeat of another" or "a value of its own"
+  end,
   function(f)
     return f.constant and "always " .. words.number(f.constant) or "free to vary"
   end,
@@ -183,6 +184,12 @@ local function grows_into_spare_bits(pairing, old, new)
     and new.scalar.class == "unsigned"
 end
 
+---@param scalar Scalar
+---@return boolean
+local function is_fixed(scalar)
+  return scalar.size ~= nil or scalar.is_bits == true
+end
+
 ---@param pairing Pairing
 ---@param old Field
 ---@param new Field
@@ -190,7 +197,7 @@ local function compare_form(pairing, old, new)
   if form_of(pairing, old) ~= form_of(pairing, new) then
     local growth = old.scalar
         and new.scalar
-        and (old.word or old.scalar.size and new.scalar.size)
+        and (old.word or is_fixed(old.scalar) and is_fixed(new.scalar))
         and new.scalar.width - old.scalar.width
       or 0
     local verb = growth > 0 and "is widened" or growth < 0 and "is narrowed" or "changes"
@@ -241,6 +248,14 @@ local function compare_meaning(pairing, old, new)
     if aspect(old) ~= aspect(new) and not (old.is_tag and new.is_tag) then
       harm(pairing, old, ("was %s, and is now %s"):format(aspect(old), aspect(new)))
     end
+  end
+  if old.repeats and new.repeats and pairing.comparison:heir(old.repeats) ~= new.repeats then
+    local text = 'repeated "%s", and now repeats "%s"'
+    harm(pairing, old, text:format(old.repeats.name, new.repeats.name))
+  end
+  local was, is = (old.escape or {}).value, (new.escape or {}).value
+  if was ~= is then
+    harm(pairing, old, ("had the escape %s, and now has %s"):format(was or "none", is or "none"))
   end
   compare_ties(pairing, old, new)
   if old.enum and new.enum then
@@ -351,6 +366,41 @@ local function compare_order(pairing, olds, news)
   end
 end
 
+---@param pairing Pairing
+---@param olds Field[]
+local function compare_alignments(pairing, olds)
+  local comparison = pairing.comparison
+  local was = view.alignments(pairing.old, comparison.old_version)
+  local is = view.alignments(pairing.new, comparison.new_version)
+  for i = 1, #olds + 1 do
+    local old, new = olds[i] or pairing.old, not olds[i] and pairing.new or pairing.partner[olds[i]]
+    if new and was[old] ~= is[new] then
+      comparison.changes:harm(
+        pairing.subject,
+        ("%s was aligned to %s, and is now aligned to %s"):format(
+          olds[i] and ('field "%s"'):format(old.name) or "its end",
+          was[old] or "nothing",
+          is[new] or "nothing"
+        ),
+        "put each `align` in a `when` for its versions"
+      )
+    end
+  end
+end
+
+-- Old data is little-endian unless something in it could say otherwise.
+---@param pairing Pairing
+local function compare_byte_orders(pairing)
+  local changes, old, new = pairing.comparison.changes, pairing.old.order, pairing.new.order
+  if old and new then
+    pairing.comparison:pair(old, new)
+  elseif old then
+    changes:harm(pairing.subject, "no longer sets the byte order", "keep sets_order = true")
+  elseif new then
+    changes:note(pairing.subject, "now sets the byte order")
+  end
+end
+
 -- What old data gives for a field that it lacks, in all records or in some, is part of its meaning.
 ---@param pairing Pairing
 local function compare_defaults(pairing)
@@ -390,6 +440,7 @@ local function compare_fields(comparison, subject, old, new)
   local pairing = { comparison = comparison, subject = subject, old = old, new = new, partner = {} }
   local olds, news =
     view.fields(old, comparison.old_version), view.fields(new, comparison.new_version)
+  compare_byte_orders(pairing)
   pair_up(pairing, olds, news)
   for _, f in ipairs(olds) do
     if pairing.partner[f] then
@@ -412,6 +463,7 @@ local function compare_fields(comparison, subject, old, new)
     end
   end
   compare_order(pairing, olds, news)
+  compare_alignments(pairing, olds)
   compare_defaults(pairing)
   local was, is = words_of(old, comparison.old_version), words_of(new, comparison.new_version)
   if was ~= is and has_no_new_bits then

@@ -170,6 +170,12 @@ end
 ---@param old Unit|Enum
 ---@param new Unit|Enum
 local function compare_parts(comparison, old, new)
+  if old.depth and new.depth and old.depth ~= new.depth then
+    local changes = comparison.changes
+    local report = new.depth < old.depth and changes.harm or changes.note
+    local text = ("has its depth changed from %d to %d"):format(old.depth, new.depth)
+    report(changes, old.kind .. " " .. old.name, text)
+  end
   if not old.variants then
     compare_enums(comparison, old --[[@as Enum]], new --[[@as Enum]])
   elseif old.kind == "frame" then
@@ -276,6 +282,11 @@ local function compare_outlines(changes, old, new)
       ("changes from %s to %s"):format(describe_header(old.header), describe_header(new.header)),
       "leave it as it is: a reader needs it to learn the version"
     )
+  end
+  if old.order and not new.order then
+    changes:harm("byte order", "is no longer either, so big-endian data would be misread")
+  elseif new.order and not old.order then
+    changes:note("byte order", "may now be either")
   end
   for _, side in ipairs({ { new, old, "is added" }, { old, new, "is removed" } }) do
     local others = view.by_name(side[2].params)

@@ -48,6 +48,26 @@ function view.words(variant, version)
   return found
 end
 
+-- The alignment that comes before each field, and under the variant itself that after the last.
+---@param variant Variant
+---@param version integer
+---@return table<Field|Variant, string>
+function view.alignments(variant, version)
+  local found, pending = {}, {}
+  for _, step in ipairs(variant.steps) do
+    local is_there = terms.allow(step.terms, version)
+    if is_there and step.op == "align" and (step.number > 1 or step.skips_bits) then
+      local open = terms.beyond_version(step.terms)
+      local condition = #open > 0 and " " .. view.condition(open) or ""
+      table.insert(pending, words.alignment(step) .. condition)
+    elseif is_there and step.field and pending[1] then
+      found[step.field], pending = words.list(pending), {}
+    end
+  end
+  found[variant] = pending[1] and words.list(pending)
+  return found
+end
+
 ---@param list { name: string }[]
 ---@return table<string, any>
 function view.by_name(list)

@@ -3,11 +3,11 @@
 # shellcheck source=tests/support/script.sh
 source tests/support/script.sh
 
-# edited SPEC CODE EDIT SAID...: the kinds are left out, since they would have to follow each edit.
+# edited SPEC CODE EDIT SAID...: kinds and rows are left out, since they would have to follow each edit.
 edited() {
   rm -rf old new
   cp -r "$1" old
-  rm -f old/kinds.lua
+  rm -f old/kinds.lua old/timeline.lua
   sed -i 's/tracer = true/tracer = false/' old/*.lua
   cp -r old new
   sed -i "$3" new/*.lua
@@ -25,6 +25,51 @@ test_a_spec_does_not_differ_from_itself() {
     exits 0 "$generate" diff "${spec%/*}" "${spec%/*}"
     [ "$(cat said)" = 'No record or field has changed.' ]
   done
+}
+
+# tiny NAME CODE EDIT SAID...: an edit of one of the generator's tiny specs.
+tiny() {
+  mkdir -p "$1" && cp "$root/tests/generator/specs/$1.lua" "$1"
+  edited "$@"
+}
+
+test_no_tiny_spec_differs_from_itself() {
+  local spec
+  for spec in "$root"/tests/generator/specs/*.lua; do
+    exits 0 "$generate" diff "$spec" "$spec"
+    said 'No record or field has changed.'
+  done
+}
+
+test_other_bits_or_another_alignment_are_misread() {
+  tiny bit_fields 1 's/"b", u27 /"b", u28 /' 'field "b" is widened from u27 to u28'
+  tiny bit_fields 1 's/u5be/u5/' 'changes from u5be to u5'
+  tiny alignment 1 's/align(4), { "b"/align(8), { "b"/' 'field "b" was aligned to 4 bytes, and is now aligned to 8'
+  tiny alignment 1 's/align(1), //' 'was aligned to 1 byte, and is now aligned to nothing'
+  tiny alignment 1 's/{ "a", u32 }/&, align(8)/' 'Plain: its end was aligned to nothing'
+}
+
+test_other_extents_or_repeats_are_misread() {
+  tiny used_extents 1 's/, unit = bit//' 'was the used length in bits, and is now the used length in bytes'
+  tiny used_extents 1 's/len = "whole", used = "used", unit/len = "used", used = "whole", unit/' 'is now the used length'
+  tiny repeats 1 's/, repeats = "a"//' 'was a repeat of another, and is now a value of its own'
+  tiny repeats 1 's/repeats = "a"/repeats = "type"/' 'repeated "a", and now repeats "type"'
+  tiny repeats 0 's/"a"/"first"/g' 'is renamed "first"'
+}
+
+test_other_tags_are_misread() {
+  tiny escapes 1 's/escape = 31/escape = 30/' 'had the escape 31, and now has 30'
+  tiny wider_heads 1 's/word(u32)/word(u64)/' 'Call: field "id" changes'
+  tiny protobuf 1 's/"varint", uleb/"varint", u8/' 'unknown records: field "varint" changes from uleb to u8'
+}
+
+test_a_bound_may_grow_and_a_byte_order_be_added() {
+  tiny protobuf 1 's/depth = 2/depth = 1/' 'frame record: has its depth changed from 2 to 1'
+  tiny protobuf 0 's/depth = 2/depth = 3/' 'has its depth changed from 2 to 3'
+  tiny byte_order 1 's/byte_order = "either",//; s/sets_order = true,//' 'no longer sets the byte order' \
+    'big-endian data would be misread'
+  exits 0 "$generate" diff new old
+  said 'may now be either'
 }
 
 test_a_field_of_another_form_is_misread() {
