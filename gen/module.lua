@@ -6,7 +6,11 @@ local files = require("gen.files")
 local names = require("gen.names")
 
 -- A module holds the little of the runtime that it calls, and binds every name to its own copy.
-local FLAGS = "-std=c11 -w -fPIC -fno-semantic-interposition -shared -Wl,-Bsymbolic"
+local COMPILE_FLAGS = "-std=c11 -w -fPIC -fno-semantic-interposition -pipe"
+local LINK_FLAGS = "-shared -Wl,-Bsymbolic"
+
+-- The bytes of a codec that takes some seconds to optimise.
+local MAX_OPTIMISED = 160 << 10
 
 local NO_COMPILER = "a spec is compiled, and the C compiler `%s` %s: install one or set CC, "
   .. "or use a module that `tracemill-gen --module` built on another machine"
@@ -27,20 +31,84 @@ local function exports(format)
   return code:text()
 end
 
+-- One file of C, and how far the compiler is to optimise it.
+---@alias ModulePart { text: string, level: string }
+
+-- Gives a header's inline functions external linkage. C then defines them in the one file that says
+-- `extern`, and a compiler that is not optimising calls them from the others.
+---@param headers string
+---@param linkage string
+---@return string
+local function with_linkage(headers, linkage)
+  return (
+    headers
+      :gsub("\nstatic TML_HOT_INLINE ", "\nstatic inline ")
+      :gsub("\nstatic inline ", "\n" .. linkage .. " ")
+  )
+end
+
+-- Optimising thousands of records would take minutes. So a large codec stays the plain calls that
+-- it is written as, and only the runtime that they call is optimised.
 ---@param root string
 ---@param format Format
----@return string
-local function source_of(root, format)
+---@return ModulePart[]
+local function parts_of(root, format)
   local own = { format.name .. ".c", format.name .. "_reflect.c", "module exports.c" }
+  local codec = require("gen.emit.codec")(format)
   local bundle = Bundle.new(root, {
     { name = format.name .. ".h", text = require("gen.emit.types")(format) },
-    { name = own[1], text = require("gen.emit.codec")(format) },
+    { name = own[1], text = codec },
     { name = own[2], text = require("gen.emit.reflect")(format) },
     { name = own[3], text = exports(format) },
   })
-  local headers, sources =
-    bundle:join(concat(bundle:needed(bundle:sources_in({ "runtime" }), own), own))
-  return headers .. sources
+  local runtime = bundle:needed(bundle:sources_in({ "runtime" }), own)
+  if #codec <= MAX_OPTIMISED then
+    local headers, sources = bundle:join(concat(runtime, own))
+    return { { text = headers .. sources, level = "-O2" } }
+  end
+  local headers, sources, held = bundle:join(own)
+  local called = {}
+  for name in pairs(held) do
+    called[#called + 1] = name:find("^runtime/") and name or nil
+  end
+  table.sort(called)
+  local runtime_headers, runtime_sources = bundle:join(concat(called, runtime))
+  return {
+    { text = with_linkage(runtime_headers, "extern inline") .. runtime_sources, level = "-O2" },
+    { text = with_linkage(headers, "inline") .. sources, level = "-O0" },
+  }
+end
+
+-- Compiles and links the parts. Returns the reason for a failure.
+---@param compiler string
+---@param parts ModulePart[]
+---@param path string
+---@return string?
+local function compile(compiler, parts, path)
+  local temporaries, objects, commands, failure = {}, {}, {}, nil
+  for i, part in ipairs(parts) do
+    local source, object = os.tmpname(), os.tmpname()
+    temporaries, objects[i] = concat(temporaries, { source, object }), files.quote(object)
+    failure = failure or select(2, files.write(source, part.text))
+    commands[i] = ("%s %s %s -x c -c %s -o %s"):format(
+      compiler,
+      part.level,
+      COMPILE_FLAGS,
+      files.quote(source),
+      objects[i]
+    )
+  end
+  table.insert(
+    commands,
+    ("%s %s %s -o %s"):format(compiler, LINK_FLAGS, table.concat(objects, " "), files.quote(path))
+  )
+  if not failure and not os.execute(table.concat(commands, " && ")) then
+    failure = NO_COMPILER:format(compiler, "failed")
+  end
+  for _, temporary in ipairs(temporaries) do
+    os.remove(temporary)
+  end
+  return failure
 end
 
 -- Writes the module whole or not at all. Returns the reason for a failure.
@@ -59,21 +127,11 @@ local function build_module(root, format, path)
   if not os.execute(compiler .. " -E -x c /dev/null >/dev/null 2>&1") then
     return NO_COMPILER:format(compiler, "is missing or does not work")
   end
-  local source, temporary = os.tmpname(), path .. ".new"
-  local _, failure = files.write(source, source_of(root, format))
-  local command = ("%s -O2 %s -x c %s -o %s"):format(
-    compiler,
-    FLAGS,
-    files.quote(source),
-    files.quote(temporary)
-  )
-  failure = failure or select(2, files.write(temporary, ""))
-  if not failure and not os.execute(command) then
-    failure = NO_COMPILER:format(compiler, "failed")
-  end
-  failure = failure or select(2, os.rename(temporary, path))
+  local parts, temporary = parts_of(root, format), path .. ".new"
+  local failure = select(2, files.write(temporary, ""))
+    or compile(compiler, parts, temporary)
+    or select(2, os.rename(temporary, path))
   os.remove(temporary)
-  os.remove(source)
   return failure
 end
 
