@@ -90,6 +90,16 @@ local function load_or_complain(path)
   return #report.faults == 0 and format or nil
 end
 
+-- The same for the spec that metadata becomes. Gives its text too.
+---@param path string
+---@return Format?, string?
+local function import_or_complain(path)
+  local report = Report.new()
+  local text, format = require("gen.import.ctf.init").import(path, report)
+  io.stderr:write(report:text())
+  return format, text
+end
+
 ---@param folder string
 ---@param outputs OutputFile[]
 ---@return integer
@@ -144,8 +154,9 @@ end
 ---@param options Options
 ---@return integer
 local function build_module(root, options)
+  local imports = #options == 2 and options[1] == "import"
   if
-    #options ~= 1
+    (#options ~= 1 and not imports)
     or not options.output
     or options.prefix
     or options.amalgamate
@@ -154,11 +165,32 @@ local function build_module(root, options)
   then
     return misuse("--module takes one spec and -o FILE, and no other option")
   end
-  local format = load_or_complain(options[1])
+  local format = (imports and import_or_complain or load_or_complain)(options[#options])
   if not format then
     return 1
   end
   local failure = require("gen.module")(root, format, options.output)
+  return failure and fail(failure) or 0
+end
+
+---@param options Options
+---@return integer
+local function import(options)
+  local path = options.output
+  for name in pairs(OPTIONS) do
+    if #options ~= 2 or options[name] and name ~= "output" then
+      return misuse("import takes one file of metadata, and no option but -o and --module")
+    end
+  end
+  local _, text = import_or_complain(options[2])
+  if not text or not path then
+    return text and show(text) or 1
+  elseif not files.may_replace(path, "^%-%- Imported by tracemill%-gen") then
+    return fail(path .. " was not imported, so it is left alone")
+  end
+  local failure = select(2, files.write(path .. ".new", text))
+    or select(2, os.rename(path .. ".new", path))
+  os.remove(path .. ".new")
   return failure and fail(failure) or 0
 end
 
@@ -197,6 +229,8 @@ local function run(root, args)
     return misuse("--only goes with --amalgamate")
   elseif options.module then
     return build_module(root, options)
+  elseif options[1] == "import" then
+    return import(options)
   end
   return options[1] == "diff" and compare(options) or generate(root, options)
 end
@@ -206,6 +240,8 @@ end
 ---@param args string[]
 ---@return integer
 function cli.main(root, args)
+  -- Most of what a run makes lives to its end, so collecting often would only cost time.
+  collectgarbage("incremental", 400)
   local finished, result = pcall(run, root, args)
   if finished then
     return result

@@ -18,8 +18,8 @@ _tracemill_gen() {
   local program=$1 word=$2 choices=
   if [[ $word == -* ]]; then
     choices=$(_tracemill_options "$program")
-  elif ((COMP_CWORD == 1)) && [[ $word == di* ]] && ! compgen -f -- "$word" >/dev/null; then
-    choices='diff'
+  elif ((COMP_CWORD == 1)) && [[ $word ]] && ! compgen -f -- "$word" >/dev/null; then
+    choices='diff import'
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
