@@ -127,7 +127,8 @@ tml_status tml_source_decode(tml_source *source, const tml_type *type, const voi
       return TML_OK;
     }
     /* A fault that names a record within this one leaves the reader at that record's start. */
-    if (in.fault.status == TML_INVALID && in.fault.record != tml_layout_of(type, record)->name)
+    if (in.fault.status == TML_INVALID && type->layouts &&
+        in.fault.record != tml_layout_of(type, record)->name)
       return tml_fail_with(error, &in.fault,
                            tml_source_offset(source) + (uint64_t)(in.at - source->at));
     status = widen_for(source, in.fault, error);
