@@ -25,4 +25,5 @@ $(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/code
 # These tests run commands in their own process.
 TEST_OBJECTS_fuzz := $(COMMAND_OBJECTS) $(call objects,runtime/testing/laws.c)
 TEST_OBJECTS_faults := $(COMMAND_OBJECTS)
+TEST_OBJECTS_perf_file := $(COMMAND_OBJECTS)
 TEST_LIBS_faults := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fwrite

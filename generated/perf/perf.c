@@ -428,6 +428,86 @@ tml_status tml_perf_event_attr_encode(tml_writer *out, const tml_perf_params *pa
   return tml_blame(&out->fault, &tml_perf_event_attr_type, r);
 }
 
+static void decode_attr_tail(tml_reader *in, tml_perf_attr_tail *r) {
+  memset(r, 0, sizeof *r);
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->config4 = tml_read_u64(in, "config4");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+tml_status tml_perf_attr_tail_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_attr_tail *r) {
+  (void)params;
+  const uint8_t *start = in->at;
+  in->odd = false;
+  decode_attr_tail(in, r);
+  r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
+  return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_attr_tail_type, r);
+}
+
+static void encode_attr_tail(tml_writer *out, const tml_perf_attr_tail *r) {
+  tml_write_le(out, "config4", r->config4, 8);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+tml_status tml_perf_attr_tail_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_tail *r) {
+  size_t start = out->size;
+  out->fault.status = TML_OK;
+  if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_attr_tail_type, params,
+      r))
+    encode_attr_tail(out, r);
+  if (TML_LIKELY(tml_writer_ok(out)))
+    return TML_OK;
+  out->size = start;
+  return tml_blame(&out->fault, &tml_perf_attr_tail_type, r);
+}
+
+static void decode_off_cpu_sample(tml_reader *in, tml_perf_off_cpu_sample *r) {
+  memset(r, 0, sizeof *r);
+  r->pid = tml_read_u32(in, "pid");
+  r->tid = tml_read_u32(in, "tid");
+  r->period = tml_read_u64(in, "period");
+  uint64_t nr = tml_read_u64(in, "nr");
+  r->ips = decode_u64_list(in, "ips", nr);
+  r->cgroup = tml_read_u64(in, "cgroup");
+}
+
+tml_status tml_perf_off_cpu_sample_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_off_cpu_sample *r) {
+  (void)params;
+  const uint8_t *start = in->at;
+  in->odd = false;
+  decode_off_cpu_sample(in, r);
+  r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
+  return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_off_cpu_sample_type, r);
+}
+
+static void encode_off_cpu_sample(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_off_cpu_sample *r) {
+  tml_write_le(out, "pid", r->pid, 4);
+  tml_write_le(out, "tid", r->tid, 4);
+  tml_write_le(out, "period", r->period, 8);
+  uint64_t nr = r->ips.count;
+  tml_write_le(out, "nr", nr, 8);
+  encode_u64_list(out, params, "ips", r->ips);
+  tml_write_le(out, "cgroup", r->cgroup, 8);
+}
+
+tml_status tml_perf_off_cpu_sample_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_off_cpu_sample *r) {
+  size_t start = out->size;
+  out->fault.status = TML_OK;
+  if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_off_cpu_sample_type,
+      params, r))
+    encode_off_cpu_sample(out, params, r);
+  if (TML_LIKELY(tml_writer_ok(out)))
+    return TML_OK;
+  out->size = start;
+  return tml_blame(&out->fault, &tml_perf_off_cpu_sample_type, r);
+}
+
 static void decode_build_id_entry(tml_reader *in, tml_perf_build_id_entry *r) {
   const uint8_t *start = in->at;
   r->type = tml_read_u32(in, "type");
@@ -1327,6 +1407,105 @@ static void encode_file2_entry_list(tml_writer *out, const tml_perf_params *para
   }
 }
 
+static void decode_domain(tml_reader *in, tml_perf_domain *r) {
+  r->domain = tml_read_u32(in, "domain");
+  decode_label_text(in, &r->name);
+  decode_label_text(in, &r->mask);
+  decode_label_text(in, &r->cpus);
+}
+
+static tml_perf_domain_list decode_domain_list(tml_reader *in, uint64_t count) {
+  const uint8_t *start = in->at;
+  tml_perf_domain item;
+  for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
+    decode_domain(in, &item);
+  return (tml_perf_domain_list){(size_t)count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_domain_next(tml_perf_domain_list *list, const tml_perf_params *params,
+    tml_perf_domain *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_domain(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_domain(tml_writer *out, const tml_perf_domain *r) {
+  tml_write_le(out, "domain", r->domain, 4);
+  encode_label_text(out, &r->name);
+  encode_label_text(out, &r->mask);
+  encode_label_text(out, &r->cpus);
+}
+
+static void encode_domain_list(tml_writer *out, const tml_perf_params *params, const char *field,
+    tml_perf_domain_list list) {
+  for (tml_perf_domain item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_domain_next(&list, params, &item))
+      encode_domain(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_cpu_domains(tml_reader *in, tml_perf_cpu_domains *r) {
+  r->cpu = tml_read_u32(in, "cpu");
+  uint64_t nr = tml_read_u32(in, "nr");
+  r->domains = decode_domain_list(in, nr);
+}
+
+static tml_perf_cpu_domains_list decode_cpu_domains_rest(tml_reader *in) {
+  const uint8_t *start = in->at;
+  tml_perf_cpu_domains item;
+  size_t count = 0;
+  for (; tml_left(in); count++)
+    decode_cpu_domains(in, &item);
+  return (tml_perf_cpu_domains_list){count, NULL, tml_bytes_since(in, start)};
+}
+
+bool tml_perf_cpu_domains_next(tml_perf_cpu_domains_list *list, const tml_perf_params *params,
+    tml_perf_cpu_domains *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_cpu_domains(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_cpu_domains(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_cpu_domains *r) {
+  tml_write_le(out, "cpu", r->cpu, 4);
+  uint64_t nr = r->domains.count;
+  tml_write_le(out, "nr", nr, 4);
+  encode_domain_list(out, params, "domains", r->domains);
+}
+
+static void encode_cpu_domains_list(tml_writer *out, const tml_perf_params *params,
+    const char *field, tml_perf_cpu_domains_list list) {
+  for (tml_perf_cpu_domains item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_cpu_domains_next(&list, params, &item))
+      encode_cpu_domains(out, params, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
 static void decode_unknown_feature_section(tml_reader *in, tml_perf_feature_section *r) {
   r->which = TML_PERF_UNKNOWN_FEATURE_SECTION;
   const uint8_t *start = in->at;
@@ -1671,6 +1850,35 @@ static void decode_feature_init_map(tml_reader *in, tml_perf_feature_section *r)
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_feature_cpu_domains(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_CPU_DOMAINS;
+  memset(&r->feature_cpu_domains, 0, sizeof r->feature_cpu_domains);
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_cpu_domains.layout = tml_read_u32(in, "layout");
+  r->feature_cpu_domains.most_domains = tml_read_u32(in, "most_domains");
+  if (r->feature_cpu_domains.layout >= 17)
+    r->feature_cpu_domains.cpus = decode_cpu_domains_rest(in);
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_elf_machine(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_ELF_MACHINE;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_elf_machine.machine = tml_read_u32(in, "machine");
+  r->feature_elf_machine.flags = tml_read_u32(in, "flags");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_feature_cache_line(tml_reader *in, tml_perf_feature_section *r) {
+  r->which = TML_PERF_FEATURE_CACHE_LINE;
+  const uint8_t *start = in->at;
+  const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
+  r->feature_cache_line.size = tml_read_u32(in, "size");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_feature_section(tml_reader *in, const tml_perf_params *params,
     tml_perf_feature_section *r) {
   if (params->feature == TML_PERF_FEATURE_ID_TRACING_DATA) {
@@ -1823,6 +2031,18 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
   }
   if (params->feature == TML_PERF_FEATURE_ID_INIT_MAP) {
     decode_feature_init_map(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_CPU_DOMAINS) {
+    decode_feature_cpu_domains(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_ELF_MACHINE) {
+    decode_feature_elf_machine(in, r);
+    return;
+  }
+  if (params->feature == TML_PERF_FEATURE_ID_CACHE_LINE) {
+    decode_feature_cache_line(in, r);
     return;
   }
   decode_unknown_feature_section(in, r);
@@ -2201,6 +2421,34 @@ static void encode_feature_init_map(tml_writer *out, const tml_perf_params *para
   tml_write_bytes(out, "tail", r->tail);
 }
 
+static void encode_feature_cpu_domains(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_CPU_DOMAINS)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "layout", r->feature_cpu_domains.layout, 4);
+  tml_write_le(out, "most_domains", r->feature_cpu_domains.most_domains, 4);
+  if (r->feature_cpu_domains.layout >= 17)
+    encode_cpu_domains_list(out, params, "cpus", r->feature_cpu_domains.cpus);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_elf_machine(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_ELF_MACHINE)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "machine", r->feature_elf_machine.machine, 4);
+  tml_write_le(out, "flags", r->feature_elf_machine.flags, 4);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
+static void encode_feature_cache_line(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_feature_section *r) {
+  if (params->feature != TML_PERF_FEATURE_ID_CACHE_LINE)
+    tml_writer_reject(out, NULL, "the params allow no such record", 0);
+  tml_write_le(out, "size", r->feature_cache_line.size, 4);
+  tml_write_bytes(out, "tail", r->tail);
+}
+
 static void encode_feature_section(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   switch (r->which) {
@@ -2320,6 +2568,15 @@ static void encode_feature_section(tml_writer *out, const tml_perf_params *param
     return;
   case TML_PERF_FEATURE_INIT_MAP:
     encode_feature_init_map(out, params, r);
+    return;
+  case TML_PERF_FEATURE_CPU_DOMAINS:
+    encode_feature_cpu_domains(out, params, r);
+    return;
+  case TML_PERF_FEATURE_ELF_MACHINE:
+    encode_feature_elf_machine(out, params, r);
+    return;
+  case TML_PERF_FEATURE_CACHE_LINE:
+    encode_feature_cache_line(out, params, r);
     return;
   default:
     tml_writer_reject(out, "which", "# is no record", r->which);
@@ -2859,6 +3116,49 @@ static void encode_bpf_note_list(tml_writer *out, const tml_perf_params *params,
   for (tml_perf_bpf_note item; list.count && tml_writer_ok(out);) {
     if (tml_perf_bpf_note_next(&list, params, &item))
       encode_bpf_note(out, &item);
+    else
+      tml_writer_reject(out, field, "its items were decoded with other params", 0);
+  }
+}
+
+static void decode_u32(tml_reader *in, uint32_t *r) {
+  *r = tml_read_u32(in, "item");
+}
+
+static size_t size_of_u32(void) {
+  return 4U;
+}
+
+static tml_perf_u32_list decode_u32_rest(tml_reader *in, const char *field) {
+  size_t count = tml_left(in) / size_of_u32();
+  return (tml_perf_u32_list){count, NULL, tml_read_items(in, field, count, size_of_u32())};
+}
+
+bool tml_perf_u32_next(tml_perf_u32_list *list, const tml_perf_params *params, uint32_t *item) {
+  (void)params;
+  if (list->count == 0)
+    return false;
+  list->count--;
+  if (list->items) {
+    *item = *list->items++;
+    return true;
+  }
+  tml_reader in = tml_reader_of(list->wire);
+  in.depth = 1;
+  decode_u32(&in, item);
+  list->wire = tml_bytes_of(in.at, tml_left(&in));
+  return tml_reader_ok(&in);
+}
+
+static void encode_u32(tml_writer *out, const uint32_t *r) {
+  tml_write_le(out, "item", *r, 4);
+}
+
+static void encode_u32_list(tml_writer *out, const tml_perf_params *params, const char *field,
+    tml_perf_u32_list list) {
+  for (uint32_t item; list.count && tml_writer_ok(out);) {
+    if (tml_perf_u32_next(&list, params, &item))
+      encode_u32(out, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
@@ -3911,6 +4211,46 @@ static void decode_bpf_metadata(tml_reader *in, tml_perf_record *r) {
   r->tail = tml_leave_region(in, outer_end);
 }
 
+static void decode_schedstat_cpu(tml_reader *in, tml_perf_record *r) {
+  r->which = TML_PERF_SCHEDSTAT_CPU;
+  memset(&r->sample_id, 0, sizeof r->sample_id);
+  const uint8_t *start = in->at;
+  tml_read_u32(in, "type"); /* = 85 */
+  r->misc = tml_read_u16(in, "misc");
+  uint64_t size = tml_read_u16(in, "size");
+  const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
+  r->schedstat_cpu.time = tml_read_u64(in, "time");
+  r->schedstat_cpu.cpu = tml_read_u32(in, "cpu");
+  r->schedstat_cpu.layout = tml_read_u16(in, "layout");
+  r->schedstat_cpu.reserved = tml_read_u16(in, "reserved");
+  r->schedstat_cpu.yields = tml_read_u32(in, "yields");
+  r->schedstat_cpu.legacy = tml_read_u32(in, "legacy");
+  r->schedstat_cpu.schedules = tml_read_u32(in, "schedules");
+  r->schedstat_cpu.went_idle = tml_read_u32(in, "went_idle");
+  r->schedstat_cpu.wakeups = tml_read_u32(in, "wakeups");
+  r->schedstat_cpu.local_wakeups = tml_read_u32(in, "local_wakeups");
+  r->schedstat_cpu.run_time = tml_read_u64(in, "run_time");
+  r->schedstat_cpu.wait_time = tml_read_u64(in, "wait_time");
+  r->schedstat_cpu.slices = tml_read_u64(in, "slices");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
+static void decode_schedstat_domain(tml_reader *in, tml_perf_record *r) {
+  r->which = TML_PERF_SCHEDSTAT_DOMAIN;
+  memset(&r->sample_id, 0, sizeof r->sample_id);
+  const uint8_t *start = in->at;
+  tml_read_u32(in, "type"); /* = 86 */
+  r->misc = tml_read_u16(in, "misc");
+  uint64_t size = tml_read_u16(in, "size");
+  const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
+  r->schedstat_domain.time = tml_read_u64(in, "time");
+  r->schedstat_domain.cpu = tml_read_u32(in, "cpu");
+  r->schedstat_domain.layout = tml_read_u16(in, "layout");
+  r->schedstat_domain.domain = tml_read_u16(in, "domain");
+  r->schedstat_domain.counts = decode_u32_rest(in, "counts");
+  r->tail = tml_leave_region(in, outer_end);
+}
+
 static void decode_record(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   const uint8_t *start = in->at;
   uint64_t type = tml_read_u32(in, "type");
@@ -4085,6 +4425,12 @@ static void decode_record(tml_reader *in, const tml_perf_params *params, tml_per
     return;
   case 84:
     decode_bpf_metadata(in, r);
+    return;
+  case 85:
+    decode_schedstat_cpu(in, r);
+    return;
+  case 86:
+    decode_schedstat_domain(in, r);
     return;
   default:
     break;
@@ -5100,6 +5446,45 @@ static void encode_bpf_metadata(tml_writer *out, const tml_perf_params *params,
   tml_patch_le(out, "size", size_at, length, 2);
 }
 
+static void encode_schedstat_cpu(tml_writer *out, const tml_perf_record *r) {
+  size_t start = out->size;
+  tml_write_le(out, "type", 85, 4);
+  tml_write_le(out, "misc", r->misc, 2);
+  size_t size_at = tml_reserve(out, "size", 2);
+  tml_write_le(out, "time", r->schedstat_cpu.time, 8);
+  tml_write_le(out, "cpu", r->schedstat_cpu.cpu, 4);
+  tml_write_le(out, "layout", r->schedstat_cpu.layout, 2);
+  tml_write_le(out, "reserved", r->schedstat_cpu.reserved, 2);
+  tml_write_le(out, "yields", r->schedstat_cpu.yields, 4);
+  tml_write_le(out, "legacy", r->schedstat_cpu.legacy, 4);
+  tml_write_le(out, "schedules", r->schedstat_cpu.schedules, 4);
+  tml_write_le(out, "went_idle", r->schedstat_cpu.went_idle, 4);
+  tml_write_le(out, "wakeups", r->schedstat_cpu.wakeups, 4);
+  tml_write_le(out, "local_wakeups", r->schedstat_cpu.local_wakeups, 4);
+  tml_write_le(out, "run_time", r->schedstat_cpu.run_time, 8);
+  tml_write_le(out, "wait_time", r->schedstat_cpu.wait_time, 8);
+  tml_write_le(out, "slices", r->schedstat_cpu.slices, 8);
+  tml_write_bytes(out, "tail", r->tail);
+  uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_patch_le(out, "size", size_at, length, 2);
+}
+
+static void encode_schedstat_domain(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
+  size_t start = out->size;
+  tml_write_le(out, "type", 86, 4);
+  tml_write_le(out, "misc", r->misc, 2);
+  size_t size_at = tml_reserve(out, "size", 2);
+  tml_write_le(out, "time", r->schedstat_domain.time, 8);
+  tml_write_le(out, "cpu", r->schedstat_domain.cpu, 4);
+  tml_write_le(out, "layout", r->schedstat_domain.layout, 2);
+  tml_write_le(out, "domain", r->schedstat_domain.domain, 2);
+  encode_u32_list(out, params, "counts", r->schedstat_domain.counts);
+  tml_write_bytes(out, "tail", r->tail);
+  uint64_t length = tml_region_length(out, "size", start, 1);
+  tml_patch_le(out, "size", size_at, length, 2);
+}
+
 static void encode_record(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   switch (r->which) {
@@ -5267,6 +5652,12 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     return;
   case TML_PERF_BPF_METADATA:
     encode_bpf_metadata(out, params, r);
+    return;
+  case TML_PERF_SCHEDSTAT_CPU:
+    encode_schedstat_cpu(out, r);
+    return;
+  case TML_PERF_SCHEDSTAT_DOMAIN:
+    encode_schedstat_domain(out, params, r);
     return;
   default:
     tml_writer_reject(out, "which", "# is no record", r->which);

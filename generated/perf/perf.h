@@ -44,6 +44,9 @@ enum {
   TML_PERF_FEATURE_ID_CLOCK_DATA = 29,
   TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY = 30,
   TML_PERF_FEATURE_ID_PMU_CAPS = 31,
+  TML_PERF_FEATURE_ID_CPU_DOMAINS = 32,
+  TML_PERF_FEATURE_ID_ELF_MACHINE = 33,
+  TML_PERF_FEATURE_ID_CACHE_LINE = 34,
   TML_PERF_FEATURE_ID_FILE = 128,
   TML_PERF_FEATURE_ID_META_INFO = 129,
   TML_PERF_FEATURE_ID_DEBUG_UNWIND = 130,
@@ -246,6 +249,11 @@ enum {
 #define TML_PERF_ATTR_FLAG_CGROUP UINT64_C(0x100000000)
 #define TML_PERF_ATTR_FLAG_TEXT_POKE UINT64_C(0x200000000)
 #define TML_PERF_ATTR_FLAG_BUILD_ID UINT64_C(0x400000000)
+#define TML_PERF_ATTR_FLAG_INHERIT_THREAD UINT64_C(0x800000000)
+#define TML_PERF_ATTR_FLAG_REMOVE_ON_EXEC UINT64_C(0x1000000000)
+#define TML_PERF_ATTR_FLAG_SIGTRAP UINT64_C(0x2000000000)
+#define TML_PERF_ATTR_FLAG_DEFER_CALLCHAIN UINT64_C(0x4000000000)
+#define TML_PERF_ATTR_FLAG_DEFER_OUTPUT UINT64_C(0x8000000000)
 
 /* With simpleperf's JIT_SYMFILE, the file's symbols have their addresses in memory. */
 #define TML_PERF_PROT_READ UINT64_C(0x1)
@@ -440,6 +448,45 @@ TML_MUST_USE tml_status tml_perf_event_attr_encode(tml_writer *out, const tml_pe
     const tml_perf_event_attr *r);
 
 extern const tml_type tml_perf_event_attr_type;
+
+/* The tail of an attr of 144 bytes or more. */
+typedef struct tml_perf_attr_tail {
+  uint64_t config4;
+  tml_bytes tail; /* Bytes within its length that no field explains. */
+  tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
+} tml_perf_attr_tail;
+
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
+TML_MUST_USE tml_status tml_perf_attr_tail_decode(tml_reader *in, const tml_perf_params *params,
+    tml_perf_attr_tail *r);
+
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
+TML_MUST_USE tml_status tml_perf_attr_tail_encode(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_tail *r);
+
+extern const tml_type tml_perf_attr_tail_type;
+
+/* The raw data of an offcpu-time sample that has any: the wait that has just ended. */
+typedef struct tml_perf_off_cpu_sample {
+  uint32_t pid;
+  uint32_t tid;
+  uint64_t period;
+  tml_perf_u64_list ips;
+  uint64_t cgroup;
+  tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
+} tml_perf_off_cpu_sample;
+
+/* Fills `r`, whose strings and lists borrow the bytes. Absent fields are 0, or their default. See
+ * `in->fault`. */
+TML_MUST_USE tml_status tml_perf_off_cpu_sample_decode(tml_reader *in,
+    const tml_perf_params *params, tml_perf_off_cpu_sample *r);
+
+/* Appends all of `r` or nothing. Derives lengths, ignores absent fields. See `out->fault`. */
+TML_MUST_USE tml_status tml_perf_off_cpu_sample_encode(tml_writer *out,
+    const tml_perf_params *params, const tml_perf_off_cpu_sample *r);
+
+extern const tml_type tml_perf_off_cpu_sample_type;
 
 /* The build id of a mapped file. */
 typedef struct tml_perf_build_id_entry {
@@ -791,6 +838,46 @@ bool tml_perf_file2_entry_next(tml_perf_file2_entry_list *list, const tml_perf_p
 
 extern const tml_type tml_perf_file2_entry_type;
 
+/* A scheduling domain, and its CPUs as a mask and as a list. */
+typedef struct tml_perf_domain {
+  uint32_t domain;
+  tml_perf_label_text name;
+  tml_perf_label_text mask;
+  tml_perf_label_text cpus;
+} tml_perf_domain;
+
+/* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+typedef struct tml_perf_domain_list {
+  size_t count;
+  const tml_perf_domain *items;
+  tml_bytes wire;
+} tml_perf_domain_list;
+
+/* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+bool tml_perf_domain_next(tml_perf_domain_list *list, const tml_perf_params *params,
+    tml_perf_domain *item);
+
+extern const tml_type tml_perf_domain_type;
+
+/* The domains of one CPU. */
+typedef struct tml_perf_cpu_domains {
+  uint32_t cpu;
+  tml_perf_domain_list domains;
+} tml_perf_cpu_domains;
+
+/* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+typedef struct tml_perf_cpu_domains_list {
+  size_t count;
+  const tml_perf_cpu_domains *items;
+  tml_bytes wire;
+} tml_perf_cpu_domains_list;
+
+/* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+bool tml_perf_cpu_domains_next(tml_perf_cpu_domains_list *list, const tml_perf_params *params,
+    tml_perf_cpu_domains *item);
+
+extern const tml_type tml_perf_cpu_domains_type;
+
 typedef enum tml_perf_feature_section_which {
   /* A record that the spec does not know. Its body is the tail. */
   TML_PERF_UNKNOWN_FEATURE_SECTION,
@@ -872,6 +959,12 @@ typedef enum tml_perf_feature_section_which {
   TML_PERF_FEATURE_ETM_BRANCH_LIST,
   /* The records of the mappings at the start. Only if feature is INIT_MAP. */
   TML_PERF_FEATURE_INIT_MAP,
+  /* The scheduling domains of each CPU. Only if feature is CPU_DOMAINS. */
+  TML_PERF_FEATURE_CPU_DOMAINS,
+  /* The architecture, as an ELF header gives it. Only if feature is ELF_MACHINE. */
+  TML_PERF_FEATURE_ELF_MACHINE,
+  /* The size of a cache line. Only if feature is CACHE_LINE. */
+  TML_PERF_FEATURE_CACHE_LINE,
 } tml_perf_feature_section_which;
 
 /* Tracepoint formats. */
@@ -1072,6 +1165,25 @@ typedef struct tml_perf_feature_init_map {
   tml_bytes data;
 } tml_perf_feature_init_map;
 
+/* The scheduling domains of each CPU. */
+typedef struct tml_perf_feature_cpu_domains {
+  uint32_t layout; /* The version of /proc/schedstat. */
+  uint32_t most_domains;
+  /* Earlier layouts have no names, and are left in the tail. Only if layout is at least 17. */
+  tml_perf_cpu_domains_list cpus;
+} tml_perf_feature_cpu_domains;
+
+/* The architecture, as an ELF header gives it. */
+typedef struct tml_perf_feature_elf_machine {
+  uint32_t machine;
+  uint32_t flags;
+} tml_perf_feature_elf_machine;
+
+/* The size of a cache line. */
+typedef struct tml_perf_feature_cache_line {
+  uint32_t size;
+} tml_perf_feature_cache_line;
+
 /* A whole feature section. */
 typedef struct tml_perf_feature_section {
   uint32_t which; /* A tml_perf_feature_section_which. */
@@ -1112,6 +1224,9 @@ typedef struct tml_perf_feature_section {
     tml_perf_feature_file2 feature_file2;
     tml_perf_feature_etm_branch_list feature_etm_branch_list;
     tml_perf_feature_init_map feature_init_map;
+    tml_perf_feature_cpu_domains feature_cpu_domains;
+    tml_perf_feature_elf_machine feature_elf_machine;
+    tml_perf_feature_cache_line feature_cache_line;
   };
   tml_bytes tail; /* Bytes within its length that no field explains. */
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */
@@ -1327,6 +1442,23 @@ bool tml_perf_bpf_note_next(tml_perf_bpf_note_list *list, const tml_perf_params 
 
 extern const tml_type tml_perf_bpf_note_type;
 
+/* To build a list, set `count` and `items`. A decoded one keeps its items encoded, in `wire`. */
+typedef struct tml_perf_u32_list {
+  size_t count;
+  const uint32_t *items;
+  tml_bytes wire;
+} tml_perf_u32_list;
+
+/* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
+bool tml_perf_u32_next(tml_perf_u32_list *list, const tml_perf_params *params, uint32_t *item);
+
+/* `index` must be below the count. */
+static inline uint32_t tml_perf_u32_at(const tml_perf_u32_list *list, size_t index) {
+  return list->items ? list->items[index] : (uint32_t)tml_load_le(list->wire.data + 4 * index, 4);
+}
+
+extern const tml_type tml_perf_u32_type;
+
 typedef enum tml_perf_record_which {
   /* A record that the spec does not know. Its body is the tail. */
   TML_PERF_UNKNOWN_RECORD,
@@ -1438,6 +1570,10 @@ typedef enum tml_perf_record_which {
   TML_PERF_COMPRESSED2,
   /* A BPF program's metadata. */
   TML_PERF_BPF_METADATA,
+  /* A CPU's line of /proc/schedstat, from perf sched stats. */
+  TML_PERF_SCHEDSTAT_CPU,
+  /* The line of one of a CPU's scheduling domains. */
+  TML_PERF_SCHEDSTAT_DOMAIN,
 } tml_perf_record_which;
 
 /* A record that the spec does not know. Its body is the tail. */
@@ -1861,6 +1997,33 @@ typedef struct tml_perf_bpf_metadata {
   tml_perf_bpf_note_list notes;
 } tml_perf_bpf_metadata;
 
+/* A CPU's line of /proc/schedstat, from perf sched stats. */
+typedef struct tml_perf_schedstat_cpu {
+  uint64_t time;
+  uint32_t cpu;
+  uint16_t layout;
+  uint16_t reserved;
+  uint32_t yields;
+  uint32_t legacy;
+  uint32_t schedules;
+  uint32_t went_idle;
+  uint32_t wakeups;
+  uint32_t local_wakeups;
+  uint64_t run_time;
+  uint64_t wait_time;
+  uint64_t slices;
+} tml_perf_schedstat_cpu;
+
+/* The line of one of a CPU's scheduling domains. */
+typedef struct tml_perf_schedstat_domain {
+  uint64_t time;
+  uint32_t cpu;
+  uint16_t layout;
+  uint16_t domain;
+  /* The line's columns, which differ between layouts, and then padding. */
+  tml_perf_u32_list counts;
+} tml_perf_schedstat_domain;
+
 /* Any record of the data section. */
 typedef struct tml_perf_record {
   uint32_t which; /* A tml_perf_record_which. */
@@ -1919,6 +2082,8 @@ typedef struct tml_perf_record {
     tml_perf_compressed compressed;
     tml_perf_compressed2 compressed2;
     tml_perf_bpf_metadata bpf_metadata;
+    tml_perf_schedstat_cpu schedstat_cpu;
+    tml_perf_schedstat_domain schedstat_domain;
   };
   tml_bytes tail; /* Bytes within its length that no field explains. */
   tml_bytes verbatim; /* Its bytes, if oddly spelt. Encoded in its stead while it is unedited. */

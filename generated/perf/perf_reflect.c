@@ -337,6 +337,11 @@ static const tml_named_value names_of_attr_flag[] = {
   {"CGROUP", TML_PERF_ATTR_FLAG_CGROUP},
   {"TEXT_POKE", TML_PERF_ATTR_FLAG_TEXT_POKE},
   {"BUILD_ID", TML_PERF_ATTR_FLAG_BUILD_ID},
+  {"INHERIT_THREAD", TML_PERF_ATTR_FLAG_INHERIT_THREAD},
+  {"REMOVE_ON_EXEC", TML_PERF_ATTR_FLAG_REMOVE_ON_EXEC},
+  {"SIGTRAP", TML_PERF_ATTR_FLAG_SIGTRAP},
+  {"DEFER_CALLCHAIN", TML_PERF_ATTR_FLAG_DEFER_CALLCHAIN},
+  {"DEFER_OUTPUT", TML_PERF_ATTR_FLAG_DEFER_OUTPUT},
   {NULL, 0},
 };
 
@@ -448,6 +453,78 @@ const tml_type tml_perf_event_attr_type = {
   .verbatim = TML_SLOT(tml_perf_event_attr, verbatim),
   .decode = any_decode_event_attr,
   .encode = any_encode_event_attr,
+};
+
+static const tml_field fields_of_attr_tail[] = {
+  {TML_FIELD("config4", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_attr_tail, config4), UINT64_MAX),
+      .show = TML_SHOW_HEX},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_attr_tail, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_attr_tail, verbatim), UINT64_MAX)},
+};
+
+static const tml_layout layouts_of_attr_tail[] = {
+  {TML_LAYOUT("attr_tail", fields_of_attr_tail)},
+};
+
+static tml_status any_decode_attr_tail(tml_reader *in, const void *params, void *record) {
+  return tml_perf_attr_tail_decode(in, params, record);
+}
+
+static tml_status any_encode_attr_tail(tml_writer *out, const void *params, const void *record) {
+  return tml_perf_attr_tail_encode(out, params, record);
+}
+
+_Static_assert(sizeof(tml_perf_attr_tail) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_attr_tail_type = {
+  .name = "attr_tail",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_attr_tail),
+  .layout_count = TML_COUNT(layouts_of_attr_tail),
+  .layouts = layouts_of_attr_tail,
+  .tail = TML_SLOT(tml_perf_attr_tail, tail),
+  .verbatim = TML_SLOT(tml_perf_attr_tail, verbatim),
+  .decode = any_decode_attr_tail,
+  .encode = any_encode_attr_tail,
+};
+
+static const tml_field fields_of_off_cpu_sample[] = {
+  {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_off_cpu_sample, pid),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_off_cpu_sample, tid),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("period", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_off_cpu_sample, period), UINT64_MAX)},
+  {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_off_cpu_sample, ips), UINT64_MAX),
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type},
+  {TML_FIELD("cgroup", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_off_cpu_sample, cgroup), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_off_cpu_sample, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_layout layouts_of_off_cpu_sample[] = {
+  {TML_LAYOUT("off_cpu_sample", fields_of_off_cpu_sample)},
+};
+
+static tml_status any_decode_off_cpu_sample(tml_reader *in, const void *params, void *record) {
+  return tml_perf_off_cpu_sample_decode(in, params, record);
+}
+
+static tml_status any_encode_off_cpu_sample(tml_writer *out, const void *params,
+    const void *record) {
+  return tml_perf_off_cpu_sample_encode(out, params, record);
+}
+
+_Static_assert(sizeof(tml_perf_off_cpu_sample) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_off_cpu_sample_type = {
+  .name = "off_cpu_sample",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_off_cpu_sample),
+  .layout_count = TML_COUNT(layouts_of_off_cpu_sample),
+  .layouts = layouts_of_off_cpu_sample,
+  .verbatim = TML_SLOT(tml_perf_off_cpu_sample, verbatim),
+  .decode = any_decode_off_cpu_sample,
+  .encode = any_encode_off_cpu_sample,
 };
 
 static const tml_named_value names_of_misc[] = {
@@ -1105,6 +1182,67 @@ const tml_type tml_perf_file2_entry_type = {
   .next = any_next_file2_entry,
 };
 
+static const tml_field fields_of_domain[] = {
+  {TML_FIELD("domain", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_domain, domain),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("name.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_domain, name.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("mask.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_domain, mask.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+  {TML_FIELD("cpus.text", TML_FIELD_BYTES, TML_SLOT(tml_perf_domain, cpus.text),
+      UINT64_C(0xffffffbf)), .holds = TML_HOLDS_LABEL},
+};
+
+static const tml_layout layouts_of_domain[] = {
+  {TML_LAYOUT("domain", fields_of_domain)},
+};
+
+static bool any_next_domain(tml_list *list, const void *params, void *item) {
+  tml_perf_domain_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_domain_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_domain) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_domain_type = {
+  .name = "domain",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_domain),
+  .layout_count = TML_COUNT(layouts_of_domain),
+  .layouts = layouts_of_domain,
+  .next = any_next_domain,
+};
+
+static const tml_field fields_of_cpu_domains[] = {
+  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_cpu_domains, cpu), UINT64_C(0xffffffff))},
+  {TML_FIELD("domains", TML_FIELD_LIST, TML_SLOT(tml_perf_cpu_domains, domains),
+      UINT64_C(0xffffffff)), .item = &tml_perf_domain_type},
+};
+
+static const tml_layout layouts_of_cpu_domains[] = {
+  {TML_LAYOUT("cpu_domains", fields_of_cpu_domains)},
+};
+
+static bool any_next_cpu_domains(tml_list *list, const void *params, void *item) {
+  tml_perf_cpu_domains_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_cpu_domains_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(tml_perf_cpu_domains) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_cpu_domains_type = {
+  .name = "cpu_domains",
+  .shape = TML_SHAPE_GROUP,
+  .size = sizeof(tml_perf_cpu_domains),
+  .layout_count = TML_COUNT(layouts_of_cpu_domains),
+  .layouts = layouts_of_cpu_domains,
+  .next = any_next_cpu_domains,
+};
+
 static const tml_field fields_of_unknown_feature_section[] = {
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
@@ -1560,6 +1698,50 @@ static const tml_field fields_of_feature_init_map[] = {
       UINT64_MAX)},
 };
 
+static const tml_condition when_60 = {TML_ATLEAST, false,
+    TML_SLOT(tml_perf_feature_section, feature_cpu_domains.layout), 1, (const uint64_t[]){17},
+    NULL};
+
+static const tml_condition when_61 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_CPU_DOMAINS}, NULL};
+
+static const tml_field fields_of_feature_cpu_domains[] = {
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_cpu_domains.layout), UINT64_C(0xffffffff))},
+  {TML_FIELD("most_domains", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_cpu_domains.most_domains), UINT64_C(0xffffffff))},
+  {TML_FIELD("cpus", TML_FIELD_LIST, TML_SLOT(tml_perf_feature_section, feature_cpu_domains.cpus),
+      UINT64_MAX), .item = &tml_perf_cpu_domains_type, .when = &when_60},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_62 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_ELF_MACHINE}, NULL};
+
+static const tml_field fields_of_feature_elf_machine[] = {
+  {TML_FIELD("machine", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_elf_machine.machine), UINT64_C(0xffffffff))},
+  {TML_FIELD("flags", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_elf_machine.flags), UINT64_C(0xffffffff)),
+      .show = TML_SHOW_HEX},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
+static const tml_condition when_63 = {TML_IS, true, TML_SLOT(tml_perf_params, feature), 1,
+    (const uint64_t[]){TML_PERF_FEATURE_ID_CACHE_LINE}, NULL};
+
+static const tml_field fields_of_feature_cache_line[] = {
+  {TML_FIELD("size", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_feature_section, feature_cache_line.size), UINT64_C(0xffffffff))},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_feature_section, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_feature_section, verbatim),
+      UINT64_MAX)},
+};
+
 static const tml_layout layouts_of_feature_section[] = {
   {TML_LAYOUT("UnknownFeatureSection", fields_of_unknown_feature_section)},
   {TML_LAYOUT("FEATURE_TRACING_DATA", fields_of_feature_tracing_data), .when = &when_22},
@@ -1600,6 +1782,9 @@ static const tml_layout layouts_of_feature_section[] = {
   {TML_LAYOUT("FEATURE_FILE2", fields_of_feature_file2), .when = &when_57},
   {TML_LAYOUT("FEATURE_ETM_BRANCH_LIST", fields_of_feature_etm_branch_list), .when = &when_58},
   {TML_LAYOUT("FEATURE_INIT_MAP", fields_of_feature_init_map), .when = &when_59},
+  {TML_LAYOUT("FEATURE_CPU_DOMAINS", fields_of_feature_cpu_domains), .when = &when_61},
+  {TML_LAYOUT("FEATURE_ELF_MACHINE", fields_of_feature_elf_machine), .when = &when_62},
+  {TML_LAYOUT("FEATURE_CACHE_LINE", fields_of_feature_cache_line), .when = &when_63},
 };
 
 static tml_status any_decode_feature_section(tml_reader *in, const void *params, void *record) {
@@ -1625,41 +1810,41 @@ const tml_type tml_perf_feature_section_type = {
   .encode = any_encode_feature_section,
 };
 
-static const tml_condition when_60 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_64 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, NULL};
 
-static const tml_condition when_61 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_65 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, NULL};
 
-static const tml_condition when_62 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_66 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, NULL};
 
-static const tml_condition when_63 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_67 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, NULL};
 
-static const tml_condition when_64 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_68 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, NULL};
 
-static const tml_condition when_65 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_69 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, NULL};
 
 static const tml_field fields_of_sample_id[] = {
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, pid), UINT64_C(0xffffffff)),
-      .when = &when_60},
-  {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, tid), UINT64_C(0xffffffff)),
-      .when = &when_60},
-  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, time), UINT64_MAX),
-      .means = TML_MEANS_TIME, .when = &when_61},
-  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, id), UINT64_MAX),
-      .when = &when_62},
-  {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, stream_id),
-      UINT64_MAX), .when = &when_63},
-  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, cpu), UINT64_C(0xffffffff)),
       .when = &when_64},
+  {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, tid), UINT64_C(0xffffffff)),
+      .when = &when_64},
+  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, time), UINT64_MAX),
+      .means = TML_MEANS_TIME, .when = &when_65},
+  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, id), UINT64_MAX),
+      .when = &when_66},
+  {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, stream_id),
+      UINT64_MAX), .when = &when_67},
+  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, cpu), UINT64_C(0xffffffff)),
+      .when = &when_68},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, reserved),
-      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_64},
+      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_68},
   {TML_FIELD("identifier", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_sample_id, identifier),
-      UINT64_MAX), .when = &when_65},
+      UINT64_MAX), .when = &when_69},
 };
 
 static const tml_layout layouts_of_sample_id[] = {
@@ -1676,18 +1861,18 @@ const tml_type tml_perf_sample_id_type = {
   .layouts = layouts_of_sample_id,
 };
 
-static const tml_condition when_66 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_70 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, NULL};
 
-static const tml_condition when_67 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_71 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, NULL};
 
 static const tml_field fields_of_counter[] = {
   {TML_FIELD("value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, value), UINT64_MAX)},
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, id), UINT64_MAX),
-      .when = &when_66},
+      .when = &when_70},
   {TML_FIELD("lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_counter, lost), UINT64_MAX),
-      .when = &when_67},
+      .when = &when_71},
 };
 
 static const tml_layout layouts_of_counter[] = {
@@ -1712,37 +1897,37 @@ const tml_type tml_perf_counter_type = {
   .next = any_next_counter,
 };
 
-static const tml_condition when_68 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_72 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, NULL};
 
-static const tml_condition when_69 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_73 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, NULL};
 
-static const tml_condition when_70 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_74 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, NULL};
 
-static const tml_condition when_71 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_68};
+static const tml_condition when_75 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_72};
 
-static const tml_condition when_72 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_68};
+static const tml_condition when_76 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_72};
 
-static const tml_condition when_73 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+static const tml_condition when_77 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
     (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, NULL};
 
 static const tml_field fields_of_reading[] = {
   {TML_FIELD("value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, value), UINT64_MAX),
-      .when = &when_68},
-  {TML_FIELD("time_enabled", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_enabled),
-      UINT64_MAX), .when = &when_69},
-  {TML_FIELD("time_running", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_running),
-      UINT64_MAX), .when = &when_70},
-  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, id), UINT64_MAX),
-      .when = &when_71},
-  {TML_FIELD("lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, lost), UINT64_MAX),
       .when = &when_72},
+  {TML_FIELD("time_enabled", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_enabled),
+      UINT64_MAX), .when = &when_73},
+  {TML_FIELD("time_running", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, time_running),
+      UINT64_MAX), .when = &when_74},
+  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, id), UINT64_MAX),
+      .when = &when_75},
+  {TML_FIELD("lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_reading, lost), UINT64_MAX),
+      .when = &when_76},
   {TML_FIELD("counters", TML_FIELD_LIST, TML_SLOT(tml_perf_reading, counters), UINT64_MAX),
-      .item = &tml_perf_counter_type, .when = &when_73},
+      .item = &tml_perf_counter_type, .when = &when_77},
 };
 
 static const tml_layout layouts_of_reading[] = {
@@ -1985,38 +2170,64 @@ const tml_type tml_perf_bpf_note_type = {
   .next = any_next_bpf_note,
 };
 
-static const tml_condition when_74 = {TML_BELOW, false, TML_SLOT(tml_perf_record, unknown.type),
+static const tml_field fields_of_u32[] = {
+  {TML_FIELD("item", TML_FIELD_UNSIGNED, TML_WHOLE(uint32_t), UINT64_C(0xffffffff))},
+};
+
+static const tml_layout layouts_of_u32[] = {
+  {TML_LAYOUT("u32", fields_of_u32)},
+};
+
+static bool any_next_u32(tml_list *list, const void *params, void *item) {
+  tml_perf_u32_list typed = {list->count, list->items, list->wire};
+  bool found = tml_perf_u32_next(&typed, params, item);
+  *list = (tml_list){typed.count, typed.items, typed.wire};
+  return found;
+}
+
+_Static_assert(sizeof(uint32_t) <= sizeof(tml_any), "a tml_any must hold it");
+
+const tml_type tml_perf_u32_type = {
+  .name = "u32",
+  .shape = TML_SHAPE_SCALAR,
+  .size = sizeof(uint32_t),
+  .layout_count = TML_COUNT(layouts_of_u32),
+  .layouts = layouts_of_u32,
+  .next = any_next_u32,
+};
+
+static const tml_condition when_78 = {TML_BELOW, false, TML_SLOT(tml_perf_record, unknown.type),
     1, (const uint64_t[]){32768}, NULL};
 
 static const tml_field fields_of_unknown_record[] = {
   {TML_FIELD("type", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unknown.type),
       UINT64_C(0xffffffff))},
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
-      .show = TML_SHOW_HEX, .names = names_of_misc, .when = &when_74},
+      .show = TML_SHOW_HEX, .names = names_of_misc, .when = &when_78},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_75 = {TML_IS, true, TML_SLOT(tml_perf_params, sample_id_all), 1,
+static const tml_condition when_79 = {TML_IS, true, TML_SLOT(tml_perf_params, sample_id_all), 1,
     (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_76 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, &when_75};
-
-static const tml_condition when_77 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, &when_75};
-
-static const tml_condition when_78 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, &when_75};
-
-static const tml_condition when_79 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, &when_75};
-
 static const tml_condition when_80 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, &when_75};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TID}, &when_79};
 
 static const tml_condition when_81 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, &when_75};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TIME}, &when_79};
+
+static const tml_condition when_82 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ID}, &when_79};
+
+static const tml_condition when_83 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STREAM_ID}, &when_79};
+
+static const tml_condition when_84 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CPU}, &when_79};
+
+static const tml_condition when_85 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IDENTIFIER}, &when_79};
 
 static const tml_field fields_of_mmap[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
@@ -2032,22 +2243,22 @@ static const tml_field fields_of_mmap[] = {
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2058,22 +2269,22 @@ static const tml_field fields_of_lost[] = {
   {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost.id), UINT64_MAX)},
   {TML_FIELD("count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost.count), UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2086,22 +2297,22 @@ static const tml_field fields_of_comm[] = {
   {TML_FIELD("name", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, comm.name), UINT64_MAX),
       .holds = TML_HOLDS_COMMAND},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2118,22 +2329,22 @@ static const tml_field fields_of_exit[] = {
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, exit.time), UINT64_MAX),
       .means = TML_MEANS_TIME},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2147,22 +2358,22 @@ static const tml_field fields_of_throttle[] = {
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, throttle.stream_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2176,22 +2387,22 @@ static const tml_field fields_of_unthrottle[] = {
   {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unthrottle.stream_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2208,22 +2419,22 @@ static const tml_field fields_of_fork[] = {
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, fork.time), UINT64_MAX),
       .means = TML_MEANS_TIME},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2234,215 +2445,215 @@ static const tml_field fields_of_read[] = {
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.pid), UINT64_C(0xffffffff))},
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.tid), UINT64_C(0xffffffff))},
   {TML_FIELD("read.value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.value),
-      UINT64_MAX), .when = &when_68},
-  {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, read.read.time_enabled), UINT64_MAX), .when = &when_69},
-  {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, read.read.time_running), UINT64_MAX), .when = &when_70},
-  {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.id), UINT64_MAX),
-      .when = &when_71},
-  {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.lost),
       UINT64_MAX), .when = &when_72},
+  {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, read.read.time_enabled), UINT64_MAX), .when = &when_73},
+  {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, read.read.time_running), UINT64_MAX), .when = &when_74},
+  {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.id), UINT64_MAX),
+      .when = &when_75},
+  {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, read.read.lost),
+      UINT64_MAX), .when = &when_76},
   {TML_FIELD("read.counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, read.read.counters),
-      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_73},
+      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_77},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_82 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_86 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_IP}, NULL};
 
-static const tml_condition when_83 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_87 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_ADDR}, NULL};
 
-static const tml_condition when_84 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_88 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PERIOD}, NULL};
 
-static const tml_condition when_85 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_89 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_READ}, NULL};
 
-static const tml_condition when_86 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_85};
-
-static const tml_condition when_87 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, &when_85};
-
-static const tml_condition when_88 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, &when_85};
-
-static const tml_condition when_89 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_86};
-
-static const tml_condition when_90 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_86};
+static const tml_condition when_90 = {TML_LACKS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_89};
 
 static const tml_condition when_91 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
-    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_85};
+    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_ENABLED}, &when_89};
 
-static const tml_condition when_92 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_92 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_TIME_RUNNING}, &when_89};
+
+static const tml_condition when_93 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_ID}, &when_90};
+
+static const tml_condition when_94 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_LOST}, &when_90};
+
+static const tml_condition when_95 = {TML_HAS, true, TML_SLOT(tml_perf_params, read_format), 1,
+    (const uint64_t[]){TML_PERF_READ_FORMAT_GROUP}, &when_89};
+
+static const tml_condition when_96 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CALLCHAIN}, NULL};
 
-static const tml_condition when_93 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_97 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_RAW}, NULL};
 
-static const tml_condition when_94 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+static const tml_condition when_98 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_BRANCH_STACK}, NULL};
 
-static const tml_condition when_95 = {TML_HAS, true,
+static const tml_condition when_99 = {TML_HAS, true,
     TML_SLOT(tml_perf_params, branch_sample_type), 1,
-    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX}, &when_94};
+    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX}, &when_98};
 
-static const tml_condition when_96 = {TML_HAS, true,
+static const tml_condition when_100 = {TML_HAS, true,
     TML_SLOT(tml_perf_params, branch_sample_type), 1,
-    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS}, &when_94};
-
-static const tml_condition when_97 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_USER}, NULL};
-
-static const tml_condition when_98 = {TML_ISNT, false, TML_SLOT(tml_perf_record, sample.user_abi),
-    1, (const uint64_t[]){0}, &when_97};
-
-static const tml_condition when_99 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STACK_USER}, NULL};
-
-static const tml_condition when_100 = {TML_ISNT, false,
-    TML_SLOT(tml_perf_record, sample.stack.size), 1, (const uint64_t[]){0}, &when_99};
+    (const uint64_t[]){TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS}, &when_98};
 
 static const tml_condition when_101 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_USER}, NULL};
 
-static const tml_condition when_102 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_SRC}, NULL};
+static const tml_condition when_102 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, sample.user_abi), 1, (const uint64_t[]){0}, &when_101};
 
 static const tml_condition when_103 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TRANSACTION}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_STACK_USER}, NULL};
 
-static const tml_condition when_104 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_INTR}, NULL};
+static const tml_condition when_104 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, sample.stack.size), 1, (const uint64_t[]){0}, &when_103};
 
-static const tml_condition when_105 = {TML_ISNT, false,
-    TML_SLOT(tml_perf_record, sample.intr_abi), 1, (const uint64_t[]){0}, &when_104};
+static const tml_condition when_105 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT}, NULL};
 
 static const tml_condition when_106 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PHYS_ADDR}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_SRC}, NULL};
 
 static const tml_condition when_107 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CGROUP}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_TRANSACTION}, NULL};
 
 static const tml_condition when_108 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_PAGE_SIZE}, NULL};
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_REGS_INTR}, NULL};
 
-static const tml_condition when_109 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
-    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CODE_PAGE_SIZE}, NULL};
+static const tml_condition when_109 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, sample.intr_abi), 1, (const uint64_t[]){0}, &when_108};
 
 static const tml_condition when_110 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_PHYS_ADDR}, NULL};
+
+static const tml_condition when_111 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CGROUP}, NULL};
+
+static const tml_condition when_112 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_DATA_PAGE_SIZE}, NULL};
+
+static const tml_condition when_113 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
+    (const uint64_t[]){TML_PERF_SAMPLE_TYPE_CODE_PAGE_SIZE}, NULL};
+
+static const tml_condition when_114 = {TML_HAS, true, TML_SLOT(tml_perf_params, sample_type), 1,
     (const uint64_t[]){TML_PERF_SAMPLE_TYPE_AUX}, NULL};
 
 static const tml_field fields_of_sample[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
   {TML_FIELD("identifier", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.identifier),
-      UINT64_MAX), .when = &when_65},
+      UINT64_MAX), .when = &when_69},
   {TML_FIELD("ip", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.ip), UINT64_MAX),
-      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_82},
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_86},
   {TML_FIELD("pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.pid),
-      UINT64_C(0xffffffff)), .when = &when_60},
-  {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.tid),
-      UINT64_C(0xffffffff)), .when = &when_60},
-  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.time), UINT64_MAX),
-      .means = TML_MEANS_TIME, .when = &when_61},
-  {TML_FIELD("addr", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.addr), UINT64_MAX),
-      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_83},
-  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.id), UINT64_MAX),
-      .when = &when_62},
-  {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.stream_id),
-      UINT64_MAX), .when = &when_63},
-  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.cpu),
       UINT64_C(0xffffffff)), .when = &when_64},
+  {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.tid),
+      UINT64_C(0xffffffff)), .when = &when_64},
+  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.time), UINT64_MAX),
+      .means = TML_MEANS_TIME, .when = &when_65},
+  {TML_FIELD("addr", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.addr), UINT64_MAX),
+      .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_87},
+  {TML_FIELD("id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.id), UINT64_MAX),
+      .when = &when_66},
+  {TML_FIELD("stream_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.stream_id),
+      UINT64_MAX), .when = &when_67},
+  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.cpu),
+      UINT64_C(0xffffffff)), .when = &when_68},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.reserved),
-      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_64},
+      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_68},
   {TML_FIELD("period", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.period), UINT64_MAX),
-      .when = &when_84},
+      .when = &when_88},
   {TML_FIELD("read.value", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.value),
-      UINT64_MAX), .when = &when_86},
-  {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.read.time_enabled), UINT64_MAX), .when = &when_87},
-  {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.read.time_running), UINT64_MAX), .when = &when_88},
-  {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.id),
-      UINT64_MAX), .when = &when_89},
-  {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.lost),
       UINT64_MAX), .when = &when_90},
+  {TML_FIELD("read.time_enabled", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample.read.time_enabled), UINT64_MAX), .when = &when_91},
+  {TML_FIELD("read.time_running", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample.read.time_running), UINT64_MAX), .when = &when_92},
+  {TML_FIELD("read.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.id),
+      UINT64_MAX), .when = &when_93},
+  {TML_FIELD("read.lost", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.read.lost),
+      UINT64_MAX), .when = &when_94},
   {TML_FIELD("read.counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.read.counters),
-      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_91},
+      UINT64_MAX), .item = &tml_perf_counter_type, .when = &when_95},
   {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.ips), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
-      .when = &when_92},
+      .when = &when_96},
   {TML_FIELD("raw", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.raw), UINT64_C(0xffffffff)),
-      .holds = TML_HOLDS_PAYLOAD, .when = &when_93},
+      .holds = TML_HOLDS_PAYLOAD, .when = &when_97},
   {TML_FIELD("hw_index", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.hw_index),
-      UINT64_MAX), .when = &when_95},
+      UINT64_MAX), .when = &when_99},
   {TML_FIELD("branches", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.branches), UINT64_MAX),
-      .item = &tml_perf_branch_type, .when = &when_94},
+      .item = &tml_perf_branch_type, .when = &when_98},
   {TML_FIELD("branch_counters", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.branch_counters),
-      UINT64_MAX), .item = &tml_perf_u64_type, .when = &when_96},
+      UINT64_MAX), .item = &tml_perf_u64_type, .when = &when_100},
   {TML_FIELD("user_abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.user_abi),
-      UINT64_MAX), .when = &when_97},
+      UINT64_MAX), .when = &when_101},
   {TML_FIELD("user_regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.user_regs),
       UINT64_MAX), .popcount = TML_SLOT(tml_perf_params, sample_regs_user),
       .popcount_of_params = true, .show = TML_SHOW_HEX, .holds = TML_HOLDS_MEMORY,
-      .item = &tml_perf_u64_type, .when = &when_98},
+      .item = &tml_perf_u64_type, .when = &when_102},
   {TML_FIELD("stack", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.stack), UINT64_MAX),
-      .holds = TML_HOLDS_MEMORY, .when = &when_99},
+      .holds = TML_HOLDS_MEMORY, .when = &when_103},
   {TML_FIELD("stack_used", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.stack_used),
-      UINT64_MAX), .when = &when_100},
-  {TML_FIELD("weight", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.weight), UINT64_MAX),
-      .when = &when_101},
-  {TML_FIELD("data_src", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.data_src),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_102},
-  {TML_FIELD("transaction", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.transaction),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_103},
-  {TML_FIELD("intr_abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.intr_abi),
       UINT64_MAX), .when = &when_104},
+  {TML_FIELD("weight", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.weight), UINT64_MAX),
+      .when = &when_105},
+  {TML_FIELD("data_src", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.data_src),
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_106},
+  {TML_FIELD("transaction", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.transaction),
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_107},
+  {TML_FIELD("intr_abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.intr_abi),
+      UINT64_MAX), .when = &when_108},
   {TML_FIELD("intr_regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, sample.intr_regs),
       UINT64_MAX), .popcount = TML_SLOT(tml_perf_params, sample_regs_intr),
       .popcount_of_params = true, .show = TML_SHOW_HEX, .holds = TML_HOLDS_MEMORY,
-      .item = &tml_perf_u64_type, .when = &when_105},
+      .item = &tml_perf_u64_type, .when = &when_109},
   {TML_FIELD("phys_addr", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.phys_addr),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_106},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_110},
   {TML_FIELD("cgroup", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample.cgroup), UINT64_MAX),
-      .when = &when_107},
+      .when = &when_111},
   {TML_FIELD("data_page_size", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.data_page_size), UINT64_MAX), .when = &when_108},
+      TML_SLOT(tml_perf_record, sample.data_page_size), UINT64_MAX), .when = &when_112},
   {TML_FIELD("code_page_size", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample.code_page_size), UINT64_MAX), .when = &when_109},
+      TML_SLOT(tml_perf_record, sample.code_page_size), UINT64_MAX), .when = &when_113},
   {TML_FIELD("aux", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, sample.aux), UINT64_MAX),
-      .holds = TML_HOLDS_PAYLOAD, .when = &when_110},
+      .holds = TML_HOLDS_PAYLOAD, .when = &when_114},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_111 = {TML_LACKS, false, TML_SLOT(tml_perf_record, misc), 1,
+static const tml_condition when_115 = {TML_LACKS, false, TML_SLOT(tml_perf_record, misc), 1,
     (const uint64_t[]){TML_PERF_MISC_MMAP_BUILD_ID}, NULL};
 
-static const tml_condition when_112 = {TML_HAS, false, TML_SLOT(tml_perf_record, misc), 1,
+static const tml_condition when_116 = {TML_HAS, false, TML_SLOT(tml_perf_record, misc), 1,
     (const uint64_t[]){TML_PERF_MISC_MMAP_BUILD_ID}, NULL};
 
 static const tml_named_value names_of_prot[] = {
@@ -2467,22 +2678,22 @@ static const tml_field fields_of_mmap2[] = {
   {TML_FIELD("pgoff", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.pgoff), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("dev_major", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.dev_major),
-      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_111},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_115},
   {TML_FIELD("dev_minor", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.dev_minor),
-      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_111},
+      UINT64_C(0xffffffff)), .holds = TML_HOLDS_HOST, .when = &when_115},
   {TML_FIELD("inode", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.inode), UINT64_MAX),
-      .holds = TML_HOLDS_HOST, .when = &when_111},
+      .holds = TML_HOLDS_HOST, .when = &when_115},
   {TML_FIELD("inode_generation", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, mmap2.inode_generation), UINT64_MAX), .holds = TML_HOLDS_HOST,
-      .when = &when_111},
+      .when = &when_115},
   {TML_FIELD("build_id_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.build_id_size),
-      255), .when = &when_112},
+      255), .when = &when_116},
   {TML_FIELD("reserved1", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.reserved1), 255),
-      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_112},
+      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_116},
   {TML_FIELD("reserved2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.reserved2), 65535),
-      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_112},
+      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_116},
   {TML_FIELD("build_id", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap2.build_id), 20),
-      .exact = true, .holds = TML_HOLDS_SYMBOL, .when = &when_112},
+      .exact = true, .holds = TML_HOLDS_SYMBOL, .when = &when_116},
   {TML_FIELD("prot", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.prot),
       UINT64_C(0xffffffff)), .show = TML_SHOW_HEX, .names = names_of_prot},
   {TML_FIELD("flags", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, mmap2.flags),
@@ -2490,22 +2701,22 @@ static const tml_field fields_of_mmap2[] = {
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, mmap2.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2518,22 +2729,22 @@ static const tml_field fields_of_aux[] = {
   {TML_FIELD("flags", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, aux.flags), UINT64_MAX),
       .show = TML_SHOW_HEX},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2546,22 +2757,22 @@ static const tml_field fields_of_itrace_start[] = {
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, itrace_start.tid),
       UINT64_C(0xffffffff))},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2572,22 +2783,22 @@ static const tml_field fields_of_lost_samples[] = {
   {TML_FIELD("count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, lost_samples.count),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2596,22 +2807,22 @@ static const tml_field fields_of_switch[] = {
   {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
       .show = TML_SHOW_HEX, .names = names_of_misc},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2624,22 +2835,22 @@ static const tml_field fields_of_switch_cpu_wide[] = {
   {TML_FIELD("tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, switch_cpu_wide.tid),
       UINT64_C(0xffffffff))},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2654,22 +2865,22 @@ static const tml_field fields_of_namespaces[] = {
   {TML_FIELD("links", TML_FIELD_LIST, TML_SLOT(tml_perf_record, namespaces.links), UINT64_MAX),
       .item = &tml_perf_namespace_link_type},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2686,22 +2897,22 @@ static const tml_field fields_of_ksymbol[] = {
   {TML_FIELD("name", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, ksymbol.name), UINT64_MAX),
       .holds = TML_HOLDS_SYMBOL},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2716,22 +2927,22 @@ static const tml_field fields_of_bpf_event[] = {
   {TML_FIELD("tag", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, bpf_event.tag), 8), .exact = true,
       .holds = TML_HOLDS_SYMBOL},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2743,22 +2954,22 @@ static const tml_field fields_of_cgroup[] = {
   {TML_FIELD("path", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, cgroup.path), UINT64_MAX),
       .holds = TML_HOLDS_PATH},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2773,22 +2984,22 @@ static const tml_field fields_of_text_poke[] = {
   {TML_FIELD("new_code", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, text_poke.new_code), 65535),
       .holds = TML_HOLDS_MEMORY},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2799,22 +3010,22 @@ static const tml_field fields_of_aux_output_hw_id[] = {
   {TML_FIELD("hw_id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, aux_output_hw_id.hw_id),
       UINT64_MAX)},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2827,22 +3038,22 @@ static const tml_field fields_of_callchain_deferred[] = {
   {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, callchain_deferred.ips),
       UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type},
   {TML_FIELD("sample_id.pid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.pid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
-      UINT64_C(0xffffffff)), .when = &when_76},
-  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_77},
-  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
-      UINT64_MAX), .when = &when_78},
-  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_79},
-  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
       UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.tid", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.tid),
+      UINT64_C(0xffffffff)), .when = &when_80},
+  {TML_FIELD("sample_id.time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.time),
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_81},
+  {TML_FIELD("sample_id.id", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.id),
+      UINT64_MAX), .when = &when_82},
+  {TML_FIELD("sample_id.stream_id", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, sample_id.stream_id), UINT64_MAX), .when = &when_83},
+  {TML_FIELD("sample_id.cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, sample_id.cpu),
+      UINT64_C(0xffffffff)), .when = &when_84},
   {TML_FIELD("sample_id.reserved", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, sample_id.reserved), UINT64_C(0xffffffff)), .optional = true,
-      .means = TML_MEANS_RESERVED, .when = &when_80},
+      .means = TML_MEANS_RESERVED, .when = &when_84},
   {TML_FIELD("sample_id.identifier", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_81},
+      TML_SLOT(tml_perf_record, sample_id.identifier), UINT64_MAX), .when = &when_85},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2911,13 +3122,13 @@ static const tml_field fields_of_callchain[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_113 = {TML_ATLEAST, false,
+static const tml_condition when_117 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, unwinding_result.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_114 = {TML_ISNT, false,
-    TML_SLOT(tml_perf_record, unwinding_result.stack.size), 1, (const uint64_t[]){0}, &when_113};
+static const tml_condition when_118 = {TML_ISNT, false,
+    TML_SLOT(tml_perf_record, unwinding_result.stack.size), 1, (const uint64_t[]){0}, &when_117};
 
-static const tml_condition when_115 = {TML_ATLEAST, false,
+static const tml_condition when_119 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, unwinding_result.extensions), 1, (const uint64_t[]){2}, NULL};
 
 static const tml_field fields_of_unwinding_result[] = {
@@ -2939,23 +3150,23 @@ static const tml_field fields_of_unwinding_result[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, unwinding_result.extensions), 2), .optional = true},
   {TML_FIELD("abi", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.abi),
-      UINT64_MAX), .when = &when_113},
+      UINT64_MAX), .when = &when_117},
   {TML_FIELD("reg_mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, unwinding_result.reg_mask),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_113},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_117},
   {TML_FIELD("regs", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.regs),
       UINT64_MAX), .popcount = TML_SLOT(tml_perf_record, unwinding_result.reg_mask),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_MEMORY, .item = &tml_perf_u64_type,
-      .when = &when_113},
+      .when = &when_117},
   {TML_FIELD("stack", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, unwinding_result.stack),
-      UINT64_MAX), .holds = TML_HOLDS_MEMORY, .when = &when_113},
+      UINT64_MAX), .holds = TML_HOLDS_MEMORY, .when = &when_117},
   {TML_FIELD("stack_used", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, unwinding_result.stack_used), UINT64_MAX), .when = &when_114},
+      TML_SLOT(tml_perf_record, unwinding_result.stack_used), UINT64_MAX), .when = &when_118},
   {TML_FIELD("ips", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.ips), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
-      .when = &when_115},
+      .when = &when_119},
   {TML_FIELD("sps", TML_FIELD_LIST, TML_SLOT(tml_perf_record, unwinding_result.sps), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .item = &tml_perf_u64_type,
-      .when = &when_115},
+      .when = &when_119},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -2975,28 +3186,28 @@ static const tml_field fields_of_debug[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_116 = {TML_ATLEAST, false,
+static const tml_condition when_120 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_117 = {TML_ATLEAST, false,
+static const tml_condition when_121 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){2}, NULL};
 
-static const tml_condition when_118 = {TML_ATLEAST, false,
+static const tml_condition when_122 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){3}, NULL};
 
-static const tml_condition when_119 = {TML_ATLEAST, false,
+static const tml_condition when_123 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){4}, NULL};
 
-static const tml_condition when_120 = {TML_ATLEAST, false,
+static const tml_condition when_124 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){5}, NULL};
 
-static const tml_condition when_121 = {TML_ATLEAST, false,
+static const tml_condition when_125 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){6}, NULL};
 
-static const tml_condition when_122 = {TML_ATLEAST, false,
+static const tml_condition when_126 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){7}, NULL};
 
-static const tml_condition when_123 = {TML_ATLEAST, false,
+static const tml_condition when_127 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, attr.attr.extensions), 1, (const uint64_t[]){8}, NULL};
 
 static const tml_field fields_of_attr[] = {
@@ -3025,36 +3236,36 @@ static const tml_field fields_of_attr[] = {
   {TML_FIELD("attr.extensions", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.extensions), 8), .optional = true},
   {TML_FIELD("attr.config2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config2),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_116},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_120},
   {TML_FIELD("attr.branch_sample_type", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.branch_sample_type), UINT64_MAX), .show = TML_SHOW_HEX,
-      .names = names_of_branch_sample_type, .when = &when_117},
+      .names = names_of_branch_sample_type, .when = &when_121},
   {TML_FIELD("attr.sample_regs_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_user), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_118},
+      .when = &when_122},
   {TML_FIELD("attr.sample_stack_user", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_stack_user), UINT64_C(0xffffffff)),
-      .when = &when_118},
+      .when = &when_122},
   {TML_FIELD("attr.clockid", TML_FIELD_SIGNED, TML_SLOT(tml_perf_record, attr.attr.clockid),
-      0x7fffffff), .when = &when_118},
+      0x7fffffff), .when = &when_122},
   {TML_FIELD("attr.sample_regs_intr", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.sample_regs_intr), UINT64_MAX), .show = TML_SHOW_HEX,
-      .when = &when_119},
+      .when = &when_123},
   {TML_FIELD("attr.aux_watermark", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_120},
+      TML_SLOT(tml_perf_record, attr.attr.aux_watermark), UINT64_C(0xffffffff)), .when = &when_124},
   {TML_FIELD("attr.sample_max_stack", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_120},
+      TML_SLOT(tml_perf_record, attr.attr.sample_max_stack), 65535), .when = &when_124},
   {TML_FIELD("attr.reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.reserved),
-      65535), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_120},
+      65535), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_124},
   {TML_FIELD("attr.aux_sample_size", TML_FIELD_UNSIGNED,
       TML_SLOT(tml_perf_record, attr.attr.aux_sample_size), UINT64_C(0xffffffff)),
-      .when = &when_121},
+      .when = &when_125},
   {TML_FIELD("attr.aux_action", TML_FIELD_UNSIGNED,
-      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_121},
+      TML_SLOT(tml_perf_record, attr.attr.aux_action), UINT64_C(0xffffffff)), .when = &when_125},
   {TML_FIELD("attr.sig_data", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.sig_data),
-      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_122},
+      UINT64_MAX), .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS, .when = &when_126},
   {TML_FIELD("attr.config3", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, attr.attr.config3),
-      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_123},
+      UINT64_MAX), .show = TML_SHOW_HEX, .when = &when_127},
   {TML_FIELD("attr.tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, attr.attr.tail), UINT64_MAX)},
   {TML_FIELD("ids", TML_FIELD_LIST, TML_SLOT(tml_perf_record, attr.ids), UINT64_MAX),
       .item = &tml_perf_u64_type},
@@ -3072,10 +3283,10 @@ static const tml_field fields_of_event_type[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_124 = {TML_ATLEAST, false,
+static const tml_condition when_128 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, tracing_data.extensions), 1, (const uint64_t[]){1}, NULL};
 
-static const tml_condition when_125 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_129 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_tracing_data[] = {
@@ -3084,14 +3295,14 @@ static const tml_field fields_of_tracing_data[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.extensions),
       1), .optional = true},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, tracing_data.reserved),
-      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_124},
+      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_128},
   {TML_FIELD("data", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, tracing_data.data),
       UINT64_C(0xffffffff)), .holds = TML_HOLDS_PAYLOAD},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_126 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
+static const tml_condition when_130 = {TML_IS, true, TML_SLOT(tml_perf_params, pipe), 1,
     (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_inline_tracing_data[] = {
@@ -3171,7 +3382,7 @@ static const tml_field fields_of_auxtrace[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_127 = {TML_ISNT, false,
+static const tml_condition when_131 = {TML_ISNT, false,
     TML_SLOT(tml_perf_record, auxtrace_error.layout), 1, (const uint64_t[]){0}, NULL};
 
 static const tml_field fields_of_auxtrace_error[] = {
@@ -3192,7 +3403,7 @@ static const tml_field fields_of_auxtrace_error[] = {
   {TML_FIELD("ip", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.ip), UINT64_MAX),
       .show = TML_SHOW_HEX, .holds = TML_HOLDS_ADDRESS},
   {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, auxtrace_error.time),
-      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_127},
+      UINT64_MAX), .means = TML_MEANS_TIME, .when = &when_131},
   {TML_FIELD("message", TML_FIELD_BYTES, TML_SLOT(tml_perf_record, auxtrace_error.message),
       UINT64_MAX)},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
@@ -3215,13 +3426,13 @@ static const tml_named_value names_of_cpu_set[] = {
   {NULL, 0},
 };
 
-static const tml_condition when_128 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_132 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_LIST}, NULL};
 
-static const tml_condition when_129 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_133 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_MASK}, NULL};
 
-static const tml_condition when_130 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
+static const tml_condition when_134 = {TML_IS, false, TML_SLOT(tml_perf_record, cpu_map.kind), 1,
     (const uint64_t[]){TML_PERF_CPU_SET_RANGE}, NULL};
 
 static const tml_field fields_of_cpu_map[] = {
@@ -3230,19 +3441,19 @@ static const tml_field fields_of_cpu_map[] = {
   {TML_FIELD("kind", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.kind), 65535),
       .show = TML_SHOW_NAME, .names = names_of_cpu_set},
   {TML_FIELD("cpus", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.cpus), 65535),
-      .item = &tml_perf_u16_type, .when = &when_128},
+      .item = &tml_perf_u16_type, .when = &when_132},
   {TML_FIELD("word_count", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_count),
-      65535), .when = &when_129},
+      65535), .when = &when_133},
   {TML_FIELD("word_size", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.word_size),
-      65535), .when = &when_129},
+      65535), .when = &when_133},
   {TML_FIELD("any_cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.any_cpu), 255),
-      .when = &when_130},
+      .when = &when_134},
   {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.reserved), 255),
-      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_130},
+      .optional = true, .means = TML_MEANS_RESERVED, .when = &when_134},
   {TML_FIELD("first", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.first), 65535),
-      .when = &when_130},
+      .when = &when_134},
   {TML_FIELD("last", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, cpu_map.last), 65535),
-      .when = &when_130},
+      .when = &when_134},
   {TML_FIELD("rest", TML_FIELD_LIST, TML_SLOT(tml_perf_record, cpu_map.rest), UINT64_MAX),
       .show = TML_SHOW_HEX, .item = &tml_perf_u16_type},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
@@ -3304,7 +3515,7 @@ static const tml_field fields_of_event_update[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
-static const tml_condition when_131 = {TML_ATLEAST, false,
+static const tml_condition when_135 = {TML_ATLEAST, false,
     TML_SLOT(tml_perf_record, time_conv.extensions), 1, (const uint64_t[]){1}, NULL};
 
 static const tml_field fields_of_time_conv[] = {
@@ -3316,17 +3527,17 @@ static const tml_field fields_of_time_conv[] = {
   {TML_FIELD("extensions", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.extensions),
       1), .optional = true},
   {TML_FIELD("cycles", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.cycles),
-      UINT64_MAX), .when = &when_131},
+      UINT64_MAX), .when = &when_135},
   {TML_FIELD("mask", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.mask), UINT64_MAX),
-      .show = TML_SHOW_HEX, .when = &when_131},
+      .show = TML_SHOW_HEX, .when = &when_135},
   {TML_FIELD("has_zero", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.has_zero), 255),
-      .when = &when_131},
+      .when = &when_135},
   {TML_FIELD("is_short", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.is_short), 255),
-      .when = &when_131},
+      .when = &when_135},
   {TML_FIELD("reserved1", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved1),
-      65535), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_131},
+      65535), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_135},
   {TML_FIELD("reserved2", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, time_conv.reserved2),
-      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_131},
+      UINT64_C(0xffffffff)), .optional = true, .means = TML_MEANS_RESERVED, .when = &when_135},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
@@ -3363,6 +3574,9 @@ static const tml_named_value names_of_feature_id[] = {
   {"CLOCK_DATA", TML_PERF_FEATURE_ID_CLOCK_DATA},
   {"HYBRID_TOPOLOGY", TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY},
   {"PMU_CAPS", TML_PERF_FEATURE_ID_PMU_CAPS},
+  {"CPU_DOMAINS", TML_PERF_FEATURE_ID_CPU_DOMAINS},
+  {"ELF_MACHINE", TML_PERF_FEATURE_ID_ELF_MACHINE},
+  {"CACHE_LINE", TML_PERF_FEATURE_ID_CACHE_LINE},
   {"FILE", TML_PERF_FEATURE_ID_FILE},
   {"META_INFO", TML_PERF_FEATURE_ID_META_INFO},
   {"DEBUG_UNWIND", TML_PERF_FEATURE_ID_DEBUG_UNWIND},
@@ -3417,6 +3631,55 @@ static const tml_field fields_of_bpf_metadata[] = {
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
 };
 
+static const tml_field fields_of_schedstat_cpu[] = {
+  {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
+      .show = TML_SHOW_HEX, .names = names_of_misc},
+  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.time),
+      UINT64_MAX), .means = TML_MEANS_TIME},
+  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.cpu),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.layout), 65535)},
+  {TML_FIELD("reserved", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.reserved),
+      65535), .optional = true, .means = TML_MEANS_RESERVED},
+  {TML_FIELD("yields", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.yields),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("legacy", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.legacy),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("schedules", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.schedules),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("went_idle", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.went_idle),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("wakeups", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.wakeups),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("local_wakeups", TML_FIELD_UNSIGNED,
+      TML_SLOT(tml_perf_record, schedstat_cpu.local_wakeups), UINT64_C(0xffffffff))},
+  {TML_FIELD("run_time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.run_time),
+      UINT64_MAX)},
+  {TML_FIELD("wait_time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.wait_time),
+      UINT64_MAX)},
+  {TML_FIELD("slices", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_cpu.slices),
+      UINT64_MAX)},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
+};
+
+static const tml_field fields_of_schedstat_domain[] = {
+  {TML_FIELD("misc", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, misc), 65535),
+      .show = TML_SHOW_HEX, .names = names_of_misc},
+  {TML_FIELD("time", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_domain.time),
+      UINT64_MAX), .means = TML_MEANS_TIME},
+  {TML_FIELD("cpu", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_domain.cpu),
+      UINT64_C(0xffffffff))},
+  {TML_FIELD("layout", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_domain.layout),
+      65535)},
+  {TML_FIELD("domain", TML_FIELD_UNSIGNED, TML_SLOT(tml_perf_record, schedstat_domain.domain),
+      65535)},
+  {TML_FIELD("counts", TML_FIELD_LIST, TML_SLOT(tml_perf_record, schedstat_domain.counts),
+      UINT64_MAX), .item = &tml_perf_u32_type},
+  {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_perf_record, tail), UINT64_MAX)},
+  {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_perf_record, verbatim), UINT64_MAX)},
+};
+
 static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("UnknownRecord", fields_of_unknown_record)},
   {TML_LAYOUT("MMAP", fields_of_mmap)},
@@ -3453,8 +3716,8 @@ static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("DEBUG", fields_of_debug)},
   {TML_LAYOUT("ATTR", fields_of_attr)},
   {TML_LAYOUT("EVENT_TYPE", fields_of_event_type)},
-  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_125},
-  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_126},
+  {TML_LAYOUT("TRACING_DATA", fields_of_tracing_data), .when = &when_129},
+  {TML_LAYOUT("INLINE_TRACING_DATA", fields_of_inline_tracing_data), .when = &when_130},
   {TML_LAYOUT("BUILD_ID", fields_of_build_id)},
   {TML_LAYOUT("FINISHED_ROUND", fields_of_finished_round)},
   {TML_LAYOUT("ID_INDEX", fields_of_id_index)},
@@ -3473,6 +3736,8 @@ static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("FINISHED_INIT", fields_of_finished_init)},
   {TML_LAYOUT("COMPRESSED2", fields_of_compressed2)},
   {TML_LAYOUT("BPF_METADATA", fields_of_bpf_metadata)},
+  {TML_LAYOUT("SCHEDSTAT_CPU", fields_of_schedstat_cpu)},
+  {TML_LAYOUT("SCHEDSTAT_DOMAIN", fields_of_schedstat_domain)},
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {

@@ -58,6 +58,17 @@ static const tml_perf_event_attr sample_event_attr = {
   .config3 = 5911,
 };
 
+static const tml_perf_attr_tail sample_attr_tail = {.config4 = 257,
+    .tail = {(const uint8_t *)"t", 1}};
+
+static const tml_perf_off_cpu_sample sample_off_cpu_sample = {
+  .pid = 257,
+  .tid = 514,
+  .period = 771,
+  .ips = {2, (const uint64_t[]){1028, 1285}, {NULL, 0}},
+  .cgroup = 1542,
+};
+
 static const tml_perf_feature_section sample_unknown_feature_section = {
   .which = TML_PERF_UNKNOWN_FEATURE_SECTION,
   .tail = {(const uint8_t *)"t", 1},
@@ -520,6 +531,49 @@ static const tml_perf_feature_section sample_feature_etm_branch_list = {
 static const tml_perf_feature_section sample_feature_init_map = {
   .which = TML_PERF_FEATURE_INIT_MAP,
   .feature_init_map.data = {(const uint8_t *)"data", 4},
+};
+
+static const tml_perf_feature_section sample_feature_cpu_domains = {
+  .which = TML_PERF_FEATURE_CPU_DOMAINS,
+  .feature_cpu_domains.layout = 257,
+  .feature_cpu_domains.most_domains = 514,
+  .feature_cpu_domains.cpus = {2, (const tml_perf_cpu_domains[]){
+      {
+        .cpu = 771,
+        .domains = {1, (const tml_perf_domain[]){
+            {
+              .domain = 1028,
+              .name = {.text = {(const uint8_t *)"text", 4}},
+              .mask = {.text = {(const uint8_t *)"text", 4}},
+              .cpus = {.text = {(const uint8_t *)"text", 4}},
+            },
+          }, {NULL, 0}},
+      },
+      {
+        .cpu = 1285,
+        .domains = {1, (const tml_perf_domain[]){
+            {
+              .domain = 1542,
+              .name = {.text = {(const uint8_t *)"text", 4}},
+              .mask = {.text = {(const uint8_t *)"text", 4}},
+              .cpus = {.text = {(const uint8_t *)"text", 4}},
+            },
+          }, {NULL, 0}},
+      },
+    }, {NULL, 0}},
+};
+
+static const tml_perf_feature_section sample_feature_elf_machine = {
+  .which = TML_PERF_FEATURE_ELF_MACHINE,
+  .feature_elf_machine.machine = 257,
+  .feature_elf_machine.flags = 514,
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_feature_section sample_feature_cache_line = {
+  .which = TML_PERF_FEATURE_CACHE_LINE,
+  .feature_cache_line.size = 257,
+  .tail = {(const uint8_t *)"t", 1},
 };
 
 static const tml_slot shared_in_record[] = {
@@ -1320,6 +1374,35 @@ static const tml_perf_record sample_bpf_metadata = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_perf_record sample_schedstat_cpu = {
+  .which = TML_PERF_SCHEDSTAT_CPU,
+  .misc = 257,
+  .schedstat_cpu.time = 514,
+  .schedstat_cpu.cpu = 771,
+  .schedstat_cpu.layout = 1028,
+  .schedstat_cpu.reserved = 1285,
+  .schedstat_cpu.yields = 1542,
+  .schedstat_cpu.legacy = 1799,
+  .schedstat_cpu.schedules = 2056,
+  .schedstat_cpu.went_idle = 2313,
+  .schedstat_cpu.wakeups = 2570,
+  .schedstat_cpu.local_wakeups = 2827,
+  .schedstat_cpu.run_time = 3084,
+  .schedstat_cpu.wait_time = 3341,
+  .schedstat_cpu.slices = 3598,
+  .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_perf_record sample_schedstat_domain = {
+  .which = TML_PERF_SCHEDSTAT_DOMAIN,
+  .misc = 257,
+  .schedstat_domain.time = 514,
+  .schedstat_domain.cpu = 771,
+  .schedstat_domain.layout = 1028,
+  .schedstat_domain.domain = 1285,
+  .schedstat_domain.counts = {2, (const uint32_t[]){1542, 1799}, {NULL, 0}},
+};
+
 static const tml_sample samples[] = {
   {&tml_perf_section_type, &sample_section, false, NULL, NULL, NULL},
   {&tml_perf_header_type, &sample_header, false, NULL, NULL, NULL},
@@ -1327,6 +1410,8 @@ static const tml_sample samples[] = {
   {&tml_perf_event_ids_type, &sample_event_ids, true, NULL, NULL, NULL},
   {&tml_perf_attr_start_type, &sample_attr_start, false, NULL, NULL, NULL},
   {&tml_perf_event_attr_type, &sample_event_attr, false, NULL, NULL, NULL},
+  {&tml_perf_attr_tail_type, &sample_attr_tail, true, NULL, NULL, NULL},
+  {&tml_perf_off_cpu_sample_type, &sample_off_cpu_sample, false, NULL, NULL, NULL},
   {&tml_perf_feature_section_type, &sample_unknown_feature_section, true, NULL, NULL, NULL},
   {&tml_perf_feature_section_type, &sample_feature_tracing_data, true, NULL, NULL, NULL},
   {&tml_perf_feature_section_type, &sample_feature_build_id, true, NULL, NULL, NULL},
@@ -1366,6 +1451,9 @@ static const tml_sample samples[] = {
   {&tml_perf_feature_section_type, &sample_feature_file2, true, NULL, NULL, NULL},
   {&tml_perf_feature_section_type, &sample_feature_etm_branch_list, true, NULL, NULL, NULL},
   {&tml_perf_feature_section_type, &sample_feature_init_map, true, NULL, NULL, NULL},
+  {&tml_perf_feature_section_type, &sample_feature_cpu_domains, true, NULL, NULL, NULL},
+  {&tml_perf_feature_section_type, &sample_feature_elf_machine, true, NULL, NULL, NULL},
+  {&tml_perf_feature_section_type, &sample_feature_cache_line, true, NULL, NULL, NULL},
   {&tml_perf_record_type, &sample_unknown_record, false, NULL, NULL, shared_in_record},
   {&tml_perf_record_type, &sample_mmap, false, NULL, NULL, shared_in_record},
   {&tml_perf_record_type, &sample_lost, false, NULL, NULL, shared_in_record},
@@ -1421,6 +1509,8 @@ static const tml_sample samples[] = {
   {&tml_perf_record_type, &sample_finished_init, false, NULL, NULL, shared_in_record},
   {&tml_perf_record_type, &sample_compressed2, false, NULL, NULL, shared_in_record},
   {&tml_perf_record_type, &sample_bpf_metadata, false, NULL, NULL, shared_in_record},
+  {&tml_perf_record_type, &sample_schedstat_cpu, false, NULL, NULL, shared_in_record},
+  {&tml_perf_record_type, &sample_schedstat_domain, false, NULL, NULL, shared_in_record},
 };
 
 static void add_record_tests(Suite *suite) {

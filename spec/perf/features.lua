@@ -7,7 +7,8 @@ enum "feature_id" {
   PMU_MAPPINGS = 16, GROUP_DESC = 17, AUXTRACE = 18, STAT = 19, CACHE = 20,
   SAMPLE_TIME = 21, MEM_TOPOLOGY = 22, CLOCKID = 23, DIR_FORMAT = 24, BPF_PROG_INFO = 25,
   BPF_BTF = 26, COMPRESSED = 27, CPU_PMU_CAPS = 28, CLOCK_DATA = 29, HYBRID_TOPOLOGY = 30,
-  PMU_CAPS = 31, FILE = 128, META_INFO = 129, DEBUG_UNWIND = 130, DEBUG_UNWIND_FILE = 131,
+  PMU_CAPS = 31, CPU_DOMAINS = 32, ELF_MACHINE = 33, CACHE_LINE = 34,
+  FILE = 128, META_INFO = 129, DEBUG_UNWIND = 130, DEBUG_UNWIND_FILE = 131,
   FILE2 = 132, ETM_BRANCH_LIST = 133, INIT_MAP = 134,
 }
 
@@ -72,6 +73,10 @@ group "capability" { doc = "Something that an event source can do.",
 group "pmu_caps" { doc = "What one event source can do.",
   { "nr", u32 }, { "caps", array "capability", count = "nr" }, use "label_text" }
 group "hybrid_pmu" { doc = "One kind of core.", { "name", "label_text" }, { "cpus", "label_text" } }
+group "domain" { doc = "A scheduling domain, and its CPUs as a mask and as a list.",
+  { "domain", u32 }, { "name", "label_text" }, { "mask", "label_text" }, { "cpus", "label_text" } }
+group "cpu_domains" { doc = "The domains of one CPU.",
+  { "cpu", u32 }, { "nr", u32 }, { "domains", array "domain", count = "nr" } }
 group "bpf_program" { doc = "The kernel's bpf_prog_info, and the arrays that it points at.",
   { "info_len", u32 }, { "data_len", u32 }, { "arrays", u64, show = "hex" },
   { "info", bytes, len = "info_len", holds = "payload" },
@@ -177,6 +182,17 @@ record "FEATURE_HYBRID_TOPOLOGY" { frame = "feature_section",
 record "FEATURE_PMU_CAPS" { frame = "feature_section",
   when = is("feature", "PMU_CAPS"), doc = "What the other event sources can do.",
   { "nr", u32 }, { "pmus", array "pmu_caps", count = "nr" } }
+record "FEATURE_CPU_DOMAINS" { frame = "feature_section",
+  when = is("feature", "CPU_DOMAINS"), doc = "The scheduling domains of each CPU.",
+  { "layout", u32, doc = "The version of /proc/schedstat." }, { "most_domains", u32 },
+  { "cpus", array "cpu_domains", count = rest, when = atleast("layout", 17),
+    doc = "Earlier layouts have no names, and are left in the tail." } }
+record "FEATURE_ELF_MACHINE" { frame = "feature_section",
+  when = is("feature", "ELF_MACHINE"), doc = "The architecture, as an ELF header gives it.",
+  { "machine", u32 }, { "flags", u32, show = "hex" } }
+record "FEATURE_CACHE_LINE" { frame = "feature_section",
+  when = is("feature", "CACHE_LINE"), doc = "The size of a cache line.",
+  { "size", u32 } }
 record "FEATURE_FILE" { frame = "feature_section",
   when = is("feature", "FILE"), doc = "simpleperf's symbols.",
   { "files", array "file_entry", count = rest } }

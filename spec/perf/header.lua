@@ -59,6 +59,7 @@ flags "attr_flag" {
   EXCLUDE_CALLCHAIN_KERNEL = 21, EXCLUDE_CALLCHAIN_USER = 22, MMAP2 = 23, COMM_EXEC = 24,
   USE_CLOCKID = 25, CONTEXT_SWITCH = 26, WRITE_BACKWARD = 27, NAMESPACES = 28, KSYMBOL = 29,
   BPF_EVENT = 30, AUX_OUTPUT = 31, CGROUP = 32, TEXT_POKE = 33, BUILD_ID = 34,
+  INHERIT_THREAD = 35, REMOVE_ON_EXEC = 36, SIGTRAP = 37, DEFER_CALLCHAIN = 38, DEFER_OUTPUT = 39,
 }
 
 -- Each kernel that added fields made the attr longer: 64, 72, 80, 96, 104, 112, 120, 128, 136.
@@ -87,3 +88,7 @@ group "event_attr" {
     len = "size",
   },
 }
+
+-- Released programs hold an event_attr, so it cannot grow. Its `tail` has the later fields.
+group "attr_tail" { doc = "The tail of an attr of 144 bytes or more.", standalone = true,
+  region { { "config4", u64, show = "hex" }, len = rest } }

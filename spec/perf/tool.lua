@@ -80,3 +80,19 @@ record "COMPRESSED2" { type = 83, doc = "COMPRESSED, padded to a multiple of 8 b
 record "BPF_METADATA" { type = 84, doc = "A BPF program's metadata.",
   { "program", bytes, len = 512, nul = true, holds = "symbol" },
   { "nr", u64 }, { "notes", array "bpf_note", count = "nr" } }
+
+group "schedstat_source" { { "time", "time" }, { "cpu", u32 }, { "layout", u16 } }
+record "SCHEDSTAT_CPU" { type = 85, doc = "A CPU's line of /proc/schedstat, from perf sched stats.",
+  use "schedstat_source", { "reserved", u16, means = "reserved" },
+  { "yields", u32 }, { "legacy", u32 }, { "schedules", u32 }, { "went_idle", u32 },
+  { "wakeups", u32 }, { "local_wakeups", u32 },
+  { "run_time", u64 }, { "wait_time", u64 }, { "slices", u64 } }
+record "SCHEDSTAT_DOMAIN" { type = 86, doc = "The line of one of a CPU's scheduling domains.",
+  use "schedstat_source", { "domain", u16 },
+  { "counts", array(u32), count = rest,
+    doc = "The line's columns, which differ between layouts, and then padding." } }
+
+group "off_cpu_sample" { standalone = true,
+  doc = "The raw data of an offcpu-time sample that has any: the wait that has just ended.",
+  use "task", { "period", u64 }, { "nr", u64 }, { "ips", array "address", count = "nr" },
+  { "cgroup", u64 } }

@@ -294,6 +294,67 @@ TEST(what_is_unknown_is_kept_and_counted) {
   assert_exact(file);
   ASSERT_CONTAINS(shell_ok("tracemill stats --json %s", path).text, "\"trailing_bytes\":5");
   outcome result = shell_ok("tracemill check %s", path);
-  ASSERT_CONTAINS(result.errors, "1 records are of an unknown type");
-  ASSERT_CONTAINS(result.errors, "1 feature sections");
+  ASSERT_CONTAINS(result.errors, "records are of an unknown type: 1");
+  ASSERT_CONTAINS(result.errors, "have no known layout: 1");
+}
+
+#define BRANCHING(id, branch_sample_type)                                                          \
+  "ATTR misc=0 attr.type=HARDWARE attr.config=4 attr.period=1 attr.sample_type=0x14800 "           \
+  "attr.read_format=0 attr.flags=0 attr.wakeup=0 attr.bp_type=0 attr.config1=0 attr.extensions=2 " \
+  "attr.config2=0 attr.branch_sample_type=" #branch_sample_type " ids=[" #id "]\n"
+
+/* The kernel writes the counter, 3, before the weight, 777. */
+TEST(a_sample_has_the_branch_counters_that_another_event_of_its_group_asks_for) {
+#define BRANCH "\n\tbranches: from=0x10 to=0x20 flags=0x0\n"
+  tml_bytes file =
+      assembled(FILE_START BRANCHING(7, 0x8)
+                    BRANCHING(8, 0x80000) "DATA\n"
+                                          "SAMPLE misc=2 identifier=7 weight=3 "
+                                          "tail=\"\\x09\\x03\\x00\\x00\\x00\\x00\\x00\\x00\"" BRANCH
+                                          "SAMPLE misc=2 identifier=7 weight=5" BRANCH);
+  ASSERT_CONTAINS(dumped(file), "identifier=7 branch_counters=[3] weight=777" BRANCH
+                                "SAMPLE misc=0x2 identifier=7 weight=5\n");
+  assert_exact(file);
+}
+
+/* The bytes follow the kernel's perf_record_schedstat_cpu and perf_record_schedstat_domain. */
+TEST(the_records_and_features_of_linux_7_are_decoded) {
+  tml_bytes file = assembled(
+      PIPE_START
+      "ATTR misc=0 attr.type=SOFTWARE attr.config=0 attr.period=1 attr.sample_type=0 "
+      "attr.read_format=0 attr.flags=0 attr.wakeup=0 attr.bp_type=0 attr.config1=0 "
+      "attr.extensions=8 attr.config2=0 attr.branch_sample_type=0 attr.sample_regs_user=0 "
+      "attr.sample_stack_user=0 attr.clockid=0 attr.sample_regs_intr=0 attr.aux_watermark=0 "
+      "attr.sample_max_stack=0 attr.aux_sample_size=0 attr.aux_action=0 attr.sig_data=0 "
+      "attr.config3=0 attr.tail=\"\\x05\\x00\\x00\\x00\\x00\\x00\\x00\\x00\"\n"
+      "FEATURE misc=0 id=33 data=\"\\x3e\\x00\\x00\\x00\\x02\\x00\\x00\\x00\"\n"
+      "FEATURE misc=0 id=34 data=\"\\x40\\x00\\x00\\x00\"\n"
+      "FEATURE_CPU_DOMAINS layout=17 most_domains=1\n\tcpu=3\n"
+      "\t\tdomain=0 name.text=\"SMT\" mask.text=\"0c\" cpus.text=\"2-3\"\n");
+  static const uint32_t records[] = {85, 72 << 16, 9, 0, 3, 17, 1,  0,        2, 3, 4, 5,
+                                     6,  0,        7, 0, 8, 0,  86, 32 << 16, 9, 0, 3, 17 | 1 << 16,
+                                     10, 11};
+  tml_sink whole = {0};
+  tml_put(&whole, file);
+  tml_put(&whole, tml_bytes_of(records, sizeof records));
+  file = keep_sink(&whole);
+  const char *text = dumped(file);
+  ASSERT_CONTAINS(text, "\n# attr_tail config4=0x5\nFEATURE_ELF_MACHINE machine=62 flags=0x2\n"
+                        "FEATURE_CACHE_LINE size=64\n");
+  ASSERT_CONTAINS(text,
+                  "SCHEDSTAT_CPU misc=0x0 time=9 cpu=3 layout=17 yields=1 legacy=0 schedules=2 "
+                  "went_idle=3 wakeups=4 local_wakeups=5 run_time=6 wait_time=7 slices=8\n"
+                  "SCHEDSTAT_DOMAIN misc=0x0 time=9 cpu=3 layout=17 domain=1 counts=[10,11]\n");
+  assert_exact(file);
+}
+
+TEST(a_piped_file_is_spooled_in_tmpdir) {
+  const char *path = fixture_path("plain", "data");
+  outcome result = shell("cat %s | TMPDIR=$T/absent tracemill check -", path);
+  ck_assert_int_eq(result.code, 1);
+  ASSERT_CONTAINS(result.errors, scratch("absent"));
+  ck_assert_str_eq(
+      shell_ok("mkdir $T/tmp; cat %s | TMPDIR=$T/tmp tracemill check - >$T/out; ls $T/tmp", path)
+          .text,
+      "");
 }

@@ -1,8 +1,6 @@
-/* Editing, cutting and repairing whole recordings. */
+/* Editing and cutting whole recordings. */
 #include "tests/perf_file/recordings.h"
 #include "toolkit/perf/surgery.h"
-
-#include <inttypes.h>
 
 static tml_error error;
 
@@ -44,7 +42,7 @@ TEST(a_sample_with_no_user_part_is_dropped_and_counted) {
   ASSERT_CONTAINS(after("edit --exclude-kernel", text),
                   "DATA\nSAMPLE misc=0x2 ip=0x10 ips=[" U "," U "," U ",0x12]\nEND");
   ASSERT_CONTAINS(shell_ok("tracemill edit --exclude-kernel $T/in -o $T/out").errors,
-                  "1 samples of the kernel have no user part");
+                  "have no user part, and were dropped: 1");
 }
 
 TEST(chains_are_adjusted_by_the_recordings_architecture) {
@@ -167,7 +165,8 @@ TEST(a_cut_goes_by_a_records_own_time_and_counts_aux_data) {
   ASSERT_CONTAINS(after("cut --from 100ns", text),
                   "DATA\nSAMPLE misc=0x2 ip=0x1 pid=1 tid=1 time=200\n"
                   "CALLCHAIN pid=1 tid=1 kind=0 time=200\nEND");
-  ASSERT_CONTAINS(shell_ok("tracemill cut $T/in -o $T/out").errors, "1 samples or pieces of AUX");
+  ASSERT_CONTAINS(shell_ok("tracemill cut $T/in -o $T/out").errors,
+                  "AUX data have no time, and were dropped: 1");
 }
 
 TEST(a_cut_needs_times) {
@@ -185,90 +184,55 @@ TEST(a_cut_keeps_the_deferred_chains_of_its_samples) {
   ck_assert(strstr(window, "cookie=0x1") && !strstr(window, "cookie=0x2"));
 }
 
-/* Whatever is written must be valid. Returns the number of its samples, or -1 for a refusal. */
-static int64_t repair(tml_bytes damaged, tml_perf_repair_report *report) {
-  tml_perf_reader *reader;
-  tml_sink out = {0};
-  tml_status status = tml_perf_reader_open_bytes(damaged, &reader, &error);
-  if (status == TML_OK)
-    status = tml_perf_repair(reader, &out, report, NULL, &error);
-  tml_perf_reader_close(reader);
-  if (status == TML_OK && checked(tml_sink_bytes(&out), &error) != TML_OK)
-    ck_abort_msg("the repair of %zu bytes is not valid: %s", damaged.size, error.message);
-  if (status != TML_OK && status != TML_INVALID && status != TML_TRUNCATED)
-    ck_abort_msg("%s", error.message);
-  int64_t count = status == TML_OK ? (int64_t)samples_of(tml_sink_bytes(&out)).count : -1;
-  tml_sink_free(&out);
-  return count;
+#define DEFERRED "0xfffffffffffffd80"
+
+TEST(a_deferred_user_chain_takes_the_place_of_the_kernels) {
+  const char *edited = after(
+      "edit --exclude-kernel",
+      FILE_START ATTR_WITH(
+          "0x25", "[]") "DATA\n"
+                        "SAMPLE misc=1 ip=0x90 time=5 ips=[" K ",0x90," DEFERRED ",1]\n"
+                        "SAMPLE misc=1 ip=0x91 time=6 ips=[" K ",0x91," DEFERRED
+                        ",2]\n" ROUND ROUND ROUND "SAMPLE misc=1 ip=0x92 time=7 ips=[" K
+                        ",0x92," DEFERRED ",1]\n"
+                        "CALLCHAIN_DEFERRED misc=2 cookie=1 ips=[0x10,0x20] sample_id.time=8\n");
+  ASSERT_CONTAINS(edited, "DATA\nSAMPLE misc=0x2 ip=0x10 time=5 ips=[" U "," U "," U ",0x10,0x20]\n"
+                          "SAMPLE misc=0x2 ip=0x10 time=7 ips=[" U "," U "," U ",0x10,0x20]\nEND");
 }
 
-LOOP_TEST(a_cut_at_any_byte_is_repaired_or_refused, FIXTURE_COUNT) {
-  tml_bytes file = fixture(fixtures[_i]);
-  uint64_t seed = 1 + (uint64_t)_i;
-  for (size_t size = 0; size < file.size; size += 1 + next_random(&seed) % 24) {
-    tml_perf_repair_report report;
-    tml_bytes start = tml_bytes_of(file.data, size);
-    int64_t whole = (int64_t)samples_of(start).count, saved = repair(start, &report);
-    if (saved != whole && !(saved == -1 && whole == 0))
-      ck_abort_msg("cut at %zu: saved %" PRId64 " of %" PRId64, size, saved, whole);
-  }
+TEST(a_kernel_sample_with_a_copy_of_the_stack_moves_to_its_user_registers) {
+  const char *edited =
+      after("edit --exclude-kernel", FILE_START
+            "ATTR misc=0 attr.type=SOFTWARE attr.config=0 attr.period=1 "
+            "attr.sample_type=0x3021 attr.read_format=0 attr.flags=0 attr.wakeup=0 "
+            "attr.bp_type=0 attr.config1=0 attr.extensions=3 attr.config2=0 "
+            "attr.branch_sample_type=0 attr.sample_regs_user=0x180 attr.sample_stack_user=8 "
+            "attr.clockid=0\nDATA\n"
+            "SAMPLE misc=1 ip=0x90 ips=[" K ",0x90] user_abi=2 user_regs=[0x7000,0x10]\n"
+            "SAMPLE misc=1 ip=0x91 ips=[" K ",0x91] user_abi=0\n"
+            "END\nFEATURE_ARCH text=\"x86_64\"\n");
+  ASSERT_CONTAINS(edited, "DATA\nSAMPLE misc=0x2 ip=0x10 user_abi=2 user_regs=[0x7000,0x10]\nEND");
 }
 
-LOOP_TEST(any_damage_is_repaired_or_refused, FIXTURE_COUNT) {
-  tml_bytes file = fixture(fixtures[_i]);
-  uint8_t *damaged = copy_of(file, 0);
-  uint64_t seed = 1 + (uint64_t)_i;
-  int repaired = 0;
-  for (int round = 0; round < 300; round++) {
-    tml_perf_repair_report report;
-    memcpy(damaged, file.data, file.size);
-    for (int i = 0; i < 6; i++)
-      damaged[next_random(&seed) % file.size] = (uint8_t)next_random(&seed);
-    repaired += repair(tml_bytes_of(damaged, file.size), &report) >= 0;
-  }
-  ck_assert_int_gt(repaired, 200);
+#define COUNTED(id)                                                                                \
+  "ATTR misc=0 attr.type=SOFTWARE attr.config=" #id " attr.period=1 attr.sample_type=0x55 "        \
+  "attr.read_format=0xc attr.flags=0 attr.wakeup=0 attr.bp_type=0 attr.config1=0 ids=[" #id "]\n"
+#define TOTALS(mode, time, first, second)                                                          \
+  "SAMPLE misc=" #mode " ip=1 time=" #time " id=1\n\tvalue=" #first " id=1\n\tvalue=" #second      \
+  " id=2\n"
+
+LOOP_TEST(samples_that_read_counters_keep_their_periods_when_others_go, 2) {
+  write_scratch("in", assembled(FILE_START COUNTED(1) COUNTED(2) "DATA\n" TOTALS(1, 100, 500, 7)
+                                    TOTALS(2, 200, 530, 9) TOTALS(2, 300, 570, 12)));
+  ck_assert_str_eq(shell_ok("tracemill %s $T/in -o - | tracemill events -F period - | xargs",
+                            _i ? "cut --from 1ns" : "edit --exclude-kernel")
+                       .text,
+                   "30 2 40 3\n");
 }
 
-LOOP_TEST(records_after_a_hole_are_saved_and_the_loss_is_measured, 3) {
-  tml_bytes file = assembled(FILE_START ATTR "DATA\n" SAMPLE(1, 100) SAMPLE(1, 200) SAMPLE(1, 300)
-                                 SAMPLE(1, 450));
-  uint8_t *damaged = copy_of(file, 0);
-  memset(damaged + samples_of(file).at[0].end, (int[]){0, 0xff, 0x20}[_i], 45);
-  tml_perf_repair_report report;
-  ck_assert_int_eq(repair(tml_bytes_of(damaged, file.size), &report), 2);
-  ck_assert(report.lost_bytes == 64 && report.lost_time == 350 && !report.has_lost_end);
-}
-
-TEST(damage_that_looks_like_an_unknown_record_is_not_kept) {
-  tml_bytes file = assembled(FILE_START ATTR "DATA\nUnknownRecord type=999 misc=0\n" SAMPLE(1, 100)
-                                 SAMPLE(1, 200) SAMPLE(1, 300));
-  uint8_t *damaged = copy_of(file, 0);
-  memcpy(damaged + samples_of(file).at[1].end, (uint8_t[]){99, 0, 0, 0, 0, 0, 16, 0}, 8);
-  tml_perf_repair_report report;
-  ck_assert(repair(file, &report) == 3 && report.records == 4 && report.fault.status == TML_OK);
-  ck_assert(repair(tml_bytes_of(damaged, file.size), &report) == 2 && report.lost_bytes >= 32);
-}
-
-TEST(the_loss_of_a_cut_file_is_reported) {
-  tml_bytes file =
-      assembled(FILE_START ATTR "DATA\n" SAMPLE(1, 1000) SAMPLE(1, 3000) SAMPLE(1, 4000));
-  file.size -= 12;
-  outcome result = shell_ok("tracemill repair %s -o $T/out", write_scratch("in", file));
-  ASSERT_CONTAINS(result.errors, "saved 2 records, with 2 samples over 0.000002s");
-  ASSERT_CONTAINS(result.errors, "lost 20 bytes of the file, 12 more that it lacks");
-  ASSERT_CONTAINS(result.errors, "unknown time");
-  ASSERT_CONTAINS(shell_ok("tracemill repair $T/out -o -").errors, "nothing needed repair");
-  ASSERT_CONTAINS(shell("head -c 150 $T/in | tracemill repair - -o -").errors, "nothing can be");
-  ASSERT_CONTAINS(shell("head -c 210 $T/in | tracemill repair - -o -").errors,
-                  "no record is whole");
-}
-
-TEST(a_tracepoint_without_its_format_becomes_a_raw_event) {
-  tml_bytes file =
-      assembled(FILE_START ATTR "DATA\n" SAMPLE(1, 5) "END\nFEATURE_TRACING_DATA data=\"ab\"\n");
-  outcome result = shell_ok("tracemill dump %s | sed s/SOFTWARE/TRACEPOINT/ | "
-                            "tracemill assemble - -o - | head -c %zu | tracemill repair - -o -",
-                            write_scratch("in", file), file.size - 1);
-  ASSERT_CONTAINS(dumped(result.out), "attr.type=RAW");
-  ASSERT_CONTAINS(result.errors, "1 tracepoints have lost their formats");
+TEST(a_wild_time_does_not_stretch_what_is_cut) {
+  const char *text = FILE_START ATTR "DATA\n" SAMPLE(1, 100) SAMPLE(1, 300)
+      SAMPLE(1, 0xffffffff00000000) "END\nFEATURE_SAMPLE_TIME first=100 last=300\n";
+  ASSERT_CONTAINS(after("cut --from 1ns", text), "first=300 last=300");
+  assert_refused("cut --from 1s", text, 1, "the trace is 0.000000200s long");
 }

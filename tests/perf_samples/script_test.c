@@ -122,3 +122,41 @@ TEST(folded_stacks_keep_different_events_apart) {
   ck_assert_str_eq(shell_ok("tracemill convert %s --to folded -o -", finish()).text,
                    "cycles;swapper;[unknown] 1\ninstructions;swapper;[unknown] 1\n");
 }
+
+TEST(json_has_the_same_fields_as_the_text) {
+  record_chain();
+  ck_assert_str_eq(
+      events("--json --kallsyms $T/kallsyms").text,
+      "{\"time_ns\":5000000007,\"record\":\"SAMPLE\",\"fields\":{\"comm\":\"server\",\"pid\":12,"
+      "\"tid\":34,\"cpu\":3,\"period\":1000,\"event\":\"cpu-clock\",\"addr\":\"0xbeef\",\"stack\":["
+      "{\"ip\":\"0xffffffff81000010\",\"sym\":\"schedule\",\"symoff\":16,\"dso\":\"[kernel."
+      "kallsyms]\","
+      "\"dsoff\":\"0xffffffff81000010\"},"
+      "{\"ip\":\"0x400020\",\"sym\":null,\"dso\":\"/absent/server\",\"dsoff\":\"0x2020\"}]}}\n");
+  ck_assert_str_eq(events("--json -F tid,ip -G").text,
+                   "{\"time_ns\":5000000007,\"record\":\"SAMPLE\",\"fields\":{\"tid\":34,"
+                   "\"stack\":[{\"ip\":\"0xffffffff81000010\"}]}}\n");
+}
+
+TEST(json_keeps_names_as_text_and_has_null_for_what_is_not_known) {
+  start(0);
+  put_comm(0, 5, 5, "a\"\n\xff", 0);
+  put_sample(1, 5, 5, USER, 1);
+  put_sample(UINT64_C(0xffffffff00000000), 6, 6, USER, 1);
+  ck_assert_str_eq(
+      events("--json -F comm").text,
+      "{\"time_ns\":1,\"record\":\"SAMPLE\",\"fields\":{\"comm\":\"a\\\"\\u000a\\ufffd\"}}\n"
+      "{\"time_ns\":null,\"record\":\"SAMPLE\",\"fields\":{\"comm\":null}}\n");
+}
+
+TEST(a_window_counts_from_the_first_sample_and_keeps_earlier_names) {
+  start(0);
+  put_comm(50, 5, 5, "early", 0);
+  for (uint64_t time = 100; time <= 400; time += 100)
+    put_sample(time, 5, 5, USER, 1);
+  ck_assert_str_eq(events("-F comm,time --from 100ns --until 200ns").text,
+                   "early 0.000000200:\nearly 0.000000300:\n");
+  outcome result = events("--from 301ns");
+  ck_assert_int_eq(result.code, 1);
+  ASSERT_CONTAINS(result.errors, "the trace is 0.000000300s long");
+}

@@ -203,3 +203,26 @@ TEST(the_running_vdso_serves_only_its_own_build) {
   ck_assert(has_clock);
   tml_symtab_free(&table);
 }
+
+TEST(the_note_on_missing_symbols_names_the_first_binaries_that_samples_hit) {
+  start(0);
+  put_mmap(0, 5, 0x100000, 0x1000, 0, "/never-hit");
+  for (uint64_t i = 0; i < 10; i++) {
+    put_mmap(0, 5, i << 12, 0x1000, 0, text_of("/lib%d", (int)i));
+    put_sample(1, 5, 5, USER, i << 12);
+  }
+  const char *errors = shell_ok("tracemill summary %s --symfs $T", finish()).errors;
+  ASSERT_CONTAINS(errors, "no symbols for /lib0 (not found), /lib1 (not found), ");
+  ASSERT_CONTAINS(errors, "/lib7 (not found), and 2 more\n");
+}
+
+TEST(a_long_path_is_not_repeated_for_each_address) {
+  enum { ADDRESSES = 1000 };
+  start(0);
+  put_mmap(0, 5, 0, ADDRESSES, 0, text_of("/%060000d", 0));
+  for (uint64_t i = 0; i < ADDRESSES; i++)
+    put_sample(1, 5, 5, USER, i);
+  outcome result = shell_ok("tracemill convert %s --to folded -o -", finish());
+  ck_assert_uint_lt(result.out.size, ADDRESSES * (NAME_MAX + 30));
+  ck_assert_uint_lt(strlen(result.errors), 1000);
+}

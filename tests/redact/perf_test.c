@@ -89,7 +89,6 @@ TEST(a_file_has_one_pseudonym_in_records_and_features) {
 TEST(the_recorders_own_words_stay) {
   const char *dump = redact_dump(FILE_FORM(PLAIN), "").text;
   ASSERT_CONTAINS(dump, "text=\"x86_64\"");
-  ASSERT_CONTAINS(dump, "text=\"its:name\"");
   ASSERT_CONTAINS(dump, "value=\"monotonic\"");
   ASSERT_CONTAINS(dump, "value=\"its:name,1,7\"");
   ASSERT_CONTAINS(dump, "time=1700000000000000500");
@@ -108,6 +107,54 @@ TEST(times_of_the_wall_clock_keep_only_their_distances) {
   ck_assert_uint_eq(number_in(dump.text, "COMM", "time="), 0);
   ck_assert_uint_eq(number_in(dump.text, "MMAP", "time="), 1000000000);
   ck_assert_uint_eq(number_in(dump.text, "SAMPLE", "time="), 1000000500);
+}
+
+TEST(a_date_goes_even_if_no_sample_has_one) {
+  outcome dump =
+      redact_dump("Trace perf\nHEADER form=PIPE magic=PERFILE2\nATTR misc=0 " ATTR(
+                      "SOFTWARE", "0x2000000",
+                      "0") "\n"
+                           "STAT_ROUND misc=0 kind=0 time=5\n"
+                           "STAT_ROUND misc=0 kind=1 time=0xffffffff00000000\n"
+                           "FORK misc=0 pid=1 ppid=1 tid=2 ptid=1 time=1700000000000000007\n"
+                           "EXIT misc=0 pid=1 ppid=1 tid=2 ptid=1 time=1700000000000000009\n",
+                  "");
+  ck_assert_uint_eq(number_in(dump.text, "FORK", "time="), 1000000000);
+  ck_assert_uint_eq(number_in(dump.text, "EXIT", "time="), 1000000002);
+  ck_assert_uint_eq(number_in(dump.text, "kind=0", "time="), 5);
+  ck_assert_uint_eq(number_in(dump.text, "kind=1", "time="), UINT64_C(0xffffffff00000000));
+}
+
+static const struct {
+  const char *name;
+  bool stays;
+} event_names[] = {
+    {"cpu-clock:pppH", true},
+    {"cpu_core/cycles:ppp/", true},
+    {"L1-dcache-load-misses", true},
+    {"cpu/event=0x3c,period=1000/u", true},
+    {"r1c2:k", true},
+    {"{anon_group}", true},
+    {"checkout", false},
+    {"cycles:checkout", false},
+    {"cpu/name=checkout/", false},
+    {"4711", false},
+};
+
+LOOP_TEST(a_name_that_the_user_gave_an_event_or_a_group_goes, TML_COUNT(event_names)) {
+  const char *name = event_names[_i].name;
+  const char *text =
+      text_of("Trace perf\nHEADER form=PIPE magic=PERFILE2\nATTR misc=0 " PLAIN " ids=[1]\n"
+              "FEATURE_EVENT_DESC attr_size=96\n\t" PLAIN " text=\"%s\" ids=[1]\n"
+              "FEATURE_GROUP_DESC\n\ttext=\"%s\" leader=0 members=1\n"
+              "EVENT_UPDATE misc=0 kind=NAME id=1 data=\"%s\\x00\"\n",
+              name, name, name);
+  outcome dump = redact_dump(text, "");
+  if (event_names[_i].stays)
+    ASSERT_BYTES(dump.out, shell_ok("tracemill dump $T/in").out);
+  else
+    ASSERT_LACKS(dump.out, name);
+  ASSERT_CONTAINS(redact_dump(text, "--keep user").text, text_of("text=\"%s\" ids", name));
 }
 
 TEST(reserved_fields_are_cleared) {

@@ -6,9 +6,8 @@
 #include "toolkit/perf/check.h"
 #include "toolkit/perf/file/tally.h"
 #include "toolkit/perf/samples/import.h"
-#include "toolkit/perf/samples/session_private.h"
 #include "toolkit/perf/surgery.h"
-#include "toolkit/perf/text/script.h"
+#include "toolkit/perf/text/events.h"
 #include "toolkit/perf/text/text.h"
 
 #include <inttypes.h>
@@ -62,24 +61,6 @@ static tml_status check(tml_job *job) {
   return status;
 }
 
-static tml_status events(tml_job *job) {
-  tml_perf_script_options layout = {.hides_call_graph = job->hides_call_graph};
-  for (const char *const *list = job->fields; list && *list; list++)
-    if (tml_perf_script_choose(&layout, *list, job->error) != TML_OK)
-      return tml_job_misuse(job, "-F: %s", job->error->message);
-
-  tml_perf_reader *reader;
-  tml_perf_session *session = NULL;
-  tml_status status = tml_perf_reader_open(job->input, &reader, job->error);
-  if (status == TML_OK)
-    status = tml_perf_session_open_job(reader, job, &session);
-  if (status == TML_OK)
-    status = tml_perf_script(reader, session, &layout, job->out, job->error);
-  tml_perf_session_close(session);
-  tml_perf_reader_close(reader);
-  return status;
-}
-
 static tml_status cut(tml_job *job) {
   return tml_perf_cut(job->input, job->from == TML_EARLIEST ? 0 : job->from, job->until, job->out,
                       job->losses, job->error);
@@ -128,7 +109,7 @@ const tml_descriptor tml_perf_descriptor = {
              [TML_JOB_ASSEMBLE] = assemble,
              [TML_JOB_ROUNDTRIP] = roundtrip,
              [TML_JOB_CHECK] = check,
-             [TML_JOB_EVENTS] = events,
+             [TML_JOB_EVENTS] = tml_perf_events_job,
              [TML_JOB_CUT] = cut,
              [TML_JOB_REPAIR] = repair},
     .import_for_job = tml_perf_import,

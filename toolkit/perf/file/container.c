@@ -186,9 +186,14 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
       continue;
     }
     tml_error fault;
-    fail_cut(container, "a feature section", end, &fault);
+    if (end - container->size > TML_PERF_MAX_DESCRIPTION) {
+      tml_fail(&fault, TML_INVALID, table.offset,
+               "the table of feature sections is damaged: it points far past the file's end");
+    } else {
+      fail_cut(container, "a feature section", end, &fault);
+      container->full_size = end > container->full_size ? end : container->full_size;
+    }
     lose_feature(container, &fault);
-    container->full_size = end > container->full_size ? end : container->full_size;
   }
   return status;
 }

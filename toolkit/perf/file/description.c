@@ -8,6 +8,17 @@
 /* For records that belong to no event. The index is the param `pipe`. */
 static const tml_perf_params plain_params[] = {{.pipe = false}, {.pipe = true}};
 
+/* A sample has branch counters if any event of its group asks for them. A recording that is cut
+ * short does not say which events are a group, but a sample's size says whether it has them. */
+typedef struct stored_event {
+  tml_perf_event event;
+  tml_perf_params with_branch_counters;
+} stored_event;
+
+static const tml_perf_params *with_branch_counters(const tml_perf_event *event) {
+  return &((const stored_event *)event)->with_branch_counters;
+}
+
 tml_perf_params tml_perf_params_of(const tml_perf_event_attr *attr) {
   return (tml_perf_params){
       .sample_type = attr->sample_type,
@@ -95,13 +106,17 @@ tml_status tml_perf_description_add_event(tml_perf_description *description,
       !tml_grow(&description->events, &description->event_capacity, index + 1,
                 sizeof(tml_perf_event *)))
     return tml_fail_no_memory(error);
-  tml_perf_event *event = allocate(description, sizeof *event, error);
-  uint64_t *own_ids = event ? allocate(description, ids.count * sizeof *own_ids, error) : NULL;
+  stored_event *stored = allocate(description, sizeof *stored, error);
+  uint64_t *own_ids = stored ? allocate(description, ids.count * sizeof *own_ids, error) : NULL;
   if (!own_ids)
     return error->status;
 
+  tml_perf_event *event = &stored->event;
   *event = (tml_perf_event){index, *attr, {ids.count, own_ids, {0}}, tml_perf_params_of(attr)};
   event->params.pipe = description->is_pipe;
+  stored->with_branch_counters = event->params;
+  stored->with_branch_counters.branch_sample_type |= TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS;
+  description->has_branch_counters |= params_equal(&event->params, with_branch_counters(event));
   event->attr.verbatim = (tml_bytes){0};
   tml_status status = tml_perf_description_keep(description, &event->attr.tail, error);
   if (status != TML_OK)
@@ -115,6 +130,12 @@ tml_status tml_perf_description_add_event(tml_perf_description *description,
     status = add_id(description, own_ids[i], index, error);
   }
   return status;
+}
+
+void tml_perf_description_forget_events(tml_perf_description *description) {
+  tml_map_free(&description->ids);
+  description->event_count = 0;
+  description->is_mixed = description->has_branch_counters = false;
 }
 
 static tml_status learn_ids(tml_perf_description *description, tml_perf_event_id_entry_list entries,
@@ -187,6 +208,9 @@ tml_status tml_perf_description_params(const tml_perf_description *description,
   *params = record->which == TML_PERF_TRACING_DATA ? &plain_params[true]
             : event                                ? &event->params
                                                    : &plain_params[description->is_pipe];
+  if (event && record->which == TML_PERF_SAMPLE && record->sample.branch_counters.count &&
+      description->has_branch_counters)
+    *params = with_branch_counters(event);
   if (event || record->which != TML_PERF_SAMPLE)
     return TML_OK;
   return tml_fail_with(error, &(tml_fault){TML_INVALID, "SAMPLE", NULL, no_event, 0}, 0);
@@ -203,6 +227,15 @@ static tml_status refuse_sample(tml_reader *in, const char *cause) {
   tml_reader_reject(in, NULL, cause, 0);
   in->fault.record = "SAMPLE";
   return TML_INVALID;
+}
+
+static tml_status decode_for_event(tml_reader *in, tml_reader start,
+                                   const tml_perf_description *description, tml_perf_item *item) {
+  if (description->has_branch_counters && item->record.which == TML_PERF_SAMPLE &&
+      decode_again(in, start, with_branch_counters(item->event), item) == TML_OK &&
+      item->record.sample.branch_counters.count && !item->record.tail.size)
+    return TML_OK;
+  return decode_again(in, start, &item->event->params, item);
 }
 
 static tml_status decode_item(tml_reader *in, const void *context, void *decoded) {
@@ -224,7 +257,7 @@ static tml_status decode_item(tml_reader *in, const void *context, void *decoded
   if (TML_UNLIKELY(!item->event))
     return record->which == TML_PERF_SAMPLE ? refuse_sample(in, no_event) : TML_OK;
   if (item->params == &description->id_params)
-    return decode_again(in, start, &item->event->params, item);
+    return decode_for_event(in, start, description, item);
   return TML_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct tml_perf_description {
   /* If events differ in their params, a record is first decoded with these, as far as its id. */
   bool is_mixed;
   tml_perf_params id_params;
+  bool has_branch_counters; /* Some event asks for them. */
 
   tml_arena arena;
   uint64_t size; /* Of all that the arena holds. */
@@ -31,6 +32,9 @@ TML_MUST_USE tml_status tml_perf_description_keep(tml_perf_description *descript
 TML_MUST_USE tml_status tml_perf_description_add_event(tml_perf_description *description,
                                                        const tml_perf_event_attr *attr,
                                                        tml_perf_u64_list ids, tml_error *error);
+
+/* So that others can be added in their place. */
+void tml_perf_description_forget_events(tml_perf_description *description);
 
 /* Takes in what an ATTR, FEATURE or EVENT_ID record says. Other records say nothing. */
 TML_MUST_USE tml_status tml_perf_description_learn(tml_perf_description *description,

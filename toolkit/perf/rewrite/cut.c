@@ -7,7 +7,10 @@
 #include "toolkit/perf/surgery.h"
 
 #include "runtime/tables.h"
+#include "toolkit/perf/file/times.h"
 #include "toolkit/perf/rewrite/rewrite.h"
+#include "toolkit/perf/samples/chains.h"
+#include "toolkit/perf/samples/counters.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,14 +34,15 @@ typedef struct cutter {
   size_t fork_count, fork_capacity;
   tml_sink *out;
   tml_perf_writer *writer;
+  tml_perf_counters counters;
   bool is_round_empty;
 } cutter;
 
-typedef tml_status visitor(cutter *c, const tml_perf_item *item, tml_error *error);
+typedef tml_status visitor(cutter *c, tml_perf_item *item, tml_error *error);
 
 /* 0 for a record that has no time. */
 static uint64_t time_of(const tml_perf_record *record) {
-  uint64_t time = tml_perf_time_of(record);
+  uint64_t time = tml_perf_real_time(record);
   switch (time ? TML_PERF_UNKNOWN_RECORD : record->which) {
   case TML_PERF_FORK:
     return record->fork.time;
@@ -93,7 +97,7 @@ static bool is_state(const tml_perf_record *record, uint32_t *pid) {
   }
 }
 
-static tml_status measure(cutter *c, const tml_perf_item *item, tml_error *error) {
+static tml_status measure(cutter *c, tml_perf_item *item, tml_error *error) {
   (void)error;
   tml_perf_span_add(&c->whole, &item->record);
   return TML_OK;
@@ -104,17 +108,15 @@ static tml_status add_to(tml_map *set, uint64_t key, tml_error *error) {
 }
 
 static tml_status survey_sample(cutter *c, const tml_perf_item *item, tml_error *error) {
-  const tml_perf_sample *sample = &item->record.sample;
-  size_t depth = sample->ips.count;
+  uint64_t cookie;
   tml_perf_span_add(&c->kept, &item->record);
   c->keeps_all_processes |= !(item->params->sample_type & TML_PERF_SAMPLE_TYPE_TID);
-  if (depth >= 2 && tml_perf_u64_at(&sample->ips, depth - 2) == TML_PERF_CONTEXT_USER_DEFERRED &&
-      add_to(&c->cookies, tml_perf_u64_at(&sample->ips, depth - 1), error) != TML_OK)
+  if (tml_perf_is_deferred(&item->record, &cookie) && add_to(&c->cookies, cookie, error) != TML_OK)
     return TML_NO_MEMORY;
-  return add_to(&c->processes, sample->pid, error);
+  return add_to(&c->processes, item->record.sample.pid, error);
 }
 
-static tml_status survey(cutter *c, const tml_perf_item *item, tml_error *error) {
+static tml_status survey(cutter *c, tml_perf_item *item, tml_error *error) {
   const tml_perf_record *record = &item->record;
   uint64_t time = time_of(record);
   if (time <= c->end && record->which == TML_PERF_FORK && record->fork.pid != record->fork.ppid) {
@@ -162,15 +164,17 @@ static bool belongs(const cutter *c, const tml_perf_record *record) {
   return !time;
 }
 
-static tml_status copy(cutter *c, const tml_perf_item *item, tml_error *error) {
+static tml_status copy(cutter *c, tml_perf_item *item, tml_error *error) {
   const tml_perf_record *record = &item->record;
   bool ends_round = record->which == TML_PERF_FINISHED_ROUND;
-  if (record->which == TML_PERF_AUXTRACE ||
-      (record->which == TML_PERF_SAMPLE && !tml_perf_time_of(record))) {
-    tml_losses_add(c->losses, "samples or pieces of AUX data have no time, and were dropped", 1);
-    return TML_OK;
-  }
-  if (!belongs(c, record) || (ends_round && c->is_round_empty))
+  bool has_no_time = record->which == TML_PERF_AUXTRACE ||
+                     (record->which == TML_PERF_SAMPLE && !tml_perf_real_time(record));
+  bool is_kept = !has_no_time && belongs(c, record) && !(ends_round && c->is_round_empty);
+  tml_losses_add(c->losses, "samples or pieces of AUX data have no time, and were dropped",
+                 has_no_time);
+  if (!tml_perf_counters_rebase(&c->counters, item, is_kept))
+    return tml_fail_no_memory(error);
+  if (!is_kept)
     return TML_OK;
   c->is_round_empty = ends_round;
   return tml_perf_rewrite_item(c->writer, item, error);
@@ -230,6 +234,7 @@ tml_status tml_perf_cut(tml_input *input, int64_t from, int64_t until, tml_sink 
     status = make_pass(&c, copy, error);
   tml_map_free(&c.processes);
   tml_map_free(&c.cookies);
+  tml_perf_counters_free(&c.counters);
   free(c.forks);
   return status;
 }

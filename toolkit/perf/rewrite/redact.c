@@ -3,6 +3,9 @@
  * The spec decides each field. This file adds what takes more than one record: mappings move with
  * their addresses, and what would be of no use as zeros is removed with all that depends on it. */
 #include "toolkit/engine/redact/scrubber.h"
+#include "toolkit/perf/file/times.h"
+#include "toolkit/perf/samples/names.h"
+#include "toolkit/perf/scan.h"
 #include "toolkit/perf/writer.h"
 
 /* Linux's ids of the clocks that tell the date. */
@@ -18,7 +21,7 @@ typedef struct perf_redaction {
   tml_perf_item item;
   bool hides_probes; /* Some event's name is private. */
   bool hides_dates;  /* The records' times are of the wall clock, and that is private. */
-  uint64_t first_time;
+  uint64_t first_date;
 } perf_redaction;
 
 static tml_mapping_fields mapping_of(tml_perf_record *r) {
@@ -27,6 +30,14 @@ static tml_mapping_fields mapping_of(tml_perf_record *r) {
   if (r->which == TML_PERF_MMAP2)
     return (tml_mapping_fields){&r->mmap2.addr, &r->mmap2.len, &r->mmap2.pgoff};
   return (tml_mapping_fields){0};
+}
+
+/* 0 unless the field holds a time that could be a date. One in 1970 is of some other clock, and a
+ * wild one is a constant: had either been shifted, it would give the shift away. */
+static uint64_t date_in(const tml_perf_record *record, const tml_field *field) {
+  const uint64_t year = UINT64_C(365) * 24 * 3600 * 1000000000;
+  uint64_t time = field->means == TML_MEANS_TIME ? tml_get(record, field->slot) : 0;
+  return time >= year && !tml_perf_is_wild(time) ? time : 0;
 }
 
 /* Events */
@@ -69,14 +80,24 @@ static bool is_setting(const perf_redaction *perf, tml_bytes key) {
   return false;
 }
 
+/* `-e cycles/name=NAME/` and `-e NAME{a,b}` leave no mark that tells NAME from one of perf's. */
+static bool hides_name(tml_scrubber *scrubber, tml_bytes name) {
+  return !tml_perf_is_stock_name(name) && tml_scrubber_hides(scrubber, TML_HOLDS_USER, 0);
+}
+
 static uint32_t see_item(tml_scrubber *scrubber, const tml_type *type, void *item) {
   const perf_redaction *perf = scrubber->context;
   if (type == &tml_perf_event_desc_type) {
     tml_perf_event_desc *event = item;
     if (is_probe(&event->attr) && tml_scrubber_hides(scrubber, TML_HOLDS_SYMBOL, 0))
       event->text = tml_scrubber_text(scrubber, TML_HOLDS_SYMBOL, event->text);
+    else if (!is_probe(&event->attr) && hides_name(scrubber, event->text))
+      event->text = tml_scrubber_text(scrubber, TML_HOLDS_USER, event->text);
     make_tracepoint_raw(scrubber, &event->attr);
   }
+  tml_perf_event_group *group = type == &tml_perf_event_group_type ? item : NULL;
+  if (group && hides_name(scrubber, group->text))
+    group->text = tml_scrubber_text(scrubber, TML_HOLDS_USER, group->text);
   if (type == &tml_perf_meta_entry_type && is_setting(perf, ((tml_perf_meta_entry *)item)->key))
     return TML_DATA(TML_HOLDS_HOST);
   return 0;
@@ -111,6 +132,12 @@ static bool removes_opaque(perf_redaction *perf, const tml_type *type, const voi
 static const char dates_removed[] = "records that relate the clocks were removed";
 static const char names_removed[] = "names of events were removed";
 
+static bool removes_name(perf_redaction *perf, tml_bytes name) {
+  bool hides = perf->hides_probes || hides_name(perf->scrubber, tml_scan_until(&name, '\0'));
+  tml_losses_add(perf->scrubber->losses, names_removed, hides);
+  return hides;
+}
+
 static bool removes_record(perf_redaction *perf, const tml_perf_record *record) {
   switch (record->which) {
   case TML_PERF_SAMPLE:
@@ -118,10 +145,10 @@ static bool removes_record(perf_redaction *perf, const tml_perf_record *record) 
   case TML_PERF_TIME_CONV:
     return perf->hides_dates && removes(perf, TML_HOLDS_CLOCK, dates_removed);
   case TML_PERF_EVENT_TYPE:
-    return perf->hides_probes && removes(perf, TML_HOLDS_SYMBOL, names_removed);
+    return removes_name(perf, record->event_type.name);
   case TML_PERF_EVENT_UPDATE:
-    return perf->hides_probes && record->event_update.kind == TML_PERF_UPDATE_NAME &&
-           removes(perf, TML_HOLDS_SYMBOL, names_removed);
+    return record->event_update.kind == TML_PERF_UPDATE_NAME &&
+           removes_name(perf, record->event_update.data);
   default:
     return removes_opaque(perf, &tml_perf_record_type, record);
   }
@@ -156,15 +183,12 @@ static tml_status redact_feature(perf_redaction *perf, uint64_t id,
              : status;
 }
 
-static void shift_times(const perf_redaction *perf, tml_perf_record *record) {
+static void shift_dates(const perf_redaction *perf, tml_perf_record *record) {
   const tml_layout *layout = tml_layout_of(&tml_perf_record_type, record);
   for (size_t i = 0; i < layout->field_count; i++) {
-    const tml_field *field = &layout->fields[i];
-    if (field->means != TML_MEANS_TIME)
-      continue;
-    uint64_t time = tml_get(record, field->slot);
-    if (time && time != UINT64_MAX)
-      tml_set(record, field->slot, time - perf->first_time + FIRST_NANOSECOND);
+    uint64_t date = date_in(record, &layout->fields[i]);
+    if (date)
+      tml_set(record, layout->fields[i].slot, date - perf->first_date + FIRST_NANOSECOND);
   }
 }
 
@@ -183,7 +207,7 @@ static tml_status redact_record(perf_redaction *perf) {
   if (record->which == TML_PERF_ATTR)
     make_tracepoint_raw(scrubber, &record->attr.attr);
   if (perf->hides_dates)
-    shift_times(perf, record);
+    shift_dates(perf, record);
   return status == TML_OK ? tml_perf_writer_put(perf->writer, record, scrubber->error) : status;
 }
 
@@ -244,9 +268,12 @@ static tml_status rewrite(perf_redaction *perf) {
 /* The first pass */
 
 static tml_status survey_record(perf_redaction *perf) {
-  uint64_t time = tml_perf_time_of(&perf->item.record);
-  if (time && time < perf->first_time)
-    perf->first_time = time;
+  const tml_layout *layout = tml_layout_of(&tml_perf_record_type, &perf->item.record);
+  for (size_t i = 0; i < layout->field_count; i++) {
+    uint64_t date = date_in(&perf->item.record, &layout->fields[i]);
+    if (date && date < perf->first_date)
+      perf->first_date = date;
+  }
   tml_mapping_fields mapping = mapping_of(&perf->item.record);
   return mapping.start ? tml_addresses_declare(&perf->scrubber->addresses, *mapping.start,
                                                *mapping.size, perf->scrubber->error)
@@ -269,7 +296,7 @@ static tml_status survey(perf_redaction *perf) {
 }
 
 tml_status tml_redact_perf(tml_scrubber *scrubber) {
-  perf_redaction perf = {.scrubber = scrubber, .first_time = UINT64_MAX};
+  perf_redaction perf = {.scrubber = scrubber, .first_date = UINT64_MAX};
   scrubber->context = &perf;
   scrubber->see_item = see_item;
   scrubber->keeps_sizes = true;

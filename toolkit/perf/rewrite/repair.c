@@ -1,14 +1,29 @@
-/* Records have no marker between them. So after damage the skip_damage goes on byte by byte, to the
- * next place where several sound records follow one another. */
+/* Records have no marker between them. So after damage the search goes on byte by byte, to the next
+ * place where several sound records follow one another.
+ *
+ * Damage seldom starts where a record does, so the record before it may decode and still be wrong.
+ * One that looks odd, or that perf would trust blindly, is kept only if another follows it. */
 #include "toolkit/perf/surgery.h"
 
 #include "toolkit/io/resync.h"
 #include "toolkit/perf/file/reader_state.h"
+#include "toolkit/perf/file/times.h"
 #include "toolkit/perf/file/writer_state.h"
+#include "toolkit/perf/rewrite/features.h"
 #include "toolkit/perf/rewrite/rewrite.h"
+#include "toolkit/perf/samples/counters.h"
+#include "toolkit/perf/samples/tracepoints.h"
+
+#include <inttypes.h>
 
 /* More bytes than a run of records can take. */
 enum { LOOK_AHEAD = (TML_RUN_LENGTH + 1) * (UINT16_MAX + 1) };
+
+/* Nanoseconds. It is odd for a record to be further in time from the one before it. */
+#define LONG_PAUSE UINT64_C(60000000000)
+
+/* Bytes. A header that promises more is damaged itself. */
+#define LARGEST_RECORDING (UINT64_C(1) << 44)
 
 typedef struct repairer {
   tml_perf_reader *reader;
@@ -16,6 +31,8 @@ typedef struct repairer {
   tml_perf_repair_report *report;
   tml_losses *losses;
   tml_perf_span span;
+  uint64_t last_time; /* Of the last saved record that had one. */
+  bool has_lost_features;
   bool is_in_hole;        /* No sample has followed the last damage yet. */
   size_t compressed_size; /* Of the last compressed record. */
 } repairer;
@@ -38,9 +55,15 @@ static tml_bytes data_window(const tml_perf_container *container) {
   return tml_bytes_of(window.data, left < window.size ? (size_t)left : window.size);
 }
 
-/* Any record that decodes is sound, and so is one that the end of the input cuts short. */
-static tml_evidence judge_successor(const void *description, tml_reader *in, int seen) {
-  (void)seen;
+/* perf numbers its records from 1 and from 64, and simpleperf from 32768. Later versions will go on
+ * from where they are. */
+static bool may_be_newer(const tml_perf_record *record) {
+  return record->unknown.type - 1 < 127 || record->unknown.type - 32768 < 128;
+}
+
+/* A record that the end of the input cuts short is sound too. */
+static tml_evidence judge(const tml_perf_description *description, tml_reader *in,
+                          bool allows_newer) {
   tml_perf_item item;
   if (!tml_left(in))
     return TML_RECORDS_END;
@@ -48,14 +71,22 @@ static tml_evidence judge_successor(const void *description, tml_reader *in, int
   bool is_known = item.record.which != TML_PERF_UNKNOWN_RECORD;
   if (status == TML_TRUNCATED && (is_known || in->fault.value <= UINT16_MAX))
     return TML_RECORDS_END;
-  return status == TML_OK ? TML_RECORD_SOUND : TML_RECORD_UNSOUND;
+  return status == TML_OK && (is_known || (allows_newer && may_be_newer(&item.record)))
+             ? TML_RECORD_SOUND
+             : TML_RECORD_UNSOUND;
 }
 
-/* The first record after damage must be whole, and have nothing odd about it. */
+static tml_evidence judge_successor(const void *description, tml_reader *in, int seen) {
+  (void)seen;
+  return judge(description, in, true);
+}
+
+/* The records after damage must be of known types. The first must be whole, and have nothing odd
+ * about it. */
 static tml_evidence judge_candidate(const void *description, tml_reader *in, int seen) {
   tml_perf_item item;
   if (seen)
-    return judge_successor(description, in, seen);
+    return judge(description, in, false);
   return tml_perf_item_type.decode(in, description, &item) == TML_OK &&
                  item.record.which != TML_PERF_UNKNOWN_RECORD && !item.record.tail.size &&
                  !item.has_unknown_id
@@ -118,20 +149,106 @@ static tml_status recover(repairer *self, tml_error *error) {
   return TML_OK;
 }
 
-/* Damage can look like a record of an unknown type. A true one has others after it. */
-static tml_status verify_unknown(repairer *self, tml_perf_item *item, tml_error *error) {
-  tml_perf_container *container = &self->reader->container;
-  tml_source *source = container->source;
-  size_t size = item->wire.size;
-  source->at = item->wire.data;
-  if (look_ahead(source, size + LOOK_AHEAD, error) != TML_OK)
-    return error->status;
-  tml_reader in = tml_reader_of(data_window(container));
-  if (tml_perf_item_type.decode(&in, &container->description, item) != TML_OK ||
-      !tml_starts_run(judge_successor, &container->description, tml_bytes_of(in.at, tml_left(&in))))
-    return tml_fail(error, TML_INVALID, item->offset, "these bytes are no record");
-  source->at = in.at;
-  return TML_OK;
+static bool is_trusted_blindly(const tml_perf_record *record) {
+  switch (record->which) {
+  case TML_PERF_ATTR:
+  case TML_PERF_FEATURE:
+  case TML_PERF_ID_INDEX:
+  case TML_PERF_THREAD_MAP:
+  case TML_PERF_CPU_MAP:
+  case TML_PERF_EVENT_UPDATE:
+  case TML_PERF_TIME_CONV:
+  case TML_PERF_AUXTRACE_INFO:
+  case TML_PERF_LOST:
+  case TML_PERF_LOST_SAMPLES:
+    return true;
+  default:
+    return false;
+  }
+}
+
+static bool looks_odd(const repairer *self, const tml_perf_item *item) {
+  const tml_perf_record *record = &item->record;
+  uint64_t time = record->which == TML_PERF_SAMPLE ? record->sample.time : record->sample_id.time;
+  uint64_t pause = time > self->last_time ? time - self->last_time : self->last_time - time;
+  bool should_have_time =
+      record->which == TML_PERF_SAMPLE && item->params->sample_type & TML_PERF_SAMPLE_TYPE_TIME;
+  return record->which == TML_PERF_UNKNOWN_RECORD || record->tail.size ||
+         ((time || should_have_time) && pause > LONG_PAUSE && (self->last_time || !time)) ||
+         tml_perf_is_wild(time);
+}
+
+/* Damage can look like one record of an unknown type, so such a record needs a whole run after it.
+ * For another, it is enough that the next one starts as a record does. */
+static bool is_followed(const tml_perf_description *description, const tml_perf_item *item,
+                        tml_bytes rest) {
+  tml_perf_item next = {0};
+  tml_reader in = tml_reader_of(rest);
+  if (item->record.which == TML_PERF_UNKNOWN_RECORD)
+    return may_be_newer(&item->record) && tml_starts_run(judge_successor, description, rest);
+  tml_perf_item_type.decode(&in, description, &next);
+  return next.record.which != TML_PERF_UNKNOWN_RECORD ||
+         tml_starts_run(judge_successor, description, rest);
+}
+
+/* Looking ahead may move the item's bytes, so it is decoded again. A failure leaves the source at
+ * the item's start, as the reader's own does. */
+static tml_status verify(repairer *self, tml_perf_item *item, tml_error *error) {
+  tml_perf_reader *reader = self->reader;
+  const tml_perf_description *description = &reader->container.description;
+  tml_source *source = reader->container.source;
+  if (reader->origin == TML_PERF_JOINED ||
+      (reader->origin == TML_PERF_EXPANDED &&
+       is_followed(description, item, tml_perf_inflater_window(&reader->inflater))))
+    return TML_OK;
+  if (reader->origin == TML_PERF_STORED) {
+    size_t size = item->wire.size;
+    source->at = item->wire.data;
+    if (look_ahead(source, size + LOOK_AHEAD, error) != TML_OK)
+      return error->status;
+    item->wire.data = source->at;
+    tml_reader in = tml_reader_of(data_window(&reader->container));
+    if (tml_perf_item_type.decode(&in, description, item) == TML_OK) {
+      tml_bytes rest = tml_bytes_of(in.at, tml_left(&in));
+      source->at = in.at;
+      if (is_followed(description, item, rest))
+        return TML_OK;
+    }
+    source->at = item->wire.data;
+  }
+  return tml_fail(error, TML_INVALID, item->offset, "these bytes are no whole record");
+}
+
+static bool knows_ids(const tml_perf_reader *reader, const tml_perf_item *item) {
+  const tml_perf_record *record = &item->record;
+  bool knows = !item->has_unknown_id || tml_perf_reader_is_simpleperf(reader);
+  tml_perf_id_entry_list entries =
+      record->which == TML_PERF_ID_INDEX ? record->id_index.entries : (tml_perf_id_entry_list){0};
+  for (tml_perf_id_entry entry; knows && tml_perf_id_entry_next(&entries, item->params, &entry);)
+    knows = tml_perf_reader_find_event(reader, entry.id);
+  tml_perf_counter_list counters =
+      tml_perf_reads_counters(item) ? record->sample.read.counters : (tml_perf_counter_list){0};
+  for (tml_perf_counter counter; knows && tml_perf_counter_next(&counters, item->params, &counter);)
+    knows = tml_perf_reader_find_event(reader, counter.id);
+  return knows;
+}
+
+/* What perf asks of a record, beyond what `check` does. */
+static tml_status check_for_perf(repairer *self, const tml_perf_item *item, tml_error *error) {
+  const tml_perf_record *record = &item->record;
+  const char *fault = !knows_ids(self->reader, item) ? "it has an id that no event has"
+                      : record->which == TML_PERF_FEATURE &&
+                              !tml_perf_feature_is_sound(&self->writer->description,
+                                                         record->feature.id, record->feature.data)
+                          ? "its feature section is damaged"
+                      : record->which == TML_PERF_TRACING_DATA &&
+                              !tml_tracing_data_is_whole(record->tracing_data.data)
+                          ? "its formats are damaged"
+                          : NULL;
+  if (!fault)
+    return TML_OK;
+  tml_fail(error, TML_INVALID, 0, "%s", fault);
+  return tml_perf_error_at(item, error);
 }
 
 static tml_status save(repairer *self, const tml_perf_item *item, tml_error *error) {
@@ -142,6 +259,8 @@ static tml_status save(repairer *self, const tml_perf_item *item, tml_error *err
     return TML_OK;
   tml_status status = tml_perf_check_item(self->reader, item, NULL, error);
   if (status == TML_OK)
+    status = check_for_perf(self, item, error);
+  if (status == TML_OK)
     status = tml_perf_rewrite_item(self->writer, item, error);
   if (status == TML_INVALID) {
     note_fault(self, error);
@@ -150,6 +269,7 @@ static tml_status save(repairer *self, const tml_perf_item *item, tml_error *err
   }
 
   self->report->records++;
+  self->last_time = tml_perf_real_time(record) ? tml_perf_real_time(record) : self->last_time;
   if (record->which != TML_PERF_SAMPLE)
     return status;
   uint64_t before = self->span.last;
@@ -165,9 +285,8 @@ static tml_status save_records(repairer *self, tml_error *error) {
   while (status == TML_OK) {
     tml_perf_item item;
     status = tml_perf_reader_step(self->reader, &item, error);
-    if (status == TML_OK && item.record.which == TML_PERF_UNKNOWN_RECORD &&
-        self->reader->origin == TML_PERF_STORED)
-      status = verify_unknown(self, &item, error);
+    if (status == TML_OK && (looks_odd(self, &item) || is_trusted_blindly(&item.record)))
+      status = verify(self, &item, error);
     if (status == TML_OK)
       status = save(self, &item, error);
     else if (status == TML_INVALID || status == TML_TRUNCATED)
@@ -188,7 +307,7 @@ static void finish_report(repairer *self) {
       used += container->layout.parts[i].size;
     report->lost_bytes += container->size - used;
   }
-  if (container->full_size > container->size)
+  if (container->full_size > container->size && container->full_size < LARGEST_RECORDING)
     report->missing_bytes = container->full_size - container->size;
   report->saved_time = self->span.last - self->span.first;
   report->has_lost_end =
@@ -196,6 +315,7 @@ static void finish_report(repairer *self) {
 
   tml_perf_feature_section times;
   if (report->has_lost_end && self->span.last &&
+      self->writer->description.features[TML_PERF_FEATURE_ID_SAMPLE_TIME].data &&
       tml_perf_reader_feature(self->reader, TML_PERF_FEATURE_ID_SAMPLE_TIME, &times) &&
       times.which == TML_PERF_FEATURE_SAMPLE_TIME &&
       times.feature_sample_time.last >= self->span.last) {
@@ -207,7 +327,7 @@ static void finish_report(repairer *self) {
 /* perf refuses a file that has a tracepoint and lacks the formats, which are stored last. */
 static void make_tracepoints_raw(repairer *self) {
   const tml_perf_description *description = &self->writer->description;
-  if (!self->reader->container.lost_features || tml_perf_reader_is_simpleperf(self->reader) ||
+  if (!self->has_lost_features || tml_perf_reader_is_simpleperf(self->reader) ||
       description->features[TML_PERF_FEATURE_ID_TRACING_DATA].data)
     return;
   for (size_t i = 0; i < description->event_count; i++) {
@@ -219,10 +339,60 @@ static void make_tracepoints_raw(repairer *self) {
   }
 }
 
-static tml_status repair_all(repairer *self, tml_error *error) {
+static void drop_damaged_features(repairer *self, const bool *is_damaged) {
+  const tml_perf_layout *layout = &self->reader->container.layout;
+  self->has_lost_features = self->reader->container.lost_features;
+  for (size_t i = 0; i < layout->part_count; i++) {
+    const tml_perf_part *part = &layout->parts[i];
+    if (part->kind != TML_PERF_PART_FEATURE || !is_damaged[part->index])
+      continue;
+    tml_error fault;
+    tml_fail(&fault, TML_INVALID, part->offset, "the section of feature %" PRIu32 " is damaged",
+             part->index);
+    note_fault(self, &fault);
+    tml_perf_rewrite_drop_feature(self->writer, part->index, self->losses);
+    self->report->lost_bytes += part->size;
+    self->has_lost_features = true;
+  }
+}
+
+static bool has_lost_ids(const tml_perf_event *event, const tml_perf_event_desc *copy) {
+  bool has_lost = event->ids.count < copy->ids.count;
+  for (size_t i = 0; i < event->ids.count; i++)
+    has_lost |= !tml_perf_u64_at(&event->ids, i);
+  return has_lost;
+}
+
+/* Zeros over the attrs or their ids still read as events. EVENT_DESC has a copy of both. */
+static tml_status restore_events(repairer *self, tml_error *error) {
+  tml_perf_description *description = &self->reader->container.description;
+  tml_perf_feature_section section;
+  if (!tml_perf_reader_feature(self->reader, TML_PERF_FEATURE_ID_EVENT_DESC, &section) ||
+      section.which != TML_PERF_FEATURE_EVENT_DESC ||
+      section.feature_event_desc.events.count != description->event_count)
+    return TML_OK;
+  const tml_perf_params params = {0};
+  tml_perf_event_desc_list copies = section.feature_event_desc.events, rest = copies;
+  tml_perf_event_desc copy;
+  bool is_needed = false;
+  for (size_t i = 0; tml_perf_event_desc_next(&rest, &params, &copy); i++)
+    is_needed |= has_lost_ids(description->events[i], &copy);
+  if (!is_needed)
+    return TML_OK;
+  tml_fail(error, TML_INVALID, 0, "the attrs are damaged, and were restored from EVENT_DESC");
+  note_fault(self, error);
+  tml_perf_description_forget_events(description);
+  tml_status status = TML_OK;
+  while (status == TML_OK && tml_perf_event_desc_next(&copies, &params, &copy))
+    status = tml_perf_description_add_event(description, &copy.attr, copy.ids, error);
+  return status;
+}
+
+static tml_status repair_all(repairer *self, const bool *is_damaged, tml_error *error) {
   tml_perf_repair_report *report = self->report;
   if (save_records(self, error) != TML_OK)
     return error->status;
+  drop_damaged_features(self, is_damaged);
   finish_report(self);
   if (report->fault.status == TML_OK)
     return TML_OK;
@@ -238,8 +408,13 @@ tml_status tml_perf_repair(tml_perf_reader *reader, tml_sink *out, tml_perf_repa
                            tml_losses *losses, tml_error *error) {
   repairer self = {.reader = reader, .report = report, .losses = losses};
   *report = (tml_perf_repair_report){0};
-  tml_status status = tml_perf_rewrite_start(reader, out, &self.writer, losses, error);
+  bool is_damaged[TML_PERF_FEATURE_COUNT];
+  tml_perf_find_damaged_features(&reader->container, is_damaged);
+  tml_status status =
+      is_damaged[TML_PERF_FEATURE_ID_EVENT_DESC] ? TML_OK : restore_events(&self, error);
   if (status == TML_OK)
-    status = repair_all(&self, error);
+    status = tml_perf_rewrite_start(reader, out, &self.writer, losses, error);
+  if (status == TML_OK)
+    status = repair_all(&self, is_damaged, error);
   return tml_perf_rewrite_end(self.writer, status, error);
 }

@@ -2,13 +2,20 @@
 #include "toolkit/perf/rewrite/rewrite.h"
 
 #include "toolkit/perf/file/reader_state.h"
+#include "toolkit/perf/file/times.h"
 #include "toolkit/perf/file/writer_state.h"
+
+static const char features_lost[] = "feature sections are missing or damaged, and were left out";
 
 tml_status tml_perf_rewrite_start(const tml_perf_reader *reader, tml_sink *out,
                                   tml_perf_writer **writer, tml_losses *losses, tml_error *error) {
-  tml_losses_add(losses, "feature sections are missing or damaged, and were left out",
-                 reader->container.lost_features);
+  tml_losses_add(losses, features_lost, reader->container.lost_features);
   return tml_perf_writer_open_like(reader, out, writer, error);
+}
+
+void tml_perf_rewrite_drop_feature(tml_perf_writer *writer, size_t id, tml_losses *losses) {
+  writer->description.features[id] = (tml_bytes){0};
+  tml_losses_add(losses, features_lost, 1);
 }
 
 tml_status tml_perf_rewrite_item(tml_perf_writer *writer, const tml_perf_item *item,
@@ -31,7 +38,7 @@ tml_status tml_perf_rewrite_end(tml_perf_writer *writer, tml_status status, tml_
 }
 
 void tml_perf_span_add(tml_perf_span *span, const tml_perf_record *record) {
-  uint64_t time = record->which == TML_PERF_SAMPLE ? tml_perf_time_of(record) : 0;
+  uint64_t time = record->which == TML_PERF_SAMPLE ? tml_perf_real_time(record) : 0;
   if (time && (!span->first || time < span->first))
     span->first = time;
   if (time > span->last)

@@ -10,6 +10,9 @@ TML_MUST_USE tml_status tml_perf_rewrite_start(const tml_perf_reader *reader, tm
                                                tml_perf_writer **writer, tml_losses *losses,
                                                tml_error *error);
 
+/* Leaves a damaged section out of a file, and counts it. */
+void tml_perf_rewrite_drop_feature(tml_perf_writer *writer, size_t id, tml_losses *losses);
+
 /* Puts a record, unless it is the one that says that a pipe's records are compressed. */
 TML_MUST_USE tml_status tml_perf_rewrite_item(tml_perf_writer *writer, const tml_perf_item *item,
                                               tml_error *error);

@@ -12,7 +12,10 @@ static size_t count_kernel_entries(const tml_perf_u64_list *ips) {
 }
 
 bool tml_perf_has_user_part(const tml_perf_sample *sample) {
-  return count_kernel_entries(&sample->ips) + 1 < sample->ips.count;
+  size_t at = count_kernel_entries(&sample->ips);
+  while (at < sample->ips.count && tml_perf_u64_at(&sample->ips, at) == TML_PERF_CONTEXT_USER)
+    at++;
+  return at < sample->ips.count;
 }
 
 /* Returns the room for `count` user addresses, or NULL. */
@@ -46,4 +49,19 @@ bool tml_perf_use_lbr_calls(tml_perf_chain_buffer *buffer, tml_perf_item *item) 
     room[i + 1] = call.from;
   }
   return room;
+}
+
+void tml_perf_use_off_cpu_data(tml_perf_item *item) {
+  tml_perf_sample *sample = &item->record.sample;
+  tml_reader in = tml_reader_of(sample->raw);
+  tml_perf_off_cpu_sample wait;
+  if (tml_perf_off_cpu_sample_decode(&in, item->params, &wait) != TML_OK)
+    return;
+  sample->pid = wait.pid;
+  sample->tid = wait.tid;
+  sample->period = wait.period;
+  sample->ips = wait.ips;
+  sample->ip = wait.ips.count > 1 ? tml_perf_u64_at(&wait.ips, 1) : 0; /* After the marker. */
+  sample->raw = TML_TEXT("");
+  tml_perf_set_user_mode(&item->record);
 }

@@ -16,6 +16,10 @@ typedef struct tml_perf_chain_buffer {
 TML_MUST_USE bool tml_perf_set_user_part(tml_perf_chain_buffer *buffer, tml_perf_sample *sample,
                                          tml_perf_u64_list user);
 
+static inline void tml_perf_set_user_mode(tml_perf_record *record) {
+  record->misc = (uint16_t)((record->misc & ~TML_PERF_CPU_MODE_MASK) | TML_PERF_CPU_MODE_USER);
+}
+
 /* Whether a chain has an address of user code. */
 bool tml_perf_has_user_part(const tml_perf_sample *sample);
 
@@ -37,5 +41,16 @@ static inline bool tml_perf_has_lbr_calls(const tml_perf_item *item) {
 
 /* Makes those calls the user part. False without memory. */
 TML_MUST_USE bool tml_perf_use_lbr_calls(tml_perf_chain_buffer *buffer, tml_perf_item *item);
+
+/* Whether an event is that of `perf record --off-cpu`, whose periods are times spent waiting. */
+static inline bool tml_perf_is_off_cpu(const tml_perf_event_attr *attr, tml_bytes name) {
+  return attr->type == TML_PERF_EVENT_SOURCE_SOFTWARE &&
+         attr->config == TML_PERF_SOFTWARE_EVENT_BPF_OUTPUT &&
+         tml_bytes_equal(name, TML_TEXT("offcpu-time"));
+}
+
+/* Newer versions of perf keep the thread, the length and the chain of a wait in such a sample's raw
+ * data. This moves them to their usual fields, if they are there. */
+void tml_perf_use_off_cpu_data(tml_perf_item *item);
 
 #endif

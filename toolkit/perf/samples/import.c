@@ -53,11 +53,10 @@ static tml_status queue_names(perf_importer *self, const tml_perf_thread *thread
 
 static bool counts_time(const tml_perf_entry *entry) {
   const tml_perf_event_attr *attr = &entry->item.event->attr;
-  return attr->type == TML_PERF_EVENT_SOURCE_SOFTWARE &&
-         (attr->config == TML_PERF_SOFTWARE_EVENT_CPU_CLOCK ||
-          attr->config == TML_PERF_SOFTWARE_EVENT_TASK_CLOCK ||
-          (attr->config == TML_PERF_SOFTWARE_EVENT_BPF_OUTPUT &&
-           tml_bytes_equal(entry->event_name, TML_TEXT("offcpu-time"))));
+  return tml_perf_is_off_cpu(attr, entry->event_name) ||
+         (attr->type == TML_PERF_EVENT_SOURCE_SOFTWARE &&
+          (attr->config == TML_PERF_SOFTWARE_EVENT_CPU_CLOCK ||
+           attr->config == TML_PERF_SOFTWARE_EVENT_TASK_CLOCK));
 }
 
 static void count_losses(tml_losses *losses, const tml_perf_item *item) {
@@ -100,14 +99,9 @@ static tml_status queue_scheduling(perf_importer *self, tml_error *error) {
   return status;
 }
 
-static bool is_on_timeline(const tml_perf_entry *entry) {
-  uint32_t which = entry->item.record.which;
-  return which == TML_PERF_SAMPLE || which == TML_PERF_SWITCH || which == TML_PERF_SWITCH_CPU_WIDE;
-}
-
 static tml_status queue_entry(perf_importer *self, tml_consumer *consumer, tml_error *error) {
   tml_status status = queue_names(self, &self->entry.thread, error);
-  if (status != TML_OK || !is_on_timeline(&self->entry))
+  if (status != TML_OK || !tml_perf_is_on_timeline(&self->entry))
     return status;
   if ((int64_t)self->entry.time > self->importer.timeline.end)
     self->importer.timeline.end = (int64_t)self->entry.time;
@@ -125,7 +119,7 @@ static void read_ahead(perf_importer *self) {
     return;
   self->entry.time = (uint64_t)self->importer.timeline.end;
   tml_losses_add(self->losses, "samples or switches with no real time, put after the others",
-                 is_on_timeline(&self->entry));
+                 tml_perf_is_on_timeline(&self->entry));
 }
 
 static tml_status step(tml_importer *importer, tml_consumer *consumer, tml_error *error) {
@@ -201,7 +195,7 @@ tml_status tml_perf_import(const tml_job *for_job, const tml_import_options *opt
   /* The session remembers the names that go by, and they are emitted when their threads run. */
   do
     read_ahead(self);
-  while (self->stop.status == TML_OK && !is_on_timeline(&self->entry));
+  while (self->stop.status == TML_OK && !tml_perf_is_on_timeline(&self->entry));
   tml_timeline *timeline = &self->importer.timeline;
   if (self->stop.status == TML_OK)
     timeline->start = timeline->end = (int64_t)self->entry.time;

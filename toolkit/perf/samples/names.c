@@ -154,6 +154,75 @@ static void put_made_up_name(tml_sink *out, const tml_perf_event_attr *attr) {
     tml_put_text(out, ":k");
 }
 
+static bool is_among(tml_bytes word, const char *const *names, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (tml_bytes_equal(word, tml_text(names[i])))
+      return true;
+  return false;
+}
+
+/* Such as L1-dcache-load-misses. */
+static bool names_cache_event(tml_bytes word) {
+  static const char *const parts[] = {"L1",    "dcache", "icache", "LLC",      "dTLB",
+                                      "iTLB",  "branch", "node",   "load",     "loads",
+                                      "store", "stores", "misses", "prefetch", "prefetches"};
+  while (word.size)
+    if (!is_among(tml_scan_until(&word, '-'), parts, TML_COUNT(parts)))
+      return false;
+  return true;
+}
+
+static bool is_number(tml_bytes word) {
+  uint64_t number;
+  return tml_scan_prefix(&word, TML_TEXT("0x")) || tml_scan_prefix(&word, TML_TEXT("r"))
+             ? tml_scan_number(word, 16, &number)
+             : tml_scan_number(word, 10, &number);
+}
+
+static bool is_stock_word(tml_bytes word) {
+  static const char *const others[] = {"cpu-cycles",  "branch-instructions",
+                                       "faults",      "cs",
+                                       "migrations",  "offcpu-time",
+                                       "mem-loads",   "mem-stores",
+                                       "cpu",         "cpu_core",
+                                       "cpu_atom",    "intel_pt",
+                                       "cs_etm",      "event",
+                                       "umask",       "config",
+                                       "ldlat",       "period",
+                                       "freq",        "call-graph",
+                                       "fp",          "dwarf",
+                                       "lbr",         "no",
+                                       "stack-size",  "max-stack",
+                                       "{anon_group}"};
+  return is_among(word, hardware_names, TML_COUNT(hardware_names)) ||
+         is_among(word, software_names, TML_COUNT(software_names)) ||
+         is_among(word, others, TML_COUNT(others)) || names_cache_event(word);
+}
+
+static bool are_modifiers(tml_bytes text) {
+  for (size_t i = 0; i < text.size; i++)
+    if (!text.data[i] || !strchr(":ukhIGHpPSDWebR", text.data[i]))
+      return false;
+  return true;
+}
+
+static bool is_stock_event(tml_bytes text) {
+  tml_bytes word = tml_scan_until(&text, ':');
+  return (is_stock_word(word) || (tml_starts_with(word, TML_TEXT("r")) && is_number(word))) &&
+         are_modifiers(text);
+}
+
+/* A name is EVENT:MODIFIERS or SOURCE/TERM=VALUE,.../MODIFIERS. */
+bool tml_perf_is_stock_name(tml_bytes name) {
+  tml_bytes source = tml_scan_until(&name, '/'), terms = tml_scan_until(&name, '/');
+  bool is_stock = is_stock_event(source) && are_modifiers(name);
+  while (is_stock && terms.size) {
+    tml_bytes value = tml_scan_until(&terms, ','), key = tml_scan_until(&value, '=');
+    is_stock = is_stock_event(key) && (is_stock_word(value) || is_number(value));
+  }
+  return is_stock;
+}
+
 static uint64_t recorded_name(const tml_perf_names *names, const tml_perf_event *event) {
   uint64_t text = 0;
   for (size_t i = 0; !text && i < event->ids.count; i++)

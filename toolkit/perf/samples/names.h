@@ -23,6 +23,10 @@ TML_MUST_USE bool tml_perf_names_read_list(tml_perf_names *names, tml_perf_event
 TML_MUST_USE bool tml_perf_names_get(tml_perf_names *names, const tml_perf_event *event,
                                      tml_bytes *name);
 
+/* Whether the name of an event or a group is made of words that perf has on every machine. Any
+ * other may be one that the user chose. */
+bool tml_perf_is_stock_name(tml_bytes name);
+
 /* The format of an event's raw data, or NULL. */
 const tml_tracepoint *tml_perf_names_tracepoint(const tml_perf_names *names,
                                                 const tml_perf_event *event);

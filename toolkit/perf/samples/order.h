@@ -10,6 +10,7 @@
 /* Zeroed but for `reader`, it is ready. */
 typedef struct tml_perf_order {
   tml_perf_reader *reader;
+  unsigned round; /* How many have ended. */
   /* The rest is private. */
   tml_ranked *queue; /* By time. An index says where the record's copy is. */
   size_t count, capacity;
@@ -17,7 +18,6 @@ typedef struct tml_perf_order {
   uint64_t latest;    /* The latest time that was read. */
   uint64_t flush_to;  /* What `latest` was when the last round ended. */
   tml_sink copies[2]; /* Of the records of even rounds, and of odd ones. */
-  unsigned round;
   bool has_round_ended;
   tml_map cookies; /* Of deferred call chains: AWAITED, or the index of the record plus 2. */
   size_t awaited_count;

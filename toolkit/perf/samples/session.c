@@ -7,7 +7,7 @@
 #include "toolkit/perf/samples/session_private.h"
 #include "toolkit/perf/samples/tasks.h"
 #include "toolkit/perf/symbols/carried.h"
-#include "toolkit/perf/symbols/unwind.h"
+#include "toolkit/perf/unwind/unwind.h"
 
 #include <stdlib.h>
 
@@ -196,6 +196,10 @@ static bool complete_chain(tml_perf_session *session, tml_perf_item *item) {
 static bool apply_sample(tml_perf_session *session, tml_perf_entry *entry) {
   const tml_perf_sample *sample = &entry->item.record.sample;
   const tml_perf_event_attr *attr = &entry->item.event->attr;
+  if (!tml_perf_names_get(&session->names, entry->item.event, &entry->event_name))
+    return false;
+  if (tml_perf_is_off_cpu(attr, entry->event_name))
+    tml_perf_use_off_cpu_data(&entry->item);
   if (!set_thread(session, entry, sample->pid, sample->tid) ||
       !complete_chain(session, &entry->item))
     return false;
@@ -205,7 +209,7 @@ static bool apply_sample(tml_perf_session *session, tml_perf_entry *entry) {
                   : attr->flags & TML_PERF_ATTR_FLAG_FREQ         ? 1
                                                                   : attr->period;
   entry->chain_lacks_ip = chain_lacks_ip(session, entry);
-  return tml_perf_names_get(&session->names, entry->item.event, &entry->event_name);
+  return true;
 }
 
 static bool apply_task(tml_perf_session *session, tml_perf_entry *entry) {

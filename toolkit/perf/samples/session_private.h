@@ -17,6 +17,12 @@ TML_MUST_USE tml_status tml_perf_session_open_job(tml_perf_reader *reader, const
 TML_MUST_USE tml_status tml_perf_session_next_split(tml_perf_session *session,
                                                     tml_perf_entry *entry, tml_error *error);
 
+/* Whether an entry happens at a moment, and does not just describe a thread or a file. */
+static inline bool tml_perf_is_on_timeline(const tml_perf_entry *entry) {
+  uint32_t which = entry->item.record.which;
+  return which == TML_PERF_SAMPLE || which == TML_PERF_SWITCH || which == TML_PERF_SWITCH_CPU_WIDE;
+}
+
 /* What to look up for the first address of the last sample, and for its callers: sets of
  * TML_PLACE_*. */
 unsigned tml_perf_session_details(const tml_perf_session *session, bool wants_lines,

@@ -61,36 +61,75 @@ static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes
   return kept;
 }
 
-static tml_bytes read_file(tml_reader *in) {
-  return tml_read_bytes(in, "file", tml_read_u64(in, "size"));
+/* A walk through tracing data, whose numbers are in the byte order that it states. */
+typedef struct walk {
+  tml_reader in;
+  bool is_big_endian;
+  tml_tracepoints *tracepoints; /* NULL to look for damage instead. */
+  bool has_failed;
+} walk;
+
+static uint64_t read_number(walk *w, unsigned size) {
+  uint64_t number = tml_read_le(&w->in, "size", size);
+  return w->is_big_endian ? tml_swap(number, size) : number;
 }
 
-static bool add_system(tml_tracepoints *tracepoints, tml_bytes system, tml_reader *in) {
-  for (uint32_t left = tml_read_u32(in, "count"); left && tml_reader_ok(in); left--)
-    if (!add_format(tracepoints, system, read_file(in)))
-      return false;
-  return true;
+static tml_bytes read_text(walk *w, unsigned length_size) {
+  tml_bytes text = tml_read_bytes(&w->in, "file", read_number(w, length_size));
+  for (size_t i = 0; !w->tracepoints && i < text.size; i++)
+    w->has_failed |= !text.data[i] || text.data[i] > 0xf4; /* UTF-8 has no such byte. */
+  return text;
+}
+
+static void read_system(walk *w, tml_bytes system) {
+  for (uint64_t left = read_number(w, 4); left && tml_reader_ok(&w->in) && !w->has_failed; left--) {
+    tml_bytes format = read_text(w, 8);
+    w->has_failed |= w->tracepoints ? !add_format(w->tracepoints, system, format)
+                                    : !tml_starts_with(format, TML_TEXT("name: "));
+  }
+}
+
+static bool skip_magic(tml_bytes *tracing_data) {
+  return tml_scan_prefix(tracing_data, TML_TEXT("\x17\x08\x44tracing"));
+}
+
+static void read_formats(walk *w) {
+  tml_read_string(&w->in, "version", 1);
+  w->is_big_endian = tml_read_u8(&w->in, "byte order");
+  tml_read_u8(&w->in, "size of long");
+  tml_read_u32(&w->in, "page size");
+  for (int header = 0; header < 2; header++) {
+    tml_read_string(&w->in, "header", 1);
+    read_text(w, 8);
+  }
+  read_system(w, TML_TEXT("ftrace"));
+  for (uint64_t left = read_number(w, 4); left && tml_reader_ok(&w->in) && !w->has_failed; left--)
+    read_system(w, tml_read_string(&w->in, "system", 1));
 }
 
 bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data) {
-  if (!tml_scan_prefix(&tracing_data, TML_TEXT("\x17\x08\x44tracing")))
+  if (!skip_magic(&tracing_data))
     return true;
   if (!tml_arena_copy(&tracepoints->arena, &tracing_data))
     return false;
   tracepoints->by_id.item_size = sizeof(tml_tracepoint);
-  tml_reader in = tml_reader_of(tracing_data);
-  tml_read_string(&in, "version", 1);
-  tml_read_u8(&in, "byte order");
-  tml_read_u8(&in, "size of long");
-  tml_read_u32(&in, "page size");
-  for (int header = 0; header < 2; header++) {
-    tml_read_string(&in, "header", 1);
-    read_file(&in);
-  }
-  bool has_room = add_system(tracepoints, TML_TEXT("ftrace"), &in);
-  for (uint32_t left = tml_read_u32(&in, "count"); has_room && left && tml_reader_ok(&in); left--)
-    has_room = add_system(tracepoints, tml_read_string(&in, "system", 1), &in);
-  return has_room;
+  walk w = {tml_reader_of(tracing_data), .tracepoints = tracepoints};
+  read_formats(&w);
+  return !w.has_failed;
+}
+
+/* The formats are followed by kallsyms, the strings of printk and, in later versions, the names of
+ * tasks. A pipe adds padding. */
+bool tml_tracing_data_is_whole(tml_bytes tracing_data) {
+  if (!skip_magic(&tracing_data))
+    return false;
+  walk w = {tml_reader_of(tracing_data), .tracepoints = NULL};
+  read_formats(&w);
+  read_text(&w, 4);
+  read_text(&w, 4);
+  if (tml_left(&w.in) >= sizeof(uint64_t))
+    tml_read_bytes(&w.in, "names", read_number(&w, 8));
+  return tml_reader_ok(&w.in) && !w.has_failed && tml_left(&w.in) < sizeof(uint64_t);
 }
 
 const tml_tracepoint *tml_tracepoints_find(const tml_tracepoints *tracepoints, uint64_t id) {

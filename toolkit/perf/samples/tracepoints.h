@@ -32,6 +32,9 @@ typedef struct tml_tracepoints {
 /* Adds the formats that can be parsed. False without memory. */
 TML_MUST_USE bool tml_tracepoints_read(tml_tracepoints *tracepoints, tml_bytes tracing_data);
 
+/* False if it shows any sign of damage. */
+bool tml_tracing_data_is_whole(tml_bytes tracing_data);
+
 /* The tracepoint whose id is an attr's config, or NULL. It may move when more are read. */
 const tml_tracepoint *tml_tracepoints_find(const tml_tracepoints *tracepoints, uint64_t id);
 

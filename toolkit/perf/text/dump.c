@@ -45,11 +45,25 @@ static void print_event_names(tml_sink *out, tml_bytes bytes) {
         out, (tml_perf_directive){.which = TML_PERF_DIRECTIVE_EVENT_NAMES, .part.bytes = bytes});
 }
 
+/* An attr's latest fields lie in its tail, so a comment decodes them. */
+static void print_record(tml_sink *out, const tml_perf_params *params,
+                         const tml_perf_record *record) {
+  tml_print(out, &tml_perf_record_type, params, record);
+  if (record->which != TML_PERF_ATTR)
+    return;
+  tml_reader in = tml_reader_of(record->attr.attr.tail);
+  tml_perf_attr_tail later;
+  if (tml_perf_attr_tail_decode(&in, params, &later) == TML_OK) {
+    tml_put_text(out, "# ");
+    tml_print(out, &tml_perf_attr_tail_type, params, &later);
+  }
+}
+
 static void print_events(const tml_perf_description *description, tml_sink *out) {
   for (size_t i = 0; i < description->event_count; i++) {
     const tml_perf_event *event = description->events[i];
     tml_perf_record record = {.which = TML_PERF_ATTR, .attr = {event->attr, event->ids}};
-    tml_print(out, &tml_perf_record_type, &no_params, &record);
+    print_record(out, &no_params, &record);
   }
   if (description->event_names.size)
     print_event_names(out, description->event_names);
@@ -66,7 +80,7 @@ static tml_status print_records(tml_perf_reader *reader, tml_perf_aux_index *ind
     if (is_pipe && record->which == TML_PERF_FEATURE && !record->misc)
       print_feature(out, record->feature.id, record->feature.data);
     else
-      tml_print(out, &tml_perf_record_type, item.params, record);
+      print_record(out, item.params, record);
     if (!is_pipe)
       status = tml_perf_aux_index_note(index, record, item.offset, item.wire.size, error);
   }

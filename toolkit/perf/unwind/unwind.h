@@ -1,10 +1,10 @@
 /* Internal: finds the callers of a sample in its copy of the stack (perf record --call-graph
  * dwarf). */
-#ifndef TML_PERF_SYMBOLS_UNWIND_H
-#define TML_PERF_SYMBOLS_UNWIND_H
+#ifndef TML_PERF_UNWIND_UNWIND_H
+#define TML_PERF_UNWIND_UNWIND_H
 
 #include "toolkit/perf/symbols/binaries.h"
-#include "toolkit/perf/symbols/machine.h"
+#include "toolkit/perf/unwind/machine.h"
 
 /* Callers past this many are left out. */
 #define TML_MAX_UNWIND_DEPTH 1024

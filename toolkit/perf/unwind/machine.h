@@ -1,7 +1,7 @@
 /* Internal: the registers and the copy of the stack that a sample holds, and DWARF's expressions
  * over them. Registers have DWARF's numbers. */
-#ifndef TML_PERF_SYMBOLS_MACHINE_H
-#define TML_PERF_SYMBOLS_MACHINE_H
+#ifndef TML_PERF_UNWIND_MACHINE_H
+#define TML_PERF_UNWIND_MACHINE_H
 
 #include "generated/perf/perf.h"
 

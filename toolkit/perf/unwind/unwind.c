@@ -5,7 +5,7 @@
  * 2. Compute the canonical frame address, which is the caller's stack pointer, and from it the
  *    registers that the frame saved. One of them is the return address.
  * 3. Stop where there is no return address, or where the copy of the stack ends. */
-#include "toolkit/perf/symbols/unwind.h"
+#include "toolkit/perf/unwind/unwind.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* libdw parses the expressions of call frames, but evaluates them only inside its own unwinder,
  * which remembers nothing from one sample to the next. These are the operations that compilers,
  * linkers and the C library put there. */
-#include "toolkit/perf/symbols/machine.h"
+#include "toolkit/perf/unwind/machine.h"
 
 #include <dwarf.h>
 
