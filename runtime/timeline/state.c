@@ -20,7 +20,7 @@ static void copy_running(tml_running *to, const tml_running *from, uint64_t whic
 
 static tml_scope_state *add_scope(tml_state *state, uint64_t key) {
   tml_scope_state *scope = (tml_scope_state *)calloc(1, sizeof *scope);
-  if (!tml_entries_put(&state->scopes, key, scope))
+  if (!tml_id_table_put(&state->scopes, key, scope))
     return NULL;
   scope->key = key;
   scope->older = state->newest;
@@ -32,7 +32,7 @@ static tml_scope_state *add_scope(tml_state *state, uint64_t key) {
 static bool enter_scope(tml_state *state) {
   const tml_meaning *meaning = state->meaning;
   uint64_t key = state->running.values[meaning->scope];
-  tml_scope_state *scope = (tml_scope_state *)tml_entries_find(&state->scopes, key);
+  tml_scope_state *scope = (tml_scope_state *)tml_id_table_find(&state->scopes, key);
   if (!scope)
     scope = add_scope(state, key);
   if (!scope)
@@ -52,7 +52,7 @@ static void reset_scope(tml_state *state) {
   const tml_meaning *meaning = state->meaning;
   tml_scope_state *scope = meaning->scope ? state->scope : &state->shared;
   for (size_t i = 1; i <= meaning->table_count; i++)
-    tml_entries_free(&scope->tables[i]);
+    tml_id_table_free(&scope->tables[i]);
   uint64_t which = meaning->scope ? state->scoped : UINT64_MAX;
   start_running(meaning, &state->running, which);
   state->changed |= which & ~TML_MEMBER(meaning->clock.ticks);
@@ -70,7 +70,7 @@ bool tml_state_define(tml_state *state, const tml_record_meaning *meaning, const
                       {NULL, 0}, state->stamp, !meaning->use_count};
     *entry = made;
   }
-  return tml_entries_put(state->tables[meaning->defines], id, entry);
+  return tml_id_table_put(state->tables[meaning->defines], id, entry);
 }
 
 bool tml_state_rearrange(tml_state *state, const tml_record_meaning *meaning, const tml_type *type,
@@ -127,8 +127,8 @@ void tml_state_close(tml_state *state) {
   state->shared.older = state->newest;
   for (tml_scope_state *scope = &state->shared; scope; scope = scope->older)
     for (size_t i = 0; i < TML_COUNT(scope->tables); i++)
-      tml_entries_free(&scope->tables[i]);
-  tml_entries_free(&state->scopes);
+      tml_id_table_free(&scope->tables[i]);
+  tml_id_table_free(&state->scopes);
   memset(state, 0, sizeof *state);
 }
 #endif

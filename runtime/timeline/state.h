@@ -3,7 +3,7 @@
 #ifndef TML_TIMELINE_STATE_H
 #define TML_TIMELINE_STATE_H
 
-#include "runtime/timeline/entries.h"
+#include "runtime/timeline/id_table.h"
 #include "runtime/timeline/meaning.h"
 
 #if __STDC_HOSTED__
@@ -29,21 +29,21 @@ typedef struct tml_running {
 typedef struct tml_scope_state {
   uint64_t key;
   tml_running running; /* While another scope is the current one. */
-  tml_entries tables[TML_MAX_TABLES + 1];
+  tml_id_table tables[TML_MAX_TABLES + 1];
   struct tml_scope_state *older;
 } tml_scope_state;
 
 typedef struct tml_state {
   tml_running running;
   uint64_t changed; /* The running values that records had an effect on. Clear it at will. */
-  tml_entries *tables[TML_MAX_TABLES + 1];         /* Those in force. */
-  const tml_entries *supplied[TML_MAX_TABLES + 1]; /* May be set: for ids that the trace lacks. */
+  tml_id_table *tables[TML_MAX_TABLES + 1];         /* Those in force. */
+  const tml_id_table *supplied[TML_MAX_TABLES + 1]; /* May be set: for ids that the trace lacks. */
   const tml_meaning *meaning;
   const void *params;
   uint64_t stamp;  /* Yours to set, so that entries tell which record defined them. */
   uint64_t scoped; /* The running values that each scope has its own copy of. */
   tml_scope_state shared, *scope, *newest;
-  tml_entries scopes; /* By key. */
+  tml_id_table scopes; /* By key. */
 } tml_state;
 
 /* Starts from the header, which lies in `params`. The state borrows those, and must not move.
@@ -131,9 +131,9 @@ const tml_effect *tml_state_effect_on(const tml_state *state, const tml_record_m
 
 /* The entry of an id, or NULL. */
 static inline tml_entry *tml_state_entry(const tml_state *state, unsigned table, uint64_t id) {
-  void *entry = tml_entries_find(state->tables[table], id);
+  void *entry = tml_id_table_find(state->tables[table], id);
   if (!entry && state->supplied[table])
-    entry = tml_entries_find(state->supplied[table], id);
+    entry = tml_id_table_find(state->supplied[table], id);
   return (tml_entry *)entry;
 }
 

@@ -66,13 +66,14 @@ static const struct {
   const char *records, *complaint;
 } faults[] = {
     {"Event phase=Instant category_ref=5 name_ref=0" AT(1) "\n",
-     "offset 8: record Event: its provider has not defined string 5"},
+     "offset 8: record Event, field category_ref: no earlier record of its provider defines the id "
+     "5"},
     {"String index=5\nProviderSection id=3\nBlob kind=Data name_ref=5\n",
-     "has not defined string 5"},
+     "the id 5 in the table of strings"},
     {"ProviderInfo id=1\nThread index=2 pid=1 tid=1\n"
      "ProviderInfo id=1\nLog thread=2 ticks=1\n",
-     "not defined thread 2"},
-    {"Wakeup cpu=0 ticks=1 tid=1\n\tNullArg name_ref=9\n", "has not defined string 9"},
+     "the id 2 in the table of threads"},
+    {"Wakeup cpu=0 ticks=1 tid=1\n\tNullArg name_ref=9\n", "the id 9 in the table of strings"},
     {"Log" AT(9223372036854775808) "\n", "its time is past 292 years"},
 };
 

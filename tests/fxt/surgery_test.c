@@ -1,6 +1,7 @@
 /* Cutting and repairing FXT. */
+#include "tests/engine/traces.h"
 #include "tests/model/models.h"
-#include "toolkit/fxt/fxt.h"
+#include "toolkit/fxt/descriptor.h"
 
 #define SERVER "tests/fixtures/fxt/server.fxt"
 
@@ -32,31 +33,19 @@ TEST(a_truncated_file_cuts_to_a_whole_one) {
 }
 
 /* Repairs some bytes, checks the result, and returns its events: 0 after a refusal. */
-static uint64_t repair(tml_bytes bytes, tml_fxt_salvage *salvage) {
-  tml_source source = tml_source_of_bytes(bytes);
-  tml_sink out = {0};
-  tml_error error;
-  uint64_t events = 0;
-  tml_status status = tml_fxt_repair(&source, &out, salvage, NULL, &error);
-  source = tml_source_of_bytes(tml_sink_bytes(&out));
-  if (status == TML_OK)
-    status = tml_fxt_check(&source, &events, NULL, &error);
-  ck_assert_msg(salvage->bytes + salvage->bytes_lost == bytes.size &&
-                    (status == TML_OK || strstr(error.message, "nothing can be saved")),
-                "%s", error.message);
-  tml_sink_free(&out);
-  return events;
+static uint64_t repair(tml_bytes bytes, tml_engine_salvage *salvage) {
+  return repair_and_check(&tml_fxt_descriptor, bytes, salvage);
 }
 
 /* The first 1,500 bytes hold most kinds of record. After them, every 13th place will do. */
 TEST(truncation_anywhere_gives_all_that_came_before) {
   tml_bytes whole = read_file(SERVER);
   for (size_t size = 8; size < whole.size; size += size < 1500 ? 1 : 13) {
-    tml_source source = tml_source_of_bytes(tml_bytes_of(whole.data, size));
-    tml_fxt_salvage salvage;
+    tml_engine_salvage salvage;
     tml_error error;
     uint64_t events = 0;
-    tml_status status = tml_fxt_check(&source, &events, NULL, &error);
+    tml_status status =
+        check_bytes(&tml_fxt_descriptor, tml_bytes_of(whole.data, size), &events, &error);
     ck_assert_uint_eq(repair(tml_bytes_of(whole.data, size), &salvage), events);
     ck_assert(salvage.bytes == (status == TML_OK ? size : error.offset) &&
               salvage.lacks_end == (status == TML_TRUNCATED));
@@ -70,7 +59,7 @@ TEST(a_sound_file_is_repaired_to_itself) {
 
 LOOP_TEST(damage_costs_little_more_than_itself, 10) {
   tml_bytes whole = read_file(SERVER);
-  tml_fxt_salvage salvage;
+  tml_engine_salvage salvage;
   uint64_t seed = (uint64_t)_i, all = repair(whole, &salvage), saved = 0;
   for (int round = 0; round < 20; round++) {
     tml_sink damaged = {0};
@@ -89,6 +78,27 @@ LOOP_TEST(damage_costs_little_more_than_itself, 10) {
 TEST(a_hole_is_reported_in_bytes_and_time) {
   outcome run = shell_ok("{ head -c 4000 " SERVER "; head -c 2200 /dev/zero | tr '\\0' '\\377'; "
                          " tail -c +6201 " SERVER "; } | tracemill repair - -o $T/out");
-  ASSERT_CONTAINS(run.errors, "1 damaged or unfinished stretches");
+  ASSERT_CONTAINS(run.errors, "damaged or unfinished stretches, dropped: 1");
   ASSERT_CONTAINS(run.errors, " of 12096 bytes, and 0.000335s");
+}
+
+/* Each span is followed by a counter whose argument has no size, so no three records in a row
+ * decode. */
+TEST(a_record_with_a_sound_size_is_dropped_alone) {
+  tml_sink file = {0};
+  for (int i = 0; i < 10; i++) {
+    tml_put(
+        &file,
+        shell_ok(
+            "printf 'Trace fxt\\nMagic\\nEvent phase=Complete thread=0 category_ref=0 name_ref=0 "
+            "ticks=%d pid=7 tid=8 end_ticks=%d\\n' | tracemill assemble - -o - | tail -c +%d",
+            10 * i, 10 * i + 5, i ? 9 : 1)
+            .out);
+    static const uint8_t counter[56] = {0x74, 0, 0x11, [32] = 2};
+    tml_put(&file, tml_bytes_of(counter, sizeof counter));
+  }
+  outcome run = shell_ok("tracemill repair %s -o - | tracemill check -",
+                         write_scratch("in", keep_sink(&file)));
+  ASSERT_CONTAINS(run.errors, "10 records that do not decode");
+  ASSERT_CONTAINS(run.text, "ok: 10 events");
 }

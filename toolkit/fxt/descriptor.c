@@ -1,11 +1,9 @@
 /* How FXT is recognised, and the jobs that it does its own way. */
 #include "toolkit/fxt/descriptor.h"
 
-#include "generated/fxt/fxt.h"
-#include "toolkit/engine/redact/scrubber.h"
-#include "toolkit/fxt/fxt.h"
-
-#include <inttypes.h>
+#include "toolkit/engine/jobs.h"
+#include "toolkit/fxt/quirks.h"
+#include "toolkit/fxt/writer.h"
 
 /* Older writers leave the magic out. Another record that describes the trace is then enough, and
  * so is a run of any records that are exactly as the format has them. */
@@ -31,25 +29,25 @@ static const char *name_relative(tml_bytes start) {
              : NULL;
 }
 
-static tml_status check(tml_job *job) {
-  return tml_fxt_check(job->source, &job->events, job->losses, job->error);
-}
-
-static tml_status cut(tml_job *job) {
-  return tml_fxt_cut(job->input, job->from, job->until, job->out, job->losses, job->error);
-}
-
+/* The copy starts with the magic, even if the file has lost its own. */
 static tml_status repair(tml_job *job) {
-  tml_fxt_salvage salvage;
-  tml_status status = tml_fxt_repair(job->source, job->out, &salvage, job->losses, job->error);
-  if (status == TML_OK)
-    tml_job_note(job,
-                 "saved %" PRIu64 " records over %.6fs; lost %" PRIu64 " of %" PRIu64
-                 " bytes, and %.6fs that the file shows%s",
-                 salvage.records, (double)salvage.length / 1e9, salvage.bytes_lost,
-                 salvage.bytes + salvage.bytes_lost, (double)salvage.time_lost / 1e9,
-                 salvage.lacks_end ? "; nothing shows how much time is missing from its end" : "");
-  return status;
+  tml_error ignored;
+  tml_fxt_record first = {0};
+  if (tml_source_need(job->source, sizeof(uint64_t), &ignored) == TML_OK) {
+    tml_reader in = tml_reader_of(tml_source_window(job->source));
+    if (tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &first) == TML_OK &&
+        first.which == TML_FXT_MAGIC)
+      return tml_repair_job(job);
+  }
+  tml_status status = tml_fxt_put(job->out, &(tml_fxt_record){.which = TML_FXT_MAGIC}, job->error);
+  return status == TML_OK ? tml_repair_job(job) : status;
+}
+
+tml_status tml_fxt_importer_open(tml_input *input, const tml_import_options *options,
+                                 tml_importer **importer, tml_error *error) {
+  tml_job job = {
+      .format = &tml_fxt_descriptor, .input = input, .losses = options->losses, .error = error};
+  return tml_job_import(&job, options, importer);
 }
 
 const tml_descriptor tml_fxt_descriptor = {
@@ -58,7 +56,7 @@ const tml_descriptor tml_fxt_descriptor = {
     .spec = &tml_fxt_format,
     .recognises = recognises,
     .name_relative = name_relative,
-    .jobs = {[TML_JOB_CHECK] = check, [TML_JOB_CUT] = cut, [TML_JOB_REPAIR] = repair},
-    .import = tml_fxt_importer_open,
-    .redact = tml_redact_fxt,
+    .meaning = &tml_fxt_meaning,
+    .quirks = &tml_fxt_quirks,
+    .jobs = {[TML_JOB_CUT] = tml_fxt_cut, [TML_JOB_REPAIR] = repair},
 };

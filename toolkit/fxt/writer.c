@@ -8,6 +8,7 @@ enum {
   MAX_STRINGS = 0x7fff,
   MAX_THREADS = 0xff,
   MAX_INLINE = 2048,
+  NANOSECOND_RATE = 1000000000,
   STRINGS_PER_RECORD = 2 + 2 * TML_FXT_MAX_ARGS
 };
 
@@ -15,6 +16,10 @@ typedef struct arguments {
   size_t count;
   tml_fxt_arg items[TML_FXT_MAX_ARGS];
 } arguments;
+
+tml_status tml_fxt_put(tml_sink *out, const tml_fxt_record *record, tml_error *error) {
+  return tml_put_record(out, &tml_fxt_record_type, &(tml_fxt_params){0}, record, error);
+}
 
 static void put(tml_fxt_writer *writer, const tml_fxt_record *record) {
   if (writer->failure.status == TML_OK)
@@ -27,16 +32,12 @@ static tml_status report(const tml_fxt_writer *writer, tml_error *error) {
   return writer->failure.status;
 }
 
-/* Defines the value if it is new. `base` tells the two tables apart. */
-static uint32_t index_of(tml_fxt_writer *writer, tml_strings *table, tml_fxt_ref base,
-                         tml_bytes value) {
+static uint32_t index_of(tml_fxt_writer *writer, tml_strings *table, tml_bytes value,
+                         bool *is_new) {
   uint32_t count = table->count, index = 0;
-  if (tml_strings_intern(table, value, &index) != TML_OK) {
+  if (tml_strings_intern(table, value, &index) != TML_OK)
     tml_fail_no_memory(&writer->failure);
-  } else if (index > count) {
-    tml_fxt_record definition = tml_fxt_definition(base + index, value);
-    put(writer, &definition);
-  }
+  *is_new = index > count;
   return index;
 }
 
@@ -47,15 +48,25 @@ static tml_bytes shorten(tml_fxt_writer *writer, tml_bytes value, size_t most) {
 }
 
 static uint16_t string_ref(tml_fxt_writer *writer, tml_bytes text) {
-  return (uint16_t)index_of(writer, &writer->strings, 0, shorten(writer, text, TML_FXT_MAX_TEXT));
+  bool is_new;
+  text = shorten(writer, text, TML_FXT_MAX_TEXT);
+  uint16_t index = (uint16_t)index_of(writer, &writer->strings, text, &is_new);
+  if (is_new)
+    put(writer, &(tml_fxt_record){.which = TML_FXT_STRING, .string = {index, text}});
+  return index;
 }
 
 static uint8_t thread_ref(tml_fxt_writer *writer, const tml_event *event) {
-  tml_fxt_owner owner = {event->pid, event->tid};
-  tml_bytes value = tml_bytes_of(&owner, sizeof owner);
+  uint64_t owner[] = {event->pid, event->tid};
+  tml_bytes value = tml_bytes_of(owner, sizeof owner);
   if (writer->threads.count == MAX_THREADS && !tml_strings_find(&writer->threads, value))
     tml_strings_clear(&writer->threads);
-  return (uint8_t)index_of(writer, &writer->threads, TML_FXT_THREAD_REF, value);
+  bool is_new;
+  uint8_t index = (uint8_t)index_of(writer, &writer->threads, value, &is_new);
+  if (is_new)
+    put(writer,
+        &(tml_fxt_record){.which = TML_FXT_THREAD, .thread = {index, event->pid, event->tid}});
+  return index;
 }
 
 static tml_fxt_arg lower_text(tml_fxt_writer *writer, tml_bytes text) {
@@ -120,12 +131,9 @@ static void start_record(tml_fxt_writer *writer, arguments *list) {
 tml_status tml_fxt_writer_select(tml_fxt_writer *writer, tml_error *error) {
   tml_fxt_record info = {TML_FXT_PROVIDER_INFO,
                          .provider_info = {writer->provider, TML_TEXT("tracemill")}};
-  tml_fxt_record section = {TML_FXT_PROVIDER_SECTION, .provider_section = {writer->provider}};
-  put(writer, writer->is_announced ? &section : &info);
-  /* Each time, as some readers keep one rate for all providers. */
-  put(writer,
-      &(tml_fxt_record){TML_FXT_INITIALIZATION, .initialization = {TML_FXT_NANOSECOND_RATE}});
-  writer->is_announced = true;
+  put(writer, &info);
+  /* It is the default, but some readers keep one rate for all providers. */
+  put(writer, &(tml_fxt_record){TML_FXT_INITIALIZATION, .initialization = {NANOSECOND_RATE}});
   return report(writer, error);
 }
 

@@ -2,9 +2,13 @@
 #ifndef TML_FXT_WRITER_H
 #define TML_FXT_WRITER_H
 
-#include "toolkit/fxt/tables.h"
+#include "generated/fxt/fxt.h"
+#include "runtime/sink.h"
 #include "toolkit/io/losses.h"
 #include "toolkit/model/stream.h"
+
+/* What the four bits of an argument count allow. */
+#define TML_FXT_MAX_ARGS 15
 
 /* Longer text is cut short. Fuchsia recommends this limit. */
 #define TML_FXT_MAX_TEXT 32000
@@ -15,12 +19,13 @@ typedef struct tml_fxt_writer {
   tml_losses *losses;
   uint32_t provider;
   /* The rest is private. */
-  bool is_announced;
   tml_strings strings, threads; /* An id is the index. A table that is full starts again. */
   tml_error failure;            /* The first one sticks. */
 } tml_fxt_writer;
 
-/* Makes its provider the current one. Call it first, and after the records of any other. */
+TML_MUST_USE tml_status tml_fxt_put(tml_sink *out, const tml_fxt_record *record, tml_error *error);
+
+/* Announces its provider. Call it first. */
 TML_MUST_USE tml_status tml_fxt_writer_select(tml_fxt_writer *writer, tml_error *error);
 
 /* Writes one record for a duration, async span, instant, counter or flow step, with one of the

@@ -29,17 +29,24 @@ typedef struct cursor {
   uint64_t shown, changed; /* Which ones those are, and which have changed since. */
 } cursor;
 
+/* A record with no time of its own keeps the last one, whatever has become of the clock's rate. */
 static tml_status advance(cursor *at) {
   tml_walk *walk = at->walk;
+  bool has_own_clock = walk->state.scoped & walk->own_time;
   tml_status status;
   while ((status = tml_walk_next(walk)) == TML_OK) {
     at->changed |= walk->state.changed;
-    if (!tml_walk_is_content(walk))
+    int64_t time = at->time;
+    if (!tml_walk_has_time(walk)) {
+      time = NO_TIME;
+    } else if ((walk->is_timed || has_own_clock || time == NO_TIME) &&
+               !tml_walk_time(walk, &time)) {
+      tml_losses_add(walk->losses, TML_UNTIMELY_LOSS, 1);
       continue;
-    at->time = NO_TIME;
-    if (!tml_walk_has_time(walk) || tml_walk_time(walk, &at->time))
+    }
+    at->time = time;
+    if (tml_walk_is_content(walk))
       break;
-    tml_losses_add(walk->losses, TML_UNTIMELY_LOSS, 1);
   }
   return status;
 }
@@ -51,7 +58,7 @@ static void extend(tml_timeline *timeline, int64_t start, int64_t end) {
 
 static tml_status survey_file(tml_walk *walk, void *context) {
   lister *self = context;
-  cursor at = {.walk = walk};
+  cursor at = {.walk = walk, .time = NO_TIME};
   tml_status status;
   for (int64_t last = NO_TIME, start, end; (status = advance(&at)) == TML_OK; last = at.time) {
     self->is_in_order &= at.time >= last;
@@ -71,7 +78,7 @@ static cursor cursor_of(tml_walk *walk) {
   const tml_meaning *meaning = walk->origin->meaning;
   uint64_t hidden = tml_clock_inputs(&meaning->clock) | TML_MEMBER(meaning->clock.ticks) |
                     TML_MEMBER(meaning->sequence) | TML_MEMBER(meaning->dropped);
-  return (cursor){walk, .shown = ~hidden, .changed = UINT64_MAX};
+  return (cursor){walk, NO_TIME, .shown = ~hidden, .changed = UINT64_MAX};
 }
 
 /* Once lines are in the order of time, nothing else would say which thread a record is from. */

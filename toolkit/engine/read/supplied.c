@@ -12,7 +12,7 @@ static bool add_entry(tml_supplied_table *table, uint64_t id, const char *text, 
   if (entry)
     *entry =
         (tml_entry){.text = tml_bytes_of(memcpy(entry + 1, text, size), size), .is_resolved = true};
-  return tml_entries_put(&table->entries, id, entry);
+  return tml_id_table_put(&table->entries, id, entry);
 }
 
 /* The line has a line feed at `end`, which stops the number. */
@@ -28,7 +28,7 @@ static tml_status read_line(tml_supplied_table *table, const char *line, const c
     return tml_fail(error, TML_INVALID, 0, "expected an id, a tab and text");
   if (errno)
     return tml_fail(error, TML_INVALID, 0, "the id does not fit in 64 bits");
-  if (tml_entries_find(&table->entries, id))
+  if (tml_id_table_find(&table->entries, id))
     return tml_fail(error, TML_INVALID, 0, "an earlier line has the id %.*s", (int)(rest - line),
                     line);
   rest += rest != end;
@@ -58,7 +58,7 @@ tml_status tml_supplied_table_read(tml_supplied_table *table, tml_source *source
 }
 
 void tml_supplied_table_free(tml_supplied_table *table) {
-  tml_entries_free(&table->entries);
+  tml_id_table_free(&table->entries);
 }
 
 size_t tml_find_table(const tml_meaning *meaning, tml_bytes name) {

@@ -12,7 +12,7 @@
 /* A table that the trace does not hold, or not all of. Zeroed but for its name, it is empty. */
 typedef struct tml_supplied_table {
   tml_bytes name;
-  tml_entries entries;
+  tml_id_table entries;
 } tml_supplied_table;
 
 /* Reads lines of an id, a tab and text. Free the table whatever the status is. */

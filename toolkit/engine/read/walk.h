@@ -193,7 +193,7 @@ static inline bool tml_walk_resolves(const tml_walk *walk, tml_missing *missing)
       uint64_t id = tml_number_in(walk->record, use->field);
       if (!id)
         continue;
-      entry = tml_entries_find(walk->state.tables[use->table], id);
+      entry = tml_id_table_find(walk->state.tables[use->table], id);
     } else if (!tml_get_list(walk->record, use->field->slot).count) {
       continue;
     }

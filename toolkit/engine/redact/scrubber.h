@@ -84,8 +84,7 @@ TML_MUST_USE tml_status tml_scrub_mapping(tml_scrubber *scrubber, const tml_type
 /* TML_NO_MEMORY if anything so far lacked it. */
 TML_MUST_USE tml_status tml_scrubber_check(const tml_scrubber *scrubber);
 
-/* Each of these redacts a whole input. */
+/* Redacts a whole input. */
 TML_MUST_USE tml_status tml_redact_perf(tml_scrubber *scrubber);
-TML_MUST_USE tml_status tml_redact_fxt(tml_scrubber *scrubber);
 
 #endif

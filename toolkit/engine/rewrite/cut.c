@@ -84,10 +84,12 @@ static bool wants_a_row(const cutter *self, const tml_walk *walk, const tml_row 
   return false;
 }
 
-/* Of the records that are no events, one with no time may say what events mean, so it stays. So
- * does all that describes a batch, if the batch does. */
-static bool wants(const cutter *self, const tml_needs *needs) {
-  const tml_walk *walk = needs->walk;
+static bool is_in_batch(const tml_walk *walk) {
+  return walk->file.format->has_spans && !walk->depth && !tml_walk_layout(walk)->outer;
+}
+
+/* Of the records that are no events, one with no time may say what events mean, so it stays. */
+static bool wants(const cutter *self, const tml_walk *walk) {
   const tml_record_meaning *meaning = walk->meaning;
   const tml_row *row = tml_walk_next_row(walk, NULL);
   if (row)
@@ -96,13 +98,18 @@ static bool wants(const cutter *self, const tml_needs *needs) {
     return false;
   if (walk->depth)
     return tml_walk_has_time(walk) ? is_now(self, walk) : !meaning->is_filler;
-  if (walk->is_timed)
-    return is_now(self, walk);
-  if (walk->file.format->has_spans && !tml_walk_layout(walk)->outer)
-    return tml_needs_has_packet(needs);
+  if (walk->is_timed || is_in_batch(walk))
+    return walk->is_timed && is_now(self, walk);
   if (meaning->is_filler)
     return !tml_walk_has_time(walk);
   return (!meaning->effect_count && !meaning->resets) || is_now(self, walk);
+}
+
+/* A format may demand that each batch start with certain records, whether or not any is needed. */
+static bool describes_batch(const tml_walk *walk) {
+  const tml_record_meaning *meaning = walk->meaning;
+  return is_in_batch(walk) && !meaning->defines && !meaning->continues && tml_only_sets(meaning) &&
+         !tml_walk_next_row(walk, NULL);
 }
 
 static bool is_edge(const tml_walk *walk) {
@@ -113,14 +120,13 @@ static bool is_edge(const tml_walk *walk) {
   return false;
 }
 
-static bool is_wanted(const cutter *self, const tml_needs *needs) {
-  const tml_walk *walk = needs->walk;
+static bool is_wanted(const cutter *self, const tml_walk *walk) {
   const tml_engine_quirks *quirks = tml_quirks_of(self->trace);
   if (self->keeps_all)
     return true;
   if (walk->meaning->continues)
-    return tml_is_marked(&self->marks, self->place - 1);
-  bool is_in = wants(self, needs) || tml_is_marked(&self->crossing, self->place);
+    return false;
+  bool is_in = wants(self, walk) || tml_is_marked(&self->crossing, self->place);
   is_in = quirks->wants ? quirks->wants(walk, self->window, is_in) : is_in;
   tml_missing missing;
   if (!is_in || !quirks->unresolved_loss || tml_walk_resolves(walk, &missing))
@@ -139,8 +145,9 @@ static tml_status mark_file(tml_walk *walk, void *context) {
   tml_status status = TML_OK;
   while (!self->marks.has_failed && copy.status == TML_OK &&
          (status = next_record(self, walk)) == TML_OK) {
-    bool is_in = is_wanted(self, &needs);
-    if (is_in)
+    bool is_in = is_wanted(self, walk);
+    if (is_in || (walk->meaning->continues && tml_is_marked(&self->marks, self->place - 1)) ||
+        (tml_needs_has_packet(&needs) && describes_batch(walk)))
       tml_mark(&self->marks, self->place);
     else if (tml_is_marked(&self->marks, self->place))
       self->has_stray_edge |= is_edge(walk);

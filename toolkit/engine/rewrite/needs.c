@@ -92,13 +92,10 @@ static void follow_reset(tml_needs *needs) {
       restart(trail_of(needs, i), state->stamp, meaning->running[i - 1].initial);
 }
 
-static bool only_sets(const tml_walk *walk) {
+static bool can_be_restated(const tml_walk *walk) {
   const tml_record_meaning *meaning = walk->meaning;
-  for (size_t i = 0; i < meaning->effect_count; i++)
-    if (meaning->effects[i].change != TML_SETS)
-      return false;
-  return !walk->depth && !meaning->use_count && !meaning->defines && !meaning->resets &&
-         !meaning->inner && !tml_walk_layout(walk)->outer;
+  return tml_only_sets(meaning) && !walk->depth && !meaning->use_count && !meaning->defines &&
+         !meaning->resets && !meaning->inner && !tml_walk_layout(walk)->outer;
 }
 
 static void follow_setting(tml_needs *needs, const tml_effect *effect) {
@@ -106,7 +103,7 @@ static void follow_setting(tml_needs *needs, const tml_effect *effect) {
   trail *path = trail_of(needs, effect->running);
   restart(path, walk->state.stamp, tml_number_in(walk->record, effect->field));
   path->is_set_by_event = walk->meaning->row_count || tml_walk_next_row(walk, NULL);
-  if (path->is_set_by_event || !only_sets(walk))
+  if (path->is_set_by_event || !can_be_restated(walk))
     return;
   path->restatement = tml_record_copy(sizeof(restatement), walk->type, walk->record);
   needs->marks->has_failed |= !path->restatement;

@@ -43,6 +43,14 @@ void tml_needs_start(tml_needs *needs);
  * running values that it does not rely on, where those cost no further event. */
 void tml_needs_follow(tml_needs *needs, bool is_wanted);
 
+/* Whether a record's effects, if any, do not depend on the values before. */
+static inline bool tml_only_sets(const tml_record_meaning *meaning) {
+  for (size_t i = 0; i < meaning->effect_count; i++)
+    if (meaning->effects[i].change != TML_SETS)
+      return false;
+  return true;
+}
+
 /* Whether the current record lies in a batch or a list that is marked. */
 bool tml_needs_has_packet(const tml_needs *needs);
 

@@ -1,5 +1,5 @@
 /* Entries by id. */
-#include "runtime/timeline/entries.h"
+#include "runtime/timeline/id_table.h"
 
 #if __STDC_HOSTED__
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 /* How far above twice the count of entries an id may be, and still be found by its index. */
 enum { DENSE_SLACK = 64 };
 
-static bool make_dense(tml_entries *table, uint64_t id) {
+static bool make_dense(tml_id_table *table, uint64_t id) {
   size_t old_count = table->dense_count;
   if (!TML_RESERVE(table->dense, table->dense_count, (size_t)id + 1))
     return false;
@@ -16,7 +16,7 @@ static bool make_dense(tml_entries *table, uint64_t id) {
   return true;
 }
 
-static bool place_entry(tml_entries *table, uint64_t id, void *entry) {
+static bool place_entry(tml_id_table *table, uint64_t id, void *entry) {
   if (id >= 2 * table->count + DENSE_SLACK || tml_map_get(&table->sparse, id))
     return tml_map_put(&table->sparse, id, (uintptr_t)entry) == TML_OK;
   if (!make_dense(table, id))
@@ -25,22 +25,22 @@ static bool place_entry(tml_entries *table, uint64_t id, void *entry) {
   return true;
 }
 
-bool tml_entries_put(tml_entries *table, uint64_t id, void *entry) {
-  void *old = tml_entries_find(table, id);
+bool tml_id_table_put(tml_id_table *table, uint64_t id, void *entry) {
+  void *old = tml_id_table_find(table, id);
   bool is_placed = entry && place_entry(table, id, entry);
   table->count += is_placed && !old;
   free(is_placed ? old : entry);
   return is_placed;
 }
 
-void tml_entries_free(tml_entries *table) {
+void tml_id_table_free(tml_id_table *table) {
   for (size_t id = 0; id < table->dense_count; id++)
     free(table->dense[id]);
   for (size_t i = 0; i < table->sparse.capacity; i++)
     free((void *)(uintptr_t)table->sparse.entries[i].value);
   free((void *)table->dense);
   tml_map_free(&table->sparse);
-  *table = (tml_entries){0};
+  *table = (tml_id_table){0};
 }
 
 /* Where a field keeps bytes that it borrows. The slot has no size if it keeps none. */
