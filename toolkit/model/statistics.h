@@ -15,8 +15,14 @@
 #define TML_WANT_WHOLE_SPANS (1U << 29)
 #define TML_WANT_CAUSES (1U << 28)
 
+/* A consumer that only adds up lets an importer do so first. A state may then be the sum of
+ * several, and a TML_TALLY stands for many events. Their starts mean nothing, so a window clears
+ * the flag. */
+#define TML_WANT_TOTALS (1U << 26)
+
 /* Flags of events, which only those consumers see. */
 enum {
+  TML_TALLY = 1 << 23, /* It stands for `weight` events of its kind and thread, all only drawn. */
   TML_ONLY_DRAWN = 1 << 24,   /* It is there to be counted: it may lack its name and arguments. */
   TML_NEVER_DRAWN = 1 << 25,  /* The whole of a span whose pieces are drawn. */
   TML_OUTSIDE_TASK = 1 << 26, /* Its goroutine was not working for the task in focus. */

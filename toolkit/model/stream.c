@@ -46,7 +46,7 @@ tml_status tml_stream_run(tml_importer *importer, tml_consumer *consumer, int64_
                           int64_t end, tml_error *error) {
   int64_t origin = tml_time_within(importer->timeline.start, start, end);
   origin = origin < 0 && consumer->wants & TML_WANT_NO_NEGATIVE_TIMES ? origin : 0;
-  window filter = {{consumer->wants, consumer->symbols, take_inside, NULL, NULL},
+  window filter = {{consumer->wants & ~TML_WANT_TOTALS, consumer->symbols, take_inside, NULL, NULL},
                    consumer,
                    start,
                    end,

@@ -4,25 +4,27 @@
 /* With the collector off, the runtime reports a goal that would flatten the graph. */
 #define HIGHEST_HEAP_GOAL (UINT64_C(1) << 50)
 
-static void emit_counter(go_importer *self, int64_t time, tml_bytes name, const tml_arg *series,
-                         size_t count) {
-  if (go_shows(self, NULL, self->now))
+static inline void emit_counter(go_importer *self, int64_t time, tml_bytes name,
+                                const tml_arg *series, size_t count) {
+  if (self->adds_up)
+    self->counters.tally++;
+  else if (go_shows(self, NULL, self->now))
     tml_go_emit(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC),
                 &(tml_event){TML_EVENT_COUNTER, .start = time, .name = name, .args = series,
                              .arg_count = count});
 }
 
 static void emit_threads(go_importer *self) {
-  tml_arg series[] = {go_number_arg("InSyscall", self->counters.goroutines[GO_TALLY_SYSCALL]),
+  tml_arg series[] = {go_number_arg("InSyscall", self->counters.goroutines[GO_CLASS_SYSCALL]),
                       go_number_arg("Running", self->counters.procs)};
   emit_counter(self, self->now, TML_TEXT("Threads"), series, TML_COUNT(series));
 }
 
 static void emit_goroutines(go_importer *self) {
   const uint64_t *count = self->counters.goroutines;
-  tml_arg series[] = {go_number_arg("GCWaiting", count[GO_TALLY_GC_WAITING]),
-                      go_number_arg("Runnable", count[GO_TALLY_RUNNABLE]),
-                      go_number_arg("Running", count[GO_TALLY_RUNNING] + count[GO_TALLY_SYSCALL])};
+  tml_arg series[] = {go_number_arg("GCWaiting", count[GO_CLASS_GC_WAITING]),
+                      go_number_arg("Runnable", count[GO_CLASS_RUNNABLE]),
+                      go_number_arg("Running", count[GO_CLASS_RUNNING] + count[GO_CLASS_SYSCALL])};
   emit_counter(self, self->now, TML_TEXT("Goroutines"), series, TML_COUNT(series));
 }
 
@@ -34,32 +36,38 @@ static void emit_heap(go_importer *self) {
   emit_counter(self, self->now, TML_TEXT("Heap"), series, TML_COUNT(series));
 }
 
-static go_tally tally_of(tml_go_goroutine_state state, bool is_assisting) {
+static go_class class_of(tml_go_goroutine_state state, bool is_assisting) {
   switch (state) {
   case TML_GO_GOROUTINE_RUNNABLE:
-    return GO_TALLY_RUNNABLE;
+    return GO_CLASS_RUNNABLE;
   case TML_GO_GOROUTINE_RUNNING:
-    return GO_TALLY_RUNNING;
+    return GO_CLASS_RUNNING;
   case TML_GO_GOROUTINE_SYSCALL:
-    return GO_TALLY_SYSCALL;
+    return GO_CLASS_SYSCALL;
   case TML_GO_GOROUTINE_WAITING:
-    return is_assisting ? GO_TALLY_GC_WAITING : GO_TALLY_OTHER;
+    return is_assisting ? GO_CLASS_GC_WAITING : GO_CLASS_OTHER;
   default:
-    return GO_TALLY_OTHER;
+    return GO_CLASS_OTHER;
   }
 }
 
 void tml_go_count_goroutine(go_importer *self, go_goroutine *goroutine) {
   const tml_go_goroutine_transition *change = &self->event->goroutine_transition;
-  go_tally from = goroutine->tally, to = tally_of(change->to, goroutine->is_assisting);
+  go_class from = goroutine->counted_as, to = class_of(change->to, goroutine->is_assisting);
   if (from == to)
     return;
-  goroutine->tally = to;
+  goroutine->counted_as = to;
   self->counters.goroutines[from]--;
   self->counters.goroutines[to]++;
-  if (!go_is_executing(goroutine->state) || !go_is_executing(change->to))
+  bool moves_goroutines = !go_is_executing(goroutine->state) || !go_is_executing(change->to);
+  bool moves_threads = from == GO_CLASS_SYSCALL || to == GO_CLASS_SYSCALL;
+  if (self->adds_up) {
+    self->counters.tally += (unsigned)moves_goroutines + moves_threads;
+    return;
+  }
+  if (moves_goroutines)
     emit_goroutines(self);
-  if (from == GO_TALLY_SYSCALL || to == GO_TALLY_SYSCALL)
+  if (moves_threads)
     emit_threads(self);
 }
 

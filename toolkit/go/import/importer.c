@@ -19,6 +19,8 @@ static void conclude_goroutine(go_importer *self, go_goroutine *goroutine, bool 
   tml_go_release_states(self, goroutine);
   if (is_clipped && tml_wants(self->consumer, TML_EVENT_STATE))
     tml_go_end_state(self, goroutine, true);
+  if (self->adds_up)
+    tml_go_send_totals(self, goroutine);
   tml_go_regions_end(self, goroutine, is_clipped);
   if (follows_delays(self))
     tml_go_settle_delay(self, goroutine);
@@ -60,7 +62,7 @@ static void follow_goroutine(go_importer *self) {
                          ? self->base.importer.timeline.start
                          : self->now;
   if (needs_words && change->to == TML_GO_GOROUTINE_WAITING)
-    goroutine->reason = tml_go_import_word(self, change->reason.text);
+    goroutine->reason = tml_go_import_word(self, change->reason);
   if (change->to == TML_GO_GOROUTINE_NOT_EXIST) {
     conclude_goroutine(self, goroutine, false);
     tml_keyed_remove(&self->goroutines, goroutine);
@@ -70,7 +72,7 @@ static void follow_goroutine(go_importer *self) {
 static void follow_label(go_importer *self) {
   go_goroutine *goroutine = go_find_goroutine(self, self->event->label.goroutine);
   if (goroutine)
-    goroutine->label = tml_go_import_word(self, self->event->label.label.text);
+    goroutine->label = tml_go_import_word(self, self->event->label.label);
 }
 
 /* The events that matter only on a timeline. */
@@ -102,7 +104,7 @@ static void draw_event(go_importer *self) {
 static void follow_event(go_importer *self) {
   switch (self->event->kind) {
   case TML_GO_SYNC:
-    self->stack_id_count = 0;
+    self->stack_ids.count = self->word_ids.count = 0;
     break;
   case TML_GO_GOROUTINE_TRANSITION:
     follow_goroutine(self);
@@ -137,6 +139,7 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
   self->error = error;
   self->draws = consumer->wants & DRAWN_KINDS;
   self->measures = self->draws && consumer->wants & TML_WANT_WHOLE_SPANS;
+  self->adds_up = self->measures && consumer->wants & TML_WANT_TOTALS && !self->focus.is_set;
   self->labels_samples = tml_wants(consumer, TML_EVENT_SAMPLE);
   for (; count && self->event && self->event->time <= until && self->status == TML_OK; count--) {
     if (self->event->time > self->now)
@@ -150,6 +153,9 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
 
 static void finish(go_importer *self) {
   self->is_finished = true;
+  if (self->counters.tally)
+    tml_go_tally(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC), TML_EVENT_COUNTER,
+                 self->counters.tally);
   tml_go_tracks_clip(self);
   tml_go_whole_spans_clip(self);
   for (size_t i = 0; i < self->goroutines.count; i++)
@@ -199,7 +205,8 @@ static void close_importer(tml_importer *importer) {
   tml_map_free(&self->focus.tasks);
   tml_strings_free(&self->words);
   tml_sink_free(&self->text);
-  free(self->stack_ids);
+  free(self->stack_ids.ids);
+  free(self->word_ids.ids);
   free(self->frames);
   free(self);
 }

@@ -81,14 +81,14 @@ typedef struct go_slice {
 typedef enum go_cause { GO_CAUSE_CREATE, GO_CAUSE_UNBLOCK, GO_CAUSE_SYSCALL_EXIT } go_cause;
 
 /* What the counters tell apart. */
-typedef enum go_tally {
-  GO_TALLY_OTHER,
-  GO_TALLY_RUNNABLE,
-  GO_TALLY_RUNNING,
-  GO_TALLY_SYSCALL,
-  GO_TALLY_GC_WAITING,
-  GO_TALLY_COUNT
-} go_tally;
+typedef enum go_class {
+  GO_CLASS_OTHER,
+  GO_CLASS_RUNNABLE,
+  GO_CLASS_RUNNING,
+  GO_CLASS_SYSCALL,
+  GO_CLASS_GC_WAITING,
+  GO_CLASS_COUNT
+} go_class;
 
 typedef struct go_delay {
   int64_t start, duration;
@@ -96,10 +96,19 @@ typedef struct go_delay {
   bool is_open;
 } go_delay;
 
+/* Time that a goroutine has spent in a state, and that is yet to be sent. */
+typedef struct go_total {
+  uint32_t reason;
+  int64_t time;
+} go_total;
+
+/* One total for each of the three states with no reason, and the rest for waits. */
+enum { GO_TOTALS = 7 };
+
 typedef struct go_goroutine {
   uint64_t id;
   tml_go_goroutine_state state; /* 0 until its first transition. */
-  go_tally tally;
+  go_class counted_as;
   int64_t since;
   uint32_t function;      /* The outermost: an id in the consumer's strings. */
   uint32_t stack;         /* Where it will go on from. */
@@ -109,14 +118,17 @@ typedef struct go_goroutine {
   uint64_t arrow;         /* The flow that its next run ends, or 0. */
   uint64_t task;          /* The last that it began. */
   struct go_held_states *held;
+  go_slice syscall; /* For statistics: the whole of the one that it is in. */
   go_delay delay;
+  go_total totals[GO_TOTALS];
   go_cause cause;
   bool is_assisting, has_run, has_joined_focus, was_created_in_focus;
 } go_goroutine;
 
 typedef struct go_counters {
-  uint64_t goroutines[GO_TALLY_COUNT];
+  uint64_t goroutines[GO_CLASS_COUNT];
   uint64_t procs, most_procs, heap, heap_goal;
+  uint64_t tally; /* If it adds up: how many were not emitted. */
   bool has_most_procs_changed;
 } go_counters;
 
@@ -128,6 +140,12 @@ typedef struct go_focus {
   tml_map tasks;                        /* The task and its descendants. */
   uint64_t open_tasks;
 } go_focus;
+
+/* By the generation's own id: the importer's, or 0. */
+typedef struct go_id_cache {
+  uint32_t *ids;
+  size_t count, capacity;
+} go_id_cache;
 
 typedef struct go_importer {
   tml_own_importer base;
@@ -142,11 +160,11 @@ typedef struct go_importer {
   tml_error *error;
   bool draws;          /* The consumer wants a timeline, and not only samples or states. */
   bool measures;       /* It wants whole spans, and only counts the slices of the view. */
+  bool adds_up;        /* It takes totals for those, and for states. */
   bool labels_samples; /* Regions, tasks and threads are followed for the samples' sake. */
   bool expects_samples, is_finished;
 
-  uint32_t *stack_ids; /* By the generation's own id: the consumer's, or 0. */
-  size_t stack_id_count, stack_id_capacity;
+  go_id_cache stack_ids, word_ids;
   tml_frame *frames;
   size_t frame_capacity;
   tml_strings words; /* The runtime's reasons and labels, which are few. */
@@ -197,22 +215,29 @@ static inline bool tml_go_import_check(go_importer *self, bool has_memory) {
   return has_memory;
 }
 
-uint32_t tml_go_import_stack(go_importer *self, tml_calls stack);
+uint32_t tml_go_import_new_stack(go_importer *self, tml_calls stack);
 uint32_t tml_go_import_symbol(go_importer *self, tml_bytes text);
-uint32_t tml_go_import_word(go_importer *self, tml_bytes text);
+uint32_t tml_go_import_word(go_importer *self, tml_string word);
 /* "head (word)", or the head alone for word 0, in `text`. */
 tml_bytes tml_go_import_phrase(go_importer *self, const char *head, uint32_t word);
 tml_bytes tml_go_import_name(go_importer *self, const go_goroutine *goroutine);
+
+static inline uint32_t tml_go_import_stack(go_importer *self, tml_calls stack) {
+  uint32_t known = stack.id < self->stack_ids.count ? self->stack_ids.ids[stack.id] : 0;
+  return known || !stack.count ? known : tml_go_import_new_stack(self, stack);
+}
 
 /* tracks.c: rows, their names, and the slices that are open on them. */
 void tml_go_tracks_init(go_importer *self);
 void tml_go_send(go_importer *self, go_place place, tml_event *event); /* Names no row. */
 void tml_go_emit(go_importer *self, go_place place, tml_event *event);
+void tml_go_tally(go_importer *self, go_place place, tml_event_kind kind,
+                  uint64_t count); /* If it adds up. */
 enum { GO_MAX_SLICE_ARGS = 3 };
 tml_event tml_go_event_of_slice(go_importer *self, const go_slice *slice, const go_edge *end,
                                 const go_goroutine *owner, tml_arg *args);
 void tml_go_slice_open(go_importer *self, go_place place, go_slice slice);
-void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, go_edge end);
+void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, const go_edge *end);
 const go_slice *tml_go_slice_find(const go_importer *self, go_place place, go_slice_kind kind);
 void tml_go_tracks_clip(go_importer *self);
 void tml_go_tracks_retire(go_importer *self, const go_goroutine *goroutine);
@@ -230,13 +255,14 @@ void tml_go_draw_range(go_importer *self);
 
 /* whole_spans.c: syscalls and the collector's work, for statistics. */
 void tml_go_whole_spans_init(go_importer *self);
-void tml_go_measure_syscall(go_importer *self, const go_goroutine *goroutine);
+void tml_go_measure_syscall(go_importer *self, go_goroutine *goroutine);
 void tml_go_measure_range(go_importer *self);
 void tml_go_whole_spans_clip(go_importer *self);
 
 /* states.c: a goroutine's states wait until its function is known, or they are released. */
 void tml_go_end_state(go_importer *self, go_goroutine *goroutine, bool is_last);
 void tml_go_release_states(go_importer *self, go_goroutine *goroutine);
+void tml_go_send_totals(go_importer *self, go_goroutine *goroutine);
 
 /* counters.c */
 void tml_go_count_goroutine(go_importer *self, go_goroutine *goroutine);

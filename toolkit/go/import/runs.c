@@ -86,6 +86,11 @@ static void start_arrow(go_importer *self, go_goroutine *target, go_cause cause)
     return;
   target->arrow = ++self->arrow_count;
   target->cause = cause;
+  if (self->adds_up) {
+    tml_go_tally(self, place, TML_EVENT_FLOW, 1);
+    tml_go_tally(self, place, TML_EVENT_DURATION, !is_in_run);
+    return;
+  }
   tml_event step = arrow_step(self, target, TML_FLOW_START);
   uint32_t stack = tml_go_import_stack(self, self->event->stack);
   step.stack = is_in_run ? stack : 0;
@@ -99,11 +104,11 @@ static void start_arrow(go_importer *self, go_goroutine *target, go_cause cause)
                            .args = &arg, .arg_count = 1, .stack = stack});
 }
 
-static void stop_run(go_importer *self, go_goroutine *goroutine, go_edge end) {
+static void stop_run(go_importer *self, go_goroutine *goroutine, const go_edge *end) {
   tml_go_slice_close(self, goroutine->place, GO_SLICE_SYSCALL,
-                     (go_edge){self->now, .is_blocked = true});
+                     &(go_edge){self->now, .is_blocked = true});
   if (goroutine->is_assisting)
-    tml_go_slice_close(self, goroutine->place, GO_SLICE_ASSIST, (go_edge){.time = self->now});
+    tml_go_slice_close(self, goroutine->place, GO_SLICE_ASSIST, &(go_edge){.time = self->now});
   tml_go_slice_close(self, goroutine->place, GO_SLICE_RUN, end);
   goroutine->place = 0;
 }
@@ -112,14 +117,16 @@ static void vacate(go_importer *self, go_place place) {
   const go_slice *run = tml_go_slice_find(self, place, GO_SLICE_RUN);
   go_goroutine *occupant = run ? tml_keyed_find(&self->goroutines, run->goroutine) : NULL;
   if (occupant)
-    stop_run(self, occupant, (go_edge){self->now, .stack = occupant->stack});
+    stop_run(self, occupant, &(go_edge){self->now, .stack = occupant->stack});
 }
 
 static void start_run(go_importer *self, go_goroutine *goroutine, bool is_restated) {
   go_place place = place_in_view(self, self->event->proc, self->event->thread, goroutine);
   vacate(self, place);
   goroutine->place = place;
-  if (goroutine->arrow && go_shows(self, goroutine, self->now)) {
+  if (goroutine->arrow && self->adds_up) {
+    tml_go_tally(self, place, TML_EVENT_FLOW, 1);
+  } else if (goroutine->arrow && go_shows(self, goroutine, self->now)) {
     tml_event step = arrow_step(self, goroutine, TML_FLOW_END);
     tml_go_emit(self, place, &step);
   }
@@ -145,9 +152,9 @@ void tml_go_draw_goroutine(go_importer *self, go_goroutine *goroutine) {
   uint32_t stack = tml_go_import_stack(self, change->stack);
 
   if (change->from == TML_GO_GOROUTINE_SYSCALL && change->to != TML_GO_GOROUTINE_RUNNABLE)
-    tml_go_slice_close(self, goroutine->place, GO_SLICE_SYSCALL, (go_edge){.time = self->now});
+    tml_go_slice_close(self, goroutine->place, GO_SLICE_SYSCALL, &(go_edge){.time = self->now});
   if (goroutine->place && !go_is_executing(change->to))
-    stop_run(self, goroutine, (go_edge){self->now, .stack = stack});
+    stop_run(self, goroutine, &(go_edge){self->now, .stack = stack});
   if (stack)
     goroutine->stack = stack;
   if (!goroutine->place && go_is_executing(change->to) && has_row_to_run_on(self, change->to))
@@ -192,7 +199,7 @@ go_slice tml_go_start_of_range(go_importer *self, uint64_t goroutine) {
   go_slice slice = tml_go_slice_here(self, go_kind_of_range(event->range.name), goroutine,
                                      event->kind == TML_GO_RANGE_ACTIVE);
   if (slice.kind == GO_SLICE_PAUSE)
-    slice.reason = tml_go_import_word(self, event->range.reason.text);
+    slice.reason = tml_go_import_word(self, event->range.reason);
   return slice;
 }
 
@@ -210,10 +217,12 @@ go_edge tml_go_end_of_range(go_importer *self) {
 /* Every generation restates the ranges that are active, which is news only the first time. */
 static void follow_range(go_importer *self, go_place place, uint64_t goroutine) {
   go_slice_kind kind = go_kind_of_range(self->event->range.name);
-  if (self->event->kind == TML_GO_RANGE_END)
-    tml_go_slice_close(self, place, kind, tml_go_end_of_range(self));
-  else if (self->event->kind == TML_GO_RANGE_BEGIN || !tml_go_slice_find(self, place, kind))
+  if (self->event->kind == TML_GO_RANGE_END) {
+    go_edge end = tml_go_end_of_range(self);
+    tml_go_slice_close(self, place, kind, &end);
+  } else if (self->event->kind == TML_GO_RANGE_BEGIN || !tml_go_slice_find(self, place, kind)) {
     tml_go_slice_open(self, place, tml_go_start_of_range(self, goroutine));
+  }
 }
 
 /* A sweep belongs to a proc, and ends on the row where it began. */

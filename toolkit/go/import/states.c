@@ -20,17 +20,16 @@ struct go_held_states {
   state states[MAX_HELD_STATES];
 };
 
-static uint32_t name_state(go_importer *self, const go_goroutine *goroutine) {
+static uint32_t name_state(go_importer *self, tml_go_goroutine_state which, uint32_t reason) {
   static const char *const names[] = {[TML_GO_GOROUTINE_RUNNABLE] = "runnable",
                                       [TML_GO_GOROUTINE_RUNNING] = "running",
                                       [TML_GO_GOROUTINE_WAITING] = "waiting",
                                       [TML_GO_GOROUTINE_SYSCALL] = "syscall"};
-  uint32_t reason = goroutine->state == TML_GO_GOROUTINE_WAITING ? goroutine->reason : 0;
-  uint64_t key = (uint64_t)reason << 32 | goroutine->state;
+  uint64_t key = (uint64_t)reason << 32 | which;
   uint32_t name = (uint32_t)tml_map_get(&self->state_names, key);
   if (name)
     return name;
-  name = tml_go_import_symbol(self, tml_go_import_phrase(self, names[goroutine->state], reason));
+  name = tml_go_import_symbol(self, tml_go_import_phrase(self, names[which], reason));
   tml_go_import_check(self, name && tml_map_put(&self->state_names, key, name) == TML_OK);
   return name;
 }
@@ -71,6 +70,50 @@ static void hold_state(go_importer *self, go_goroutine *goroutine, const state *
     goroutine->held->states[goroutine->held->count++] = *held;
 }
 
+static void pass_state(go_importer *self, go_goroutine *goroutine, const state *ended,
+                       bool is_last) {
+  if (goroutine->function || is_last)
+    send_state(self, goroutine, ended);
+  else
+    hold_state(self, goroutine, ended);
+}
+
+static const tml_go_goroutine_state plain_states[] = {
+    TML_GO_GOROUTINE_RUNNABLE, TML_GO_GOROUTINE_RUNNING, TML_GO_GOROUTINE_SYSCALL};
+
+/* A total's time is 1 more than was spent, so that a state of no length is sent too. */
+static void pass_total(go_importer *self, go_goroutine *goroutine, size_t index, bool is_last) {
+  go_total *total = &goroutine->totals[index];
+  tml_go_goroutine_state which =
+      index < TML_COUNT(plain_states) ? plain_states[index] : TML_GO_GOROUTINE_WAITING;
+  if (total->time)
+    pass_state(self, goroutine,
+               &(state){0, total->time - 1, .name = name_state(self, which, total->reason)},
+               is_last);
+  total->time = 0;
+}
+
+void tml_go_send_totals(go_importer *self, go_goroutine *goroutine) {
+  for (size_t i = 0; i < GO_TOTALS; i++)
+    pass_total(self, goroutine, i, true);
+}
+
+/* Waits share a few totals, by the remainder of their reason. */
+static void add_to_total(go_importer *self, go_goroutine *goroutine) {
+  enum { PLAIN = TML_COUNT(plain_states) };
+  size_t index = goroutine->state == TML_GO_GOROUTINE_RUNNABLE  ? 0
+                 : goroutine->state == TML_GO_GOROUTINE_RUNNING ? 1
+                                                                : 2;
+  if (goroutine->state == TML_GO_GOROUTINE_WAITING) {
+    index = PLAIN + goroutine->reason % (GO_TOTALS - PLAIN);
+    if (goroutine->totals[index].reason != goroutine->reason)
+      pass_total(self, goroutine, index, false);
+    goroutine->totals[index].reason = goroutine->reason;
+  }
+  go_total *total = &goroutine->totals[index];
+  total->time += self->now - goroutine->since + !total->time;
+}
+
 /* Timers and the network are polled by whichever goroutine happens to pass, which is no cause. */
 static void find_cause(go_importer *self, const go_goroutine *goroutine, state *ended) {
   tml_bytes reason = tml_strings_get(&self->words, goroutine->reason);
@@ -85,19 +128,22 @@ static void find_cause(go_importer *self, const go_goroutine *goroutine, state *
 }
 
 void tml_go_end_state(go_importer *self, go_goroutine *goroutine, bool is_last) {
+  if (self->adds_up && goroutine->state) {
+    add_to_total(self, goroutine);
+    return;
+  }
   const go_focus *focus = &self->focus;
   bool explains = self->consumer->wants & TML_WANT_CAUSES;
   if (!goroutine->state || !go_shows(self, explains ? NULL : goroutine, goroutine->since))
     return;
-  state ended = {goroutine->since > focus->start ? goroutine->since : focus->start,
-                 self->now < focus->end ? self->now : focus->end,
-                 .name = name_state(self, goroutine)};
+  state ended = {
+      goroutine->since > focus->start ? goroutine->since : focus->start,
+      self->now < focus->end ? self->now : focus->end,
+      .name = name_state(self, goroutine->state,
+                         goroutine->state == TML_GO_GOROUTINE_WAITING ? goroutine->reason : 0)};
   if (explains) {
     ended.flags = tml_go_task_flags(self, goroutine);
     find_cause(self, goroutine, &ended);
   }
-  if (goroutine->function || is_last)
-    send_state(self, goroutine, &ended);
-  else
-    hold_state(self, goroutine, &ended);
+  pass_state(self, goroutine, &ended, is_last);
 }

@@ -11,8 +11,20 @@ uint32_t tml_go_import_symbol(go_importer *self, tml_bytes text) {
   return intern(self, &self->consumer->symbols->strings, text);
 }
 
-uint32_t tml_go_import_word(go_importer *self, tml_bytes text) {
-  return intern(self, &self->words, text);
+/* Where the cache keeps an id. NULL for 0, which is no id, and after a failure. */
+static uint32_t *slot_of(go_importer *self, go_id_cache *cache, size_t id) {
+  if (!id || !tml_go_import_check(self, TML_RESERVE(cache->ids, cache->capacity, id + 1)))
+    return NULL;
+  while (cache->count <= id)
+    cache->ids[cache->count++] = 0;
+  return &cache->ids[id];
+}
+
+uint32_t tml_go_import_word(go_importer *self, tml_string word) {
+  uint32_t *slot = slot_of(self, &self->word_ids, word.id);
+  if (slot && !*slot)
+    *slot = intern(self, &self->words, word.text);
+  return slot ? *slot : intern(self, &self->words, word.text);
 }
 
 static uint32_t intern_stack(go_importer *self, tml_calls stack) {
@@ -30,20 +42,11 @@ static uint32_t intern_stack(go_importer *self, tml_calls stack) {
   return id;
 }
 
-static bool reach_stack_id(go_importer *self, size_t id) {
-  if (!tml_go_import_check(self, TML_RESERVE(self->stack_ids, self->stack_id_capacity, id + 1)))
-    return false;
-  while (self->stack_id_count <= id)
-    self->stack_ids[self->stack_id_count++] = 0;
-  return true;
-}
-
-uint32_t tml_go_import_stack(go_importer *self, tml_calls stack) {
-  if (!stack.count || (stack.id >= self->stack_id_count && !reach_stack_id(self, stack.id)))
-    return 0;
-  if (!stack.id || !self->stack_ids[stack.id])
-    self->stack_ids[stack.id] = intern_stack(self, stack);
-  return self->stack_ids[stack.id];
+uint32_t tml_go_import_new_stack(go_importer *self, tml_calls stack) {
+  uint32_t *slot = slot_of(self, &self->stack_ids, stack.id), id = intern_stack(self, stack);
+  if (slot)
+    *slot = id;
+  return id;
 }
 
 static tml_bytes end_with_word(go_importer *self, uint32_t word) {

@@ -17,6 +17,7 @@ typedef struct track {
   int64_t floor; /* The latest edge of any slice. Nothing is dated back past it. */
   bool is_used;
   uint8_t depth, held_count;
+  uint64_t tallies[TML_EVENT_FLOW + 1]; /* By kind: the events that are yet to be sent as one. */
   go_slice open[MAX_DEPTH];
   closed_slice *held; /* NULL, or room for MAX_DEPTH that wait for an outer one of their start. */
 } track;
@@ -84,6 +85,21 @@ static track *obtain_track(go_importer *self, go_place place) {
   track *row = tml_keyed_obtain(&self->tracks, place);
   tml_go_import_check(self, row);
   return row;
+}
+
+void tml_go_tally(go_importer *self, go_place place, tml_event_kind kind, uint64_t count) {
+  track *row = obtain_track(self, place);
+  if (row)
+    row->tallies[kind] += count;
+}
+
+static void send_tallies(go_importer *self, track *row) {
+  for (tml_event_kind kind = 0; kind < TML_COUNT(row->tallies); kind++)
+    if (row->tallies[kind])
+      emit_on(
+          self, row,
+          &(tml_event){kind, TML_TALLY | TML_ONLY_DRAWN, self->now, .weight = row->tallies[kind]});
+  memset(row->tallies, 0, sizeof row->tallies);
 }
 
 void tml_go_emit(go_importer *self, go_place place, tml_event *event) {
@@ -162,15 +178,23 @@ static bool hold(go_importer *self, track *row, const closed_slice *closed) {
   return true;
 }
 
-static void pop(go_importer *self, track *row, go_edge end) {
-  closed_slice closed = {row->open[--row->depth], end};
+static void emit_nested(go_importer *self, track *row, const go_edge *end) {
+  closed_slice closed = {row->open[row->depth], *end};
   int64_t start = closed.slice.start;
-  row->floor = end.time;
   if (row->depth && row->open[row->depth - 1].start == start && hold(self, row, &closed))
     return;
   emit_slice(self, row, &closed);
   while (row->held_count && row->held[row->held_count - 1].slice.start == start)
     emit_slice(self, row, &row->held[--row->held_count]);
+}
+
+static inline void pop(go_importer *self, track *row, const go_edge *end) {
+  row->depth--;
+  row->floor = end->time;
+  if (self->adds_up)
+    row->tallies[TML_EVENT_DURATION]++;
+  else
+    emit_nested(self, row, end);
 }
 
 /* Ends the slices from `depth` on at `time`, and leaves their continuations in `rest`. */
@@ -183,7 +207,7 @@ static size_t cut(go_importer *self, track *row, size_t depth, int64_t time, go_
       *next = row->open[--row->depth];
     } else {
       *next = (go_slice){top->kind, top->reason, top->goroutine, .start = time};
-      pop(self, row, (go_edge){.time = time});
+      pop(self, row, &(go_edge){.time = time});
     }
   }
   return count;
@@ -204,17 +228,23 @@ static size_t depth_of(const track *row, go_slice_kind kind) {
   return depth;
 }
 
-static void close_on(go_importer *self, track *row, go_slice_kind kind, go_edge end) {
-  size_t depth = depth_of(row, kind);
-  if (depth >= row->depth)
-    return;
+static TML_COLD void close_under_others(go_importer *self, track *row, size_t depth,
+                                        const go_edge *end) {
   go_slice rest[MAX_DEPTH];
-  size_t count = cut(self, row, depth + 1, end.time, rest);
+  size_t count = cut(self, row, depth + 1, end->time, rest);
   pop(self, row, end);
   push(row, rest, count);
 }
 
-void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, go_edge end) {
+static inline void close_on(go_importer *self, track *row, go_slice_kind kind, const go_edge *end) {
+  size_t depth = depth_of(row, kind);
+  if (depth + 1 == row->depth)
+    pop(self, row, end);
+  else if (depth < row->depth)
+    close_under_others(self, row, depth, end);
+}
+
+void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, const go_edge *end) {
   track *row = tml_keyed_find(&self->tracks, place);
   if (row)
     close_on(self, row, kind, end);
@@ -225,11 +255,12 @@ void tml_go_slice_open(go_importer *self, go_place place, go_slice slice) {
   track *row = obtain_track(self, place);
   if (!row)
     return;
-  close_on(self, row, slice.kind, (go_edge){.time = self->now});
+  close_on(self, row, slice.kind, &(go_edge){.time = self->now});
   if (slice.start < row->floor)
     slice.start = row->floor;
   go_slice rest[MAX_DEPTH];
-  size_t count = slice.kind == GO_SLICE_RUN ? cut(self, row, 0, slice.start, rest) : 0;
+  size_t count =
+      slice.kind == GO_SLICE_RUN && row->depth ? cut(self, row, 0, slice.start, rest) : 0;
   push(row, &slice, 1);
   push(row, rest, count);
 }
@@ -242,7 +273,8 @@ const go_slice *tml_go_slice_find(const go_importer *self, go_place place, go_sl
 
 static void clip_row(go_importer *self, track *row) {
   while (row->depth)
-    pop(self, row, (go_edge){.time = self->now, .is_clipped = true});
+    pop(self, row, &(go_edge){.time = self->now, .is_clipped = true});
+  send_tallies(self, row);
 }
 
 void tml_go_tracks_clip(go_importer *self) {

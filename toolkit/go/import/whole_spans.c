@@ -26,9 +26,7 @@ static go_place place_of_span(go_slice_kind kind, uint64_t id) {
   }
 }
 
-static void emit_span(go_importer *self, const open_span *span, go_edge end) {
-  const go_slice *slice = &span->slice;
-  uint64_t id = span->key >> KIND_BITS;
+static void emit_span(go_importer *self, uint64_t id, const go_slice *slice, const go_edge *end) {
   bool is_global = slice->kind == GO_SLICE_MARK_PHASE || slice->kind == GO_SLICE_PAUSE;
   const go_goroutine *owner =
       is_global || !self->focus.is_set ? NULL : tml_keyed_find(&self->goroutines, slice->goroutine);
@@ -36,7 +34,7 @@ static void emit_span(go_importer *self, const open_span *span, go_edge end) {
                              self->now < self->focus.start))
     return;
   tml_arg args[GO_MAX_SLICE_ARGS];
-  tml_event event = tml_go_event_of_slice(self, slice, &end, NULL, args);
+  tml_event event = tml_go_event_of_slice(self, slice, end, NULL, args);
   event.kind = TML_EVENT_ASYNC;
   event.id = id;
   event.flags |= TML_NEVER_DRAWN | (owner ? tml_go_task_flags(self, owner) : 0);
@@ -59,22 +57,21 @@ static void end_span(go_importer *self, uint64_t id, go_slice_kind kind, go_edge
   open_span *span = tml_keyed_find(&self->whole_spans, id << KIND_BITS | kind);
   if (!span)
     return;
-  emit_span(self, span, end);
+  emit_span(self, id, &span->slice, &end);
   tml_keyed_remove(&self->whole_spans, span);
 }
 
-void tml_go_measure_syscall(go_importer *self, const go_goroutine *goroutine) {
+void tml_go_measure_syscall(go_importer *self, go_goroutine *goroutine) {
   const tml_go_goroutine_transition *change = &self->event->goroutine_transition;
-  if (change->from == TML_GO_GOROUTINE_SYSCALL)
-    end_span(self, goroutine->id, GO_SLICE_SYSCALL,
-             (go_edge){self->now, .is_blocked = change->to == TML_GO_GOROUTINE_RUNNABLE});
+  if (goroutine->state == TML_GO_GOROUTINE_SYSCALL)
+    emit_span(self, goroutine->id, &goroutine->syscall,
+              &(go_edge){self->now, .is_blocked = change->to == TML_GO_GOROUTINE_RUNNABLE});
   if (change->to != TML_GO_GOROUTINE_SYSCALL)
     return;
   /* A thread that calls back from C has been outside Go since before its goroutine was made. */
-  go_slice slice = tml_go_slice_here(self, GO_SLICE_SYSCALL, goroutine->id,
-                                     change->from == TML_GO_GOROUTINE_UNDETERMINED);
-  slice.is_clipped = change->from != TML_GO_GOROUTINE_RUNNING;
-  begin_span(self, goroutine->id, slice);
+  goroutine->syscall = tml_go_slice_here(self, GO_SLICE_SYSCALL, goroutine->id,
+                                         change->from == TML_GO_GOROUTINE_UNDETERMINED);
+  goroutine->syscall.is_clipped = change->from != TML_GO_GOROUTINE_RUNNING;
 }
 
 void tml_go_measure_range(go_importer *self) {
@@ -91,6 +88,14 @@ void tml_go_measure_range(go_importer *self) {
 }
 
 void tml_go_whole_spans_clip(go_importer *self) {
-  for (size_t i = 0; i < self->whole_spans.count; i++)
-    emit_span(self, tml_keyed_at(&self->whole_spans, i), (go_edge){self->now, .is_clipped = true});
+  const go_edge end = {self->now, .is_clipped = true};
+  for (size_t i = 0; i < self->whole_spans.count; i++) {
+    const open_span *span = tml_keyed_at(&self->whole_spans, i);
+    emit_span(self, span->key >> KIND_BITS, &span->slice, &end);
+  }
+  for (size_t i = 0; self->measures && i < self->goroutines.count; i++) {
+    const go_goroutine *goroutine = tml_keyed_at(&self->goroutines, i);
+    if (goroutine->state == TML_GO_GOROUTINE_SYSCALL)
+      emit_span(self, goroutine->id, &goroutine->syscall, &end);
+  }
 }

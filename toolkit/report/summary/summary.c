@@ -104,6 +104,12 @@ static bool add_span(tml_summary *self, const tml_event *event) {
     spans->incomplete++;
   else
     spans->durations[spans->count++] = (uint64_t)event->duration;
+  if (event->flags & TML_NEVER_DRAWN) {
+    /* These never nest, and are most of a Go trace's spans. */
+    add_time(&spans->total, tml_is_clipped(event) ? 0 : (uint64_t)event->duration);
+    add_time(&spans->self, tml_is_clipped(event) ? 0 : (uint64_t)event->duration);
+    return true;
+  }
   return tml_nesting_add(&self->nesting, event, tml_table_index(&self->spans, spans));
 }
 
@@ -121,25 +127,25 @@ static bool add_sample(tml_summary *self, const tml_event *event) {
 }
 
 static bool add_event(tml_summary *self, const tml_event *event) {
-  uint64_t *counts = self->counts;
+  uint64_t *counts = self->counts, count = event->flags & TML_TALLY ? event->weight : 1;
   switch (event->kind) {
   case TML_EVENT_DURATION:
   case TML_EVENT_ASYNC:
     if (event->flags & TML_NEVER_DRAWN)
       return add_span(self, event);
-    counts[event->kind == TML_EVENT_ASYNC ? TML_COUNT_ASYNC : TML_COUNT_DURATIONS]++;
+    counts[event->kind == TML_EVENT_ASYNC ? TML_COUNT_ASYNC : TML_COUNT_DURATIONS] += count;
     return (event->flags & TML_ONLY_DRAWN || add_span(self, event)) && note_thread(self, event);
   case TML_EVENT_SAMPLE:
     counts[TML_COUNT_SAMPLES]++;
     return add_sample(self, event) && note_thread(self, event);
   case TML_EVENT_INSTANT:
-    counts[TML_COUNT_INSTANTS]++;
+    counts[TML_COUNT_INSTANTS] += count;
     return note_thread(self, event);
   case TML_EVENT_COUNTER:
-    counts[TML_COUNT_COUNTERS]++;
+    counts[TML_COUNT_COUNTERS] += count;
     return note_thread(self, event);
   case TML_EVENT_FLOW:
-    counts[TML_COUNT_FLOWS]++;
+    counts[TML_COUNT_FLOWS] += count;
     return note_thread(self, event);
   case TML_EVENT_THREAD_NAME:
     return note_thread(self, event);
@@ -191,20 +197,28 @@ static bool leave_span(void *context, const tml_nested_span *span) {
   return true;
 }
 
-/* The least duration that `percent` of the spans do not exceed. Halving the range of values takes
- * fewer passes than sorting would. */
-static uint64_t percentile(const tml_span_row *spans, uint64_t percent) {
-  uint64_t wanted = (spans->count * percent + 99) / 100, low = 0, high = spans->max;
-  while (low < high && wanted < spans->count) {
-    uint64_t middle = low + (high - low) / 2, within = 0;
-    for (size_t i = 0; i < spans->count; i++)
-      within += spans->durations[i] <= middle;
-    if (within < wanted)
-      low = middle + 1;
-    else
-      high = middle;
+/* The least duration that `percent` of the spans do not exceed. It is found a byte at a time, from
+ * the highest, and the durations that agree with it so far are moved to the front. */
+static uint64_t percentile(tml_span_row *spans, uint64_t percent) {
+  uint64_t *values = spans->durations;
+  size_t count = spans->count, rank = (size_t)((count * percent + 99) / 100);
+  int bits = spans->max ? 64 - __builtin_clzll(spans->max) : 0;
+  for (; bits > 0 && count > 1; bits -= 8) {
+    int shift = bits > 8 ? bits - 8 : 0;
+    size_t counts[256] = {0}, digit = 0, kept = 0;
+    for (size_t i = 0; i < count; i++)
+      counts[values[i] >> shift & 255]++;
+    for (; counts[digit] < rank; digit++)
+      rank -= counts[digit];
+    for (size_t i = 0; i < count; i++) {
+      uint64_t value = values[i];
+      values[i] = values[kept];
+      values[kept] = value;
+      kept += (value >> shift & 255) == digit;
+    }
+    count = kept;
   }
-  return high;
+  return count ? values[0] : 0;
 }
 
 static size_t bucket_of(uint64_t duration) {
@@ -309,7 +323,7 @@ static void close_summary(tml_consumer *consumer) {
 void tml_summary_start(tml_summary *summary) {
   *summary = (tml_summary){
       .consumer = {TML_WANT_TIMELINE | TML_WANT(TML_EVENT_STATE) | TML_WANT_NO_ADDRESSES |
-                       TML_WANT_WHOLE_SPANS,
+                       TML_WANT_WHOLE_SPANS | TML_WANT_TOTALS,
                    &summary->symbols, take, finish, close_summary},
       .states = TML_TABLE(tml_state_row),
       .spans = TML_TABLE(tml_span_row),
