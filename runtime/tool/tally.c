@@ -130,7 +130,10 @@ tml_status tml_tally_roundtrip(tml_tally *tally, tml_file *file, tml_sink *copy,
   const tml_type *type = file->format->file;
   tml_any record;
   tml_sink encoded = {0};
+  bool has_nested = false;
   tml_status status = start_tally(tally, file, error);
+  if (status == TML_OK)
+    status = add_nested_types(tally, &has_nested, error);
   if (status == TML_OK && copy)
     status = tml_put_whole_header(copy, file->format, file->version, &file->params, error);
   while (status == TML_OK && (status = tml_file_next(file, &record, error)) == TML_OK) {
@@ -141,6 +144,9 @@ tml_status tml_tally_roundtrip(tml_tally *tally, tml_file *file, tml_sink *copy,
     if (status != TML_OK)
       break;
     tml_tally_count(tally, 0, type, &record, file->wire.size);
+    if (has_nested)
+      count_nested(tally, tml_which(type, &record), tml_layout_of(type, &record), &file->params,
+                   &record);
     tml_tally_compare(tally, tml_layout_of(type, &record)->name, offset, file->wire,
                       tml_sink_bytes(&encoded));
     if (copy)
