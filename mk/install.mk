@@ -46,7 +46,7 @@ install: all $(STAGE)/libtracemill.a $(STAGE)/tracemill.1 $(STAGE)/tracemill-gen
 	rm -rf "$(DESTDIR)$(DATADIR)/tracemill/gen" "$(DESTDIR)$(DATADIR)/tracemill/runtime"
 	@$(call install_tree,$(PUBLIC_HEADERS),$(INCLUDEDIR)/tracemill)
 	@$(call install_tree,$(GENERATOR_FILES),$(DATADIR)/tracemill)
-	@$(call install_tree,$(wildcard README.md docs/*.md generated/*/*.md),$(DATADIR)/doc/tracemill)
+	@$(call install_tree,$(wildcard README.md docs/*.md docs/*/*.md generated/*/*.md),$(DATADIR)/doc/tracemill)
 	chmod 755 "$(DESTDIR)$(DATADIR)/tracemill/gen/tracemill-gen"
 	ln -sfr "$(DESTDIR)$(DATADIR)/tracemill/gen/tracemill-gen" "$(DESTDIR)$(BINDIR)/tracemill-gen"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(STAGE)/tracemill.1 $(STAGE)/tracemill-gen.1

@@ -1,6 +1,6 @@
 ---@meta
 -- The spec language, for editors that use lua-language-server: completion, hover and warnings.
--- The generator does not read this file. docs/spec-language.md is the manual.
+-- The generator does not read this file. docs/reference/spec-language.md is the manual.
 -- luacheck: ignore
 
 ---@class Scalar A built-in number type.
@@ -98,7 +98,7 @@
 
 ---@alias Value Source|Entry|string|integer|boolean
 
--- The members of an event. docs/timeline.md says which event has which.
+-- The members of an event. docs/reference/timeline.md says which event has which.
 ---@class Members
 ---@field where? Test|table The values that fields must have, and tests.
 ---@field final? boolean If it applies, the record's later rows do not.

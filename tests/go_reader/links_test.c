@@ -67,5 +67,5 @@ TEST(the_example_times_regions) {
   const char *said = shell_ok("$BUILD/examples/go_regions <%s", write_scratch("trace", trace)).text;
   ck_assert_str_eq(said,
                    "\"decode\" on goroutine 1 took 10 ns\n\"serve\" on goroutine 1 took 25 ns\n");
-  ASSERT_CONTAINS((const char *)read_file("docs/go-reading.md").data, said);
+  ASSERT_CONTAINS((const char *)read_file("docs/reference/go-reading.md").data, said);
 }

@@ -180,6 +180,6 @@ LOOP_TEST(a_mistake_is_named_with_its_place_and_leaves_no_file, TML_COUNT(mistak
 TEST(the_script_of_the_manual_assembles) {
   shell_ok("tracemill assemble --events docs/examples/two_goroutines.events -o $T/trace");
   ASSERT_CONTAINS(shell_ok("tracemill check $T/trace").text, "ok");
-  ASSERT_CONTAINS((const char *)read_file("docs/go-writing.md").data,
+  ASSERT_CONTAINS((const char *)read_file("docs/guides/go-writing.md").data,
                   (const char *)read_file("docs/examples/two_goroutines.events").data);
 }

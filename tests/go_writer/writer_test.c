@@ -174,7 +174,7 @@ TEST(a_long_run_is_split_into_batches_and_generations) {
 
 TEST(the_example_writes_the_trace_that_the_manual_shows) {
   shell_ok("$BUILD/examples/write_go >$T/trace");
-  const char *manual = (const char *)read_file("docs/go-writing.md").data;
+  const char *manual = (const char *)read_file("docs/guides/go-writing.md").data;
   ASSERT_CONTAINS(manual, shell_ok("tracemill events $T/trace | grep ^M= | grep -v Sync").text);
 }
 

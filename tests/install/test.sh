@@ -69,7 +69,7 @@ test_both_libraries_show_exactly_what_the_headers_declare() {
 
 test_use_from_make_and_cmake_is_as_the_page_says() {
   cp "$trace" app.trace
-  follow_page "$root/docs/vendoring.md"
+  follow_page "$root/docs/guides/vendoring.md"
 }
 
 test_the_man_pages_cover_every_command_and_option() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The recipe of docs/new-version.md: a pretend Go 1.27, and `make check-upstream` on a pretend toolchain.
+# The recipe of docs/guides/new-version.md: a pretend Go 1.27, and `make check-upstream` on a pretend toolchain.
 # shellcheck source=tests/support/script.sh
 source tests/support/script.sh
 fixtures=$root/tests/fixtures/go

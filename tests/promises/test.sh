@@ -154,7 +154,7 @@ test_a_frozen_spec_generates_a_tool_that_reads_its_frozen_trace() {
 }
 
 test_the_example_in_the_api_page_is_a_program_that_runs() {
-  sed -n '/^```c$/,/^```$/{/^```/!p}' "$root/docs/c-api.md" >example.c
+  sed -n '/^```c$/,/^```$/{/^```/!p}' "$root/docs/reference/c-api.md" >example.c
   cc "${strict[@]}" -I"$root" example.c "$BUILD/libtracemill.a" -o example
   [ "$(./example)" = 'GoStart dt=300 g=7 g_seq=1' ]
 }

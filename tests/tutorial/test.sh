@@ -7,7 +7,7 @@ source tests/support/pages.sh
 PATH=$root/gen:$PATH
 
 test_the_tutorial() {
-  follow_page "$root/docs/tutorial.md"
+  follow_page "$root/docs/guides/tutorial.md"
 }
 
 run_tests

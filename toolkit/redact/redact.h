@@ -1,4 +1,5 @@
-/* Rewrites a Go, perf or FXT trace without what is private. docs/redact.md tells what that is.
+/* Rewrites a Go, perf or FXT trace without what is private. docs/guides/redact.md tells what that
+ * is.
  *
  *   tml_redactor *redactor;
  *   tml_status status = tml_redactor_open(&redactor, &(tml_redaction){0}, &error);

@@ -1,5 +1,5 @@
 /* Of libiberty, only its two demanglers are called: their licences allow linking them into any
- * program. docs/vendoring.md has the terms. */
+ * program. docs/guides/vendoring.md has the terms. */
 #include "toolkit/perf/symbols/demangle.h"
 
 #include "toolkit/perf/symbols/table.h"

@@ -1,4 +1,5 @@
-/* Internal: a recording as text, and back. docs/perf-files.md describes the statements. */
+/* Internal: a recording as text, and back. docs/reference/perf-files.md describes the statements.
+ */
 #ifndef TML_PERF_TEXT_TEXT_H
 #define TML_PERF_TEXT_TEXT_H
 
