@@ -135,7 +135,7 @@ test_a_wrong_request_is_refused() {
   exits 2 "$shop" dump in --allow-loss
   exits 2 tracemill upgrade --spec "$specs/shop.lua" in --version new -o out
   exits 1 tracemill upgrade "$root/tests/fixtures/fxt/server.fxt" -o out
-  said 'have no versions'
+  said 'does not apply to FXT traces'
 }
 
 test_tracemill_does_the_same() {

@@ -115,8 +115,7 @@ tml_status tml_assemble_job(tml_job *job) {
 }
 
 tml_status tml_upgrade_job(tml_job *job) {
-  if (job->streams || !job->format->spec->version_count)
-    return tml_fail(job->error, TML_INVALID, 0, "%s have no versions to upgrade between",
-                    job->format->plural);
-  return run_on_file(job, tml_tool_upgrade);
+  return job->streams || !job->format->spec->version_count
+             ? tml_refuse_job(job->format, "upgrade", job->error)
+             : run_on_file(job, tml_tool_upgrade);
 }
