@@ -270,5 +270,7 @@ TEST(an_older_version_refuses_what_it_cannot_hold) {
     ck_assert_int_eq(tml_go_event_check(&newer[i], 22, &error), TML_INVALID);
   }
   ck_assert_int_eq(tml_go_event_check(&newer[0], 21, &error), TML_INVALID);
-  ASSERT_CONTAINS(error.message, "1.22 to 1.26");
+  char range[32];
+  snprintf(range, sizeof range, "1.22 to 1.%u", (unsigned)tml_go_newest_version());
+  ASSERT_CONTAINS(error.message, range);
 }

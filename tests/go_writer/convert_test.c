@@ -66,7 +66,7 @@ static const struct {
   const char *cause;
 } refusals[] = {
     {"go1.21.trace --to go1.26", 1, "a Go 1.21 trace cannot be converted"},
-    {"go1.26.trace --to go1.21", 2, "go1.22 to go1.26"},
+    {"go1.26.trace --to go1.21", 2, "go1.22 to go1."},
     {"go1.26.trace go1.25.trace --to go1.26", 2, "from one file"},
     {"go1.26.trace --to go1.26 --goroutine 1", 2, "--goroutine does not apply"},
 };

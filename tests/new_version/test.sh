@@ -1,30 +1,36 @@
 #!/usr/bin/env bash
-# The recipe of docs/guides/new-version.md: a pretend Go 1.27, and `make check-upstream` on a pretend toolchain.
+# The recipe of docs/guides/new-version.md: a pretend next Go, and `make check-upstream` on a pretend toolchain.
 # shellcheck source=tests/support/script.sh
 source tests/support/script.sh
 fixtures=$root/tests/fixtures/go
 
-# One new record with a kind row, and one new field on an old record. Only spec/ is touched.
-pretend_go_1_27() {
-  sed -i 's/versions = { 22, 23, 25, 26 }/versions = { 22, 23, 25, 26, 27 }/' spec/go2/format.lua
-  sed -i '/^record "ProcStart"/,/p_seq/ s/{ "p_seq", uleb }/&, { "cpu", uleb, since = 27 }/' spec/go2/records.lua
-  sed -i '/^map "ProcStart"/ s/fill = { /&"cpu", /' spec/go2/rows.lua
-  sed -i 's|{ "HeapGoal", label = "[^"]*" }|&, { "HeapLimit", label = "/gc/gomemlimit:bytes" }|' spec/go2/kinds.lua
-  cat >spec/go2/tomorrow.lua <<'END'
-record "HeapLimit" { number = 53, since = 27,
-  doc = "The soft memory limit.",
-  use "timed", { "limit_value", uleb } }
-map "HeapLimit" { stateless = true, Metric { name = "HeapLimit", value = wire "limit_value" } }
+# Nothing here names a version or a number, so the rehearsal also passes once the recipe is followed.
+newest=$(sed -n 's/^  versions = .* \([0-9]*\) },.*/\1/p' spec/go2/format.lua)
+next=$((newest + 1))
+free_number=$(($(grep -ho 'number = [0-9]*' spec/go2/*.lua | awk '$3 < 128 { print $3 }' | sort -n | tail -1) + 1))
+
+# A new record with a kind row, and two new fields: one filled, one bound. Only spec/ is touched.
+pretend_next_go() {
+  sed -i "/^  versions = / s/ },/, $next },/" spec/go2/format.lua
+  sed -i "/^record \"ProcStart\"/,/p_seq/ s/{ \"p_seq\", uleb }/&, { \"filled\", uleb, since = $next }, { \"bound\", uleb, since = $next }/" \
+    spec/go2/records.lua
+  sed -i '/^map "ProcStart"/ { s/fill = { /&"filled", /; n; s/proc = wire "p",/& bound = wire "bound",/ }' spec/go2/rows.lua
+  sed -i 's|{ "HeapGoal", label = "[^"]*" }|&, { "Pretend", label = "/pretend:bytes" }|
+    /^detail "proc_transition"/ s/ }$/, { "bound", u64 } }/' spec/go2/kinds.lua
+  cat >spec/go2/pretend.lua <<END
+record "Pretend" { number = $free_number, since = $next, doc = "A new measure.", use "timed", { "value", uleb } }
+map "Pretend" { stateless = true, Metric { name = "Pretend", value = wire "value" } }
 END
 }
 
-test_go_1_27_needs_only_the_spec_to_change() {
-  tracemill dump "$fixtures/go1.26.trace" |
-    sed '1s/26/27/; s/^ProcStart .*/& cpu=5\nHeapLimit dt=0 limit_value=4096/' >future.txt
+test_the_next_go_needs_only_the_spec_to_change() {
+  tracemill upgrade "$fixtures/go1.26.trace" -o newest.trace
+  tracemill dump newest.trace |
+    sed "1s/$newest/$next/; s/^ProcStart .* p_seq=[0-9]*/& filled=5 bound=6/; /^ProcStart /a Pretend dt=0 value=4096" >future.txt
   cp -r "$root"/{Makefile,mk,gen,spec,runtime,generated,toolkit} .
-  pretend_go_1_27
+  pretend_next_go
   exits 0 "$generate" diff "$root/spec/go2" spec/go2
-  said 'Version 27:' 'HeapLimit: is added, with number 53' 'ProcStart: field "cpu" is added'
+  said "Version $next:" "Pretend: is added, with number $free_number" 'ProcStart: field "bound" is added'
   "$generate" spec/go2 -o generated/go2
   share_build .
   make -s BUILD=build CFLAGS=-O0 build/tracemill
@@ -35,10 +41,14 @@ test_go_1_27_needs_only_the_spec_to_change() {
   said identical
   build/tracemill check future.trace
   build/tracemill events future.trace >parsed
-  [ "$(grep -c 'Metric .*Name="/gc/gomemlimit:bytes" Value=Value{Uint64(4096)}' parsed)" = "$(grep -c ^HeapLimit future.txt)" ]
+  [ "$(grep -c 'Metric .*Name="/pretend:bytes" Value=Value{Uint64(4096)}' parsed)" = "$(grep -c ^Pretend future.txt)" ]
+  # A bound field passes through events and back, which a filled one does not.
+  build/tracemill upgrade future.trace -o - | build/tracemill dump - >rewritten
+  grep -q '^ProcStart .* filled=0 bound=6' rewritten
+  build/tracemill upgrade newest.trace -o - | build/tracemill check -
 
   exits 1 tracemill stats future.trace
-  said 'Go1.27 is not a supported version' Go1.26 --assume-version
+  said "Go1.$next is not a supported version" "Go1.$newest" --assume-version
   local trace
   for trace in "$fixtures"/*.trace; do
     build/tracemill roundtrip "$trace"

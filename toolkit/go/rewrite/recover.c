@@ -19,8 +19,14 @@ typedef struct recovered_generation {
   bool has_batches, has_end;
 } recovered_generation;
 
-static tml_go2_params newest_params(void) {
-  return (tml_go2_params){tml_go_newest_version()};
+/* Rebuilt generations have their ends marked, so an older trace passes as the first version with
+ * such marks. No later one will do: records are copied as they are, and it may spell them anew. */
+static tml_go2_params rebuilt_params(const tml_go_recovery *recovery) {
+  tml_go2_params params = recovery->params;
+  while (!tml_has_version(&tml_go2_format, params.version) ||
+         !tml_go_version_has(&params, TML_GO2_END_OF_GENERATION))
+    params.version++;
+  return params;
 }
 
 /* Tables */
@@ -310,7 +316,7 @@ static tml_status put_recovered_clocks(recovered_generation *generation) {
   if (latest < (double)TML_GO_WRITER_MAX_TIME && (int64_t)latest > recovery->latest)
     recovery->latest = (int64_t)latest;
 
-  tml_go2_params params = newest_params();
+  tml_go2_params params = rebuilt_params(recovery);
   tml_go2_event_batch header = {.gen = recovery->generation,
                                 .m = TML_GO_NO_THREAD,
                                 .time = generation->clock_ticks ? generation->clock_ticks
@@ -327,7 +333,7 @@ static tml_status recover_generation(tml_go_recovery *recovery, tml_error *error
   tml_status status = recover_batches(&generation);
   if (status != TML_OK || !generation.has_batches)
     return status;
-  tml_go2_params params = newest_params();
+  tml_go2_params params = rebuilt_params(recovery);
   tml_go2_record end = {.which = TML_GO2_END_OF_GENERATION};
   tml_losses_add(recovery->losses, "generations had no end, and may lack whole threads",
                  !generation.has_end && tml_go_version_has(&recovery->params, end.which));
@@ -356,8 +362,8 @@ static tml_status serve_run(void *context, uint8_t *buffer, size_t *size, tml_er
 tml_source tml_go_recovery_next_run(tml_go_recovery *recovery) {
   tml_error ignored; /* The sink keeps its failure. */
   recovery->served = recovery->rebuilt.size = 0;
-  recovery->ends_run = tml_put_header(&recovery->rebuilt, &tml_go2_format, tml_go_newest_version(),
-                                      &ignored) != TML_OK;
+  recovery->ends_run = tml_put_header(&recovery->rebuilt, &tml_go2_format,
+                                      rebuilt_params(recovery).version, &ignored) != TML_OK;
   return tml_source_of_hook(serve_run, recovery);
 }
 
