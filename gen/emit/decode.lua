@@ -16,6 +16,52 @@ local function function_name(subject)
   return "decode_" .. names.snake(subject.name)
 end
 
+-- Whether the frame has already found this constant, in choosing the record.
+---@param f Field
+---@return boolean
+local function is_mark(f)
+  for _, mark in ipairs(f.variant.marks) do
+    if mark.field == f then
+      return true
+    end
+  end
+  return false
+end
+
+-- Whether a word may have set bits that no field takes.
+---@param word Word
+---@return boolean
+local function has_free_bits(word)
+  local taken = 0
+  for _, f in ipairs(word.bits) do
+    taken = taken + (#f.terms == #word.terms and f.scalar.width or 0)
+  end
+  return taken < word.scalar.width
+end
+
+-- Reads a word. Its marks are known, so they are only cleared, and only if the rest is looked at.
+---@param format Format
+---@param step Step
+---@param locals Locals
+---@return string
+local function decode_word(format, step, locals)
+  local word, marks, notes = assert(step.word), 0, {}
+  for _, f in ipairs(word.bits) do
+    if is_mark(f) then
+      marks = marks | f.constant << f.offset
+      table.insert(notes, ("%s = %s"):format(f.name, Code.number(f.constant)))
+    end
+  end
+  local read = numbers.read(format, word, word.bits[1] and word.bits[1].name or word.name)
+  local note = #notes > 0 and (" /* %s */"):format(table.concat(notes, ", ")) or ""
+  if word.spare or has_free_bits(word) then
+    read = marks ~= 0 and read .. " ^ " .. Code.number(marks) or read
+  elseif #notes == #word.bits then
+    return read:gsub("^%b()", "") .. ";" .. note
+  end
+  return locals:set("uint64_t", word.name, read, step.terms) .. note
+end
+
 -- The expression for a number, in its C type.
 ---@param format Format
 ---@param f Field
@@ -49,22 +95,21 @@ end
 ---@param format Format
 ---@param f Field
 ---@param locals Locals
----@return string
+---@return string?
 local function decode_number(format, f, locals)
   local read = read_number(format, f)
   if f.escape and not f.escape.flag.constant then
     return ("%s = %s == %s;"):format(steps.value(f.escape.flag), read, Code.number(f.escape.value))
   elseif f.repeats and not f.constant then
     return ('tml_reader_expect_repeat(in, "%s", %s, %s);'):format(f.name, read, steps.value(f.repeats))
-  elseif f.constant then
-    for _, mark in ipairs(f.variant.marks) do
-      if mark.field == f then
-        return ("%s; /* %s */"):format(
-          (f.is_packed or format.order and not f.word) and read:gsub("^%b()", "") or read,
-          (f.word and f.name .. " " or "") .. "= " .. Code.number(f.escape and f.escape.value or f.constant)
+  elseif f.constant and is_mark(f) then
+    return not f.word
+        and ("%s; /* = %s */"):format(
+          read:gsub("^%b()", ""),
+          Code.number(f.escape and f.escape.value or f.constant)
         )
-      end
-    end
+      or nil
+  elseif f.constant then
     return ('tml_reader_expect(in, "%s", %s, %s);'):format(
       f.name,
       read,
@@ -117,7 +162,7 @@ end
 ---@param functions Functions
 ---@param f Field
 ---@param locals Locals
----@return string
+---@return string?
 local function decode_field(functions, f, locals)
   if f.kind == "number" then
     return decode_number(functions.format, f, locals)
@@ -164,13 +209,7 @@ local OPS = {
     return decode_field(functions, step.field, locals)
   end,
   word = function(step, _, functions, locals)
-    local word = assert(step.word)
-    return locals:set(
-      "uint64_t",
-      word.name,
-      numbers.read(functions.format, word, word.bits[1] and word.bits[1].name or word.name),
-      step.terms
-    )
+    return decode_word(functions.format, step, locals)
   end,
   close = function(step)
     local word = assert(step.word)
@@ -181,11 +220,7 @@ local OPS = {
         word.name
       )
     end
-    local taken = 0
-    for _, f in ipairs(word.bits) do
-      taken = taken + (#f.terms == #word.terms and f.scalar.width or 0)
-    end
-    return taken < word.scalar.width and ("in->odd |= %s != 0;"):format(word.name) or nil
+    return has_free_bits(word) and ("in->odd |= %s != 0;"):format(word.name) or nil
   end,
   more = function(step, variant)
     return ("if (tml_left(in))\n%s = %d;"):format(steps.value(variant.extensions), step.number)

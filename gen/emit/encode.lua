@@ -121,13 +121,35 @@ local function reserve_number(f, locals)
   return locals:set("size_t", at, size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size", f.terms)
 end
 
+-- Whether these bits are a constant that their word always has, and so starts with.
+---@param f Field
+---@return boolean
+local function is_in_every_word(f)
+  return f.constant ~= nil and #f.terms == #f.word.terms
+end
+
+---@param step Step
+---@param locals Locals
+---@return string
+local function start_word(step, locals)
+  local word, constants, notes = assert(step.word), 0, {}
+  for _, f in ipairs(word.bits) do
+    if is_in_every_word(f) then
+      constants = constants | f.constant << f.offset
+      table.insert(notes, ("%s = %s"):format(f.name, Code.number(f.constant)))
+    end
+  end
+  return locals:set("uint64_t", word.name, Code.number(constants), step.terms)
+    .. (#notes > 0 and (" /* %s */"):format(table.concat(notes, ", ")) or "")
+end
+
 ---@param format Format
 ---@param f Field
 ---@param locals Locals
 ---@return string?
 local function encode_number(format, f, locals)
   local region, escape = (f.repeats or f).region, f.escape
-  if f.word and (region or f.constant == 0) then
+  if f.word and (region or f.constant == 0 or is_in_every_word(f)) then
     return nil
   elseif region and not (f.repeats and locals.has_length) then
     return reserve_number(f, locals)
@@ -286,7 +308,7 @@ local OPS = {
   word = function(step, _, _, locals)
     local word = assert(step.word)
     if not word.scalar.size then
-      return locals:set("uint64_t", word.name, "0", step.terms)
+      return start_word(step, locals)
     end
     local reserve = ('tml_reserve(out, "%s", %d)'):format(
       word.bits[1] and word.bits[1].name or word.name,
@@ -294,7 +316,7 @@ local OPS = {
     )
     return locals:set("size_t", position(word.name), reserve, step.terms)
       .. "\n"
-      .. locals:set("uint64_t", word.name, "0", step.terms)
+      .. start_word(step, locals)
   end,
   close = function(step, _, functions)
     local word = assert(step.word)

@@ -144,7 +144,7 @@ local function keeps_a_tail(variant)
       return false
     end
   end
-  return variant.region ~= nil and not variant.extensions and variant.region.unit <= 16
+  return variant.region ~= nil and variant.region.unit <= 16
 end
 
 -- An initialiser with every stored field.
@@ -160,6 +160,7 @@ function sample_record(sampler, variant)
       or nil
   end
   parts[#parts + 1] = keeps_a_tail(variant)
+      and not variant.extensions
       and ".tail = " .. sample_bytes("tail", variant.region.unit)
     or nil
   local line = "{" .. table.concat(parts, ", ") .. "}"
@@ -278,6 +279,7 @@ local function add_sample(code, format, variant, forms, shared)
     type = names.unit_type(format, variant.unit),
     name = "sample_" .. names.snake(variant.name),
     value = sample_record({ format = format, count = 0, depth = 0 }, variant),
+    tail_unit = keeps_a_tail(variant) and variant.region.unit or 0,
     is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
   }
   code:paragraph("static const ${type} ${name} = ${value};", holes)
@@ -288,7 +290,7 @@ local function add_sample(code, format, variant, forms, shared)
     code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
   end
   return Code.fill(
-    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}}",
+    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}, ${tail_unit}}",
     holes
   )
 end

@@ -32,8 +32,7 @@ static void decode_null_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
+  uint64_t word = tml_read_u64(in, "type"); /* type = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -54,8 +53,7 @@ static void decode_int32_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 1 */
+  uint64_t word = tml_read_u64(in, "type") ^ 1; /* type = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -77,8 +75,7 @@ static void decode_uint32_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 2 */
+  uint64_t word = tml_read_u64(in, "type") ^ 2; /* type = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -100,8 +97,7 @@ static void decode_int64_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 3 */
+  uint64_t word = tml_read_u64(in, "type") ^ 3; /* type = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -123,8 +119,7 @@ static void decode_uint64_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 4 */
+  uint64_t word = tml_read_u64(in, "type") ^ 4; /* type = 4 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -146,8 +141,7 @@ static void decode_double_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 5 */
+  uint64_t word = tml_read_u64(in, "type") ^ 5; /* type = 5 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -171,8 +165,7 @@ static void decode_string_arg(tml_reader *in, tml_fxt_arg *r) {
   memset(&r->string_arg, 0, sizeof r->string_arg);
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 6 */
+  uint64_t word = tml_read_u64(in, "type") ^ 6; /* type = 6 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -201,8 +194,7 @@ static void decode_pointer_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 7 */
+  uint64_t word = tml_read_u64(in, "type") ^ 7; /* type = 7 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -224,8 +216,7 @@ static void decode_koid_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 8 */
+  uint64_t word = tml_read_u64(in, "type") ^ 8; /* type = 8 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -247,8 +238,7 @@ static void decode_bool_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 9 */
+  uint64_t word = tml_read_u64(in, "type") ^ 9; /* type = 9 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -270,8 +260,7 @@ static void decode_blob_arg(tml_reader *in, tml_fxt_arg *r) {
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 10 */
+  uint64_t word = tml_read_u64(in, "type") ^ 10; /* type = 10 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -403,7 +392,7 @@ static void encode_null_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
+  uint64_t word = 0; /* type = 0 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -423,8 +412,7 @@ static void encode_int32_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 1; /* type = 1 */
+  uint64_t word = 1; /* type = 1 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -445,8 +433,7 @@ static void encode_uint32_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 2; /* type = 2 */
+  uint64_t word = 2; /* type = 2 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -467,8 +454,7 @@ static void encode_int64_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 3; /* type = 3 */
+  uint64_t word = 3; /* type = 3 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -489,8 +475,7 @@ static void encode_uint64_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 4; /* type = 4 */
+  uint64_t word = 4; /* type = 4 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -511,8 +496,7 @@ static void encode_double_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 5; /* type = 5 */
+  uint64_t word = 5; /* type = 5 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -534,8 +518,7 @@ static void encode_string_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t value_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 6; /* type = 6 */
+  uint64_t word = 6; /* type = 6 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -564,8 +547,7 @@ static void encode_pointer_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 7; /* type = 7 */
+  uint64_t word = 7; /* type = 7 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -586,8 +568,7 @@ static void encode_koid_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 8; /* type = 8 */
+  uint64_t word = 8; /* type = 8 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -608,8 +589,7 @@ static void encode_bool_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 9; /* type = 9 */
+  uint64_t word = 9; /* type = 9 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -630,8 +610,7 @@ static void encode_blob_arg(tml_writer *out, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 10; /* type = 10 */
+  uint64_t word = 10; /* type = 10 */
   word |= tml_pack(out, "name_inline", r->name_inline, 31, 1);
   if (r->name_inline == 0)
     word |= tml_pack(out, "name_ref", r->name_ref, 16, 15);
@@ -777,20 +756,15 @@ static void decode_unknown_record(tml_reader *in, tml_fxt_record *r) {
 static void decode_padding(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_PADDING;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
-  tml_take_bits(&word, 4, 12); /* words = 0 */
-  tml_take_bits(&word, 16, 48); /* zeros = 0 */
+  tml_read_u64(in, "type"); /* type = 0, words = 0, zeros = 0 */
 }
 
 static void decode_provider_info(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_INFO;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
+  uint64_t word = tml_read_u64(in, "type") ^ 65536; /* type = 0, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 1 */
   r->provider_info.id = (uint32_t)tml_take_bits(&word, 20, 32);
   uint64_t name_len = tml_take_bits(&word, 52, 8);
   r->provider_info.name = tml_read_bytes(in, "name", name_len);
@@ -802,11 +776,9 @@ static void decode_provider_info(tml_reader *in, tml_fxt_record *r) {
 static void decode_provider_section(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_SECTION;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
+  uint64_t word = tml_read_u64(in, "type") ^ 131072; /* type = 0, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 2 */
   r->provider_section.id = (uint32_t)tml_take_bits(&word, 20, 32);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
@@ -815,11 +787,9 @@ static void decode_provider_section(tml_reader *in, tml_fxt_record *r) {
 static void decode_provider_event(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_EVENT;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
+  uint64_t word = tml_read_u64(in, "type") ^ 196608; /* type = 0, subtype = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 3 */
   r->provider_event.id = (uint32_t)tml_take_bits(&word, 20, 32);
   r->provider_event.notice = (uint8_t)tml_take_bits(&word, 52, 4);
   r->tail = tml_leave_region(in, outer_end);
@@ -829,13 +799,9 @@ static void decode_provider_event(tml_reader *in, tml_fxt_record *r) {
 static void decode_magic(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_MAGIC;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 0 */
+  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x16547846040000); /* type = 0, subtype = 4, info = 0, magic = 0x16547846 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 4 */
-  tml_take_bits(&word, 20, 4); /* info = 0 */
-  tml_take_bits(&word, 24, 32); /* magic = 0x16547846 */
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
@@ -843,8 +809,7 @@ static void decode_magic(tml_reader *in, tml_fxt_record *r) {
 static void decode_initialization(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_INITIALIZATION;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 1 */
+  uint64_t word = tml_read_u64(in, "type") ^ 1; /* type = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->initialization.ticks_per_second = tml_read_u64(in, "ticks_per_second");
@@ -855,8 +820,7 @@ static void decode_initialization(tml_reader *in, tml_fxt_record *r) {
 static void decode_string(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_STRING;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 2 */
+  uint64_t word = tml_read_u64(in, "type") ^ 2; /* type = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->string.index = (uint16_t)tml_take_bits(&word, 16, 15);
@@ -870,8 +834,7 @@ static void decode_string(tml_reader *in, tml_fxt_record *r) {
 static void decode_thread(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_THREAD;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 3 */
+  uint64_t word = tml_read_u64(in, "type") ^ 3; /* type = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->thread.index = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -887,8 +850,7 @@ static void decode_event(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_EVENT;
   memset(&r->event, 0, sizeof r->event);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 4 */
+  uint64_t word = tml_read_u64(in, "type") ^ 4; /* type = 4 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->event.phase = (uint8_t)tml_take_bits(&word, 16, 4);
@@ -940,8 +902,7 @@ static void decode_blob(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_BLOB;
   memset(&r->blob, 0, sizeof r->blob);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 5 */
+  uint64_t word = tml_read_u64(in, "type") ^ 5; /* type = 5 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->blob.name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -966,8 +927,7 @@ static void decode_userspace_object(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_USERSPACE_OBJECT;
   memset(&r->userspace_object, 0, sizeof r->userspace_object);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 6 */
+  uint64_t word = tml_read_u64(in, "type") ^ 6; /* type = 6 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->userspace_object.process = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -994,8 +954,7 @@ static void decode_kernel_object(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_KERNEL_OBJECT;
   memset(&r->kernel_object, 0, sizeof r->kernel_object);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 7 */
+  uint64_t word = tml_read_u64(in, "type") ^ 7; /* type = 7 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->kernel_object.object = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -1019,11 +978,9 @@ static void decode_legacy_context_switch(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_LEGACY_CONTEXT_SWITCH;
   memset(&r->legacy_context_switch, 0, sizeof r->legacy_context_switch);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 8 */
+  uint64_t word = tml_read_u64(in, "type"); /* type = 8, subtype = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 60, 4); /* subtype = 0 */
   r->legacy_context_switch.cpu = (uint8_t)tml_take_bits(&word, 16, 8);
   r->legacy_context_switch.outgoing_state = (uint8_t)tml_take_bits(&word, 24, 4);
   r->legacy_context_switch.outgoing_thread = (uint8_t)tml_take_bits(&word, 28, 8);
@@ -1045,11 +1002,9 @@ static void decode_legacy_context_switch(tml_reader *in, tml_fxt_record *r) {
 static void decode_context_switch(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_CONTEXT_SWITCH;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 8 */
+  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x1000000000000008); /* type = 8, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 60, 4); /* subtype = 1 */
   uint64_t argc = tml_take_bits(&word, 16, 4);
   r->context_switch.cpu = (uint16_t)tml_take_bits(&word, 20, 16);
   r->context_switch.outgoing_state = (uint8_t)tml_take_bits(&word, 36, 4);
@@ -1064,11 +1019,9 @@ static void decode_context_switch(tml_reader *in, tml_fxt_record *r) {
 static void decode_wakeup(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_WAKEUP;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 8 */
+  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x2000000000000008); /* type = 8, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 60, 4); /* subtype = 2 */
   uint64_t argc = tml_take_bits(&word, 16, 4);
   r->wakeup.cpu = (uint16_t)tml_take_bits(&word, 20, 16);
   r->wakeup.ticks = tml_read_u64(in, "ticks");
@@ -1082,8 +1035,7 @@ static void decode_log(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_LOG;
   memset(&r->log, 0, sizeof r->log);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 9 */
+  uint64_t word = tml_read_u64(in, "type") ^ 9; /* type = 9 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   uint64_t len = tml_take_bits(&word, 16, 15);
@@ -1103,11 +1055,9 @@ static void decode_module(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_MODULE;
   memset(&r->module, 0, sizeof r->module);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 10 */
+  uint64_t word = tml_read_u64(in, "type") ^ 10; /* type = 10, subtype = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 0 */
   r->module.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   r->module.id = (uint16_t)tml_take_bits(&word, 28, 16);
   uint64_t name_len = tml_take_bits(&word, 44, 8);
@@ -1129,11 +1079,9 @@ static void decode_mapping(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_MAPPING;
   memset(&r->mapping, 0, sizeof r->mapping);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 10 */
+  uint64_t word = tml_read_u64(in, "type") ^ 65546; /* type = 10, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 1 */
   r->mapping.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   r->mapping.module = (uint16_t)tml_take_bits(&word, 28, 16);
   r->mapping.flags = (uint8_t)tml_take_bits(&word, 44, 3);
@@ -1153,11 +1101,9 @@ static void decode_backtrace(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_BACKTRACE;
   memset(&r->backtrace, 0, sizeof r->backtrace);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 10 */
+  uint64_t word = tml_read_u64(in, "type") ^ 131082; /* type = 10, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  tml_take_bits(&word, 16, 4); /* subtype = 2 */
   r->backtrace.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   uint64_t count = tml_take_bits(&word, 28, 8);
   r->backtrace.ticks = tml_read_u64(in, "ticks");
@@ -1176,13 +1122,10 @@ static void decode_large_blob(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_LARGE_BLOB;
   memset(&r->large_blob, 0, sizeof r->large_blob);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 15 */
+  uint64_t word = tml_read_u64(in, "type") ^ 15; /* type = 15, subtype = 0, layout = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   uint64_t words_high = tml_take_bits(&word, 16, 20);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words_high << 12 | words, 8);
-  tml_take_bits(&word, 36, 4); /* subtype = 0 */
-  tml_take_bits(&word, 40, 4); /* layout = 0 */
   uint64_t word2 = tml_read_u64(in, "category_inline");
   r->large_blob.category_inline = (uint8_t)tml_take_bits(&word2, 15, 1);
   if (r->large_blob.category_inline == 0)
@@ -1224,13 +1167,10 @@ static void decode_large_attachment(tml_reader *in, tml_fxt_record *r) {
   r->which = TML_FXT_LARGE_ATTACHMENT;
   memset(&r->large_attachment, 0, sizeof r->large_attachment);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
-  tml_take_bits(&word, 0, 4); /* type = 15 */
+  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x1000000000f); /* type = 15, subtype = 0, layout = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   uint64_t words_high = tml_take_bits(&word, 16, 20);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words_high << 12 | words, 8);
-  tml_take_bits(&word, 36, 4); /* subtype = 0 */
-  tml_take_bits(&word, 40, 4); /* layout = 1 */
   uint64_t word2 = tml_read_u64(in, "category_inline");
   r->large_attachment.category_inline = (uint8_t)tml_take_bits(&word2, 15, 1);
   if (r->large_attachment.category_inline == 0)
@@ -1405,15 +1345,14 @@ static void encode_unknown_record(tml_writer *out, const tml_fxt_record *r) {
 
 static void encode_padding(tml_writer *out) {
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
+  uint64_t word = 0; /* type = 0, words = 0, zeros = 0 */
   tml_patch_le(out, NULL, word_at, word, 8);
 }
 
 static void encode_provider_info(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 65536; /* subtype = 1 */
+  uint64_t word = 65536; /* type = 0, subtype = 1 */
   word |= tml_pack(out, "id", r->provider_info.id, 20, 32);
   uint64_t name_len = r->provider_info.name.size;
   word |= tml_pack(out, "name_len", name_len, 52, 8);
@@ -1428,8 +1367,7 @@ static void encode_provider_info(tml_writer *out, const tml_fxt_record *r) {
 static void encode_provider_section(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 131072; /* subtype = 2 */
+  uint64_t word = 131072; /* type = 0, subtype = 2 */
   word |= tml_pack(out, "id", r->provider_section.id, 20, 32);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
@@ -1440,8 +1378,7 @@ static void encode_provider_section(tml_writer *out, const tml_fxt_record *r) {
 static void encode_provider_event(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 196608; /* subtype = 3 */
+  uint64_t word = 196608; /* type = 0, subtype = 3 */
   word |= tml_pack(out, "id", r->provider_event.id, 20, 32);
   word |= tml_pack(out, "notice", r->provider_event.notice, 52, 4);
   tml_write_bytes(out, "tail", r->tail);
@@ -1453,9 +1390,7 @@ static void encode_provider_event(tml_writer *out, const tml_fxt_record *r) {
 static void encode_magic(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 262144; /* subtype = 4 */
-  word |= UINT64_C(0x16547846000000); /* magic = 0x16547846 */
+  uint64_t word = UINT64_C(0x16547846040000); /* type = 0, subtype = 4, info = 0, magic = 0x16547846 */
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
@@ -1465,8 +1400,7 @@ static void encode_magic(tml_writer *out, const tml_fxt_record *r) {
 static void encode_initialization(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 1; /* type = 1 */
+  uint64_t word = 1; /* type = 1 */
   tml_write_le(out, "ticks_per_second", r->initialization.ticks_per_second, 8);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
@@ -1477,8 +1411,7 @@ static void encode_initialization(tml_writer *out, const tml_fxt_record *r) {
 static void encode_string(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 2; /* type = 2 */
+  uint64_t word = 2; /* type = 2 */
   word |= tml_pack(out, "index", r->string.index, 16, 15);
   uint64_t len = r->string.text.size;
   word |= tml_pack(out, "len", len, 32, 15);
@@ -1493,8 +1426,7 @@ static void encode_string(tml_writer *out, const tml_fxt_record *r) {
 static void encode_thread(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 3; /* type = 3 */
+  uint64_t word = 3; /* type = 3 */
   word |= tml_pack(out, "index", r->thread.index, 16, 8);
   tml_write_le(out, "pid", r->thread.pid, 8);
   tml_write_le(out, "tid", r->thread.tid, 8);
@@ -1509,8 +1441,7 @@ static void encode_event(tml_writer *out, const tml_fxt_params *params, const tm
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 4; /* type = 4 */
+  uint64_t word = 4; /* type = 4 */
   word |= tml_pack(out, "phase", r->event.phase, 16, 4);
   uint64_t argc = r->event.args.count;
   word |= tml_pack(out, "argc", argc, 20, 4);
@@ -1567,8 +1498,7 @@ static void encode_blob(tml_writer *out, const tml_fxt_record *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 5; /* type = 5 */
+  uint64_t word = 5; /* type = 5 */
   word |= tml_pack(out, "name_inline", r->blob.name_inline, 31, 1);
   if (r->blob.name_inline == 0)
     word |= tml_pack(out, "name_ref", r->blob.name_ref, 16, 15);
@@ -1596,8 +1526,7 @@ static void encode_userspace_object(tml_writer *out, const tml_fxt_params *param
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 6; /* type = 6 */
+  uint64_t word = 6; /* type = 6 */
   word |= tml_pack(out, "process", r->userspace_object.process, 16, 8);
   word |= tml_pack(out, "name_inline", r->userspace_object.name_inline, 39, 1);
   if (r->userspace_object.name_inline == 0)
@@ -1627,8 +1556,7 @@ static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 7; /* type = 7 */
+  uint64_t word = 7; /* type = 7 */
   word |= tml_pack(out, "object", r->kernel_object.object, 16, 8);
   word |= tml_pack(out, "name_inline", r->kernel_object.name_inline, 39, 1);
   if (r->kernel_object.name_inline == 0)
@@ -1654,8 +1582,7 @@ static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
 static void encode_legacy_context_switch(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 8; /* type = 8 */
+  uint64_t word = 8; /* type = 8, subtype = 0 */
   word |= tml_pack(out, "cpu", r->legacy_context_switch.cpu, 16, 8);
   word |= tml_pack(out, "outgoing_state", r->legacy_context_switch.outgoing_state, 24, 4);
   word |= tml_pack(out, "outgoing_thread", r->legacy_context_switch.outgoing_thread, 28, 8);
@@ -1681,9 +1608,7 @@ static void encode_context_switch(tml_writer *out, const tml_fxt_params *params,
     const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 8; /* type = 8 */
-  word |= UINT64_C(0x1000000000000000); /* subtype = 1 */
+  uint64_t word = UINT64_C(0x1000000000000008); /* type = 8, subtype = 1 */
   uint64_t argc = r->context_switch.args.count;
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->context_switch.cpu, 20, 16);
@@ -1701,9 +1626,7 @@ static void encode_context_switch(tml_writer *out, const tml_fxt_params *params,
 static void encode_wakeup(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 8; /* type = 8 */
-  word |= UINT64_C(0x2000000000000000); /* subtype = 2 */
+  uint64_t word = UINT64_C(0x2000000000000008); /* type = 8, subtype = 2 */
   uint64_t argc = r->wakeup.args.count;
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->wakeup.cpu, 20, 16);
@@ -1719,8 +1642,7 @@ static void encode_wakeup(tml_writer *out, const tml_fxt_params *params, const t
 static void encode_log(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 9; /* type = 9 */
+  uint64_t word = 9; /* type = 9 */
   uint64_t len = r->log.message.size;
   word |= tml_pack(out, "len", len, 16, 15);
   word |= tml_pack(out, "thread", r->log.thread, 32, 8);
@@ -1740,8 +1662,7 @@ static void encode_log(tml_writer *out, const tml_fxt_record *r) {
 static void encode_module(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 10; /* type = 10 */
+  uint64_t word = 10; /* type = 10, subtype = 0 */
   word |= tml_pack(out, "thread", r->module.thread, 20, 8);
   word |= tml_pack(out, "id", r->module.id, 28, 16);
   uint64_t name_len = r->module.name.size;
@@ -1766,9 +1687,7 @@ static void encode_module(tml_writer *out, const tml_fxt_record *r) {
 static void encode_mapping(tml_writer *out, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 10; /* type = 10 */
-  word |= 65536; /* subtype = 1 */
+  uint64_t word = 65546; /* type = 10, subtype = 1 */
   word |= tml_pack(out, "thread", r->mapping.thread, 20, 8);
   word |= tml_pack(out, "module", r->mapping.module, 28, 16);
   word |= tml_pack(out, "flags", r->mapping.flags, 44, 3);
@@ -1790,9 +1709,7 @@ static void encode_backtrace(tml_writer *out, const tml_fxt_params *params,
     const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 10; /* type = 10 */
-  word |= 131072; /* subtype = 2 */
+  uint64_t word = 131082; /* type = 10, subtype = 2 */
   word |= tml_pack(out, "thread", r->backtrace.thread, 20, 8);
   uint64_t count = r->backtrace.frames.count;
   word |= tml_pack(out, "count", count, 28, 8);
@@ -1814,8 +1731,7 @@ static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 15; /* type = 15 */
+  uint64_t word = 15; /* type = 15, subtype = 0, layout = 0 */
   size_t word2_at = tml_reserve(out, "category_inline", 8);
   uint64_t word2 = 0;
   word2 |= tml_pack(out, "category_inline", r->large_blob.category_inline, 15, 1);
@@ -1867,9 +1783,7 @@ static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
-  uint64_t word = 0;
-  word |= 15; /* type = 15 */
-  word |= UINT64_C(0x10000000000); /* layout = 1 */
+  uint64_t word = UINT64_C(0x1000000000f); /* type = 15, subtype = 0, layout = 1 */
   size_t word2_at = tml_reserve(out, "category_inline", 8);
   uint64_t word2 = 0;
   word2 |= tml_pack(out, "category_inline", r->large_attachment.category_inline, 15, 1);

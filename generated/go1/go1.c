@@ -58,9 +58,7 @@ static void decode_batch(tml_reader *in, tml_go1_record *r) {
   r->size_padded = 0;
   r->dt = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 1 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 1, argc = 1 */
   r->batch.p = tml_read_uleb(in, "p");
   r->batch.ticks = tml_read_uleb(in, "ticks");
 }
@@ -70,18 +68,14 @@ static void decode_frequency(tml_reader *in, tml_go1_record *r) {
   r->size_padded = 0;
   r->dt = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 2 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 2, argc = 0 */
   r->frequency.freq = tml_read_uleb(in, "freq");
 }
 
 static void decode_stack(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_STACK;
   r->dt = 0;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 3 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 3, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -95,9 +89,7 @@ static void decode_gomaxprocs(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GOMAXPROCS;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 4 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 4, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->gomaxprocs.procs = tml_read_uleb(in, "procs");
   r->gomaxprocs.stack = tml_read_uleb(in, "stack");
@@ -107,9 +99,7 @@ static void decode_proc_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_PROC_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 5 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 5, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->proc_start.thread = tml_read_uleb(in, "thread");
 }
@@ -118,9 +108,7 @@ static void decode_proc_stop(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_PROC_STOP;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 6 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 6, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -128,9 +116,7 @@ static void decode_gc_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 7 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 7, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->gc_start.seq = tml_read_uleb(in, "seq");
   r->gc_start.stack = tml_read_uleb(in, "stack");
@@ -140,9 +126,7 @@ static void decode_gc_done(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_DONE;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 8 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 8, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -150,9 +134,7 @@ static void decode_stw_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_STW_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 9 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 9, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->stw_start.kind = tml_read_uleb(in, "kind");
 }
@@ -161,9 +143,7 @@ static void decode_stw_done(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_STW_DONE;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 10 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 10, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -171,9 +151,7 @@ static void decode_gc_sweep_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_SWEEP_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 11 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 11, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->gc_sweep_start.stack = tml_read_uleb(in, "stack");
 }
@@ -182,9 +160,7 @@ static void decode_gc_sweep_done(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_SWEEP_DONE;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 12 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 12, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->gc_sweep_done.swept = tml_read_uleb(in, "swept");
   r->gc_sweep_done.reclaimed = tml_read_uleb(in, "reclaimed");
@@ -192,9 +168,7 @@ static void decode_gc_sweep_done(tml_reader *in, tml_go1_record *r) {
 
 static void decode_go_create(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_CREATE;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 13 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 13, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -209,9 +183,7 @@ static void decode_go_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 14 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 14, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_start.g = tml_read_uleb(in, "g");
   r->go_start.seq = tml_read_uleb(in, "seq");
@@ -221,9 +193,7 @@ static void decode_go_end(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_END;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 15 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 15, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -231,9 +201,7 @@ static void decode_go_stop(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_STOP;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 16 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 16, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_stop.stack = tml_read_uleb(in, "stack");
 }
@@ -242,9 +210,7 @@ static void decode_go_sched(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SCHED;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 17 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 17, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_sched.stack = tml_read_uleb(in, "stack");
 }
@@ -253,9 +219,7 @@ static void decode_go_preempt(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_PREEMPT;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 18 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 18, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_preempt.stack = tml_read_uleb(in, "stack");
 }
@@ -264,9 +228,7 @@ static void decode_go_sleep(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SLEEP;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 19 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 19, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_sleep.stack = tml_read_uleb(in, "stack");
 }
@@ -275,18 +237,14 @@ static void decode_go_block(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 20 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 20, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block.stack = tml_read_uleb(in, "stack");
 }
 
 static void decode_go_unblock(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_UNBLOCK;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 21 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 21, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -301,9 +259,7 @@ static void decode_go_block_send(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_SEND;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 22 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 22, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_send.stack = tml_read_uleb(in, "stack");
 }
@@ -312,9 +268,7 @@ static void decode_go_block_recv(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_RECV;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 23 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 23, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_recv.stack = tml_read_uleb(in, "stack");
 }
@@ -323,9 +277,7 @@ static void decode_go_block_select(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_SELECT;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 24 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 24, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_select.stack = tml_read_uleb(in, "stack");
 }
@@ -334,9 +286,7 @@ static void decode_go_block_sync(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_SYNC;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 25 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 25, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_sync.stack = tml_read_uleb(in, "stack");
 }
@@ -345,9 +295,7 @@ static void decode_go_block_cond(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_COND;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 26 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 26, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_cond.stack = tml_read_uleb(in, "stack");
 }
@@ -356,9 +304,7 @@ static void decode_go_block_net(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_NET;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 27 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 27, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_net.stack = tml_read_uleb(in, "stack");
 }
@@ -367,18 +313,14 @@ static void decode_go_sys_call(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SYS_CALL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 28 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 28, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_sys_call.stack = tml_read_uleb(in, "stack");
 }
 
 static void decode_go_sys_exit(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SYS_EXIT;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 29 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 29, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -393,9 +335,7 @@ static void decode_go_sys_block(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SYS_BLOCK;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 30 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 30, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -403,9 +343,7 @@ static void decode_go_waiting(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_WAITING;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 31 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 31, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_waiting.g = tml_read_uleb(in, "g");
 }
@@ -414,9 +352,7 @@ static void decode_go_in_syscall(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_IN_SYSCALL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 32 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 32, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_in_syscall.g = tml_read_uleb(in, "g");
 }
@@ -425,9 +361,7 @@ static void decode_heap_alloc(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_HEAP_ALLOC;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 33 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 33, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->heap_alloc.mem = tml_read_uleb(in, "mem");
 }
@@ -436,9 +370,7 @@ static void decode_heap_goal(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_HEAP_GOAL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 34 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 34, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->heap_goal.mem = tml_read_uleb(in, "mem");
 }
@@ -448,9 +380,7 @@ static void decode_timer_goroutine(tml_reader *in, tml_go1_record *r) {
   r->size_padded = 0;
   r->dt = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 35 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 35, argc = 0 */
   r->timer_goroutine.g = tml_read_uleb(in, "g");
 }
 
@@ -458,9 +388,7 @@ static void decode_futile_wakeup(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_FUTILE_WAKEUP;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 36 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 36, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
@@ -469,9 +397,7 @@ static void decode_string(tml_reader *in, tml_go1_record *r) {
   r->size_padded = 0;
   r->dt = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 37 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 37, argc = 0 */
   r->string.id = tml_read_uleb(in, "id");
   uint64_t len = tml_read_uleb(in, "len");
   r->string.data = tml_read_bytes(in, "data", len);
@@ -481,9 +407,7 @@ static void decode_go_start_local(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_START_LOCAL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 38 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 38, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_start_local.g = tml_read_uleb(in, "g");
 }
@@ -492,9 +416,7 @@ static void decode_go_unblock_local(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_UNBLOCK_LOCAL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 39 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 39, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_unblock_local.g = tml_read_uleb(in, "g");
   r->go_unblock_local.stack = tml_read_uleb(in, "stack");
@@ -504,9 +426,7 @@ static void decode_go_sys_exit_local(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_SYS_EXIT_LOCAL;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 40 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 40, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_sys_exit_local.g = tml_read_uleb(in, "g");
   r->go_sys_exit_local.ts = tml_read_uleb(in, "ts");
@@ -514,9 +434,7 @@ static void decode_go_sys_exit_local(tml_reader *in, tml_go1_record *r) {
 
 static void decode_go_start_label(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_START_LABEL;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 41 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 41, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -531,9 +449,7 @@ static void decode_go_block_gc(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GO_BLOCK_GC;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 42 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 42, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->go_block_gc.stack = tml_read_uleb(in, "stack");
 }
@@ -542,9 +458,7 @@ static void decode_gc_mark_assist_start(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_MARK_ASSIST_START;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 43 */
-  tml_take_bits(&word, 6, 2); /* argc = 1 */
+  tml_read_u8(in, "type"); /* type = 43, argc = 1 */
   r->dt = tml_read_uleb(in, "dt");
   r->gc_mark_assist_start.stack = tml_read_uleb(in, "stack");
 }
@@ -553,17 +467,13 @@ static void decode_gc_mark_assist_done(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_GC_MARK_ASSIST_DONE;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 44 */
-  tml_take_bits(&word, 6, 2); /* argc = 0 */
+  tml_read_u8(in, "type"); /* type = 44, argc = 0 */
   r->dt = tml_read_uleb(in, "dt");
 }
 
 static void decode_user_task_create(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_USER_TASK_CREATE;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 45 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 45, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -579,9 +489,7 @@ static void decode_user_task_end(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_USER_TASK_END;
   r->size_padded = 0;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 46 */
-  tml_take_bits(&word, 6, 2); /* argc = 2 */
+  tml_read_u8(in, "type"); /* type = 46, argc = 2 */
   r->dt = tml_read_uleb(in, "dt");
   r->user_task_end.task = tml_read_uleb(in, "task");
   r->user_task_end.stack = tml_read_uleb(in, "stack");
@@ -589,9 +497,7 @@ static void decode_user_task_end(tml_reader *in, tml_go1_record *r) {
 
 static void decode_user_region(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_USER_REGION;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 47 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 47, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -605,9 +511,7 @@ static void decode_user_region(tml_reader *in, tml_go1_record *r) {
 
 static void decode_user_log(tml_reader *in, tml_go1_record *r) {
   r->which = TML_GO1_USER_LOG;
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 48 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 48, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -624,9 +528,7 @@ static void decode_cpu_sample(tml_reader *in, const tml_go1_params *params, tml_
   r->which = TML_GO1_CPU_SAMPLE;
   if (params->version < 19)
     tml_reader_reject(in, NULL, "version # has no such record", params->version);
-  uint64_t word = tml_read_u8(in, "type");
-  tml_take_bits(&word, 0, 6); /* type = 49 */
-  tml_take_bits(&word, 6, 2); /* argc = 3 */
+  tml_read_u8(in, "type"); /* type = 49, argc = 3 */
   uint64_t size = tml_read_either_uleb(in, "size", 10, &r->size_padded);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
@@ -976,9 +878,7 @@ tml_status tml_go1_record_decode(tml_reader *in, const tml_go1_params *params, t
 
 static void encode_batch(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 1; /* type = 1 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 65; /* type = 1, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "p", r->batch.p);
   tml_write_uleb(out, "ticks", r->batch.ticks);
@@ -986,17 +886,14 @@ static void encode_batch(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_frequency(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 2; /* type = 2 */
+  uint64_t word = 2; /* type = 2, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "freq", r->frequency.freq);
 }
 
 static void encode_stack(tml_writer *out, const tml_go1_params *params, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 3; /* type = 3 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 195; /* type = 3, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1012,9 +909,7 @@ static void encode_stack(tml_writer *out, const tml_go1_params *params, const tm
 
 static void encode_gomaxprocs(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 4; /* type = 4 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 132; /* type = 4, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "procs", r->gomaxprocs.procs);
@@ -1023,9 +918,7 @@ static void encode_gomaxprocs(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_proc_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 5; /* type = 5 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 69; /* type = 5, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "thread", r->proc_start.thread);
@@ -1033,17 +926,14 @@ static void encode_proc_start(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_proc_stop(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 6; /* type = 6 */
+  uint64_t word = 6; /* type = 6, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_gc_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 7; /* type = 7 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 135; /* type = 7, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "seq", r->gc_start.seq);
@@ -1052,17 +942,14 @@ static void encode_gc_start(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_gc_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 8; /* type = 8 */
+  uint64_t word = 8; /* type = 8, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_stw_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 9; /* type = 9 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 73; /* type = 9, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "kind", r->stw_start.kind);
@@ -1070,17 +957,14 @@ static void encode_stw_start(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_stw_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 10; /* type = 10 */
+  uint64_t word = 10; /* type = 10, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_gc_sweep_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 11; /* type = 11 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 75; /* type = 11, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->gc_sweep_start.stack);
@@ -1088,9 +972,7 @@ static void encode_gc_sweep_start(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_gc_sweep_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 12; /* type = 12 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 140; /* type = 12, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "swept", r->gc_sweep_done.swept);
@@ -1099,9 +981,7 @@ static void encode_gc_sweep_done(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_create(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 13; /* type = 13 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 205; /* type = 13, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1117,9 +997,7 @@ static void encode_go_create(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 14; /* type = 14 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 142; /* type = 14, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_start.g);
@@ -1128,17 +1006,14 @@ static void encode_go_start(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_end(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 15; /* type = 15 */
+  uint64_t word = 15; /* type = 15, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_go_stop(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 16; /* type = 16 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 80; /* type = 16, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_stop.stack);
@@ -1146,9 +1021,7 @@ static void encode_go_stop(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sched(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 17; /* type = 17 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 81; /* type = 17, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sched.stack);
@@ -1156,9 +1029,7 @@ static void encode_go_sched(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_preempt(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 18; /* type = 18 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 82; /* type = 18, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_preempt.stack);
@@ -1166,9 +1037,7 @@ static void encode_go_preempt(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sleep(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 19; /* type = 19 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 83; /* type = 19, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sleep.stack);
@@ -1176,9 +1045,7 @@ static void encode_go_sleep(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 20; /* type = 20 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 84; /* type = 20, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block.stack);
@@ -1186,9 +1053,7 @@ static void encode_go_block(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_unblock(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 21; /* type = 21 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 213; /* type = 21, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1204,9 +1069,7 @@ static void encode_go_unblock(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_send(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 22; /* type = 22 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 86; /* type = 22, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_send.stack);
@@ -1214,9 +1077,7 @@ static void encode_go_block_send(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_recv(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 23; /* type = 23 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 87; /* type = 23, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_recv.stack);
@@ -1224,9 +1085,7 @@ static void encode_go_block_recv(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_select(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 24; /* type = 24 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 88; /* type = 24, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_select.stack);
@@ -1234,9 +1093,7 @@ static void encode_go_block_select(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_sync(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 25; /* type = 25 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 89; /* type = 25, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_sync.stack);
@@ -1244,9 +1101,7 @@ static void encode_go_block_sync(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_cond(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 26; /* type = 26 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 90; /* type = 26, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_cond.stack);
@@ -1254,9 +1109,7 @@ static void encode_go_block_cond(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_net(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 27; /* type = 27 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 91; /* type = 27, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_net.stack);
@@ -1264,9 +1117,7 @@ static void encode_go_block_net(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sys_call(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 28; /* type = 28 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 92; /* type = 28, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_sys_call.stack);
@@ -1274,9 +1125,7 @@ static void encode_go_sys_call(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sys_exit(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 29; /* type = 29 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 221; /* type = 29, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1292,17 +1141,14 @@ static void encode_go_sys_exit(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sys_block(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 30; /* type = 30 */
+  uint64_t word = 30; /* type = 30, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_go_waiting(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 31; /* type = 31 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 95; /* type = 31, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_waiting.g);
@@ -1310,9 +1156,7 @@ static void encode_go_waiting(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_in_syscall(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 32; /* type = 32 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 96; /* type = 32, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_in_syscall.g);
@@ -1320,9 +1164,7 @@ static void encode_go_in_syscall(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_heap_alloc(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 33; /* type = 33 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 97; /* type = 33, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "mem", r->heap_alloc.mem);
@@ -1330,9 +1172,7 @@ static void encode_heap_alloc(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_heap_goal(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 34; /* type = 34 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 98; /* type = 34, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "mem", r->heap_goal.mem);
@@ -1340,24 +1180,21 @@ static void encode_heap_goal(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_timer_goroutine(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 35; /* type = 35 */
+  uint64_t word = 35; /* type = 35, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "g", r->timer_goroutine.g);
 }
 
 static void encode_futile_wakeup(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 36; /* type = 36 */
+  uint64_t word = 36; /* type = 36, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_string(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 37; /* type = 37 */
+  uint64_t word = 37; /* type = 37, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "id", r->string.id);
   uint64_t len = r->string.data.size;
@@ -1367,9 +1204,7 @@ static void encode_string(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_start_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 38; /* type = 38 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 102; /* type = 38, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_start_local.g);
@@ -1377,9 +1212,7 @@ static void encode_go_start_local(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_unblock_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 39; /* type = 39 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 167; /* type = 39, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_unblock_local.g);
@@ -1388,9 +1221,7 @@ static void encode_go_unblock_local(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_sys_exit_local(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 40; /* type = 40 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 168; /* type = 40, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "g", r->go_sys_exit_local.g);
@@ -1399,9 +1230,7 @@ static void encode_go_sys_exit_local(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_start_label(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 41; /* type = 41 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 233; /* type = 41, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1417,9 +1246,7 @@ static void encode_go_start_label(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_go_block_gc(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 42; /* type = 42 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 106; /* type = 42, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->go_block_gc.stack);
@@ -1427,9 +1254,7 @@ static void encode_go_block_gc(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_gc_mark_assist_start(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 43; /* type = 43 */
-  word |= 64; /* argc = 1 */
+  uint64_t word = 107; /* type = 43, argc = 1 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "stack", r->gc_mark_assist_start.stack);
@@ -1437,17 +1262,14 @@ static void encode_gc_mark_assist_start(tml_writer *out, const tml_go1_record *r
 
 static void encode_gc_mark_assist_done(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 44; /* type = 44 */
+  uint64_t word = 44; /* type = 44, argc = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
 }
 
 static void encode_user_task_create(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 45; /* type = 45 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 237; /* type = 45, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1464,9 +1286,7 @@ static void encode_user_task_create(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_user_task_end(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 46; /* type = 46 */
-  word |= 128; /* argc = 2 */
+  uint64_t word = 174; /* type = 46, argc = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_uleb(out, "dt", r->dt);
   tml_write_uleb(out, "task", r->user_task_end.task);
@@ -1475,9 +1295,7 @@ static void encode_user_task_end(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_user_region(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 47; /* type = 47 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 239; /* type = 47, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1494,9 +1312,7 @@ static void encode_user_region(tml_writer *out, const tml_go1_record *r) {
 
 static void encode_user_log(tml_writer *out, const tml_go1_record *r) {
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 48; /* type = 48 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 240; /* type = 48, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1518,9 +1334,7 @@ static void encode_cpu_sample(tml_writer *out, const tml_go1_params *params,
   if (params->version < 19)
     tml_writer_reject(out, NULL, "version # has no such record", params->version);
   size_t word_at = tml_reserve(out, "type", 1);
-  uint64_t word = 0;
-  word |= 49; /* type = 49 */
-  word |= 192; /* argc = 3 */
+  uint64_t word = 241; /* type = 49, argc = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   size_t size_at = out->size;
   size_t start = out->size;

@@ -48,8 +48,7 @@ static void encode_params(tml_writer *out, const tml_pcap_params *params,
   own_params.big_endian = r->big_endian;
   params = &own_params;
   size_t word_at = tml_reserve(out, "magic", 4);
-  uint64_t word = 0;
-  word |= UINT64_C(0xa1b20000); /* magic = 41394 */
+  uint64_t word = UINT64_C(0xa1b20000); /* magic = 41394 */
   word |= tml_pack(out, "variant", r->variant, 0, 16);
   tml_patch_ordered(out, NULL, word_at, word, 4, params->big_endian);
   tml_write_ordered(out, "major", 2, 2, params->big_endian);

@@ -178,18 +178,18 @@ static const tml_pcapng_block sample_custom_uncopied = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_pcapng_block_type, &sample_unknown_block, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_section_header, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_interface_description, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_obsolete_packet, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_simple_packet, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_name_resolution, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_interface_statistics, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_enhanced_packet, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_journal_export, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_decryption_secrets, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_custom, false, NULL, NULL, NULL},
-  {&tml_pcapng_block_type, &sample_custom_uncopied, false, NULL, NULL, NULL},
+  {&tml_pcapng_block_type, &sample_unknown_block, false, NULL, NULL, NULL, 1},
+  {&tml_pcapng_block_type, &sample_section_header, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_interface_description, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_obsolete_packet, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_simple_packet, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_name_resolution, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_interface_statistics, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_enhanced_packet, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_journal_export, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_decryption_secrets, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_custom, false, NULL, NULL, NULL, 0},
+  {&tml_pcapng_block_type, &sample_custom_uncopied, false, NULL, NULL, NULL, 0},
 };
 
 static void add_record_tests(Suite *suite) {

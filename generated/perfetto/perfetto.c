@@ -35,9 +35,7 @@ static void decode_unknown_sched_switch(tml_reader *in, tml_perfetto_sched_switc
 
 static void decode_switch_old_name(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_OLD_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->switch_old_name.size_padded);
   r->switch_old_name.value = tml_read_bytes(in, "value", size);
@@ -45,36 +43,28 @@ static void decode_switch_old_name(tml_reader *in, tml_perfetto_sched_switch *r)
 
 static void decode_switch_old_thread(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_OLD_THREAD;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->switch_old_thread.value = tml_read_uleb(in, "value");
 }
 
 static void decode_switch_old_priority(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_OLD_PRIORITY;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->switch_old_priority.value = tml_read_uleb(in, "value");
 }
 
 static void decode_switch_old_state(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_OLD_STATE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->switch_old_state.value = tml_read_uleb(in, "value");
 }
 
 static void decode_switch_new_name(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_NEW_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 42; /* wire = 2, number = 5 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->switch_new_name.size_padded);
   r->switch_new_name.value = tml_read_bytes(in, "value", size);
@@ -82,18 +72,14 @@ static void decode_switch_new_name(tml_reader *in, tml_perfetto_sched_switch *r)
 
 static void decode_switch_new_thread(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_NEW_THREAD;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 48; /* wire = 0, number = 6 */
   in->odd |= word != 0;
   r->switch_new_thread.value = tml_read_uleb(in, "value");
 }
 
 static void decode_switch_new_priority(tml_reader *in, tml_perfetto_sched_switch *r) {
   r->which = TML_PERFETTO_SWITCH_NEW_PRIORITY;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 7 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 56; /* wire = 0, number = 7 */
   in->odd |= word != 0;
   r->switch_new_priority.value = tml_read_uleb(in, "value");
 }
@@ -211,9 +197,7 @@ static void encode_unknown_sched_switch(tml_writer *out, const tml_perfetto_sche
 }
 
 static void encode_switch_old_name(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->switch_old_name.value.size;
   tml_writer_limit(out, "size_padded", r->switch_old_name.size_padded, 1);
@@ -222,30 +206,25 @@ static void encode_switch_old_name(tml_writer *out, const tml_perfetto_sched_swi
 }
 
 static void encode_switch_old_thread(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->switch_old_thread.value);
 }
 
 static void encode_switch_old_priority(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->switch_old_priority.value);
 }
 
 static void encode_switch_old_state(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->switch_old_state.value);
 }
 
 static void encode_switch_new_name(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 40; /* number = 5 */
+  uint64_t word = 42; /* wire = 2, number = 5 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->switch_new_name.value.size;
   tml_writer_limit(out, "size_padded", r->switch_new_name.size_padded, 1);
@@ -254,15 +233,13 @@ static void encode_switch_new_name(tml_writer *out, const tml_perfetto_sched_swi
 }
 
 static void encode_switch_new_thread(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 48; /* number = 6 */
+  uint64_t word = 48; /* wire = 0, number = 6 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->switch_new_thread.value);
 }
 
 static void encode_switch_new_priority(tml_writer *out, const tml_perfetto_sched_switch *r) {
-  uint64_t word = 0;
-  word |= 56; /* number = 7 */
+  uint64_t word = 56; /* wire = 0, number = 7 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->switch_new_priority.value);
 }
@@ -347,9 +324,7 @@ static void decode_unknown_sched_waking(tml_reader *in, tml_perfetto_sched_wakin
 
 static void decode_waking_name(tml_reader *in, tml_perfetto_sched_waking *r) {
   r->which = TML_PERFETTO_WAKING_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->waking_name.size_padded);
   r->waking_name.value = tml_read_bytes(in, "value", size);
@@ -357,36 +332,28 @@ static void decode_waking_name(tml_reader *in, tml_perfetto_sched_waking *r) {
 
 static void decode_waking_thread(tml_reader *in, tml_perfetto_sched_waking *r) {
   r->which = TML_PERFETTO_WAKING_THREAD;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->waking_thread.value = tml_read_uleb(in, "value");
 }
 
 static void decode_waking_priority(tml_reader *in, tml_perfetto_sched_waking *r) {
   r->which = TML_PERFETTO_WAKING_PRIORITY;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->waking_priority.value = tml_read_uleb(in, "value");
 }
 
 static void decode_waking_success(tml_reader *in, tml_perfetto_sched_waking *r) {
   r->which = TML_PERFETTO_WAKING_SUCCESS;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->waking_success.value = tml_read_uleb(in, "value");
 }
 
 static void decode_waking_cpu(tml_reader *in, tml_perfetto_sched_waking *r) {
   r->which = TML_PERFETTO_WAKING_CPU;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 40; /* wire = 0, number = 5 */
   in->odd |= word != 0;
   r->waking_cpu.value = tml_read_uleb(in, "value");
 }
@@ -496,9 +463,7 @@ static void encode_unknown_sched_waking(tml_writer *out, const tml_perfetto_sche
 }
 
 static void encode_waking_name(tml_writer *out, const tml_perfetto_sched_waking *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->waking_name.value.size;
   tml_writer_limit(out, "size_padded", r->waking_name.size_padded, 1);
@@ -507,29 +472,25 @@ static void encode_waking_name(tml_writer *out, const tml_perfetto_sched_waking 
 }
 
 static void encode_waking_thread(tml_writer *out, const tml_perfetto_sched_waking *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->waking_thread.value);
 }
 
 static void encode_waking_priority(tml_writer *out, const tml_perfetto_sched_waking *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->waking_priority.value);
 }
 
 static void encode_waking_success(tml_writer *out, const tml_perfetto_sched_waking *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->waking_success.value);
 }
 
 static void encode_waking_cpu(tml_writer *out, const tml_perfetto_sched_waking *r) {
-  uint64_t word = 0;
-  word |= 40; /* number = 5 */
+  uint64_t word = 40; /* wire = 0, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->waking_cpu.value);
 }
@@ -610,9 +571,7 @@ static void decode_unknown_ftrace(tml_reader *in, tml_perfetto_ftrace *r) {
 static void decode_ftrace_time(tml_reader *in, tml_perfetto_ftrace *r) {
   r->which = TML_PERFETTO_FTRACE_TIME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->ftrace_time.value = tml_read_uleb(in, "value");
 }
@@ -620,18 +579,14 @@ static void decode_ftrace_time(tml_reader *in, tml_perfetto_ftrace *r) {
 static void decode_ftrace_pid(tml_reader *in, tml_perfetto_ftrace *r) {
   r->which = TML_PERFETTO_FTRACE_PID;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->ftrace_pid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_ftrace_switch(tml_reader *in, tml_perfetto_ftrace *r) {
   r->which = TML_PERFETTO_FTRACE_SWITCH;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 34; /* wire = 2, number = 4 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->ftrace_switch.size_padded);
   const uint8_t *start = in->at;
@@ -642,9 +597,7 @@ static void decode_ftrace_switch(tml_reader *in, tml_perfetto_ftrace *r) {
 
 static void decode_ftrace_waking(tml_reader *in, tml_perfetto_ftrace *r) {
   r->which = TML_PERFETTO_FTRACE_WAKING;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 20 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 162; /* wire = 2, number = 20 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->ftrace_waking.size_padded);
   const uint8_t *start = in->at;
@@ -754,24 +707,20 @@ static void encode_unknown_ftrace(tml_writer *out, const tml_perfetto_ftrace *r)
 }
 
 static void encode_ftrace_time(tml_writer *out, const tml_perfetto_ftrace *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->ftrace_time.value);
 }
 
 static void encode_ftrace_pid(tml_writer *out, const tml_perfetto_ftrace *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->ftrace_pid.value);
 }
 
 static void encode_ftrace_switch(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_ftrace *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 32; /* number = 4 */
+  uint64_t word = 34; /* wire = 2, number = 4 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -784,9 +733,7 @@ static void encode_ftrace_switch(tml_writer *out, const tml_perfetto_params *par
 
 static void encode_ftrace_waking(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_ftrace *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 160; /* number = 20 */
+  uint64_t word = 162; /* wire = 2, number = 20 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -871,18 +818,14 @@ static void decode_unknown_ftrace_bundle(tml_reader *in, tml_perfetto_ftrace_bun
 static void decode_bundle_cpu(tml_reader *in, tml_perfetto_ftrace_bundle *r) {
   r->which = TML_PERFETTO_BUNDLE_CPU;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->bundle_cpu.value = tml_read_uleb(in, "value");
 }
 
 static void decode_bundle_event(tml_reader *in, tml_perfetto_ftrace_bundle *r) {
   r->which = TML_PERFETTO_BUNDLE_EVENT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->bundle_event.size_padded);
   const uint8_t *start = in->at;
@@ -984,17 +927,14 @@ static void encode_unknown_ftrace_bundle(tml_writer *out, const tml_perfetto_ftr
 }
 
 static void encode_bundle_cpu(tml_writer *out, const tml_perfetto_ftrace_bundle *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->bundle_cpu.value);
 }
 
 static void encode_bundle_event(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_ftrace_bundle *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1071,36 +1011,28 @@ static void decode_unknown_clock(tml_reader *in, tml_perfetto_clock *r) {
 
 static void decode_clock_id(tml_reader *in, tml_perfetto_clock *r) {
   r->which = TML_PERFETTO_CLOCK_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->clock_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_clock_time(tml_reader *in, tml_perfetto_clock *r) {
   r->which = TML_PERFETTO_CLOCK_TIME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->clock_time.value = tml_read_uleb(in, "value");
 }
 
 static void decode_clock_is_incremental(tml_reader *in, tml_perfetto_clock *r) {
   r->which = TML_PERFETTO_CLOCK_IS_INCREMENTAL;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->clock_is_incremental.value = tml_read_uleb(in, "value");
 }
 
 static void decode_clock_unit(tml_reader *in, tml_perfetto_clock *r) {
   r->which = TML_PERFETTO_CLOCK_UNIT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->clock_unit.value = tml_read_uleb(in, "value");
 }
@@ -1204,29 +1136,25 @@ static void encode_unknown_clock(tml_writer *out, const tml_perfetto_clock *r) {
 }
 
 static void encode_clock_id(tml_writer *out, const tml_perfetto_clock *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->clock_id.value);
 }
 
 static void encode_clock_time(tml_writer *out, const tml_perfetto_clock *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->clock_time.value);
 }
 
 static void encode_clock_is_incremental(tml_writer *out, const tml_perfetto_clock *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->clock_is_incremental.value);
 }
 
 static void encode_clock_unit(tml_writer *out, const tml_perfetto_clock *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->clock_unit.value);
 }
@@ -1303,9 +1231,7 @@ static void decode_unknown_clock_snapshot(tml_reader *in, tml_perfetto_clock_sna
 
 static void decode_snapshot_clock(tml_reader *in, tml_perfetto_clock_snapshot *r) {
   r->which = TML_PERFETTO_SNAPSHOT_CLOCK;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->snapshot_clock.size_padded);
   const uint8_t *start = in->at;
@@ -1317,9 +1243,7 @@ static void decode_snapshot_clock(tml_reader *in, tml_perfetto_clock_snapshot *r
 static void decode_snapshot_primary(tml_reader *in, tml_perfetto_clock_snapshot *r) {
   r->which = TML_PERFETTO_SNAPSHOT_PRIMARY;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->snapshot_primary.value = tml_read_uleb(in, "value");
 }
@@ -1418,9 +1342,7 @@ static void encode_unknown_clock_snapshot(tml_writer *out, const tml_perfetto_cl
 
 static void encode_snapshot_clock(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_clock_snapshot *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1432,8 +1354,7 @@ static void encode_snapshot_clock(tml_writer *out, const tml_perfetto_params *pa
 }
 
 static void encode_snapshot_primary(tml_writer *out, const tml_perfetto_clock_snapshot *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->snapshot_primary.value);
 }
@@ -1506,9 +1427,7 @@ static void decode_unknown_annotation(tml_reader *in, tml_perfetto_annotation *r
 static void decode_annotation_name(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->annotation_name.value = tml_read_uleb(in, "value");
 }
@@ -1516,9 +1435,7 @@ static void decode_annotation_name(tml_reader *in, tml_perfetto_annotation *r) {
 static void decode_annotation_bool(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_BOOL;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->annotation_bool.value = tml_read_uleb(in, "value");
 }
@@ -1526,9 +1443,7 @@ static void decode_annotation_bool(tml_reader *in, tml_perfetto_annotation *r) {
 static void decode_annotation_unsigned(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_UNSIGNED;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->annotation_unsigned.value = tml_read_uleb(in, "value");
 }
@@ -1536,9 +1451,7 @@ static void decode_annotation_unsigned(tml_reader *in, tml_perfetto_annotation *
 static void decode_annotation_signed(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_SIGNED;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->annotation_signed.value = tml_read_uleb(in, "value");
 }
@@ -1546,9 +1459,7 @@ static void decode_annotation_signed(tml_reader *in, tml_perfetto_annotation *r)
 static void decode_annotation_real(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_REAL;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 1 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 41; /* wire = 1, number = 5 */
   in->odd |= word != 0;
   r->annotation_real.value = tml_f64_of(tml_read_u64(in, "value"));
 }
@@ -1556,9 +1467,7 @@ static void decode_annotation_real(tml_reader *in, tml_perfetto_annotation *r) {
 static void decode_annotation_inline_text(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_INLINE_TEXT;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 50; /* wire = 2, number = 6 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->annotation_inline_text.size_padded);
   r->annotation_inline_text.value = tml_read_bytes(in, "value", size);
@@ -1567,9 +1476,7 @@ static void decode_annotation_inline_text(tml_reader *in, tml_perfetto_annotatio
 static void decode_annotation_pointer(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_POINTER;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 7 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 56; /* wire = 0, number = 7 */
   in->odd |= word != 0;
   r->annotation_pointer.value = tml_read_uleb(in, "value");
 }
@@ -1577,9 +1484,7 @@ static void decode_annotation_pointer(tml_reader *in, tml_perfetto_annotation *r
 static void decode_annotation_json(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_JSON;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 9 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 74; /* wire = 2, number = 9 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->annotation_json.size_padded);
   r->annotation_json.value = tml_read_bytes(in, "value", size);
@@ -1588,9 +1493,7 @@ static void decode_annotation_json(tml_reader *in, tml_perfetto_annotation *r) {
 static void decode_annotation_inline_name(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_INLINE_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 10 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 82; /* wire = 2, number = 10 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->annotation_inline_name.size_padded);
   r->annotation_inline_name.value = tml_read_bytes(in, "value", size);
@@ -1599,9 +1502,7 @@ static void decode_annotation_inline_name(tml_reader *in, tml_perfetto_annotatio
 static void decode_annotation_member(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_annotation *r, tml_place *place) {
   r->which = TML_PERFETTO_ANNOTATION_MEMBER;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 11 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 90; /* wire = 2, number = 11 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->annotation_member.size_padded);
   const uint8_t *start = in->at;
@@ -1613,9 +1514,7 @@ static void decode_annotation_member(tml_reader *in, const tml_perfetto_params *
 static void decode_annotation_item(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_annotation *r, tml_place *place) {
   r->which = TML_PERFETTO_ANNOTATION_ITEM;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 12 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 98; /* wire = 2, number = 12 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->annotation_item.size_padded);
   const uint8_t *start = in->at;
@@ -1627,9 +1526,7 @@ static void decode_annotation_item(tml_reader *in, const tml_perfetto_params *pa
 static void decode_annotation_text(tml_reader *in, tml_perfetto_annotation *r) {
   r->which = TML_PERFETTO_ANNOTATION_TEXT;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 17 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 136; /* wire = 0, number = 17 */
   in->odd |= word != 0;
   r->annotation_text.value = tml_read_uleb(in, "value");
 }
@@ -1776,45 +1673,37 @@ static void encode_unknown_annotation(tml_writer *out, const tml_perfetto_annota
 }
 
 static void encode_annotation_name(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_name.value);
 }
 
 static void encode_annotation_bool(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_bool.value);
 }
 
 static void encode_annotation_unsigned(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_unsigned.value);
 }
 
 static void encode_annotation_signed(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_signed.value);
 }
 
 static void encode_annotation_real(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 1; /* wire = 1 */
-  word |= 40; /* number = 5 */
+  uint64_t word = 41; /* wire = 1, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_le(out, "value", tml_f64_bits(r->annotation_real.value), 8);
 }
 
 static void encode_annotation_inline_text(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 48; /* number = 6 */
+  uint64_t word = 50; /* wire = 2, number = 6 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->annotation_inline_text.value.size;
   tml_writer_limit(out, "size_padded", r->annotation_inline_text.size_padded, 1);
@@ -1823,16 +1712,13 @@ static void encode_annotation_inline_text(tml_writer *out, const tml_perfetto_an
 }
 
 static void encode_annotation_pointer(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 56; /* number = 7 */
+  uint64_t word = 56; /* wire = 0, number = 7 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_pointer.value);
 }
 
 static void encode_annotation_json(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 72; /* number = 9 */
+  uint64_t word = 74; /* wire = 2, number = 9 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->annotation_json.value.size;
   tml_writer_limit(out, "size_padded", r->annotation_json.size_padded, 1);
@@ -1841,9 +1727,7 @@ static void encode_annotation_json(tml_writer *out, const tml_perfetto_annotatio
 }
 
 static void encode_annotation_inline_name(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 80; /* number = 10 */
+  uint64_t word = 82; /* wire = 2, number = 10 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->annotation_inline_name.value.size;
   tml_writer_limit(out, "size_padded", r->annotation_inline_name.size_padded, 1);
@@ -1853,9 +1737,7 @@ static void encode_annotation_inline_name(tml_writer *out, const tml_perfetto_an
 
 static void encode_annotation_member(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_annotation *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 88; /* number = 11 */
+  uint64_t word = 90; /* wire = 2, number = 11 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1868,9 +1750,7 @@ static void encode_annotation_member(tml_writer *out, const tml_perfetto_params 
 
 static void encode_annotation_item(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_annotation *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 96; /* number = 12 */
+  uint64_t word = 98; /* wire = 2, number = 12 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -1882,8 +1762,7 @@ static void encode_annotation_item(tml_writer *out, const tml_perfetto_params *p
 }
 
 static void encode_annotation_text(tml_writer *out, const tml_perfetto_annotation *r) {
-  uint64_t word = 0;
-  word |= 136; /* number = 17 */
+  uint64_t word = 136; /* wire = 0, number = 17 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->annotation_text.value);
 }
@@ -1991,9 +1870,7 @@ static void decode_unknown_event(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_category(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_CATEGORY;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->event_category.value = tml_read_uleb(in, "value");
 }
@@ -2001,9 +1878,7 @@ static void decode_event_category(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_annotation(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_event *r, tml_place *place) {
   r->which = TML_PERFETTO_EVENT_ANNOTATION;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 34; /* wire = 2, number = 4 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->event_annotation.size_padded);
   const uint8_t *start = in->at;
@@ -2015,9 +1890,7 @@ static void decode_event_annotation(tml_reader *in, const tml_perfetto_params *p
 static void decode_event_kind(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_KIND;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 9 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 72; /* wire = 0, number = 9 */
   in->odd |= word != 0;
   r->event_kind.value = tml_read_uleb(in, "value");
 }
@@ -2025,9 +1898,7 @@ static void decode_event_kind(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_name(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 10 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 80; /* wire = 0, number = 10 */
   in->odd |= word != 0;
   r->event_name.value = tml_read_uleb(in, "value");
 }
@@ -2035,9 +1906,7 @@ static void decode_event_name(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_track(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_TRACK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 11 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 88; /* wire = 0, number = 11 */
   in->odd |= word != 0;
   r->event_track.value = tml_read_uleb(in, "value");
 }
@@ -2045,9 +1914,7 @@ static void decode_event_track(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_extra_value(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_EXTRA_VALUE;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 12 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 96; /* wire = 0, number = 12 */
   in->odd |= word != 0;
   r->event_extra_value.value = tml_read_uleb(in, "value");
 }
@@ -2055,9 +1922,7 @@ static void decode_event_extra_value(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_inline_category(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_INLINE_CATEGORY;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 22 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 178; /* wire = 2, number = 22 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->event_inline_category.size_padded);
   r->event_inline_category.value = tml_read_bytes(in, "value", size);
@@ -2066,9 +1931,7 @@ static void decode_event_inline_category(tml_reader *in, tml_perfetto_event *r) 
 static void decode_event_inline_name(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_INLINE_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 23 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 186; /* wire = 2, number = 23 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->event_inline_name.size_padded);
   r->event_inline_name.value = tml_read_bytes(in, "value", size);
@@ -2077,9 +1940,7 @@ static void decode_event_inline_name(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_integer(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_INTEGER;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 30 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 240; /* wire = 0, number = 30 */
   in->odd |= word != 0;
   r->event_integer.value = tml_read_uleb(in, "value");
 }
@@ -2087,9 +1948,7 @@ static void decode_event_integer(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_extra_track(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_EXTRA_TRACK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 31 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 248; /* wire = 0, number = 31 */
   in->odd |= word != 0;
   r->event_extra_track.value = tml_read_uleb(in, "value");
 }
@@ -2097,9 +1956,7 @@ static void decode_event_extra_track(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_location(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_LOCATION;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 34 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 272; /* wire = 0, number = 34 */
   in->odd |= word != 0;
   r->event_location.value = tml_read_uleb(in, "value");
 }
@@ -2107,9 +1964,7 @@ static void decode_event_location(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_real(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_REAL;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 1 */
-  tml_take_bits(&word, 3, 29); /* number = 44 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 353; /* wire = 1, number = 44 */
   in->odd |= word != 0;
   r->event_real.value = tml_f64_of(tml_read_u64(in, "value"));
 }
@@ -2117,9 +1972,7 @@ static void decode_event_real(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_flow(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_FLOW;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 1 */
-  tml_take_bits(&word, 3, 29); /* number = 47 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 377; /* wire = 1, number = 47 */
   in->odd |= word != 0;
   r->event_flow.value = tml_read_u64(in, "value");
 }
@@ -2127,9 +1980,7 @@ static void decode_event_flow(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_last_flow(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_LAST_FLOW;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 1 */
-  tml_take_bits(&word, 3, 29); /* number = 48 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 385; /* wire = 1, number = 48 */
   in->odd |= word != 0;
   r->event_last_flow.value = tml_read_u64(in, "value");
 }
@@ -2137,9 +1988,7 @@ static void decode_event_last_flow(tml_reader *in, tml_perfetto_event *r) {
 static void decode_event_stack(tml_reader *in, tml_perfetto_event *r) {
   r->which = TML_PERFETTO_EVENT_STACK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 56 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 448; /* wire = 0, number = 56 */
   in->odd |= word != 0;
   r->event_stack.value = tml_read_uleb(in, "value");
 }
@@ -2293,17 +2142,14 @@ static void encode_unknown_event(tml_writer *out, const tml_perfetto_event *r) {
 }
 
 static void encode_event_category(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_category.value);
 }
 
 static void encode_event_annotation(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_event *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 32; /* number = 4 */
+  uint64_t word = 34; /* wire = 2, number = 4 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -2315,37 +2161,31 @@ static void encode_event_annotation(tml_writer *out, const tml_perfetto_params *
 }
 
 static void encode_event_kind(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 72; /* number = 9 */
+  uint64_t word = 72; /* wire = 0, number = 9 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_kind.value);
 }
 
 static void encode_event_name(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 80; /* number = 10 */
+  uint64_t word = 80; /* wire = 0, number = 10 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_name.value);
 }
 
 static void encode_event_track(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 88; /* number = 11 */
+  uint64_t word = 88; /* wire = 0, number = 11 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_track.value);
 }
 
 static void encode_event_extra_value(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 96; /* number = 12 */
+  uint64_t word = 96; /* wire = 0, number = 12 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_extra_value.value);
 }
 
 static void encode_event_inline_category(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 176; /* number = 22 */
+  uint64_t word = 178; /* wire = 2, number = 22 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->event_inline_category.value.size;
   tml_writer_limit(out, "size_padded", r->event_inline_category.size_padded, 1);
@@ -2354,9 +2194,7 @@ static void encode_event_inline_category(tml_writer *out, const tml_perfetto_eve
 }
 
 static void encode_event_inline_name(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 184; /* number = 23 */
+  uint64_t word = 186; /* wire = 2, number = 23 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->event_inline_name.value.size;
   tml_writer_limit(out, "size_padded", r->event_inline_name.size_padded, 1);
@@ -2365,53 +2203,43 @@ static void encode_event_inline_name(tml_writer *out, const tml_perfetto_event *
 }
 
 static void encode_event_integer(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 240; /* number = 30 */
+  uint64_t word = 240; /* wire = 0, number = 30 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_integer.value);
 }
 
 static void encode_event_extra_track(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 248; /* number = 31 */
+  uint64_t word = 248; /* wire = 0, number = 31 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_extra_track.value);
 }
 
 static void encode_event_location(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 272; /* number = 34 */
+  uint64_t word = 272; /* wire = 0, number = 34 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_location.value);
 }
 
 static void encode_event_real(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 1; /* wire = 1 */
-  word |= 352; /* number = 44 */
+  uint64_t word = 353; /* wire = 1, number = 44 */
   tml_write_uleb(out, NULL, word);
   tml_write_le(out, "value", tml_f64_bits(r->event_real.value), 8);
 }
 
 static void encode_event_flow(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 1; /* wire = 1 */
-  word |= 376; /* number = 47 */
+  uint64_t word = 377; /* wire = 1, number = 47 */
   tml_write_uleb(out, NULL, word);
   tml_write_le(out, "value", r->event_flow.value, 8);
 }
 
 static void encode_event_last_flow(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 1; /* wire = 1 */
-  word |= 384; /* number = 48 */
+  uint64_t word = 385; /* wire = 1, number = 48 */
   tml_write_uleb(out, NULL, word);
   tml_write_le(out, "value", r->event_last_flow.value, 8);
 }
 
 static void encode_event_stack(tml_writer *out, const tml_perfetto_event *r) {
-  uint64_t word = 0;
-  word |= 448; /* number = 56 */
+  uint64_t word = 448; /* wire = 0, number = 56 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->event_stack.value);
 }
@@ -2522,18 +2350,14 @@ static void decode_unknown_entry(tml_reader *in, tml_perfetto_entry *r) {
 
 static void decode_entry_id(tml_reader *in, tml_perfetto_entry *r) {
   r->which = TML_PERFETTO_ENTRY_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->entry_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_entry_text(tml_reader *in, tml_perfetto_entry *r) {
   r->which = TML_PERFETTO_ENTRY_TEXT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->entry_text.size_padded);
   r->entry_text.value = tml_read_bytes(in, "value", size);
@@ -2632,16 +2456,13 @@ static void encode_unknown_entry(tml_writer *out, const tml_perfetto_entry *r) {
 }
 
 static void encode_entry_id(tml_writer *out, const tml_perfetto_entry *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->entry_id.value);
 }
 
 static void encode_entry_text(tml_writer *out, const tml_perfetto_entry *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->entry_text.value.size;
   tml_writer_limit(out, "size_padded", r->entry_text.size_padded, 1);
@@ -2714,18 +2535,14 @@ static void decode_unknown_location(tml_reader *in, tml_perfetto_location *r) {
 
 static void decode_location_id(tml_reader *in, tml_perfetto_location *r) {
   r->which = TML_PERFETTO_LOCATION_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->location_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_location_file(tml_reader *in, tml_perfetto_location *r) {
   r->which = TML_PERFETTO_LOCATION_FILE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->location_file.size_padded);
   r->location_file.value = tml_read_bytes(in, "value", size);
@@ -2733,9 +2550,7 @@ static void decode_location_file(tml_reader *in, tml_perfetto_location *r) {
 
 static void decode_location_function(tml_reader *in, tml_perfetto_location *r) {
   r->which = TML_PERFETTO_LOCATION_FUNCTION;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 26; /* wire = 2, number = 3 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->location_function.size_padded);
   r->location_function.value = tml_read_bytes(in, "value", size);
@@ -2743,9 +2558,7 @@ static void decode_location_function(tml_reader *in, tml_perfetto_location *r) {
 
 static void decode_location_line(tml_reader *in, tml_perfetto_location *r) {
   r->which = TML_PERFETTO_LOCATION_LINE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->location_line.value = tml_read_uleb(in, "value");
 }
@@ -2851,16 +2664,13 @@ static void encode_unknown_location(tml_writer *out, const tml_perfetto_location
 }
 
 static void encode_location_id(tml_writer *out, const tml_perfetto_location *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->location_id.value);
 }
 
 static void encode_location_file(tml_writer *out, const tml_perfetto_location *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->location_file.value.size;
   tml_writer_limit(out, "size_padded", r->location_file.size_padded, 1);
@@ -2869,9 +2679,7 @@ static void encode_location_file(tml_writer *out, const tml_perfetto_location *r
 }
 
 static void encode_location_function(tml_writer *out, const tml_perfetto_location *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 24; /* number = 3 */
+  uint64_t word = 26; /* wire = 2, number = 3 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->location_function.value.size;
   tml_writer_limit(out, "size_padded", r->location_function.size_padded, 1);
@@ -2880,8 +2688,7 @@ static void encode_location_function(tml_writer *out, const tml_perfetto_locatio
 }
 
 static void encode_location_line(tml_writer *out, const tml_perfetto_location *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->location_line.value);
 }
@@ -2957,54 +2764,42 @@ static void decode_unknown_stack_frame(tml_reader *in, tml_perfetto_stack_frame 
 
 static void decode_frame_id(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->frame_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_frame_function(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_FUNCTION;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->frame_function.value = tml_read_uleb(in, "value");
 }
 
 static void decode_frame_mapping(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_MAPPING;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->frame_mapping.value = tml_read_uleb(in, "value");
 }
 
 static void decode_frame_pc(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_PC;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->frame_pc.value = tml_read_uleb(in, "value");
 }
 
 static void decode_frame_path(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_PATH;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 40; /* wire = 0, number = 5 */
   in->odd |= word != 0;
   r->frame_path.value = tml_read_uleb(in, "value");
 }
 
 static void decode_frame_line(tml_reader *in, tml_perfetto_stack_frame *r) {
   r->which = TML_PERFETTO_FRAME_LINE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 48; /* wire = 0, number = 6 */
   in->odd |= word != 0;
   r->frame_line.value = tml_read_uleb(in, "value");
 }
@@ -3116,43 +2911,37 @@ static void encode_unknown_stack_frame(tml_writer *out, const tml_perfetto_stack
 }
 
 static void encode_frame_id(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_id.value);
 }
 
 static void encode_frame_function(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_function.value);
 }
 
 static void encode_frame_mapping(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_mapping.value);
 }
 
 static void encode_frame_pc(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_pc.value);
 }
 
 static void encode_frame_path(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 40; /* number = 5 */
+  uint64_t word = 40; /* wire = 0, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_path.value);
 }
 
 static void encode_frame_line(tml_writer *out, const tml_perfetto_stack_frame *r) {
-  uint64_t word = 0;
-  word |= 48; /* number = 6 */
+  uint64_t word = 48; /* wire = 0, number = 6 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->frame_line.value);
 }
@@ -3234,18 +3023,14 @@ static void decode_unknown_stack(tml_reader *in, tml_perfetto_stack *r) {
 
 static void decode_stack_id(tml_reader *in, tml_perfetto_stack *r) {
   r->which = TML_PERFETTO_STACK_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->stack_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_stack_frame_id(tml_reader *in, tml_perfetto_stack *r) {
   r->which = TML_PERFETTO_STACK_FRAME_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->stack_frame_id.value = tml_read_uleb(in, "value");
 }
@@ -3341,15 +3126,13 @@ static void encode_unknown_stack(tml_writer *out, const tml_perfetto_stack *r) {
 }
 
 static void encode_stack_id(tml_writer *out, const tml_perfetto_stack *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->stack_id.value);
 }
 
 static void encode_stack_frame_id(tml_writer *out, const tml_perfetto_stack *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->stack_frame_id.value);
 }
@@ -3419,45 +3202,35 @@ static void decode_unknown_mapping(tml_reader *in, tml_perfetto_mapping *r) {
 
 static void decode_mapping_id(tml_reader *in, tml_perfetto_mapping *r) {
   r->which = TML_PERFETTO_MAPPING_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->mapping_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_mapping_build_id(tml_reader *in, tml_perfetto_mapping *r) {
   r->which = TML_PERFETTO_MAPPING_BUILD_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->mapping_build_id.value = tml_read_uleb(in, "value");
 }
 
 static void decode_mapping_start(tml_reader *in, tml_perfetto_mapping *r) {
   r->which = TML_PERFETTO_MAPPING_START;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->mapping_start.value = tml_read_uleb(in, "value");
 }
 
 static void decode_mapping_end(tml_reader *in, tml_perfetto_mapping *r) {
   r->which = TML_PERFETTO_MAPPING_END;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 40; /* wire = 0, number = 5 */
   in->odd |= word != 0;
   r->mapping_end.value = tml_read_uleb(in, "value");
 }
 
 static void decode_mapping_path(tml_reader *in, tml_perfetto_mapping *r) {
   r->which = TML_PERFETTO_MAPPING_PATH;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 7 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 56; /* wire = 0, number = 7 */
   in->odd |= word != 0;
   r->mapping_path.value = tml_read_uleb(in, "value");
 }
@@ -3565,36 +3338,31 @@ static void encode_unknown_mapping(tml_writer *out, const tml_perfetto_mapping *
 }
 
 static void encode_mapping_id(tml_writer *out, const tml_perfetto_mapping *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->mapping_id.value);
 }
 
 static void encode_mapping_build_id(tml_writer *out, const tml_perfetto_mapping *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->mapping_build_id.value);
 }
 
 static void encode_mapping_start(tml_writer *out, const tml_perfetto_mapping *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->mapping_start.value);
 }
 
 static void encode_mapping_end(tml_writer *out, const tml_perfetto_mapping *r) {
-  uint64_t word = 0;
-  word |= 40; /* number = 5 */
+  uint64_t word = 40; /* wire = 0, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->mapping_end.value);
 }
 
 static void encode_mapping_path(tml_writer *out, const tml_perfetto_mapping *r) {
-  uint64_t word = 0;
-  word |= 56; /* number = 7 */
+  uint64_t word = 56; /* wire = 0, number = 7 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->mapping_path.value);
 }
@@ -3674,9 +3442,7 @@ static void decode_unknown_interned(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_category(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_CATEGORY;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_category.size_padded);
   const uint8_t *start = in->at;
@@ -3687,9 +3453,7 @@ static void decode_interned_category(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_event_name(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_EVENT_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_event_name.size_padded);
   const uint8_t *start = in->at;
@@ -3700,9 +3464,7 @@ static void decode_interned_event_name(tml_reader *in, tml_perfetto_interned *r)
 
 static void decode_interned_annotation_name(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_ANNOTATION_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 26; /* wire = 2, number = 3 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_annotation_name.size_padded);
   const uint8_t *start = in->at;
@@ -3713,9 +3475,7 @@ static void decode_interned_annotation_name(tml_reader *in, tml_perfetto_interne
 
 static void decode_interned_location(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_LOCATION;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 34; /* wire = 2, number = 4 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_location.size_padded);
   const uint8_t *start = in->at;
@@ -3726,9 +3486,7 @@ static void decode_interned_location(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_function(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_FUNCTION;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 42; /* wire = 2, number = 5 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_function.size_padded);
   const uint8_t *start = in->at;
@@ -3739,9 +3497,7 @@ static void decode_interned_function(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_frame(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_FRAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 50; /* wire = 2, number = 6 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_frame.size_padded);
   const uint8_t *start = in->at;
@@ -3752,9 +3508,7 @@ static void decode_interned_frame(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_stack(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_STACK;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 7 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 58; /* wire = 2, number = 7 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_stack.size_padded);
   const uint8_t *start = in->at;
@@ -3765,9 +3519,7 @@ static void decode_interned_stack(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_build_id(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_BUILD_ID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 16 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 130; /* wire = 2, number = 16 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_build_id.size_padded);
   const uint8_t *start = in->at;
@@ -3778,9 +3530,7 @@ static void decode_interned_build_id(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_mapping_path(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_MAPPING_PATH;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 17 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 138; /* wire = 2, number = 17 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_mapping_path.size_padded);
   const uint8_t *start = in->at;
@@ -3791,9 +3541,7 @@ static void decode_interned_mapping_path(tml_reader *in, tml_perfetto_interned *
 
 static void decode_interned_path(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_PATH;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 18 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 146; /* wire = 2, number = 18 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_path.size_padded);
   const uint8_t *start = in->at;
@@ -3804,9 +3552,7 @@ static void decode_interned_path(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_mapping(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_MAPPING;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 19 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 154; /* wire = 2, number = 19 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_mapping.size_padded);
   const uint8_t *start = in->at;
@@ -3817,9 +3563,7 @@ static void decode_interned_mapping(tml_reader *in, tml_perfetto_interned *r) {
 
 static void decode_interned_annotation_text(tml_reader *in, tml_perfetto_interned *r) {
   r->which = TML_PERFETTO_INTERNED_ANNOTATION_TEXT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 29 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 234; /* wire = 2, number = 29 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->interned_annotation_text.size_padded);
   const uint8_t *start = in->at;
@@ -3960,9 +3704,7 @@ static void encode_unknown_interned(tml_writer *out, const tml_perfetto_interned
 
 static void encode_interned_category(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -3975,9 +3717,7 @@ static void encode_interned_category(tml_writer *out, const tml_perfetto_params 
 
 static void encode_interned_event_name(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -3990,9 +3730,7 @@ static void encode_interned_event_name(tml_writer *out, const tml_perfetto_param
 
 static void encode_interned_annotation_name(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 24; /* number = 3 */
+  uint64_t word = 26; /* wire = 2, number = 3 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4005,9 +3743,7 @@ static void encode_interned_annotation_name(tml_writer *out, const tml_perfetto_
 
 static void encode_interned_location(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 32; /* number = 4 */
+  uint64_t word = 34; /* wire = 2, number = 4 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4020,9 +3756,7 @@ static void encode_interned_location(tml_writer *out, const tml_perfetto_params 
 
 static void encode_interned_function(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 40; /* number = 5 */
+  uint64_t word = 42; /* wire = 2, number = 5 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4035,9 +3769,7 @@ static void encode_interned_function(tml_writer *out, const tml_perfetto_params 
 
 static void encode_interned_frame(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 48; /* number = 6 */
+  uint64_t word = 50; /* wire = 2, number = 6 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4050,9 +3782,7 @@ static void encode_interned_frame(tml_writer *out, const tml_perfetto_params *pa
 
 static void encode_interned_stack(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 56; /* number = 7 */
+  uint64_t word = 58; /* wire = 2, number = 7 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4065,9 +3795,7 @@ static void encode_interned_stack(tml_writer *out, const tml_perfetto_params *pa
 
 static void encode_interned_build_id(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 128; /* number = 16 */
+  uint64_t word = 130; /* wire = 2, number = 16 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4080,9 +3808,7 @@ static void encode_interned_build_id(tml_writer *out, const tml_perfetto_params 
 
 static void encode_interned_mapping_path(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 136; /* number = 17 */
+  uint64_t word = 138; /* wire = 2, number = 17 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4095,9 +3821,7 @@ static void encode_interned_mapping_path(tml_writer *out, const tml_perfetto_par
 
 static void encode_interned_path(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 144; /* number = 18 */
+  uint64_t word = 146; /* wire = 2, number = 18 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4110,9 +3834,7 @@ static void encode_interned_path(tml_writer *out, const tml_perfetto_params *par
 
 static void encode_interned_mapping(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 152; /* number = 19 */
+  uint64_t word = 154; /* wire = 2, number = 19 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4125,9 +3847,7 @@ static void encode_interned_mapping(tml_writer *out, const tml_perfetto_params *
 
 static void encode_interned_annotation_text(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_interned *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 232; /* number = 29 */
+  uint64_t word = 234; /* wire = 2, number = 29 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4234,36 +3954,28 @@ static void decode_unknown_timebase(tml_reader *in, tml_perfetto_timebase *r) {
 
 static void decode_timebase_period(tml_reader *in, tml_perfetto_timebase *r) {
   r->which = TML_PERFETTO_TIMEBASE_PERIOD;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->timebase_period.value = tml_read_uleb(in, "value");
 }
 
 static void decode_timebase_frequency(tml_reader *in, tml_perfetto_timebase *r) {
   r->which = TML_PERFETTO_TIMEBASE_FREQUENCY;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->timebase_frequency.value = tml_read_uleb(in, "value");
 }
 
 static void decode_timebase_counter(tml_reader *in, tml_perfetto_timebase *r) {
   r->which = TML_PERFETTO_TIMEBASE_COUNTER;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->timebase_counter.value = tml_read_uleb(in, "value");
 }
 
 static void decode_timebase_name(tml_reader *in, tml_perfetto_timebase *r) {
   r->which = TML_PERFETTO_TIMEBASE_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 10 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 82; /* wire = 2, number = 10 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->timebase_name.size_padded);
   r->timebase_name.value = tml_read_bytes(in, "value", size);
@@ -4370,30 +4082,25 @@ static void encode_unknown_timebase(tml_writer *out, const tml_perfetto_timebase
 }
 
 static void encode_timebase_period(tml_writer *out, const tml_perfetto_timebase *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->timebase_period.value);
 }
 
 static void encode_timebase_frequency(tml_writer *out, const tml_perfetto_timebase *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->timebase_frequency.value);
 }
 
 static void encode_timebase_counter(tml_writer *out, const tml_perfetto_timebase *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->timebase_counter.value);
 }
 
 static void encode_timebase_name(tml_writer *out, const tml_perfetto_timebase *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 80; /* number = 10 */
+  uint64_t word = 82; /* wire = 2, number = 10 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->timebase_name.value.size;
   tml_writer_limit(out, "size_padded", r->timebase_name.size_padded, 1);
@@ -4473,9 +4180,7 @@ static void decode_unknown_sample_defaults(tml_reader *in, tml_perfetto_sample_d
 
 static void decode_sample_defaults_timebase(tml_reader *in, tml_perfetto_sample_defaults *r) {
   r->which = TML_PERFETTO_SAMPLE_DEFAULTS_TIMEBASE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->sample_defaults_timebase.size_padded);
   const uint8_t *start = in->at;
@@ -4572,9 +4277,7 @@ static void encode_unknown_sample_defaults(tml_writer *out, const tml_perfetto_s
 
 static void encode_sample_defaults_timebase(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_sample_defaults *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4650,9 +4353,7 @@ static void decode_unknown_defaults(tml_reader *in, tml_perfetto_defaults *r) {
 static void decode_defaults_event(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_defaults *r, tml_place *place) {
   r->which = TML_PERFETTO_DEFAULTS_EVENT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 11 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 90; /* wire = 2, number = 11 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->defaults_event.size_padded);
   const uint8_t *start = in->at;
@@ -4663,9 +4364,7 @@ static void decode_defaults_event(tml_reader *in, const tml_perfetto_params *par
 
 static void decode_defaults_sample(tml_reader *in, tml_perfetto_defaults *r) {
   r->which = TML_PERFETTO_DEFAULTS_SAMPLE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 12 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 98; /* wire = 2, number = 12 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->defaults_sample.size_padded);
   const uint8_t *start = in->at;
@@ -4677,9 +4376,7 @@ static void decode_defaults_sample(tml_reader *in, tml_perfetto_defaults *r) {
 static void decode_defaults_clock(tml_reader *in, tml_perfetto_defaults *r) {
   r->which = TML_PERFETTO_DEFAULTS_CLOCK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 58 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 464; /* wire = 0, number = 58 */
   in->odd |= word != 0;
   r->defaults_clock.value = tml_read_uleb(in, "value");
 }
@@ -4784,9 +4481,7 @@ static void encode_unknown_defaults(tml_writer *out, const tml_perfetto_defaults
 
 static void encode_defaults_event(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_defaults *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 88; /* number = 11 */
+  uint64_t word = 90; /* wire = 2, number = 11 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4799,9 +4494,7 @@ static void encode_defaults_event(tml_writer *out, const tml_perfetto_params *pa
 
 static void encode_defaults_sample(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_defaults *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 96; /* number = 12 */
+  uint64_t word = 98; /* wire = 2, number = 12 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -4813,8 +4506,7 @@ static void encode_defaults_sample(tml_writer *out, const tml_perfetto_params *p
 }
 
 static void encode_defaults_clock(tml_writer *out, const tml_perfetto_defaults *r) {
-  uint64_t word = 0;
-  word |= 464; /* number = 58 */
+  uint64_t word = 464; /* wire = 0, number = 58 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->defaults_clock.value);
 }
@@ -4889,18 +4581,14 @@ static void decode_unknown_process(tml_reader *in, tml_perfetto_process *r) {
 
 static void decode_process_pid(tml_reader *in, tml_perfetto_process *r) {
   r->which = TML_PERFETTO_PROCESS_PID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->process_pid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_process_argument(tml_reader *in, tml_perfetto_process *r) {
   r->which = TML_PERFETTO_PROCESS_ARGUMENT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->process_argument.size_padded);
   r->process_argument.value = tml_read_bytes(in, "value", size);
@@ -4908,9 +4596,7 @@ static void decode_process_argument(tml_reader *in, tml_perfetto_process *r) {
 
 static void decode_process_name(tml_reader *in, tml_perfetto_process *r) {
   r->which = TML_PERFETTO_PROCESS_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 50; /* wire = 2, number = 6 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->process_name.size_padded);
   r->process_name.value = tml_read_bytes(in, "value", size);
@@ -4918,18 +4604,14 @@ static void decode_process_name(tml_reader *in, tml_perfetto_process *r) {
 
 static void decode_process_start(tml_reader *in, tml_perfetto_process *r) {
   r->which = TML_PERFETTO_PROCESS_START;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 7 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 56; /* wire = 0, number = 7 */
   in->odd |= word != 0;
   r->process_start.value = tml_read_uleb(in, "value");
 }
 
 static void decode_process_label(tml_reader *in, tml_perfetto_process *r) {
   r->which = TML_PERFETTO_PROCESS_LABEL;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 8 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 66; /* wire = 2, number = 8 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->process_label.size_padded);
   r->process_label.value = tml_read_bytes(in, "value", size);
@@ -5040,16 +4722,13 @@ static void encode_unknown_process(tml_writer *out, const tml_perfetto_process *
 }
 
 static void encode_process_pid(tml_writer *out, const tml_perfetto_process *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->process_pid.value);
 }
 
 static void encode_process_argument(tml_writer *out, const tml_perfetto_process *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->process_argument.value.size;
   tml_writer_limit(out, "size_padded", r->process_argument.size_padded, 1);
@@ -5058,9 +4737,7 @@ static void encode_process_argument(tml_writer *out, const tml_perfetto_process 
 }
 
 static void encode_process_name(tml_writer *out, const tml_perfetto_process *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 48; /* number = 6 */
+  uint64_t word = 50; /* wire = 2, number = 6 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->process_name.value.size;
   tml_writer_limit(out, "size_padded", r->process_name.size_padded, 1);
@@ -5069,16 +4746,13 @@ static void encode_process_name(tml_writer *out, const tml_perfetto_process *r) 
 }
 
 static void encode_process_start(tml_writer *out, const tml_perfetto_process *r) {
-  uint64_t word = 0;
-  word |= 56; /* number = 7 */
+  uint64_t word = 56; /* wire = 0, number = 7 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->process_start.value);
 }
 
 static void encode_process_label(tml_writer *out, const tml_perfetto_process *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 64; /* number = 8 */
+  uint64_t word = 66; /* wire = 2, number = 8 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->process_label.value.size;
   tml_writer_limit(out, "size_padded", r->process_label.size_padded, 1);
@@ -5160,27 +4834,21 @@ static void decode_unknown_thread(tml_reader *in, tml_perfetto_thread *r) {
 
 static void decode_thread_pid(tml_reader *in, tml_perfetto_thread *r) {
   r->which = TML_PERFETTO_THREAD_PID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->thread_pid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_thread_tid(tml_reader *in, tml_perfetto_thread *r) {
   r->which = TML_PERFETTO_THREAD_TID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->thread_tid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_thread_name(tml_reader *in, tml_perfetto_thread *r) {
   r->which = TML_PERFETTO_THREAD_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 42; /* wire = 2, number = 5 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->thread_name.size_padded);
   r->thread_name.value = tml_read_bytes(in, "value", size);
@@ -5283,23 +4951,19 @@ static void encode_unknown_thread(tml_writer *out, const tml_perfetto_thread *r)
 }
 
 static void encode_thread_pid(tml_writer *out, const tml_perfetto_thread *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->thread_pid.value);
 }
 
 static void encode_thread_tid(tml_writer *out, const tml_perfetto_thread *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->thread_tid.value);
 }
 
 static void encode_thread_name(tml_writer *out, const tml_perfetto_thread *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 40; /* number = 5 */
+  uint64_t word = 42; /* wire = 2, number = 5 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->thread_name.value.size;
   tml_writer_limit(out, "size_padded", r->thread_name.size_padded, 1);
@@ -5375,45 +5039,35 @@ static void decode_unknown_counter(tml_reader *in, tml_perfetto_counter *r) {
 
 static void decode_counter_builtin(tml_reader *in, tml_perfetto_counter *r) {
   r->which = TML_PERFETTO_COUNTER_BUILTIN;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->counter_builtin.value = tml_read_uleb(in, "value");
 }
 
 static void decode_counter_unit(tml_reader *in, tml_perfetto_counter *r) {
   r->which = TML_PERFETTO_COUNTER_UNIT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->counter_unit.value = tml_read_uleb(in, "value");
 }
 
 static void decode_counter_multiplier(tml_reader *in, tml_perfetto_counter *r) {
   r->which = TML_PERFETTO_COUNTER_MULTIPLIER;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->counter_multiplier.value = tml_read_uleb(in, "value");
 }
 
 static void decode_counter_is_incremental(tml_reader *in, tml_perfetto_counter *r) {
   r->which = TML_PERFETTO_COUNTER_IS_INCREMENTAL;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 40; /* wire = 0, number = 5 */
   in->odd |= word != 0;
   r->counter_is_incremental.value = tml_read_uleb(in, "value");
 }
 
 static void decode_counter_unit_name(tml_reader *in, tml_perfetto_counter *r) {
   r->which = TML_PERFETTO_COUNTER_UNIT_NAME;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 50; /* wire = 2, number = 6 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->counter_unit_name.size_padded);
   r->counter_unit_name.value = tml_read_bytes(in, "value", size);
@@ -5524,37 +5178,31 @@ static void encode_unknown_counter(tml_writer *out, const tml_perfetto_counter *
 }
 
 static void encode_counter_builtin(tml_writer *out, const tml_perfetto_counter *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->counter_builtin.value);
 }
 
 static void encode_counter_unit(tml_writer *out, const tml_perfetto_counter *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->counter_unit.value);
 }
 
 static void encode_counter_multiplier(tml_writer *out, const tml_perfetto_counter *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->counter_multiplier.value);
 }
 
 static void encode_counter_is_incremental(tml_writer *out, const tml_perfetto_counter *r) {
-  uint64_t word = 0;
-  word |= 40; /* number = 5 */
+  uint64_t word = 40; /* wire = 0, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->counter_is_incremental.value);
 }
 
 static void encode_counter_unit_name(tml_writer *out, const tml_perfetto_counter *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 48; /* number = 6 */
+  uint64_t word = 50; /* wire = 2, number = 6 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->counter_unit_name.value.size;
   tml_writer_limit(out, "size_padded", r->counter_unit_name.size_padded, 1);
@@ -5638,9 +5286,7 @@ static void decode_unknown_track(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_uuid(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_UUID;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->track_uuid.value = tml_read_uleb(in, "value");
 }
@@ -5648,9 +5294,7 @@ static void decode_track_uuid(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_name(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 18; /* wire = 2, number = 2 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->track_name.size_padded);
   r->track_name.value = tml_read_bytes(in, "value", size);
@@ -5658,9 +5302,7 @@ static void decode_track_name(tml_reader *in, tml_perfetto_track *r) {
 
 static void decode_track_process(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_PROCESS;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 26; /* wire = 2, number = 3 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->track_process.size_padded);
   const uint8_t *start = in->at;
@@ -5671,9 +5313,7 @@ static void decode_track_process(tml_reader *in, tml_perfetto_track *r) {
 
 static void decode_track_thread(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_THREAD;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 34; /* wire = 2, number = 4 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->track_thread.size_padded);
   const uint8_t *start = in->at;
@@ -5685,18 +5325,14 @@ static void decode_track_thread(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_parent(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_PARENT;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 5 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 40; /* wire = 0, number = 5 */
   in->odd |= word != 0;
   r->track_parent.value = tml_read_uleb(in, "value");
 }
 
 static void decode_track_counter(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_COUNTER;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 8 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 66; /* wire = 2, number = 8 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->track_counter.size_padded);
   const uint8_t *start = in->at;
@@ -5708,9 +5344,7 @@ static void decode_track_counter(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_static_name(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_STATIC_NAME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 10 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 82; /* wire = 2, number = 10 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->track_static_name.size_padded);
   r->track_static_name.value = tml_read_bytes(in, "value", size);
@@ -5719,9 +5353,7 @@ static void decode_track_static_name(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_child_order(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_CHILD_ORDER;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 11 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 88; /* wire = 0, number = 11 */
   in->odd |= word != 0;
   r->track_child_order.value = tml_read_uleb(in, "value");
 }
@@ -5729,9 +5361,7 @@ static void decode_track_child_order(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_rank(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_RANK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 12 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 96; /* wire = 0, number = 12 */
   in->odd |= word != 0;
   r->track_rank.value = tml_read_uleb(in, "value");
 }
@@ -5739,9 +5369,7 @@ static void decode_track_rank(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_process_order(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_PROCESS_ORDER;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 19 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 152; /* wire = 0, number = 19 */
   in->odd |= word != 0;
   r->track_process_order.value = tml_read_uleb(in, "value");
 }
@@ -5749,9 +5377,7 @@ static void decode_track_process_order(tml_reader *in, tml_perfetto_track *r) {
 static void decode_track_thread_order(tml_reader *in, tml_perfetto_track *r) {
   r->which = TML_PERFETTO_TRACK_THREAD_ORDER;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 20 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 160; /* wire = 0, number = 20 */
   in->odd |= word != 0;
   r->track_thread_order.value = tml_read_uleb(in, "value");
 }
@@ -5885,16 +5511,13 @@ static void encode_unknown_track(tml_writer *out, const tml_perfetto_track *r) {
 }
 
 static void encode_track_uuid(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_uuid.value);
 }
 
 static void encode_track_name(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 16; /* number = 2 */
+  uint64_t word = 18; /* wire = 2, number = 2 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->track_name.value.size;
   tml_writer_limit(out, "size_padded", r->track_name.size_padded, 1);
@@ -5904,9 +5527,7 @@ static void encode_track_name(tml_writer *out, const tml_perfetto_track *r) {
 
 static void encode_track_process(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 24; /* number = 3 */
+  uint64_t word = 26; /* wire = 2, number = 3 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -5919,9 +5540,7 @@ static void encode_track_process(tml_writer *out, const tml_perfetto_params *par
 
 static void encode_track_thread(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 32; /* number = 4 */
+  uint64_t word = 34; /* wire = 2, number = 4 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -5933,17 +5552,14 @@ static void encode_track_thread(tml_writer *out, const tml_perfetto_params *para
 }
 
 static void encode_track_parent(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 40; /* number = 5 */
+  uint64_t word = 40; /* wire = 0, number = 5 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_parent.value);
 }
 
 static void encode_track_counter(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 64; /* number = 8 */
+  uint64_t word = 66; /* wire = 2, number = 8 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -5955,9 +5571,7 @@ static void encode_track_counter(tml_writer *out, const tml_perfetto_params *par
 }
 
 static void encode_track_static_name(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 80; /* number = 10 */
+  uint64_t word = 82; /* wire = 2, number = 10 */
   tml_write_uleb(out, NULL, word);
   uint64_t size = r->track_static_name.value.size;
   tml_writer_limit(out, "size_padded", r->track_static_name.size_padded, 1);
@@ -5966,29 +5580,25 @@ static void encode_track_static_name(tml_writer *out, const tml_perfetto_track *
 }
 
 static void encode_track_child_order(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 88; /* number = 11 */
+  uint64_t word = 88; /* wire = 0, number = 11 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_child_order.value);
 }
 
 static void encode_track_rank(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 96; /* number = 12 */
+  uint64_t word = 96; /* wire = 0, number = 12 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_rank.value);
 }
 
 static void encode_track_process_order(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 152; /* number = 19 */
+  uint64_t word = 152; /* wire = 0, number = 19 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_process_order.value);
 }
 
 static void encode_track_thread_order(tml_writer *out, const tml_perfetto_track *r) {
-  uint64_t word = 0;
-  word |= 160; /* number = 20 */
+  uint64_t word = 160; /* wire = 0, number = 20 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->track_thread_order.value);
 }
@@ -6086,45 +5696,35 @@ static void decode_unknown_sample(tml_reader *in, tml_perfetto_sample *r) {
 
 static void decode_sample_cpu(tml_reader *in, tml_perfetto_sample *r) {
   r->which = TML_PERFETTO_SAMPLE_CPU;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 8; /* wire = 0, number = 1 */
   in->odd |= word != 0;
   r->sample_cpu.value = tml_read_uleb(in, "value");
 }
 
 static void decode_sample_pid(tml_reader *in, tml_perfetto_sample *r) {
   r->which = TML_PERFETTO_SAMPLE_PID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 2 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 16; /* wire = 0, number = 2 */
   in->odd |= word != 0;
   r->sample_pid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_sample_tid(tml_reader *in, tml_perfetto_sample *r) {
   r->which = TML_PERFETTO_SAMPLE_TID;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->sample_tid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_sample_stack(tml_reader *in, tml_perfetto_sample *r) {
   r->which = TML_PERFETTO_SAMPLE_STACK;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 4 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 32; /* wire = 0, number = 4 */
   in->odd |= word != 0;
   r->sample_stack.value = tml_read_uleb(in, "value");
 }
 
 static void decode_sample_count(tml_reader *in, tml_perfetto_sample *r) {
   r->which = TML_PERFETTO_SAMPLE_COUNT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 48; /* wire = 0, number = 6 */
   in->odd |= word != 0;
   r->sample_count.value = tml_read_uleb(in, "value");
 }
@@ -6232,36 +5832,31 @@ static void encode_unknown_sample(tml_writer *out, const tml_perfetto_sample *r)
 }
 
 static void encode_sample_cpu(tml_writer *out, const tml_perfetto_sample *r) {
-  uint64_t word = 0;
-  word |= 8; /* number = 1 */
+  uint64_t word = 8; /* wire = 0, number = 1 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->sample_cpu.value);
 }
 
 static void encode_sample_pid(tml_writer *out, const tml_perfetto_sample *r) {
-  uint64_t word = 0;
-  word |= 16; /* number = 2 */
+  uint64_t word = 16; /* wire = 0, number = 2 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->sample_pid.value);
 }
 
 static void encode_sample_tid(tml_writer *out, const tml_perfetto_sample *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->sample_tid.value);
 }
 
 static void encode_sample_stack(tml_writer *out, const tml_perfetto_sample *r) {
-  uint64_t word = 0;
-  word |= 32; /* number = 4 */
+  uint64_t word = 32; /* wire = 0, number = 4 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->sample_stack.value);
 }
 
 static void encode_sample_count(tml_writer *out, const tml_perfetto_sample *r) {
-  uint64_t word = 0;
-  word |= 48; /* number = 6 */
+  uint64_t word = 48; /* wire = 0, number = 6 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->sample_count.value);
 }
@@ -6341,9 +5936,7 @@ static void decode_unknown_packet(tml_reader *in, tml_perfetto_packet *r) {
 
 static void decode_packet_ftrace(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_FTRACE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_ftrace.size_padded);
   const uint8_t *start = in->at;
@@ -6355,18 +5948,14 @@ static void decode_packet_ftrace(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_uid(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_UID;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 3 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 24; /* wire = 0, number = 3 */
   in->odd |= word != 0;
   r->packet_uid.value = tml_read_uleb(in, "value");
 }
 
 static void decode_packet_clocks(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_CLOCKS;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 6 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 50; /* wire = 2, number = 6 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_clocks.size_padded);
   const uint8_t *start = in->at;
@@ -6378,9 +5967,7 @@ static void decode_packet_clocks(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_time(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_TIME;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 8 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 64; /* wire = 0, number = 8 */
   in->odd |= word != 0;
   r->packet_time.value = tml_read_uleb(in, "value");
 }
@@ -6388,9 +5975,7 @@ static void decode_packet_time(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_sequence(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_SEQUENCE;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 10 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 80; /* wire = 0, number = 10 */
   in->odd |= word != 0;
   r->packet_sequence.value = tml_read_uleb(in, "value");
 }
@@ -6398,9 +5983,7 @@ static void decode_packet_sequence(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_event(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_packet *r, tml_place *place) {
   r->which = TML_PERFETTO_PACKET_EVENT;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 11 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 90; /* wire = 2, number = 11 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_event.size_padded);
   const uint8_t *start = in->at;
@@ -6411,9 +5994,7 @@ static void decode_packet_event(tml_reader *in, const tml_perfetto_params *param
 
 static void decode_packet_interned(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_INTERNED;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 12 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 98; /* wire = 2, number = 12 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_interned.size_padded);
   const uint8_t *start = in->at;
@@ -6425,9 +6006,7 @@ static void decode_packet_interned(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_flags(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_FLAGS;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 13 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 104; /* wire = 0, number = 13 */
   in->odd |= word != 0;
   r->packet_flags.value = tml_read_uleb(in, "value");
 }
@@ -6435,9 +6014,7 @@ static void decode_packet_flags(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_after_loss(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_AFTER_LOSS;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 42 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 336; /* wire = 0, number = 42 */
   in->odd |= word != 0;
   r->packet_after_loss.value = tml_read_uleb(in, "value");
 }
@@ -6445,9 +6022,7 @@ static void decode_packet_after_loss(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_clock(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_CLOCK;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 58 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 464; /* wire = 0, number = 58 */
   in->odd |= word != 0;
   r->packet_clock.value = tml_read_uleb(in, "value");
 }
@@ -6455,9 +6030,7 @@ static void decode_packet_clock(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_defaults(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_packet *r, tml_place *place) {
   r->which = TML_PERFETTO_PACKET_DEFAULTS;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 59 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 474; /* wire = 2, number = 59 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_defaults.size_padded);
   const uint8_t *start = in->at;
@@ -6468,9 +6041,7 @@ static void decode_packet_defaults(tml_reader *in, const tml_perfetto_params *pa
 
 static void decode_packet_track(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_TRACK;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 60 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 482; /* wire = 2, number = 60 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_track.size_padded);
   const uint8_t *start = in->at;
@@ -6481,9 +6052,7 @@ static void decode_packet_track(tml_reader *in, tml_perfetto_packet *r) {
 
 static void decode_packet_sample(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_SAMPLE;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 66 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 530; /* wire = 2, number = 66 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->packet_sample.size_padded);
   const uint8_t *start = in->at;
@@ -6495,9 +6064,7 @@ static void decode_packet_sample(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_pid(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_PID;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 79 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 632; /* wire = 0, number = 79 */
   in->odd |= word != 0;
   r->packet_pid.value = tml_read_uleb(in, "value");
 }
@@ -6505,9 +6072,7 @@ static void decode_packet_pid(tml_reader *in, tml_perfetto_packet *r) {
 static void decode_packet_is_first(tml_reader *in, tml_perfetto_packet *r) {
   r->which = TML_PERFETTO_PACKET_IS_FIRST;
   memset(&r->tail, 0, sizeof r->tail);
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 0 */
-  tml_take_bits(&word, 3, 29); /* number = 87 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 696; /* wire = 0, number = 87 */
   in->odd |= word != 0;
   r->packet_is_first.value = tml_read_uleb(in, "value");
 }
@@ -6660,9 +6225,7 @@ static void encode_unknown_packet(tml_writer *out, const tml_perfetto_packet *r)
 
 static void encode_packet_ftrace(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6674,17 +6237,14 @@ static void encode_packet_ftrace(tml_writer *out, const tml_perfetto_params *par
 }
 
 static void encode_packet_uid(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 24; /* number = 3 */
+  uint64_t word = 24; /* wire = 0, number = 3 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_uid.value);
 }
 
 static void encode_packet_clocks(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 48; /* number = 6 */
+  uint64_t word = 50; /* wire = 2, number = 6 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6696,24 +6256,20 @@ static void encode_packet_clocks(tml_writer *out, const tml_perfetto_params *par
 }
 
 static void encode_packet_time(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 64; /* number = 8 */
+  uint64_t word = 64; /* wire = 0, number = 8 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_time.value);
 }
 
 static void encode_packet_sequence(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 80; /* number = 10 */
+  uint64_t word = 80; /* wire = 0, number = 10 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_sequence.value);
 }
 
 static void encode_packet_event(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 88; /* number = 11 */
+  uint64_t word = 90; /* wire = 2, number = 11 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6726,9 +6282,7 @@ static void encode_packet_event(tml_writer *out, const tml_perfetto_params *para
 
 static void encode_packet_interned(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 96; /* number = 12 */
+  uint64_t word = 98; /* wire = 2, number = 12 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6740,31 +6294,26 @@ static void encode_packet_interned(tml_writer *out, const tml_perfetto_params *p
 }
 
 static void encode_packet_flags(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 104; /* number = 13 */
+  uint64_t word = 104; /* wire = 0, number = 13 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_flags.value);
 }
 
 static void encode_packet_after_loss(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 336; /* number = 42 */
+  uint64_t word = 336; /* wire = 0, number = 42 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_after_loss.value);
 }
 
 static void encode_packet_clock(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 464; /* number = 58 */
+  uint64_t word = 464; /* wire = 0, number = 58 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_clock.value);
 }
 
 static void encode_packet_defaults(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 472; /* number = 59 */
+  uint64_t word = 474; /* wire = 2, number = 59 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6777,9 +6326,7 @@ static void encode_packet_defaults(tml_writer *out, const tml_perfetto_params *p
 
 static void encode_packet_track(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 480; /* number = 60 */
+  uint64_t word = 482; /* wire = 2, number = 60 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6792,9 +6339,7 @@ static void encode_packet_track(tml_writer *out, const tml_perfetto_params *para
 
 static void encode_packet_sample(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 528; /* number = 66 */
+  uint64_t word = 530; /* wire = 2, number = 66 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;
@@ -6806,15 +6351,13 @@ static void encode_packet_sample(tml_writer *out, const tml_perfetto_params *par
 }
 
 static void encode_packet_pid(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 632; /* number = 79 */
+  uint64_t word = 632; /* wire = 0, number = 79 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_pid.value);
 }
 
 static void encode_packet_is_first(tml_writer *out, const tml_perfetto_packet *r) {
-  uint64_t word = 0;
-  word |= 696; /* number = 87 */
+  uint64_t word = 696; /* wire = 0, number = 87 */
   tml_write_uleb(out, NULL, word);
   tml_write_uleb(out, "value", r->packet_is_first.value);
 }
@@ -6905,9 +6448,7 @@ tml_status tml_perfetto_packet_encode(tml_writer *out, const tml_perfetto_params
 static void decode_trace_packet(tml_reader *in, const tml_perfetto_params *params,
     tml_perfetto_trace *r, tml_place *place) {
   r->which = TML_PERFETTO_TRACE_PACKET;
-  uint64_t word = tml_read_uleb(in, "wire");
-  tml_take_bits(&word, 0, 3); /* wire = 2 */
-  tml_take_bits(&word, 3, 29); /* number = 1 */
+  uint64_t word = tml_read_uleb(in, "wire") ^ 10; /* wire = 2, number = 1 */
   in->odd |= word != 0;
   uint64_t size = tml_read_either_uleb(in, "size", 4, &r->trace_packet.size_padded);
   const uint8_t *start = in->at;
@@ -6970,9 +6511,7 @@ tml_status tml_perfetto_trace_decode(tml_reader *in, const tml_perfetto_params *
 
 static void encode_trace_packet(tml_writer *out, const tml_perfetto_params *params,
     const tml_perfetto_trace *r, tml_place *place) {
-  uint64_t word = 0;
-  word |= 2; /* wire = 2 */
-  word |= 8; /* number = 1 */
+  uint64_t word = 10; /* wire = 2, number = 1 */
   tml_write_uleb(out, NULL, word);
   size_t size_at = out->size;
   size_t start = out->size;

@@ -45,36 +45,28 @@ tml_status tml_xray_fdr_params_encode(tml_writer *out, const tml_xray_fdr_params
 
 static void decode_enter(tml_reader *in, tml_xray_fdr_record *r) {
   r->which = TML_XRAY_FDR_ENTER;
-  uint64_t word = tml_read_u32(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 0 */
-  tml_take_bits(&word, 1, 3); /* kind = 0 */
+  uint64_t word = tml_read_u32(in, "is_metadata"); /* is_metadata = 0, kind = 0 */
   r->function = (uint32_t)tml_take_bits(&word, 4, 28);
   r->tsc_delta = tml_read_u32(in, "tsc_delta");
 }
 
 static void decode_exit(tml_reader *in, tml_xray_fdr_record *r) {
   r->which = TML_XRAY_FDR_EXIT;
-  uint64_t word = tml_read_u32(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 0 */
-  tml_take_bits(&word, 1, 3); /* kind = 1 */
+  uint64_t word = tml_read_u32(in, "is_metadata"); /* is_metadata = 0, kind = 1 */
   r->function = (uint32_t)tml_take_bits(&word, 4, 28);
   r->tsc_delta = tml_read_u32(in, "tsc_delta");
 }
 
 static void decode_tail_exit(tml_reader *in, tml_xray_fdr_record *r) {
   r->which = TML_XRAY_FDR_TAIL_EXIT;
-  uint64_t word = tml_read_u32(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 0 */
-  tml_take_bits(&word, 1, 3); /* kind = 2 */
+  uint64_t word = tml_read_u32(in, "is_metadata"); /* is_metadata = 0, kind = 2 */
   r->function = (uint32_t)tml_take_bits(&word, 4, 28);
   r->tsc_delta = tml_read_u32(in, "tsc_delta");
 }
 
 static void decode_enter_with_arguments(tml_reader *in, tml_xray_fdr_record *r) {
   r->which = TML_XRAY_FDR_ENTER_WITH_ARGUMENTS;
-  uint64_t word = tml_read_u32(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 0 */
-  tml_take_bits(&word, 1, 3); /* kind = 3 */
+  uint64_t word = tml_read_u32(in, "is_metadata"); /* is_metadata = 0, kind = 3 */
   r->function = (uint32_t)tml_take_bits(&word, 4, 28);
   r->tsc_delta = tml_read_u32(in, "tsc_delta");
 }
@@ -83,9 +75,7 @@ static void decode_buffer_extents(tml_reader *in, tml_xray_fdr_record *r, tml_pl
   r->which = TML_XRAY_FDR_BUFFER_EXTENTS;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 7 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 7 */
   r->buffer_extents.size = tml_read_u64(in, "size");
   r->buffer_extents.unused = tml_read_bits(in, place, "unused", 56, false);
 }
@@ -94,9 +84,7 @@ static void decode_new_buffer(tml_reader *in, tml_xray_fdr_record *r, tml_place 
   r->which = TML_XRAY_FDR_NEW_BUFFER;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 0 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 0 */
   r->new_buffer.thread = tml_read_u32(in, "thread");
   r->new_buffer.unused = (uint32_t)tml_read_bits(in, place, "unused", 24, false);
   r->new_buffer.unused_too = tml_read_u64(in, "unused_too");
@@ -106,9 +94,7 @@ static void decode_wall_clock_time(tml_reader *in, tml_xray_fdr_record *r, tml_p
   r->which = TML_XRAY_FDR_WALL_CLOCK_TIME;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 4 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 4 */
   r->wall_clock_time.seconds = tml_read_u64(in, "seconds");
   r->wall_clock_time.microseconds = tml_read_u32(in, "microseconds");
   r->wall_clock_time.unused = (uint32_t)tml_read_bits(in, place, "unused", 24, false);
@@ -121,9 +107,7 @@ static void decode_pid(tml_reader *in, const tml_xray_fdr_params *params, tml_xr
   r->tsc_delta = 0;
   if (params->version < 3)
     tml_reader_reject(in, NULL, "version # has no such record", params->version);
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 9 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 9 */
   r->pid.process = tml_read_u32(in, "process");
   r->pid.unused = (uint32_t)tml_read_bits(in, place, "unused", 24, false);
   r->pid.unused_too = tml_read_u64(in, "unused_too");
@@ -133,9 +117,7 @@ static void decode_new_cpu(tml_reader *in, tml_xray_fdr_record *r, tml_place *pl
   r->which = TML_XRAY_FDR_NEW_CPU;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 2 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 2 */
   r->new_cpu.cpu = tml_read_u16(in, "cpu");
   r->new_cpu.tsc = tml_read_u64(in, "tsc");
   r->new_cpu.unused = tml_read_bits(in, place, "unused", 40, false);
@@ -145,9 +127,7 @@ static void decode_tsc_wrap(tml_reader *in, tml_xray_fdr_record *r, tml_place *p
   r->which = TML_XRAY_FDR_TSC_WRAP;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 3 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 3 */
   r->tsc_wrap.tsc = tml_read_u64(in, "tsc");
   r->tsc_wrap.unused = tml_read_bits(in, place, "unused", 56, false);
 }
@@ -156,9 +136,7 @@ static void decode_call_argument(tml_reader *in, tml_xray_fdr_record *r, tml_pla
   r->which = TML_XRAY_FDR_CALL_ARGUMENT;
   r->function = 0;
   r->tsc_delta = 0;
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 6 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 6 */
   r->call_argument.argument = tml_read_u64(in, "argument");
   r->call_argument.unused = tml_read_bits(in, place, "unused", 56, false);
 }
@@ -169,9 +147,7 @@ static void decode_custom_event(tml_reader *in, const tml_xray_fdr_params *param
   r->function = 0;
   r->tsc_delta = 0;
   memset(&r->custom_event, 0, sizeof r->custom_event);
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 5 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 5 */
   uint64_t size = tml_read_u32(in, "size");
   if (params->version < 5) {
     r->custom_event.tsc = tml_read_u64(in, "tsc");
@@ -191,9 +167,7 @@ static void decode_typed_event(tml_reader *in, const tml_xray_fdr_params *params
   r->tsc_delta = 0;
   if (params->version < 5)
     tml_reader_reject(in, NULL, "version # has no such record", params->version);
-  uint64_t word = tml_read_u8(in, "is_metadata");
-  tml_take_bits(&word, 0, 1); /* is_metadata = 1 */
-  tml_take_bits(&word, 1, 7); /* kind = 8 */
+  tml_read_u8(in, "is_metadata"); /* is_metadata = 1, kind = 8 */
   uint64_t size = tml_read_u32(in, "size");
   r->typed_event.event_delta = (int32_t)tml_read_u32(in, "event_delta");
   r->typed_event.type = tml_read_u16(in, "type");
@@ -305,7 +279,7 @@ tml_status tml_xray_fdr_record_decode(tml_reader *in, const tml_xray_fdr_params 
 
 static void encode_enter(tml_writer *out, const tml_xray_fdr_record *r) {
   size_t word_at = tml_reserve(out, "is_metadata", 4);
-  uint64_t word = 0;
+  uint64_t word = 0; /* is_metadata = 0, kind = 0 */
   word |= tml_pack(out, "function", r->function, 4, 28);
   tml_patch_le(out, NULL, word_at, word, 4);
   tml_write_le(out, "tsc_delta", r->tsc_delta, 4);
@@ -313,8 +287,7 @@ static void encode_enter(tml_writer *out, const tml_xray_fdr_record *r) {
 
 static void encode_exit(tml_writer *out, const tml_xray_fdr_record *r) {
   size_t word_at = tml_reserve(out, "is_metadata", 4);
-  uint64_t word = 0;
-  word |= 2; /* kind = 1 */
+  uint64_t word = 2; /* is_metadata = 0, kind = 1 */
   word |= tml_pack(out, "function", r->function, 4, 28);
   tml_patch_le(out, NULL, word_at, word, 4);
   tml_write_le(out, "tsc_delta", r->tsc_delta, 4);
@@ -322,8 +295,7 @@ static void encode_exit(tml_writer *out, const tml_xray_fdr_record *r) {
 
 static void encode_tail_exit(tml_writer *out, const tml_xray_fdr_record *r) {
   size_t word_at = tml_reserve(out, "is_metadata", 4);
-  uint64_t word = 0;
-  word |= 4; /* kind = 2 */
+  uint64_t word = 4; /* is_metadata = 0, kind = 2 */
   word |= tml_pack(out, "function", r->function, 4, 28);
   tml_patch_le(out, NULL, word_at, word, 4);
   tml_write_le(out, "tsc_delta", r->tsc_delta, 4);
@@ -331,8 +303,7 @@ static void encode_tail_exit(tml_writer *out, const tml_xray_fdr_record *r) {
 
 static void encode_enter_with_arguments(tml_writer *out, const tml_xray_fdr_record *r) {
   size_t word_at = tml_reserve(out, "is_metadata", 4);
-  uint64_t word = 0;
-  word |= 6; /* kind = 3 */
+  uint64_t word = 6; /* is_metadata = 0, kind = 3 */
   word |= tml_pack(out, "function", r->function, 4, 28);
   tml_patch_le(out, NULL, word_at, word, 4);
   tml_write_le(out, "tsc_delta", r->tsc_delta, 4);
@@ -340,9 +311,7 @@ static void encode_enter_with_arguments(tml_writer *out, const tml_xray_fdr_reco
 
 static void encode_buffer_extents(tml_writer *out, const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 14; /* kind = 7 */
+  uint64_t word = 15; /* is_metadata = 1, kind = 7 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "size", r->buffer_extents.size, 8);
   tml_write_bits(out, place, "unused", r->buffer_extents.unused, 56, false);
@@ -350,8 +319,7 @@ static void encode_buffer_extents(tml_writer *out, const tml_xray_fdr_record *r,
 
 static void encode_new_buffer(tml_writer *out, const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
+  uint64_t word = 1; /* is_metadata = 1, kind = 0 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "thread", r->new_buffer.thread, 4);
   tml_write_bits(out, place, "unused", r->new_buffer.unused, 24, false);
@@ -361,9 +329,7 @@ static void encode_new_buffer(tml_writer *out, const tml_xray_fdr_record *r, tml
 static void encode_wall_clock_time(tml_writer *out, const tml_xray_fdr_record *r,
     tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 8; /* kind = 4 */
+  uint64_t word = 9; /* is_metadata = 1, kind = 4 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "seconds", r->wall_clock_time.seconds, 8);
   tml_write_le(out, "microseconds", r->wall_clock_time.microseconds, 4);
@@ -375,9 +341,7 @@ static void encode_pid(tml_writer *out, const tml_xray_fdr_params *params,
   if (params->version < 3)
     tml_writer_reject(out, NULL, "version # has no such record", params->version);
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 18; /* kind = 9 */
+  uint64_t word = 19; /* is_metadata = 1, kind = 9 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "process", r->pid.process, 4);
   tml_write_bits(out, place, "unused", r->pid.unused, 24, false);
@@ -386,9 +350,7 @@ static void encode_pid(tml_writer *out, const tml_xray_fdr_params *params,
 
 static void encode_new_cpu(tml_writer *out, const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 4; /* kind = 2 */
+  uint64_t word = 5; /* is_metadata = 1, kind = 2 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "cpu", r->new_cpu.cpu, 2);
   tml_write_le(out, "tsc", r->new_cpu.tsc, 8);
@@ -397,9 +359,7 @@ static void encode_new_cpu(tml_writer *out, const tml_xray_fdr_record *r, tml_pl
 
 static void encode_tsc_wrap(tml_writer *out, const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 6; /* kind = 3 */
+  uint64_t word = 7; /* is_metadata = 1, kind = 3 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "tsc", r->tsc_wrap.tsc, 8);
   tml_write_bits(out, place, "unused", r->tsc_wrap.unused, 56, false);
@@ -407,9 +367,7 @@ static void encode_tsc_wrap(tml_writer *out, const tml_xray_fdr_record *r, tml_p
 
 static void encode_call_argument(tml_writer *out, const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 12; /* kind = 6 */
+  uint64_t word = 13; /* is_metadata = 1, kind = 6 */
   tml_patch_le(out, NULL, word_at, word, 1);
   tml_write_le(out, "argument", r->call_argument.argument, 8);
   tml_write_bits(out, place, "unused", r->call_argument.unused, 56, false);
@@ -418,9 +376,7 @@ static void encode_call_argument(tml_writer *out, const tml_xray_fdr_record *r, 
 static void encode_custom_event(tml_writer *out, const tml_xray_fdr_params *params,
     const tml_xray_fdr_record *r, tml_place *place) {
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 10; /* kind = 5 */
+  uint64_t word = 11; /* is_metadata = 1, kind = 5 */
   tml_patch_le(out, NULL, word_at, word, 1);
   uint64_t size = r->custom_event.data.size;
   tml_write_le(out, "size", size, 4);
@@ -440,9 +396,7 @@ static void encode_typed_event(tml_writer *out, const tml_xray_fdr_params *param
   if (params->version < 5)
     tml_writer_reject(out, NULL, "version # has no such record", params->version);
   size_t word_at = tml_reserve(out, "is_metadata", 1);
-  uint64_t word = 0;
-  word |= 1; /* is_metadata = 1 */
-  word |= 16; /* kind = 8 */
+  uint64_t word = 17; /* is_metadata = 1, kind = 8 */
   tml_patch_le(out, NULL, word_at, word, 1);
   uint64_t size = r->typed_event.data.size;
   tml_write_le(out, "size", size, 4);

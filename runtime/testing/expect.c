@@ -25,6 +25,20 @@ void tml_expect_laws(const tml_trial *trial, tml_bytes wire, const char *varied)
     expect_laws_with_room(trial, wire, 512, varied);
 }
 
+void tml_expect_same_bytes_again(const tml_trial *trial, tml_bytes run) {
+  tml_any record, params = trial->params;
+  tml_reader in = tml_reader_of(run);
+  if (trial->type->decode(&in, &params, &record) != TML_OK)
+    return;
+  tml_follow_order(trial->type, &params, &record);
+  tml_bytes wire = tml_bytes_since(&in, run.data);
+  tml_writer out = tml_writer_of(tml_exact_block(wire.size), wire.size);
+  bool is_same = trial->type->encode(&out, &params, &record) == TML_OK &&
+                 tml_bytes_equal(tml_written(&out), wire);
+  free(out.data);
+  TML_EXPECT(is_same, trial, "%zu bytes decode, but do not encode the same", wire.size);
+}
+
 static bool holds_the_same(const tml_field *field, const void *a, const void *b) {
   if (field->kind == TML_FIELD_BYTES)
     return tml_bytes_equal(tml_get_bytes(a, field->slot), tml_get_bytes(b, field->slot));

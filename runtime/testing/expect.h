@@ -30,6 +30,9 @@ void tml_expect_refusal(tml_trial *trial, const char *varied);
 /* The codec keeps its laws on these bytes, alone and with zeros after them. */
 void tml_expect_laws(const tml_trial *trial, tml_bytes wire, const char *varied);
 
+/* One of those laws, for records too long to try the others on: what decodes encodes the same. */
+void tml_expect_same_bytes_again(const tml_trial *trial, tml_bytes run);
+
 /* `at_limit` has a field at its limit, and `below` has it one less. The bytes of one more, which no
  * encoder will write, must not decode to a record that cannot be encoded. */
 void tml_expect_refusal_beyond(const tml_trial *trial, tml_bytes below, tml_bytes at_limit,

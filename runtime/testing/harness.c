@@ -156,12 +156,25 @@ static tml_bytes try_length(const tml_trial *base, const tml_field *field, uint6
 }
 
 static void try_length_boundaries(const tml_trial *base, const tml_field *field) {
-  const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max + 1};
+  const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max / 2 + 1, field->max + 1};
   for (size_t i = 0; i < TML_COUNT(lengths); i++)
     try_length(base, field, lengths[i]);
   tml_bytes at_limit = try_length(base, field, field->max);
   if (field->max && field->max < 1024)
     tml_expect_refusal_beyond(base, try_length(base, field, field->max - 1), at_limit, field->name);
+}
+
+/* The longest of the doubled tails that encodes sets the top bit of its region's length. */
+static void try_long_tail(const tml_trial *base, const tml_field *tail) {
+  tml_trial trial = *base, longest = *base;
+  tml_bytes wire;
+  tml_fault fault;
+  size_t unit = base->depth || strcmp(tail->name, "tail") != 0 ? 0 : base->sample->tail_unit;
+  for (size_t size = unit; size && tml_trial_resize(&trial, tail, size) &&
+                           tml_trial_encode(&trial, &wire, &fault) == TML_OK;
+       size *= 2)
+    longest = trial;
+  tml_expect_round_trip(&longest, tail->name);
 }
 
 static void try_boundaries(const tml_trial *start, const tml_field *field) {
@@ -172,6 +185,8 @@ static void try_boundaries(const tml_trial *start, const tml_field *field) {
     try_number_boundaries(&base, field);
   else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST)
     try_length_boundaries(&base, field);
+  else if (field->kind == TML_FIELD_TAIL)
+    try_long_tail(&base, field);
 }
 
 /* Each value that a condition names, and those on either side. */
@@ -219,6 +234,23 @@ static void try_damage(const tml_trial *trial, tml_bytes wire, size_t at, unsign
   tml_expect_laws(trial, tml_bytes_of(damaged, wire.size), "a byte");
   free(damaged);
 }
+
+/* Sets each bit of the first bytes, where a length may lie, and gives it all the bytes it asks for.
+ */
+START_TEST(refuses_or_keeps_what_a_greater_length_takes_in) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  size_t size = wire.size + TML_TRIAL_MAX_LENGTH;
+  uint8_t *run = memset(tml_arena_alloc(&test_arena, size, 1), 0, size);
+  for (size_t bit = 0; bit < 8 * wire.size && bit < 64; bit++) {
+    tml_any record;
+    memcpy(run, wire.data, wire.size);
+    run[bit / 8] |= (uint8_t)(1U << bit % 8);
+    if (try_decoding(&trial, tml_bytes_of(run, wire.size + 512), &record) == TML_TRUNCATED)
+      tml_expect_same_bytes_again(&trial, tml_bytes_of(run, size));
+  }
+}
+END_TEST
 
 /* Damage is refused, or else it is data, and then nothing of it may be lost. */
 START_TEST(refuses_or_keeps_each_damaged_byte) {
@@ -314,9 +346,16 @@ START_TEST(is_appended_to_what_a_writer_holds) {
 }
 END_TEST
 
+static void expect_rejection(tml_trial *lacking, tml_bytes wire, const char *varied) {
+  tml_any record;
+  tml_expect_refusal(lacking, varied);
+  TML_EXPECT(try_decoding(lacking, wire, &record) != TML_OK ||
+                 record.which != lacking->record.which,
+             lacking, "it decodes, though %s rules it out", varied);
+}
+
 START_TEST(is_rejected_by_the_versions_that_lack_it) {
   tml_trial trial, lacking;
-  tml_any record;
   tml_bytes wire = start_fullest_trial(&trial, _i);
   for (int index = _i - _i % version_count(), left = version_count(); wire.data && left--;
        index++) {
@@ -324,10 +363,22 @@ START_TEST(is_rejected_by_the_versions_that_lack_it) {
       continue;
     lacking = trial;
     lacking.params.which = version_of(index);
-    tml_expect_refusal(&lacking, "the version");
-    TML_EXPECT(try_decoding(&lacking, wire, &record) != TML_OK ||
-                   record.which != trial.record.which,
-               &lacking, "it decodes, though it belongs to version %" PRIu32, trial.params.which);
+    expect_rejection(&lacking, wire, "the version");
+  }
+}
+END_TEST
+
+START_TEST(is_rejected_under_params_that_lack_it) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  for (const tml_condition *when = trial.layout->when; when && wire.data; when = when->outer) {
+    const uint64_t others[] = {0, 1, when->values[0]};
+    for (size_t i = 0; i < TML_COUNT(others) && when->slot.offset != 0; i++) {
+      tml_trial lacking = trial;
+      tml_set(&lacking.params, when->slot, others[i]);
+      if (!tml_holds_for(when, &lacking.params, &lacking.record))
+        expect_rejection(&lacking, wire, "a param");
+    }
   }
 }
 END_TEST
@@ -353,14 +404,16 @@ static void free_test_arena(void) {
 /* Adds only the tests that have something to try: a record is run in the versions that have it. */
 static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame) {
   tml_trial trial;
-  bool has_conditions = false, has_values = false, has_lists = false, is_lacking = false;
+  bool has_conditions = false, has_values = false, has_lists = false, has_tail = false,
+       is_lacking = false;
   for (int i = index; i < index + version_count(); i++)
     is_lacking |= !start_trial(&trial, i);
   const tml_layout *layout = tml_layout_of(sample_of(index)->type, sample_of(index)->record);
   for (size_t i = 0; i < layout->field_count; i++) {
     has_conditions |= layout->fields[i].when != NULL;
+    has_tail |= layout->fields[i].kind == TML_FIELD_TAIL;
     has_lists |= layout->fields[i].item != NULL;
-    has_values |= layout->fields[i].kind < TML_FIELD_TAIL;
+    has_values |= layout->fields[i].kind <= TML_FIELD_TAIL;
   }
   for (int i = index; i < index + version_count(); i++) {
     if (!start_trial(&trial, i))
@@ -370,6 +423,10 @@ static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame)
     tcase_add_loop_test(tests, writes_nothing_into_a_buffer_that_is_too_small, i, i + 1);
     tcase_add_loop_test(tests, is_appended_to_what_a_writer_holds, i, i + 1);
     tcase_add_loop_test(tests, refuses_or_keeps_each_damaged_byte, i, i + 1);
+    if (layout->when)
+      tcase_add_loop_test(tests, is_rejected_under_params_that_lack_it, i, i + 1);
+    if (has_tail)
+      tcase_add_loop_test(tests, refuses_or_keeps_what_a_greater_length_takes_in, i, i + 1);
     if (is_first_of_frame)
       tcase_add_loop_test(tests, refuses_or_keeps_unknown_tags, i, i + 1);
     if (has_values)

@@ -28,6 +28,7 @@ typedef struct tml_sample {
   const void *defaults; /* A record with what absent fields read as, if not all are zero. */
   const tml_form *forms;
   const tml_slot *shared; /* The members that its frame has for all records, up to an empty one. */
+  size_t tail_unit;       /* 0, or it keeps a tail whose size is a multiple of this. */
 } tml_sample;
 
 /* A copy of a trial is a trial of its own: lists are replaced, never changed in place. */
