@@ -1,7 +1,10 @@
 /* Shows values. The recursion is as deep as lists nest and tables refer to other tables. */
 #include "toolkit/engine/read/show.h"
 
+#include "runtime/text/decimal.h"
 #include "toolkit/base/escape.h"
+
+#include <math.h>
 
 tml_bytes tml_text_of(tml_datum value) {
   const tml_field *field = value.source->field;
@@ -61,6 +64,17 @@ static void show_number(tml_shower shower, tml_datum value) {
   }
 }
 
+/* A whole number has no point, since its field says that it is a float. */
+static void show_real(tml_sink *out, double value) {
+  char text[TML_DECIMAL_SIZE];
+  if (!isfinite(value)) {
+    tml_put_json_real(out, value);
+    return;
+  }
+  tml_decimal_write(text, value, true, 15);
+  tml_put_text(out, text);
+}
+
 /* A group is its fields. A frame's record has its name too, as a line of `events` has. */
 static void show_item(tml_shower shower, const tml_type *type, const tml_record_meaning *meaning,
                       const void *item) {
@@ -111,7 +125,7 @@ void tml_show_value(tml_shower shower, tml_datum value) {
     show_number(shower, value);
     break;
   case TML_DATUM_FLOAT:
-    tml_put_json_real(shower.out, value.as.real);
+    show_real(shower.out, value.as.real);
     break;
   case TML_DATUM_BYTES:
     show_bytes(shower, value);

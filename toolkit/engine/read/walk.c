@@ -121,6 +121,9 @@ static void report_streams(const tml_walk *walk) {
     if (stream->packets && expected > stream->packets)
       tml_losses_add(walk->losses, "packets are missing between those that the trace has",
                      expected - stream->packets);
+    if (expected && expected < stream->packets)
+      tml_losses_add(walk->losses, "packets repeat the sequence number of another",
+                     stream->packets - expected);
     tml_losses_add(walk->losses, "records were dropped by the tracer", stream->dropped);
   }
 }

@@ -1,6 +1,7 @@
 /* redact, for any spec. What a table's entry holds is said by the fields that use its id, which
  * come later. So a first pass learns how each definition is used, and a second copies the records.
  */
+#include "runtime/packet.h"
 #include "toolkit/engine/engine.h"
 #include "toolkit/engine/read/quirks.h"
 #include "toolkit/engine/redact/scrubber.h"
@@ -101,15 +102,30 @@ static tml_status scrub_header(redaction *self, const tml_walk *walk, tml_any *p
   const tml_format *format = walk->file.format;
   const tml_type *type = tml_header_type(format);
   tml_any fields = walk->file.params;
-  tml_sink wire = {0};
-  tml_status status = tml_scrub(&self->scrubber, type, &walk->file.params, &fields);
-  if (status == TML_OK)
-    status = tml_put_whole_header(&wire, format, walk->file.version, &fields, walk->error);
-  tml_reader in = tml_reader_of(tml_sink_bytes(&wire));
+  if (tml_scrub(&self->scrubber, type, &walk->file.params, &fields) != TML_OK)
+    return walk->error->status;
+  uint8_t room[2 * sizeof(tml_any)];
+  tml_writer out = tml_writer_of(room, sizeof room);
+  if (tml_header_write(format, &out, walk->file.version, &fields) != TML_OK) {
+    tml_fail_with(walk->error, &out.fault, 0);
+    return walk->error->status = TML_INVALID;
+  }
+  tml_reader in = tml_reader_of(tml_bytes_of(room, out.size));
   uint32_t version;
-  if (status == TML_OK)
-    status = tml_header_read(format, &in, fields.which, &version, params, walk->error);
-  tml_sink_free(&wire);
+  return tml_header_read(format, &in, fields.which, &version, params, walk->error);
+}
+
+static tml_status redact_record(redaction *self, const tml_walk *walk, tml_copy *copy,
+                                tml_any *params) {
+  if (!walk->meaning->name && tml_scrubber_drops(&self->scrubber, walk->type, walk->record)) {
+    tml_copy_skip(copy);
+    return TML_OK;
+  }
+  /* Each of a tracer's packets has the header anew. */
+  bool has_header = copy->params && !walk->depth && tml_is_packet(walk->file.format, walk->record);
+  tml_status status = has_header ? scrub_header(self, walk, params) : TML_OK;
+  if (status == TML_OK && (status = scrub_record(self, walk)) == TML_OK)
+    tml_copy_edited(copy, walk->record);
   return status;
 }
 
@@ -122,10 +138,7 @@ static tml_status redact_file(tml_walk *walk, void *context) {
   if (status == TML_OK)
     tml_copy_header(&copy);
   while (status == TML_OK && copy.status == TML_OK && (status = next_record(self, walk)) == TML_OK)
-    if (!walk->meaning->name && tml_scrubber_drops(&self->scrubber, walk->type, walk->record))
-      tml_copy_skip(&copy);
-    else if ((status = scrub_record(self, walk)) == TML_OK)
-      tml_copy_edited(&copy, walk->record);
+    status = redact_record(self, walk, &copy, &params);
   return tml_copy_finish(&copy, status);
 }
 

@@ -1,66 +1,38 @@
 /* Copies records. One that has not changed keeps its bytes. */
 #include "toolkit/engine/rewrite/copy.h"
 
-#include <stdlib.h>
-
-static const void *params_of(const tml_copy *copy) {
-  return copy->params ? copy->params : &copy->walk->file.params;
-}
-
-static void encode(tml_copy *copy, tml_sink *out, const void *params, const void *record) {
-  const tml_walk *walk = copy->walk;
-  if (copy->status != TML_OK)
-    return;
-  copy->status = tml_put_record(out, walk->file.format->file, params, record, walk->error);
-  if (copy->status == TML_INVALID)
-    walk->error->offset = tml_source_offset(walk->file.source);
-}
-
 static void check(tml_copy *copy, const tml_sink *sink) {
   if (TML_UNLIKELY(sink->failure) && copy->status == TML_OK)
     copy->status = tml_sink_check(sink, copy->walk->error);
 }
 
 static void close_batch(tml_copy *copy) {
-  if (!copy->opener)
+  if (copy->status != TML_OK)
     return;
-  tml_sink *out = copy->walk->origin->out;
-  const tml_layout *layout = tml_layout_of(copy->walk->file.format->file, copy->opener);
-  tml_set(copy->opener, layout->span, copy->batch.size);
-  if (tml_get(copy->opener, layout->span) != copy->batch.size && copy->status == TML_OK)
-    copy->status = tml_fail(copy->walk->error, TML_INVALID, copy->opener_offset,
-                            "the records of this batch now take %zu bytes, more than it can hold",
-                            copy->batch.size);
-  encode(copy, out, &copy->opener_params, copy->opener);
-  tml_put(out, tml_sink_bytes(&copy->batch));
-  check(copy, out);
-  free(copy->opener);
-  copy->opener = NULL;
-  copy->batch.size = 0;
-}
-
-static void open_batch(tml_copy *copy, const void *record) {
-  copy->opener = tml_record_copy(0, copy->walk->file.format->file, record);
-  memcpy(&copy->opener_params, params_of(copy), sizeof copy->opener_params);
-  copy->opener_offset = tml_walk_offset(copy->walk);
-  if (!copy->opener && copy->status == TML_OK)
-    copy->status = tml_fail_no_memory(copy->walk->error);
+  copy->status = tml_span_close(&copy->spans, copy->walk->error);
+  if (copy->status == TML_INVALID)
+    copy->walk->error->offset = copy->batch_offset;
+  check(copy, copy->spans.out);
 }
 
 /* `wire` is the record's bytes, or empty if it must be encoded. */
 static void put_outside_lists(tml_copy *copy, const void *record, tml_bytes wire) {
-  const tml_layout *layout = tml_layout_of(copy->walk->file.format->file, record);
-  if (layout->outer)
+  const tml_walk *walk = copy->walk;
+  const tml_type *type = walk->file.format->file;
+  const tml_layout *layout = tml_layout_of(type, record);
+  tml_sink *out;
+  if (layout->outer) {
     close_batch(copy);
-  if (layout->span.size) {
-    open_batch(copy, record);
-    return;
+    copy->batch_offset = tml_walk_offset(walk);
   }
-  tml_sink *out = copy->opener ? &copy->batch : copy->walk->origin->out;
-  if (wire.size)
-    tml_put(out, wire);
-  else
-    encode(copy, out, params_of(copy), record);
+  if (copy->status != TML_OK ||
+      (copy->status = tml_span_sink(&copy->spans, layout, &out, walk->error)) != TML_OK)
+    return;
+  tml_put(out, wire);
+  if (!wire.size)
+    copy->status = tml_put_record(out, type, copy->spans.params, record, walk->error);
+  if (copy->status == TML_INVALID)
+    walk->error->offset = tml_source_offset(walk->file.source);
   check(copy, out);
 }
 
@@ -134,15 +106,17 @@ void tml_copy_insert(tml_copy *copy, const void *record) {
 
 void tml_copy_header(tml_copy *copy) {
   const tml_walk *walk = copy->walk;
-  copy->status = tml_put_whole_header(walk->origin->out, walk->file.format, walk->file.version,
-                                      params_of(copy), walk->error);
+  copy->spans = (tml_span_writer){.format = walk->file.format,
+                                  .params = copy->params ? copy->params : &walk->file.params,
+                                  .out = walk->origin->out};
+  copy->status = tml_put_whole_header(copy->spans.out, walk->file.format, walk->file.version,
+                                      copy->spans.params, walk->error);
 }
 
 tml_status tml_copy_finish(tml_copy *copy, tml_status status) {
-  if (status == TML_END || tml_is_readable(status))
+  if (copy->spans.out && (status == TML_END || tml_is_readable(status)))
     close_batch(copy);
-  free(copy->opener);
-  tml_sink_free(&copy->batch);
+  tml_span_writer_free(&copy->spans);
   tml_arena_free(&copy->nested_items);
   for (size_t i = 0; i < TML_COUNT(copy->packets); i++)
     tml_sink_free(&copy->packets[i].items);

@@ -3,6 +3,7 @@
 #ifndef TML_ENGINE_REWRITE_COPY_H
 #define TML_ENGINE_REWRITE_COPY_H
 
+#include "runtime/text/spans.h"
 #include "toolkit/engine/read/walk.h"
 
 /* A record whose list is being walked, and the items that it has so far. */
@@ -23,12 +24,11 @@ typedef struct tml_copy {
   unsigned depth;
   tml_open_packet packets[TML_MAX_DEPTH];
   tml_arena nested_items;
-  void *opener; /* Of the open batch, or NULL. */
-  uint64_t opener_offset;
-  tml_any opener_params;
-  tml_sink batch;
+  tml_span_writer spans;
+  uint64_t batch_offset;
 } tml_copy;
 
+/* Call it first. */
 void tml_copy_header(tml_copy *copy);
 
 /* Call one of these three for each record. A packet that is skipped has all its records skipped.

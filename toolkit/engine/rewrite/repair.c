@@ -1,4 +1,5 @@
 /* repair. It reads one record at a time, and moves the source past what damage.h finds. */
+#include "runtime/packet.h"
 #include "toolkit/engine/read/rows.h"
 #include "toolkit/engine/rewrite/damage.h"
 #include "toolkit/engine/rewrite/placeholders.h"
@@ -14,6 +15,7 @@ typedef struct repairer {
   tml_copy copy;
   uint64_t next_batch; /* If not 0: the offset of a batch that the current one has swallowed. */
   uint64_t fresh_time; /* Times before this offset may have been changed by what was lost. */
+  tml_packet_search search;
   bool is_in_gap, lacks_end;
   int64_t latest_time;
 } repairer;
@@ -43,10 +45,41 @@ static void doubt_times(repairer *self, tml_outlook ahead) {
     self->fresh_time = tml_source_offset(walk->file.source) + distance;
 }
 
+#define DAMAGE_LOSS "damaged or unfinished stretches, dropped"
+
+/* A tracer's packets are marked, and the runtime finds those that are sound. */
+static tml_status find_packet(repairer *self, tml_file *file, const tml_engine_trace *trace,
+                              tml_error *error) {
+  self->search.bytes_lost = 0;
+  tml_status status = tml_packet_skip_damage(file, trace->assumed_version, &self->search, error);
+  if (self->search.bytes_lost) {
+    tml_losses_add(trace->losses, DAMAGE_LOSS, 1);
+    self->salvage->bytes_lost += self->search.bytes_lost;
+    self->lacks_end = self->is_in_gap = true;
+  }
+  return status;
+}
+
+static tml_status skip_rest_of_packet(repairer *self) {
+  tml_file *file = &self->walk->file;
+  uint64_t from = tml_source_offset(file->source);
+  tml_status status = file->span_end > from
+                          ? tml_source_skip(file->source, file->span_end - from, self->walk->error)
+                          : tml_source_skip(file->source, 1, self->walk->error);
+  if (status == TML_TRUNCATED)
+    file->source->at = file->source->end;
+  tml_losses_add(self->walk->losses, DAMAGE_LOSS, 1);
+  self->salvage->bytes_lost += tml_source_offset(file->source) - from;
+  self->lacks_end = self->is_in_gap = true;
+  return status == TML_TRUNCATED ? TML_END : status;
+}
+
 /* Goes byte by byte, as some may have been taken out or put in. What is left of a record that the
  * file cuts short may look like smaller ones, so then the end of the file confirms nothing. */
 static tml_status skip_damage(repairer *self, bool is_cut_short) {
   tml_walk *walk = self->walk;
+  if (walk->file.format->has_packets)
+    return skip_rest_of_packet(self);
   tml_outlook ahead;
   tml_status status = look_ahead(self, &ahead);
   size_t size = status == TML_OK ? tml_size_of_unsound(ahead) : 0;
@@ -163,15 +196,19 @@ static bool is_damage(repairer *self, tml_outlook ahead) {
 static tml_status repair_next(repairer *self) {
   tml_walk *walk = self->walk;
   tml_outlook ahead = {.walk = walk};
-  tml_status status = self->copy.depth ? TML_OK : look_ahead(self, &ahead);
+  bool is_judged = !self->copy.depth && !walk->file.format->has_packets;
+  tml_status status = is_judged ? look_ahead(self, &ahead) : TML_OK;
   if (status != TML_OK && status != TML_END)
+    return status;
+  if (!self->copy.depth && tml_is_between_packets(&walk->file) &&
+      (status = find_packet(self, &walk->file, walk->trace, walk->error)) != TML_OK)
     return status;
   status = tml_walk_read(walk);
   if (status == TML_INVALID || status == TML_TRUNCATED)
     return skip_damage(self, status == TML_TRUNCATED);
   if (status != TML_OK)
     return status;
-  if (!walk->depth && is_damage(self, ahead)) {
+  if (is_judged && is_damage(self, ahead)) {
     walk->file.source->at = walk->wire.data;
     return skip_damage(self, false);
   }
@@ -188,10 +225,11 @@ static tml_status repair_file(tml_walk *walk, void *context) {
   walk->reads_singly = true;
   self->walk = walk;
   self->copy = (tml_copy){.walk = walk};
-  self->next_batch = self->fresh_time = 0;
+  self->next_batch = self->fresh_time = self->search.tried_end = 0;
   self->is_in_gap = self->lacks_end = false;
   self->latest_time = TML_EARLIEST;
-  self->salvage->bytes += tml_source_offset(walk->file.source);
+  if (!walk->file.format->has_packets)
+    self->salvage->bytes += tml_source_offset(walk->file.source);
   tml_copy_header(&self->copy);
   tml_status status = self->copy.status;
   while (status == TML_OK)
@@ -200,11 +238,29 @@ static tml_status repair_file(tml_walk *walk, void *context) {
   return tml_copy_finish(&self->copy, status);
 }
 
+/* The first packet serves as the file's header, so it must be sound before the file is opened. */
+static tml_status find_first_packets(repairer *self, tml_engine_trace *trace, tml_error *error) {
+  for (trace->culprit = 0; trace->culprit < trace->file_count; trace->culprit++) {
+    const tml_engine_file *origin = &trace->files[trace->culprit];
+    tml_file file = {.format = origin->meaning->format, .source = tml_input_source(origin->input)};
+    self->search.tried_end = 0;
+    tml_status status = file.format->has_packets ? find_packet(self, &file, trace, error) : TML_OK;
+    if (status == TML_END && !trace->is_folder)
+      return tml_fail(error, TML_INVALID, 0, "nothing can be saved: no packet is whole");
+    if (status != TML_OK && status != TML_END)
+      return status;
+  }
+  trace->culprit = 0;
+  return TML_OK;
+}
+
 tml_status tml_engine_repair(tml_engine_trace *trace, tml_engine_salvage *salvage,
                              tml_error *error) {
   repairer self = {.salvage = salvage};
   *salvage = (tml_engine_salvage){0};
-  tml_status status = tml_walk_files(trace, TML_ONLY_PASS, repair_file, &self, error);
+  tml_status status = find_first_packets(&self, trace, error);
+  if (status == TML_OK)
+    status = tml_walk_files(trace, TML_ONLY_PASS, repair_file, &self, error);
   if (status == TML_TRUNCATED)
     return tml_fail(error, TML_INVALID, 0, "nothing can be saved: the file ends within its header");
   if (status == TML_OK && !self.has_event && salvage->bytes_lost)
