@@ -407,7 +407,7 @@ local function choose_file_frame(spec, name)
     spec.report:add(
       format.at,
       "a file must say which version it is",
-      'add header = { prefix = "MAGIC", version = u8 }'
+      'add header = { prefix = "MAGIC", version = u8 }, or leave out "versions"'
     )
   end
 end

@@ -49,6 +49,10 @@ local function check_stack(scope, timeline, row, operand)
   for _, variant in ipairs(f.unit.scalar and {} or f.unit.variants) do
     has_frames = has_frame_row(scope, timeline.meanings[variant]) or has_frames
   end
+  local entries = f.unit.scalar and scope.tables[f.index] and scope.tables[f.index].source
+  if entries and not entries.value and not timeline.meanings[entries.record].rows[1] then
+    has_frame_row(scope, timeline.meanings[entries.record])
+  end
   if f.unit.scalar and f.unit.scalar.class == "float" then
     scope.spec.report:add(row.at, ('"%s" holds floats, which are no addresses'):format(f.name))
   elseif not f.unit.scalar and not has_frames then
@@ -88,6 +92,7 @@ end
 ---@param is_traced boolean?
 local function check_rows(scope, timeline, meaning, is_traced)
   local report, name = scope.spec.report, meaning.variant.name
+  local is_frame = meaning.rows[1] and meaning.rows[1].target == "Frame"
   for i, row in ipairs({ table.unpack(meaning.rows) }) do
     local target = targets.named[row.target]
     for _, earlier in ipairs({ table.unpack(meaning.rows, 1, i - 1) }) do
@@ -98,7 +103,11 @@ local function check_rows(scope, timeline, meaning, is_traced)
         )
       end
     end
-    if target.is_item and is_traced ~= false then
+    if meaning.variant.defines and is_traced and (row.target == "Frame" or is_frame) then
+      if row.target ~= meaning.rows[1].target then
+        report:add(row.at, ("%s is a frame of stacks, so it cannot be an event too"):format(name))
+      end
+    elseif target.is_item and is_traced ~= false then
       report:add(
         row.at,
         ("%s is for the items of an array, and %s is none"):format(row.target, name)

@@ -9,7 +9,9 @@
 const tml_row *tml_walk_next_row(const tml_walk *walk, const tml_row *previous) {
   static const tml_row instant = {.kind = TML_ROW_INSTANT};
   if (walk->state.meaning->has_rows)
-    return tml_state_next_row(&walk->state, walk->meaning, walk->record, previous);
+    return tml_has_event_rows(walk->meaning)
+               ? tml_state_next_row(&walk->state, walk->meaning, walk->record, previous)
+               : NULL;
   bool is_event = walk->is_timed && walk->meaning->name && tml_walk_is_content(walk);
   return is_event && !previous ? &instant : NULL;
 }
@@ -203,30 +205,31 @@ static uint64_t number_or(tml_interpreter *self, const tml_operand *operand, uin
   return fallback;
 }
 
+/* An item is a group or an id whose record has a row for it; or else an address, or a name. */
 static tml_frame frame_of(tml_interpreter *self, const tml_operand *source, const void *item) {
   const tml_state *state = &self->walk->state;
-  const tml_row *row = NULL;
+  const tml_type *type = source->field->item;
+  const tml_record_meaning *meaning = source->items ? &source->items[tml_which(type, item)] : NULL;
+  const tml_entry *entry =
+      source->table && !meaning
+          ? tml_state_entry(state, source->table, tml_number_in(item, type->layouts->fields))
+          : NULL;
+  const void *record = entry ? entry->record : item;
+  meaning = entry ? entry->meaning : meaning;
+  const tml_row *row = meaning ? find_row(state, meaning, record, TML_ROW_FRAME) : NULL;
   tml_frame frame = {0};
   tml_bytes function = TML_TEXT(""), file = TML_TEXT("");
-  if (source->items) {
-    row =
-        find_row(state, &source->items[tml_which(source->field->item, item)], item, TML_ROW_FRAME);
-  } else {
-    tml_datum value = tml_state_item(state, source, item);
-    if (is_integer(value)) {
-      frame.pc = value.as.number;
-    } else if (value.kind == TML_DATUM_ENTRY) {
-      item = value.as.entry->record;
-      row = find_row(state, value.as.entry->meaning, item, TML_ROW_FRAME);
-    } else {
-      function = as_text(self, value);
-    }
-  }
   if (row) {
-    read_number(state, row->address, item, &frame.pc);
-    read_number(state, row->line, item, &frame.line);
-    function = text_of(self, row->name, item);
-    file = text_of(self, row->file, item);
+    read_number(state, row->address, record, &frame.pc);
+    read_number(state, row->line, record, &frame.line);
+    function = text_of(self, row->name, record);
+    file = text_of(self, row->file, record);
+  } else if (!source->items) {
+    tml_datum value = tml_state_item(state, source, item);
+    if (is_integer(value))
+      frame.pc = value.as.number;
+    else
+      function = as_text(self, value);
   }
   tml_strings *strings = &self->collector->model.symbols.strings;
   self->has_failed |= tml_strings_intern(strings, function, &frame.function) != TML_OK ||

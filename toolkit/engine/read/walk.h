@@ -154,9 +154,14 @@ static inline bool tml_walk_is_packet(const tml_walk *walk) {
   return walk->meaning->inner || (walk->file.format->has_spans && tml_walk_layout(walk)->span.size);
 }
 
+/* The rows of a record that defines a frame of stacks say what that is, and make no event. */
+static inline bool tml_has_event_rows(const tml_record_meaning *meaning) {
+  return meaning->row_count && meaning->rows->kind != TML_ROW_FRAME;
+}
+
 /* Whether a record is there only to give a table an entry. */
 static inline bool tml_only_defines(const tml_record_meaning *meaning) {
-  return meaning->defines && !meaning->row_count && !meaning->effect_count;
+  return meaning->defines && !tml_has_event_rows(meaning) && !meaning->effect_count;
 }
 
 /* Whether the current record says something of the traced program. */
