@@ -8,12 +8,14 @@ local sizes = {}
 ---@param group Unit
 ---@return { size: integer, terms: Term[] }[]?
 function sizes.plain(group)
+  if group.kind == "frame" then
+    return nil
+  end
   local sum = {}
   for _, step in ipairs(group.variants[1].steps) do
     local f = step.field
     if
-      group.kind == "frame"
-      or not f
+      not f
       or f.kind ~= "number"
       or not f.scalar.size
       or f.max

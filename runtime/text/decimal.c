@@ -3,6 +3,7 @@
 #include "runtime/text/decimal.h"
 
 #if __STDC_HOSTED__
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -46,7 +47,45 @@ double tml_decimal_read(tml_bytes text, bool is_double) {
   return is_double ? strtod(plain, NULL) : (double)strtof(plain, NULL);
 }
 
+/* Most numbers in traces are short decimals, which need no search. Up to 15 digits and their power
+ * of ten are exact as doubles, so one division rounds them as strtod would. False unless `value` is
+ * such a decimal, and %g would give it no exponent. */
+static bool write_short_decimal(char *text, double value, int least) {
+  static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+  enum { EXACT_DIGITS = 15 };
+  double size = value < 0 ? -value : value;
+  if (least > EXACT_DIGITS || !(size >= 1e-4 && size < powers[least]))
+    return false;
+  int places = (int)TML_COUNT(powers) - 1;
+  while (size * powers[places] >= powers[EXACT_DIGITS])
+    places--;
+  uint64_t digits = (uint64_t)(size * powers[places] + 0.5);
+  if ((double)digits / powers[places] != size)
+    return false;
+  for (; places >= 4 && digits % 10000 == 0; places -= 4)
+    digits /= 10000;
+  for (; places && digits % 10 == 0; places--)
+    digits /= 10;
+
+  char backwards[TML_DECIMAL_SIZE];
+  size_t count = 0;
+  for (; digits || places >= 0; digits /= 10) {
+    backwards[count++] = (char)('0' + digits % 10);
+    if (--places == 0)
+      backwards[count++] = '.';
+  }
+  if (value < 0)
+    *text++ = '-';
+  while (count)
+    *text++ = backwards[--count];
+  *text = '\0';
+  return true;
+}
+
 void tml_decimal_write(char text[TML_DECIMAL_SIZE], double value, bool is_double, int least) {
+  if (FLT_EVAL_METHOD == 0 && is_double && write_short_decimal(text, value, least))
+    return;
   for (int digits = least; digits <= 17; digits++) {
     snprintf(text, TML_DECIMAL_SIZE, "%.*g", digits, value);
     char *point = text + strspn(text, "-0123456789");
