@@ -142,7 +142,8 @@ local function find_shown(scope, clock, meaning)
       operand.from, operand.running = "running", effect.running
     end
     local is_time, defines = effect and of_time[effect.running], meaning.variant.defines
-    local is_key = defines and defines.key == leaf.field
+    -- An entry with no value stands for the fields that are shown, so its id is none of them.
+    local is_key = defines and defines.key == leaf.field and not defines.value
     if leaves.is_telling(leaf.field) and leaf ~= meaning.inner and not is_time and not is_key then
       table.insert(meaning.shown, { name = leaf.field.shown_as or leaf.name, source = { operand } })
     end
@@ -263,7 +264,9 @@ local function lower(spec)
       local meaning =
         { variant = variant, leaves = leaves.of(variant), effects = {}, shown = {}, rows = {} }
       timeline.meanings[variant], meanings[#meanings + 1] = meaning, meaning
-      find_effects(scope, timeline, meaning)
+      if unit.keeps_unknown or not variant.is_unknown then
+        find_effects(scope, timeline, meaning)
+      end
     end
   end
   for _, declaration in ipairs(listed.running) do

@@ -164,6 +164,11 @@ local function lower_args(scope, node)
     if first and type(name) ~= "string" then
       report:add(value.at, "this argument needs a name", source.field_hint(scope, first.text) or "write name = ...")
     end
+    for _, earlier in ipairs(args) do
+      if name and earlier.name == name then
+        report:add(value.at, ('two arguments are called "%s"'):format(name))
+      end
+    end
     args[#args + 1] = first and { name = name, source = operands } or nil
   end
   for _, item in ipairs(node.items) do

@@ -813,6 +813,7 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* text */};
 
 static const tml_member shown_of_string[] = {
+  {"index", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* index */}},
   {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
 };
 
@@ -1751,7 +1752,7 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = "Magic", .is_filler = true},
   {.name = "Initialization", .effect_count = 1, .effects = effects_of_initialization,
       .field_count = 1, .fields = shown_of_initialization},
-  {.name = "String", .field_count = 1, .fields = shown_of_string, .defines = TABLE_strings,
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
       .key = &fields_of_string[0], .value = &operand_string_entry},
   {.name = "Thread", .field_count = 2, .fields = shown_of_thread, .defines = TABLE_threads,
       .key = &fields_of_thread[0]},

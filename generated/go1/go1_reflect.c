@@ -558,6 +558,7 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* id */}},
   {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
       .items = meanings_of_frame}},
 };
@@ -823,6 +824,7 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* data */};
 
 static const tml_member shown_of_string[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
   {"data", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
 };
 
@@ -962,7 +964,7 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "Batch", .field_count = 2, .fields = shown_of_batch},
   {.name = "Frequency", .field_count = 1, .fields = shown_of_frequency},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 1,
+  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[1],
       .value = &operand_stack_entry},
   {.name = "Gomaxprocs", .use_count = 1, .uses = uses_of_gomaxprocs, .field_count = 3,
@@ -1015,7 +1017,7 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = "HeapGoal", .field_count = 2, .fields = shown_of_heap_goal},
   {.name = "TimerGoroutine", .field_count = 1, .fields = shown_of_timer_goroutine},
   {.name = "FutileWakeup", .field_count = 1, .fields = shown_of_futile_wakeup},
-  {.name = "String", .field_count = 1, .fields = shown_of_string, .defines = TABLE_strings,
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
       .key = &fields_of_string[0], .value = &operand_string_entry},
   {.name = "GoStartLocal", .field_count = 2, .fields = shown_of_go_start_local},
   {.name = "GoUnblockLocal", .use_count = 1, .uses = uses_of_go_unblock_local, .field_count = 3,

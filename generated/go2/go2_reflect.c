@@ -687,6 +687,7 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
   {"nframes", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* nframes */}},
   {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
       .items = meanings_of_frame}},
@@ -696,6 +697,7 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* data */};
 
 static const tml_member shown_of_string[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
   {"data", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
 };
 
@@ -1149,11 +1151,11 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "EventBatch", .field_count = 4, .fields = shown_of_event_batch},
   {.name = "Stacks"},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
+  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 3,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
       .value = &operand_stack_entry},
   {.name = "Strings"},
-  {.name = "String", .field_count = 1, .fields = shown_of_string, .defines = TABLE_strings,
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
       .key = &fields_of_string[0], .value = &operand_string_entry},
   {.name = "CPUSamples"},
   {.name = "CPUSample", .use_count = 1, .uses = uses_of_cpu_sample, .field_count = 5,

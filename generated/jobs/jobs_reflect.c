@@ -160,6 +160,7 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* text */};
 
 static const tml_member shown_of_string[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
   {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
 };
 
@@ -199,6 +200,7 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
+  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
   {"calls", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* calls */,
       .items = meanings_of_call}},
 };
@@ -320,9 +322,9 @@ static const tml_row rows_of_preempt[] = {
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "String", .field_count = 1, .fields = shown_of_string, .defines = TABLE_strings,
+  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
       .key = &fields_of_string[0], .value = &operand_string_entry},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 1,
+  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
       .value = &operand_stack_entry},
   {.name = "Queue", .effect_count = 1, .effects = effects_of_queue, .use_count = 2,

@@ -293,6 +293,7 @@ timeline "A" { Instant { scope = "World" } } --! "scope" cannot be "World"
 timeline "A" { Instant { scope = wire "level" } } --! "scope" cannot be "Odd", which is a value of "level"
 timeline "A" { Instant { stack = wire "text" } } --! "stack" takes an array
 timeline "A" { Instant { stack = wire "pairs" } } --! nothing says what an item of "pairs" is in a stack
+timeline "A" { Instant { args = { wire "text", text = 1 } } } --! two arguments are called "text"
 timeline "A" { Instant { args = { 7 } } } --! this argument needs a name
 timeline "A" { Instant { args = { on = bool(wire "text") } } } --! `bool` takes an integer
 timeline "A" { AsyncBegin {} } --! AsyncBegin needs "id"
