@@ -22,14 +22,14 @@ bool tml_scrubber_drops(tml_scrubber *scrubber, const tml_type *type, const void
   return drops;
 }
 
-static bool is_string_id(const tml_field *field) {
-  return field->table && strcmp(field->table, "strings") == 0;
+static bool is_renamed(const tml_scrubber *scrubber, const tml_field *field) {
+  return scrubber->rename && field->table && strcmp(field->table, scrubber->renamed_table) == 0;
 }
 
-bool tml_scrubber_concerns(const tml_layout *layout) {
+bool tml_scrubber_concerns(const tml_scrubber *scrubber, const tml_layout *layout) {
   for (size_t i = 0; i < layout->field_count; i++) {
     const tml_field *field = &layout->fields[i];
-    if (field->holds || is_string_id(field) || field->kind == TML_FIELD_BYTES ||
+    if (field->holds || is_renamed(scrubber, field) || field->kind == TML_FIELD_BYTES ||
         field->kind == TML_FIELD_LIST)
       return true;
   }
@@ -79,6 +79,16 @@ static tml_bytes hide_bytes(tml_scrubber *scrubber, const tml_field *field, tml_
   return tml_bytes_of(room, bytes.size);
 }
 
+/* What follows the NUL of a text is whatever the writer's buffer held before. */
+static tml_bytes clear_padding(tml_scrubber *scrubber, tml_bytes bytes) {
+  uint8_t *room = allocate(scrubber, bytes.size, 1);
+  if (!room)
+    return (tml_bytes){0};
+  memset(room, 0, bytes.size);
+  memcpy(room, bytes.data, strnlen((const char *)bytes.data, bytes.size));
+  return tml_bytes_of(room, bytes.size);
+}
+
 /* A field that says that it is public is so only if the users of its entry do not say otherwise. */
 static tml_holds holds_of(const tml_scrubber *scrubber, const tml_field *field,
                           tml_inheritance from) {
@@ -112,7 +122,7 @@ static void scrub_number(tml_scrubber *scrubber, const tml_field *field, tml_hol
     return;
   if (!field->table && tml_scrubber_hides(scrubber, holds, keep))
     tml_set(record, field->slot, hide_number(scrubber, holds, field->max, value));
-  else if (scrubber->rename && is_string_id(field))
+  else if (is_renamed(scrubber, field))
     tml_set(record, field->slot, scrubber->rename(scrubber, value, holds, keep));
 }
 
@@ -154,8 +164,11 @@ static void scrub_fields(tml_scrubber *scrubber, const tml_type *type, const voi
     } else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_TAIL) {
       tml_bytes bytes = tml_get_bytes(record, field->slot);
       tml_holds holds = holds_of(scrubber, field, from);
-      if (bytes.size && tml_scrubber_hides(scrubber, holds, keep))
+      if (bytes.size &&
+          (field->means == TML_MEANS_RESERVED || tml_scrubber_hides(scrubber, holds, keep)))
         tml_set_bytes(record, field->slot, hide_bytes(scrubber, field, holds, bytes));
+      else if (bytes.size && field->means == TML_MEANS_TEXT)
+        tml_set_bytes(record, field->slot, clear_padding(scrubber, bytes));
     } else if (field->kind != TML_FIELD_LENGTH) {
       scrub_number(scrubber, field, holds_of(scrubber, field, from), keep, record);
     }

@@ -35,8 +35,9 @@ struct tml_scrubber {
 
   void *context;
   tml_item_hook *see_item;
-  tml_string_hook *rename; /* Without it, a table's entries must say what they hold themselves. */
-  bool keeps_sizes;        /* Raw bytes become zeros. Otherwise they are removed. */
+  tml_string_hook *rename;   /* Without it, a table's entries must say what they hold themselves. */
+  const char *renamed_table; /* The table whose ids `rename` is for. */
+  bool keeps_sizes;          /* Raw bytes become zeros. Otherwise they are removed. */
 };
 
 /* Whether a kind of data that the trace has is to go. This is also how the kind gets reported. */
@@ -51,7 +52,7 @@ static inline bool tml_scrubber_would_hide(const tml_scrubber *scrubber, tml_hol
 bool tml_scrubber_drops(tml_scrubber *scrubber, const tml_type *type, const void *record);
 
 /* Whether scrubbing can change a record of this layout, its tail and its spelling aside. */
-bool tml_scrubber_concerns(const tml_layout *layout);
+bool tml_scrubber_concerns(const tml_scrubber *scrubber, const tml_layout *layout);
 
 /* The pseudonym of a text, in the arena. */
 tml_bytes tml_scrubber_text(tml_scrubber *scrubber, tml_holds holds, tml_bytes text);

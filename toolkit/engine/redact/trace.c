@@ -115,9 +115,22 @@ static tml_status scrub_header(redaction *self, const tml_walk *walk, tml_any *p
   return tml_header_read(format, &in, fields.which, &version, params, walk->error);
 }
 
+/* The bits of an unknown record's head that its frame does not name are its one optional number
+ * in hexadecimal. */
+static void clear_spare_bits(const tml_walk *walk) {
+  const tml_layout *layout = tml_layout_of(walk->type, walk->record);
+  for (size_t i = 0; i < layout->field_count; i++)
+    if (layout->fields[i].optional && layout->fields[i].show == TML_SHOW_HEX)
+      tml_set(walk->record, layout->fields[i].slot, 0);
+}
+
 static tml_status redact_record(redaction *self, const tml_walk *walk, tml_copy *copy,
                                 tml_any *params) {
-  if (!walk->meaning->name && tml_scrubber_drops(&self->scrubber, walk->type, walk->record)) {
+  if (!walk->meaning->name && walk->meaning->effect_count) {
+    /* It must stay, since the times of later records count from what its frame holds. */
+    if (tml_scrubber_hides(&self->scrubber, TML_HOLDS_UNDECLARED, 0))
+      clear_spare_bits(walk);
+  } else if (tml_scrubber_drops(&self->scrubber, walk->type, walk->record)) {
     tml_copy_skip(copy);
     return TML_OK;
   }

@@ -51,14 +51,16 @@ static uint32_t spare_stdlib(tml_scrubber *scrubber, const tml_type *type, void 
   return TML_DATA_STDLIB;
 }
 
-tml_status tml_go_redaction_open(tml_go_redaction *go, const tml_format *format) {
+tml_status tml_go_redaction_open(tml_go_redaction *go, const tml_format *format,
+                                 size_t string_record) {
   tml_scrubber *scrubber = go->scrubber;
   const tml_redaction *redaction = &scrubber->redactor->redaction;
   scrubber->context = go;
   scrubber->rename = rename_string;
+  scrubber->renamed_table = format->file->layouts[string_record].defines;
   scrubber->see_item = redaction->keep & TML_DATA_STDLIB ? spare_stdlib : NULL;
   for (size_t i = 0; i < format->file->layout_count && i < TML_COUNT(go->is_plain); i++)
-    go->is_plain[i] = !tml_scrubber_concerns(&format->file->layouts[i]);
+    go->is_plain[i] = !tml_scrubber_concerns(scrubber, &format->file->layouts[i]);
   tml_status status = tml_file_open(&go->file, format, tml_input_source(scrubber->input),
                                     redaction->assumed_version, scrubber->error);
   return status == TML_OK ? tml_put_header(scrubber->out, format, go->file.version, scrubber->error)

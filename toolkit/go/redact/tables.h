@@ -36,7 +36,8 @@ typedef struct tml_go_redaction {
 } tml_go_redaction;
 
 /* Reads the header, and writes it. Zero `go`, and set its scrubber and its slots, first. */
-TML_MUST_USE tml_status tml_go_redaction_open(tml_go_redaction *go, const tml_format *format);
+TML_MUST_USE tml_status tml_go_redaction_open(tml_go_redaction *go, const tml_format *format,
+                                              size_t string_record);
 
 /* Empties the tables, and frees their memory. */
 void tml_go_redaction_clear(tml_go_redaction *go);

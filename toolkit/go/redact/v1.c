@@ -50,7 +50,7 @@ tml_status tml_redact_go1(tml_scrubber *scrubber) {
   tml_go_redaction go = {.scrubber = scrubber,
                          .function_slot = TML_SLOT(tml_go1_frame, func),
                          .file_slot = TML_SLOT(tml_go1_frame, file)};
-  tml_status status = tml_go_redaction_open(&go, &tml_go1_format);
+  tml_status status = tml_go_redaction_open(&go, &tml_go1_format, TML_GO1_STRING);
   if (status == TML_OK)
     status = redact_records(&go);
   tml_go_redaction_clear(&go);

@@ -141,7 +141,7 @@ tml_status tml_redact_go2(tml_scrubber *scrubber) {
   batcher b = {.go = {.scrubber = scrubber,
                       .function_slot = TML_SLOT(tml_go2_frame, func),
                       .file_slot = TML_SLOT(tml_go2_frame, file)}};
-  tml_status status = tml_go_redaction_open(&b.go, &tml_go2_format);
+  tml_status status = tml_go_redaction_open(&b.go, &tml_go2_format, TML_GO2_STRING);
   if (status == TML_OK)
     status = redact_records(&b);
   tml_go_redaction_clear(&b.go);
