@@ -2,7 +2,7 @@
 # Its last line is the total.
 # `make test-NAME` runs one part: the C files of tests/NAME/, or the script tests/NAME/test.sh.
 
-.PHONY: test test-programs test-scripts test-sanitized test-all sanitized-runtime
+.PHONY: test test-programs test-scripts test-sanitized test-all sanitized-runtime sanitized-tool
 
 CHECK_CFLAGS = $(shell pkg-config --cflags check)
 CHECK_LIBS = $(shell pkg-config --libs check)
@@ -43,18 +43,22 @@ $(BUILD)/libtesting.a: $(call objects,$(wildcard runtime/testing/*.c) $(filter r
 sanitized-runtime:
 	@$(MAKE) $(SANITIZED) -s $(BUILD)/sanitized/libtesting.a
 
+sanitized-tool: sanitized-runtime
+	@$(MAKE) $(SANITIZED) -s $(BUILD)/sanitized/tracemill
+
 $(SUITES:%=test-%): $(if $(CLI_SOURCES),$(BUILD)/tracemill)
 $(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	@$(RUN_SUITE) $*$(VARIANT) $(BUILD)/tests/$*
 
 test-generator: sanitized-runtime
+test-random_formats: sanitized-tool
 $(SCRIPTS:%=test-%): test-%: all
 	@$(RUN_SUITE) $* bash tests/$*/test.sh
 
 test-programs: $(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%)
 test-scripts: $(SCRIPTS:%=test-%)
 
-test-sanitized: sanitized-runtime
+test-sanitized: sanitized-tool
 	@$(MAKE) $(SANITIZED) test-programs
 
 # The scripts take longest, so they start first.
