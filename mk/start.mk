@@ -7,7 +7,9 @@ setup:
 
 DEMO := $(BUILD)/demo
 DEMO_TRACE := tests/fixtures/go/go1.26.trace
+CAFE := docs/examples/cafe/cafe
 
+demo: export XDG_CACHE_HOME := $(abspath $(DEMO))/cache
 demo: | $(filter setup,$(MAKECMDGOALS))
 	@printf '\n1. A record, as the spec describes it:\n\n'
 	@grep -A2 '^record "GoUnblock"' spec/go2/records.lua
@@ -21,3 +23,14 @@ demo: | $(filter setup,$(MAKECMDGOALS))
 	@printf '\n5. Decode every record to a struct, encode it again, and compare the files:\n\n'
 	$(DEMO)/tool roundtrip $(DEMO_TRACE) -o $(DEMO)/copy.trace
 	cmp $(DEMO_TRACE) $(DEMO)/copy.trace && echo 'The bytes are the same.'
+	@printf '\n6. Now a format of your own. A clock and a few rows say what its records mean:\n\n'
+	@grep '^clock\|^timeline' $(CAFE).lua
+	@printf '\n7. Generate its tracer, and trace a program:\n\n'
+	gen/tracemill-gen $(CAFE).lua -o $(DEMO)/cafe --prefix acme --amalgamate
+	$(CC) -I$(DEMO)/cafe $(CAFE).c $(DEMO)/cafe/acme.c -o $(DEMO)/cafe/cafe
+	$(DEMO)/cafe/cafe >$(DEMO)/cafe.trace
+	@printf '\n8. Give the spec to tracemill, which takes a minute to build the first time:\n\n'
+	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES)) $(BUILD)/tracemill
+	$(BUILD)/tracemill spans --spec $(CAFE).lua $(DEMO)/cafe.trace --slowest 3
+	$(BUILD)/tracemill convert --spec $(CAFE).lua $(DEMO)/cafe.trace -o $(DEMO)/cafe.pftrace
+	@printf '\nOpen $(DEMO)/cafe.pftrace in https://ui.perfetto.dev to see the timeline.\n'
