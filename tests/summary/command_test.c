@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #define PERF "tests/fixtures/perf/pipe"
+#define PRICES "tests/fixtures/go/prices/"
 
 static const char *write_json(void) {
   return write_scratch(
@@ -63,4 +64,44 @@ TEST(an_invalid_file_gives_no_rows_at_all) {
 TEST(csv_refuses_options_that_it_would_ignore) {
   ck_assert_int_eq(shell("tracemill summary --csv --json %s", write_json()).code, 2);
   ck_assert_int_eq(shell("tracemill summary --csv --offset 1s $T/a.json $T/a.json").code, 2);
+}
+
+TEST(by_joins_an_arguments_value_to_the_name) {
+  const char *path = write_scratch(
+      "clang.json",
+      TML_TEXT("[{\"ph\":\"X\",\"name\":\"Source\",\"ts\":0,\"dur\":9,\"args\":{\"f\":\"a.h\"}},"
+               "{\"ph\":\"X\",\"name\":\"Source\",\"ts\":1,\"dur\":7,\"args\":{\"f\":2}},"
+               "{\"ph\":\"X\",\"name\":\"Link\",\"ts\":9,\"dur\":1}]"));
+  ck_assert_str_eq(
+      shell_ok("tracemill summary --csv --by f %s | grep ,spans, | cut -d, -f4,8,12", path).text,
+      "Source a.h,9000,2000\nSource 2,7000,7000\nLink,1000,1000\n");
+}
+
+TEST(the_answer_comes_first_and_idle_goroutines_share_a_line) {
+  const char *text = shell_ok("tracemill summary --top 1 " PRICES "before.trace").text;
+  ck_assert(strstr(text, "category task") < strstr(text, "category region"));
+  ck_assert(strstr(text, "category region") < strstr(text, "Time by goroutine"));
+  ASSERT_CONTAINS(text, "  reply\nand 1 more, which --top shows\n");
+  ASSERT_CONTAINS(text, "\n8 idle goroutines of the runtime ran for ");
+  ck_assert(!strstr(text, "runtime.bgsweep"));
+}
+
+TEST(a_tasks_summary_is_as_long_as_the_task) {
+  const char *json = shell_ok("tracemill summary --json --task 56 " PRICES "before.trace").text;
+  ASSERT_CONTAINS(json, "{\"length_ns\":40623808,");
+  ASSERT_CONTAINS(json, "\"name\":\"request\",\"count\":1,\"incomplete\":0,\"total_ns\":40623808,");
+}
+
+TEST(two_runs_that_share_no_moment_point_to_diff) {
+  ASSERT_CONTAINS(shell_ok("tracemill summary " PRICES "before.trace " PRICES "after.trace").errors,
+                  "tracemill diff BEFORE AFTER");
+}
+
+/* Without a window the Go importer adds up by itself, and with one it sends every event. */
+LOOP_TEST(a_window_that_holds_everything_changes_no_figure, 9) {
+  static const char *const versions[] = {"1.11", "1.22", "1.26"};
+  static const char *const views[] = {"proc", "thread", "goroutine"};
+  const char *command = text_of("tracemill summary --json --view %s tests/fixtures/go/go%s.trace",
+                                views[_i % 3], versions[_i / 3]);
+  ASSERT_BYTES(shell_ok("%s", command).out, shell_ok("%s --from 0s --until 999s", command).out);
 }

@@ -27,17 +27,21 @@ static void feed_state(uint64_t goroutine, const char *group, const char *state,
 }
 
 /* Each letter is a function, innermost first. */
-static void feed_sample(const char *measure, const char *functions) {
+static void feed_weighed(const char *measure, const char *functions, uint64_t weight) {
   feed((tml_event){.kind = TML_EVENT_PROCESS_NAME});
   tml_frame frames[8] = {{0}};
   tml_symbols *symbols = summary.consumer.symbols;
-  tml_event sample = {TML_EVENT_SAMPLE, .name = tml_text(measure)};
+  tml_event sample = {TML_EVENT_SAMPLE, .name = tml_text(measure), .weight = weight};
   for (size_t i = 0; functions[i]; i++)
     ck_assert(tml_strings_intern(&symbols->strings, tml_bytes_of(functions + i, 1),
                                  &frames[i].function) == TML_OK);
   ck_assert(tml_stacks_intern(&symbols->stacks, (tml_stack){frames, strlen(functions)},
                               &sample.stack) == TML_OK);
   feed(sample);
+}
+
+static void feed_sample(const char *measure, const char *functions) {
+  feed_weighed(measure, functions, 0);
 }
 
 typedef struct reports {
@@ -162,4 +166,66 @@ TEST(names_stay_text_in_every_form) {
   ASSERT_CONTAINS(got.text, "a,\"b\"\\x0a\\x1b\\xff\n");
   ASSERT_CONTAINS(got.json, "\"a,\\\"b\\\"\\u000a\\u001b\\ufffd\"");
   ASSERT_CONTAINS(got.csv, "f,spans,'=1+1,\"a,\"\"b\"\"\\x0a\\x1b\\xff\",1,");
+}
+
+static void feed_at(uint64_t tid, const char *name, int64_t start, int64_t end) {
+  feed((tml_event){TML_EVENT_DURATION, .start = start, .duration = end - start, .tid = tid,
+                   .category = TML_TEXT("c"), .name = tml_text(name)});
+}
+
+TEST(a_span_inside_one_of_its_own_name_counts_once_in_the_total) {
+  feed_at(1, "parse", 20, 30);
+  feed_at(1, "source", 10, 50);
+  feed_at(1, "source", 0, 100);
+  feed_at(2, "source", 10, 17);
+  reports got = finish();
+  ASSERT_CONTAINS(got.csv, "f,spans,c,source,3,0,,107,40,100,100,97,,\n");
+  ASSERT_CONTAINS(got.csv, "f,spans,c,parse,1,0,,10,10,10,10,10,,\n");
+}
+
+/* Each nanosecond belongs to the deepest span that covers it, which is the last one painted. */
+static void paint_spans(uint64_t *seed, char *owners, int64_t start, int64_t end, char name) {
+  for (int64_t at = start; name < 'e' && end - at > 2;) {
+    int64_t from = at + (int64_t)(next_random(seed) % 2);
+    at = from + 1 + (int64_t)(next_random(seed) % (uint64_t)(end - from - 1));
+    bool comes_first = next_random(seed) % 2;
+    memset(owners + from, name, (size_t)(at - from));
+    if (comes_first)
+      feed_at(1, text_of("%c", name), from, at);
+    paint_spans(seed, owners, from, at, (char)(name + 1));
+    if (!comes_first)
+      feed_at(1, text_of("%c", name), from, at);
+  }
+}
+
+LOOP_TEST(self_time_is_what_no_inner_span_covers_in_whatever_order_spans_come, 20) {
+  uint64_t seed = (uint64_t)_i, painted['e'] = {0};
+  char owners[500] = {0};
+  paint_spans(&seed, owners, 0, sizeof owners, 'a');
+  for (size_t i = 0; i < sizeof owners; i++)
+    painted[(size_t)owners[i]]++;
+  ASSERT_OK(summary.consumer.finish(&summary.consumer, &(tml_timeline){0}, &error), &error);
+  ck_assert_uint_gt(summary.spans.count, 1);
+  for (size_t i = 0; i < summary.spans.count; i++) {
+    const tml_span_row *spans = tml_table_at(&summary.spans, i);
+    ck_assert_uint_eq(spans->self, painted[spans->row.name.data[0]]);
+  }
+  tml_consumer_close(&summary.consumer);
+  summary.consumer.take = NULL;
+}
+
+TEST(async_spans_nest_only_within_their_id) {
+  const int64_t spans[][3] = {{1, 0, 100}, {1, 10, 40}, {2, 50, 70}};
+  for (size_t i = 0; i < TML_COUNT(spans); i++)
+    feed((tml_event){TML_EVENT_ASYNC, .id = (uint64_t)spans[i][0], .start = spans[i][1],
+                     .duration = spans[i][2] - spans[i][1], .name = tml_text(i ? "in" : "out")});
+  ASSERT_CONTAINS(finish().csv, "f,spans,,out,1,0,,100,100,100,100,70,,\n");
+}
+
+TEST(functions_are_ranked_by_the_periods_of_their_samples) {
+  feed_weighed("cycles", "o", 10);
+  feed_weighed("cycles", "o", 10);
+  feed_weighed("cycles", "h", 80);
+  ASSERT_CONTAINS(finish().text, "         1   80.0%         1   80.0%  h\n"
+                                 "         2   20.0%         2   20.0%  o\n");
 }

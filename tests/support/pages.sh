@@ -1,18 +1,26 @@
 # follow_page FILE: does what a page of the documentation says, in the current folder.
 # A fenced block after a line that ends in `NAME`: is saved as that file. In a `console` block, each
-# line after "$ " is run, and must print exactly the lines below it; a line "..." stands for any.
+# line after "$ " is run, and must print exactly the lines below it; "..." stands for anything.
 # shellcheck shell=bash
+
+# Whether the text $1 is $2, in which each "..." stands for anything.
+is_as_printed() {
+  local rest=$1 wanted=$2
+  [[ $wanted == *...* ]] || { [[ $rest == "$wanted" ]]; return; }
+  [[ $rest == "${wanted%%...*}"* ]] || return
+  while [[ $wanted == *...* ]]; do
+    [[ $rest == *"${wanted%%...*}"* ]] || return
+    rest=${rest#*"${wanted%%...*}"} wanted=${wanted#*...}
+  done
+  [[ $rest == *"$wanted" ]]
+}
 
 check_console_step() {
   local command=$1 wanted=$2 got
   [ -n "$command" ] || return 0
   got=$(eval "$command" 2>&1) || [[ $wanted ]] || { echo "\$ $command failed: $got"; return 1; }
   wanted=${wanted%$'\n'}
-  if [[ $wanted == *...* ]]; then
-    [[ $got == "${wanted%%...*}"*"${wanted##*...}" ]]
-  else
-    [[ $got == "$wanted" ]]
-  fi || { printf '$ %s\n%s\n--- but the page says:\n%s\n' "$command" "$got" "$wanted"; return 1; }
+  is_as_printed "$got" "$wanted" || { printf '$ %s\n%s\n--- but the page says:\n%s\n' "$command" "$got" "$wanted"; return 1; }
   steps=$((steps + 1))
 }
 

@@ -10,4 +10,9 @@ test_the_tutorial() {
   follow_page "$root/docs/guides/tutorial.md"
 }
 
+test_following_a_slow_request() {
+  cp "$root"/tests/fixtures/go/prices/*.trace .
+  follow_page "$root/docs/guides/slow-request.md"
+}
+
 run_tests

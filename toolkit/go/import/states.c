@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* Any goroutine that blocks shows a stack, so few states come before one. */
-enum { MAX_HELD_STATES = 16 };
-
 typedef struct state {
   int64_t start, end;
   unsigned flags;
@@ -16,8 +13,8 @@ typedef struct state {
 } state;
 
 struct go_held_states {
-  size_t count;
-  state states[MAX_HELD_STATES];
+  size_t count, capacity;
+  state states[];
 };
 
 static uint32_t name_state(go_importer *self, tml_go_goroutine_state which, uint32_t reason) {
@@ -61,13 +58,20 @@ void tml_go_release_states(go_importer *self, go_goroutine *goroutine) {
   goroutine->held = NULL;
 }
 
-static void hold_state(go_importer *self, go_goroutine *goroutine, const state *held) {
-  if (goroutine->held && goroutine->held->count == MAX_HELD_STATES)
-    tml_go_release_states(self, goroutine);
-  if (!goroutine->held)
-    goroutine->held = calloc(1, sizeof *goroutine->held);
-  if (tml_go_import_check(self, goroutine->held))
-    goroutine->held->states[goroutine->held->count++] = *held;
+/* Any goroutine that blocks or is preempted shows a stack, so few states come before one. */
+static void hold_state(go_importer *self, go_goroutine *goroutine, const state *added) {
+  struct go_held_states *held = goroutine->held;
+  size_t count = held ? held->count : 0;
+  if (!held || count == held->capacity) {
+    size_t capacity = 2 * count + 4;
+    held = realloc(held, sizeof *held + capacity * sizeof *held->states);
+    if (!tml_go_import_check(self, held))
+      return;
+    held->capacity = capacity;
+    goroutine->held = held;
+  }
+  held->states[count] = *added;
+  held->count = count + 1;
 }
 
 static void pass_state(go_importer *self, go_goroutine *goroutine, const state *ended,

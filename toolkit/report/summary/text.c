@@ -1,8 +1,7 @@
 /* A summary for a person to read. Names come last on their lines, as they can have any length. */
+#include "runtime/text/plural.h"
 #include "toolkit/report/cells.h"
 #include "toolkit/report/summary/summary.h"
-
-#include <inttypes.h>
 
 /* Prints `count` rows from `first` on, which are of one group. */
 typedef void group_printer(const void *first, size_t count, tml_sink *out);
@@ -20,8 +19,7 @@ static void put_histogram(tml_sink *out, const uint64_t *buckets) {
 static void print_states(const void *first, size_t count, tml_sink *out) {
   const tml_state_row *states = first;
   tml_put_name(out, "\n", states->row.group, ": ");
-  tml_put_format(out, "%" PRIu64 " goroutine%s\n", states->goroutines,
-                 states->goroutines == 1 ? "" : "s");
+  tml_put_format(out, TML_COUNTED "\n", TML_COUNT_OF(states->goroutines, "goroutine"));
   for (const tml_state_row *state = states; state < states + count; state++) {
     tml_put_time(out, state->total);
     tml_put_share(out, state->total, state->group_total);
@@ -54,9 +52,9 @@ static void print_spans(const void *first, size_t count, tml_sink *out) {
 
 static void print_functions(const void *first, size_t count, tml_sink *out) {
   const tml_function_row *rows = first;
-  tml_put_format(out, "\nHottest functions in %" PRIu64, rows->group_total.samples);
-  tml_put_name(out, rows->group_total.samples == 1 ? " sample of " : " samples of ",
-               rows->row.group, "\n");
+  tml_put_format(out, "\nHottest functions in " TML_COUNTED,
+                 TML_COUNT_OF(rows->group_total.samples, "sample"));
+  tml_put_name(out, " of ", rows->row.group, "\n");
   tml_put_text(out, "              self      with callees  function\n");
   for (const tml_function_row *function = rows; function < rows + count; function++) {
     tml_put_format(out, "%10" PRIu64, function->self.samples);
@@ -80,8 +78,8 @@ static void print_table(const tml_table *table, group_printer *print,
       tml_put_format(out, "and %zu more, which --top shows\n", count - top);
   }
   if (groups > top)
-    tml_put_format(out, "\nand %zu more group%s, which --top shows\n", groups - top,
-                   groups - top == 1 ? "" : "s");
+    tml_put_format(out, "\nand " TML_COUNTED ", which --top shows\n",
+                   TML_COUNT_OF(groups - top, "more group"));
 }
 
 static bool is_task(const void *row) {
@@ -113,8 +111,8 @@ static void print_idle_goroutines(const tml_table *states, tml_sink *out) {
   }
   if (!count)
     return;
-  tml_put_format(out, "\n%" PRIu64 " idle goroutine%s of the runtime ran for ", count,
-                 count == 1 ? "" : "s");
+  tml_put_format(out, "\n" TML_COUNTED " of the runtime ran for ",
+                 TML_COUNT_OF(count, "idle goroutine"));
   tml_put_bare_time(out, running);
   tml_put_char(out, '\n');
 }
