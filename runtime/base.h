@@ -17,6 +17,7 @@
 #define TML_COLD __attribute__((cold, noinline))
 #define TML_HOT_INLINE inline __attribute__((always_inline))
 #define TML_MUST_USE __attribute__((warn_unused_result))
+#define TML_DEPRECATED(why) __attribute__((deprecated(why)))
 #define TML_NO_NULLS __attribute__((nonnull))
 #define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TML_PRAGMA(text) _Pragma(#text)
@@ -26,6 +27,7 @@
 #define TML_COLD
 #define TML_HOT_INLINE inline
 #define TML_MUST_USE
+#define TML_DEPRECATED(why)
 #define TML_NO_NULLS
 #define TML_PRINTF(text, first)
 #define TML_PRAGMA(text)

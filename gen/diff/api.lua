@@ -26,6 +26,7 @@ end
 ---@param text string
 ---@param list Declared[]
 local function add_declared(text, list)
+  text = text:gsub("/%* The rest of this header serves generated code%..*", "")
   text = text:gsub("/%* The rest is private%..-\n}", "}"):gsub("/%*.-%*/", ""):gsub("\\\n", "")
   for name in text:gmatch("#define (TML_[%w_]+)") do
     table.insert(list, { name = name })

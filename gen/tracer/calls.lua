@@ -258,6 +258,16 @@ function calls.add_functions(code, self)
       parameters = table.concat(plan.parameters(self, variant), ", "),
       body = careful_body(self, variant),
     })
+    local all = plan.calls(self, variant)
+    for i = 1, #all - 1 do
+      local parameters = table.concat(all[i].parameters, ", ")
+      code:paragraph("tml_status (${call})(${parameters}) {\nreturn (${fullest})(${arguments});\n}", {
+        call = all[i].name,
+        parameters = parameters,
+        fullest = all[#all].name,
+        arguments = plan.arguments(parameters) .. all[i].defaults,
+      })
+    end
   end
 end
 

@@ -150,7 +150,14 @@ local function check_names(self, report)
       report:add(self.format.at, ("in a tracer, a running value cannot be called %s"):format(total))
     end
   end
+  local is_call = {}
   for _, variant in ipairs(self.records) do
+    for _, call in ipairs(plan.calls(self, variant)) do
+      if is_call[call.name] then
+        report:add(variant.at, ("two records would have an emit call %s"):format(call.name), "rename one")
+      end
+      is_call[call.name] = true
+    end
     local seen = {}
     for _, declaration in ipairs(plan.parameters(self, variant)) do
       local name = declaration:match("[%w_]+$")

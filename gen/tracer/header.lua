@@ -4,15 +4,14 @@ local calls = require("gen.tracer.calls")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
 local topics = require("gen.tracer.topics")
+local versions = require("gen.tracer.versions")
 local words = require("gen.words")
 
--- Adds a struct of fields as callers see them. False if it would be empty.
----@param code Code
+-- The members for fields as callers see them.
 ---@param self Plan
----@param type string
 ---@param fields Field[]
----@return boolean
-local function add_struct(code, self, type, fields)
+---@return string[]
+local function members_for(self, fields)
   local lines = {}
   for _, f in ipairs(fields) do
     for i, declaration in ipairs((f.delta or f.wraps) and {} or plan.declarations(self, f, names.member(f.name))) do
@@ -22,6 +21,17 @@ local function add_struct(code, self, type, fields)
       )
     end
   end
+  return lines
+end
+
+-- Adds a struct of those. False if it would be empty.
+---@param code Code
+---@param self Plan
+---@param type string
+---@param fields Field[]
+---@return boolean
+local function add_struct(code, self, type, fields)
+  local lines = members_for(self, fields)
   if #lines > 0 then
     code:paragraph(
       "typedef struct ${type} {\n${members}\n} ${type};",
@@ -41,17 +51,22 @@ local function total_members(self)
   return table.concat(lines)
 end
 
--- A record's doc, and which of its parameters count only at times.
+-- A record's doc, and which of a call's parameters count only at times.
+---@param self Plan
 ---@param variant Variant
+---@param call EmitCall
 ---@return string
-local function describe_call(variant)
+local function describe_call(self, variant, call)
+  local fields, least = plan.given(self, variant)
+  local is_first = call.taken == least
   local notes = {
-    variant.doc,
-    #variant.terms > 0 and ("Only if %s."):format(words.terms(variant.terms)) or nil,
+    is_first and variant.doc or "The same, with one more field.",
+    is_first and #variant.terms > 0 and ("Only if %s."):format(words.terms(variant.terms)) or nil,
   }
-  for _, f in ipairs(plan.stored(variant)) do
-    notes[#notes + 1] = #f.terms > 0
-        and ("`%s` counts only if %s."):format(plan.parameter(f), words.terms(f.terms))
+  for i = is_first and 1 or call.taken, #fields do
+    local f, name = fields[i], plan.parameter(fields[i])
+    notes[#notes + 1] = i > call.taken and ("`%s` has its default."):format(name)
+      or #f.terms > 0 and ("`%s` counts only if %s."):format(name, words.terms(f.terms))
       or nil
   end
   return table.concat(notes, " ")
@@ -121,31 +136,41 @@ local function add_tracer(code, self, holes)
     holes
   )
   topics.add_switches(code, self)
+  versions.add_setting(code, self)
   code:paragraph([[
     /* Each emit call writes one record, after any table entries that it is the first to use. */
     /* It borrows nothing. A failure is counted, and reported on closing, so it may be ignored. */
   ]])
   for _, variant in ipairs(self.records) do
-    local call, parameters = plan.call(self, variant), plan.parameters(self, variant)
-    code:add(Code.comment(describe_call(variant)))
-    code:add(("tml_status %s(%s);"):format(call, table.concat(parameters, ", ")))
-    code:add("")
+    for _, call in ipairs(plan.calls(self, variant)) do
+      code:add(Code.comment(describe_call(self, variant, call)))
+      code:paragraph(("tml_status %s(%s);"):format(call.name, table.concat(call.parameters, ", ")))
+    end
   end
 end
 
--- A macro stands in front of an emit call that has a short cut or a topic.
+-- A macro stands in front of an emit call that has a short cut, a topic or a warning.
 ---@param code Code
 ---@param self Plan
-local function add_macros(code, self)
-  code:paragraph("/* The rest of this header serves generated code. */")
-  for _, variant in ipairs(self.records) do
-    local call, callee = plan.call(self, variant), calls.add_short_cut(code, self, variant)
-    if variant.topic then
-      topics.add_macro(code, self, variant, callee)
-    elseif callee ~= call then
-      code:paragraph(("#define %s(...) %s(__VA_ARGS__)"):format(call, callee))
+---@param variant Variant
+local function add_macros(code, self, variant)
+  local callee, warning = calls.add_short_cut(code, self, variant), versions.add_warning(code, self, variant)
+  if callee == plan.call(self, variant) then
+    if not variant.topic and not warning then
+      return
     end
+    callee = "(" .. callee .. ")"
   end
+  for _, call in ipairs(plan.calls(self, variant)) do
+    local takes = not variant.topic and "..." or #call.parameters > 1 and "tracer, ..." or "tracer"
+    local body = ("%s(%s%s)"):format(callee, takes:gsub("%.%.%.", "__VA_ARGS__"), call.defaults)
+    body = variant.topic and topics.only_if_on(self, variant, body) or body
+    if warning or variant.topic then
+      body = ("%s(%s)"):format(warning or "tml_emitted", body)
+    end
+    code:add(("#define %s(%s) %s"):format(call.name, takes, body))
+  end
+  code:add("")
 end
 
 ---@param code Code
@@ -162,6 +187,8 @@ local function add_reader(code, self, holes)
   end
   holes.open_parameters = "tml_source *source, uint32_t assumed_version, tml_error *error"
   holes.union = #arms > 0 and "union {\n" .. table.concat(arms) .. "};\n" or ""
+  local common = table.concat(members_for(self, plan.common(self)), "\n")
+  holes.common = common ~= "" and "/* Common fields, which are 0 in a record that lacks them. */\n" .. common .. "\n" or ""
   holes.stream = self.format.packet and "uint32_t stream; /* Which tracer wrote it. */\n" or ""
   holes.members = Code.fill(
     self.format.packet and "tml_merger base; /* Says what was lost. */\n"
@@ -175,7 +202,7 @@ local function add_reader(code, self, holes)
     /* A record with what its emit call was given. Bytes from a table have a NUL after them. */
     typedef struct ${resolved} {
       uint32_t which; /* A ${record}_which. */
-      ${stream}${totals}${union}} ${resolved};
+      ${stream}${totals}${common}${union}} ${resolved};
 
     typedef struct ${reader} {
       ${members}} ${reader};
@@ -238,7 +265,10 @@ local function emit_header(self)
   add_tracer(code, self, holes)
   add_reader(code, self, holes)
   code:add("")
-  add_macros(code, self)
+  code:paragraph("/* The rest of this header serves generated code. */")
+  for _, variant in ipairs(self.records) do
+    add_macros(code, self, variant)
+  end
   code:add("\nTML_END_PUBLIC\n#endif")
   return code:text()
 end

@@ -3,6 +3,7 @@ local Code = require("gen.emit.code")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
+local steps = require("gen.emit.steps")
 local terms = require("gen.terms")
 
 local plan = {}
@@ -262,25 +263,116 @@ function plan.declarations(self, f, name)
   return { type .. " " .. name }
 end
 
--- The parameters of a record's emit call.
+-- The version that added a field with a default. Nil for any other field, and for one that its
+-- record had from the start and has lost: old programs pass that one.
+---@param self Plan
+---@param f Field
+---@return integer?
+local function added_in(self, f)
+  local record_since, since, is_lost
+  for _, version in ipairs(self.format.versions) do
+    if terms.allow(f.variant.terms, version) then
+      local has_it = terms.allow(f.terms, version)
+      record_since, since = record_since or version, since or has_it and version or nil
+      is_lost = is_lost or not has_it and since == record_since
+    end
+  end
+  return f.default and not is_lost and (since or 0) or nil
+end
+
+-- A record's stored fields in the order of their parameters, and how many of them its first call
+-- takes. Added ones come last, the oldest first, so that no later version changes a call.
+---@param self Plan
+---@param variant Variant
+---@return Field[], integer
+function plan.given(self, variant)
+  local fields, added = {}, {}
+  for _, f in ipairs(plan.stored(variant)) do
+    local list = added_in(self, f) and added or fields
+    local place = #list + 1
+    while list == added and place > 1 and added_in(self, list[place - 1]) > added_in(self, f) do
+      place = place - 1
+    end
+    table.insert(list, place, f)
+  end
+  local count = #fields
+  return table.move(added, 1, #added, count + 1, fields), count
+end
+
+---@class EmitCall
+---@field name string
+---@field taken integer How many of the given fields it takes.
+---@field parameters string[]
+---@field defaults string What it passes for the rest, each after a comma.
+
+-- A record's emit call, and a further one for each added field. The last takes all, and does the work.
+---@param self Plan
+---@param variant Variant
+---@return EmitCall[]
+function plan.calls(self, variant)
+  local fields, least = plan.given(self, variant)
+  local calls, name = {}, names.public(self.format, "emit_" .. names.snake(variant.name))
+  for taken = least, #fields do
+    local list, defaults = { names.public(self.format, "tracer") .. " *tracer" }, ""
+    for i, f in ipairs(fields) do
+      if i > taken then
+        defaults = defaults .. ", " .. steps.default(f)
+      elseif not plan.is_from_clock(self, f) then
+        table.move(plan.declarations(self, f, plan.parameter(f)), 1, 2, #list + 1, list)
+      end
+    end
+    local ending = taken > least and "_with_" .. names.snake(fields[taken].name) or ""
+    table.insert(calls, { name = name .. ending, taken = taken, parameters = list, defaults = defaults })
+  end
+  return calls
+end
+
+-- The parameters of the emit call that takes all of a record's fields.
 ---@param self Plan
 ---@param variant Variant
 ---@return string[]
 function plan.parameters(self, variant)
-  local list = { names.public(self.format, "tracer") .. " *tracer" }
-  for _, f in ipairs(plan.stored(variant)) do
-    if not plan.is_from_clock(self, f) then
-      table.move(plan.declarations(self, f, plan.parameter(f)), 1, 2, #list + 1, list)
-    end
-  end
-  return list
+  return table.remove(plan.calls(self, variant)).parameters
 end
 
+-- The name of that call.
 ---@param self Plan
 ---@param variant Variant
 ---@return string
 function plan.call(self, variant)
-  return names.public(self.format, "emit_" .. names.snake(variant.name))
+  return table.remove(plan.calls(self, variant)).name
+end
+
+-- The common fields that a resolved record has beside its union, as the codec's struct does. One
+-- is left out if records see it in different ways, or if another member has its name.
+---@param self Plan
+---@return Field[]|table<string, true> Also a set of their names.
+function plan.common(self)
+  local seen_as, found, is_taken = {}, {}, { which = true, stream = self.format.packet ~= nil }
+  for _, total in ipairs(self.totals) do
+    is_taken[names.member(total)] = true
+  end
+  for _, variant in ipairs(self.records) do
+    is_taken[names.variant_member(variant)] = true
+    for _, f in ipairs(plan.stored(variant)) do
+      local name = names.member(f.name)
+      local declared = f.home == "frame" and table.concat(plan.declarations(self, f, name), ";")
+      if declared then
+        found[#found + 1] = not seen_as[name] and f or nil
+        seen_as[name] = seen_as[name] or declared
+        is_taken[name] = is_taken[name] or seen_as[name] ~= declared or f.delta or f.wraps
+      end
+    end
+  end
+  local common = {}
+  for _, f in ipairs(found) do
+    local has_count = #plan.declarations(self, f, f.name) > 1
+    local count = names.snake(f.name) .. "_count"
+    if not is_taken[names.member(f.name)] and not (has_count and (is_taken[count] or seen_as[count])) then
+      common[#common + 1], common[f.name] = f, true
+    end
+  end
+  return common
 end
 
 -- The parameters of `_open`, which takes the header's fields too.

@@ -85,10 +85,29 @@ local function add_list_resolver(code, self, traced)
   )
 end
 
+-- The statements that set a common field's members beside the union: to those of `arm`, or to zero.
+---@param self Plan
+---@param f Field
+---@param arm string?
+---@return string
+local function share(self, f, arm)
+  local lines = {}
+  for i, declaration in ipairs(plan.declarations(self, f, names.member(f.name))) do
+    local zero = declaration:find("^tml_bytes") and 'TML_TEXT("")'
+      or declaration:find("%*") and "NULL"
+      or "0"
+    local member = declaration:match("[%w_]+$")
+    local is_number = f.kind == "number"
+    lines[i] = (arm or is_number) and ("out->%s = %s;"):format(member, arm and arm .. member or zero)
+      or ("memset(&out->%s, 0, sizeof out->%s);"):format(member, member)
+  end
+  return table.concat(lines, "\n")
+end
+
 ---@param self Plan
 ---@return string
 local function cases_of(self)
-  local cases, packet = {}, self.format.packet
+  local cases, packet, common = {}, self.format.packet, plan.common(self)
   if packet then
     local lines = { "memcpy(&reader->params, &reader->base.file.params, sizeof reader->params);" }
     for _, f in ipairs(packet.fields) do
@@ -129,9 +148,10 @@ local function cases_of(self)
       or nil
   end
   for _, variant in ipairs(self.records) do
-    local lines = {}
-    for i, f in ipairs(plan.stored(variant)) do
-      lines[i] = resolve(self, f, "out->" .. names.variant_member(variant) .. ".")
+    local lines, arm = {}, "out->" .. names.variant_member(variant) .. "."
+    for _, f in ipairs(plan.stored(variant)) do
+      table.insert(lines, resolve(self, f, arm))
+      lines[#lines + 1] = f.home == "frame" and common[f.name] and share(self, f, arm) or nil
     end
     cases[#cases + 1] = #lines > 0
         and ("case %s:\n%s\nreturn true;\n"):format(
@@ -210,6 +230,10 @@ local function add_reader(code, self)
     members[i] = self.totals[i] and ("uint64_t %s;\n"):format(names.member(total)) or "uint32_t stream;\n"
   end
   holes.cases, holes.totals, holes.members = cases_of(self), table.concat(totals), table.concat(members)
+  holes.no_common = ""
+  for _, f in ipairs(plan.common(self)) do
+    holes.no_common = holes.no_common .. share(self, f) .. "\n"
+  end
   holes.unused = holes.cases:find("%f[%w_]reader[,-]") and "" or "(void)reader;\n"
   holes.next, holes.first = Code.fill(NEXT, holes), first_values(self)
   holes.time = self.clock and ("TML_SLOT(%s, %s)"):format(holes.resolved, names.member(self.clock)) or "{0, 0}"
@@ -227,7 +251,7 @@ local function add_reader(code, self)
     /* False for a record that callers do not see. */
     static bool resolve(${reader} *reader, const ${record} *r, ${resolved} *out) {
       ${unused}out->which = r->which;
-      switch (r->which) {
+      ${no_common}switch (r->which) {
       ${cases}default:
         return true;
       }

@@ -36,23 +36,16 @@ function topics.add_switches(code, self)
   )
 end
 
--- The macro that stands in front of the emit call of a record with a topic.
----@param code Code
+-- The expression that makes a call only if its record's topic is on.
 ---@param self Plan
 ---@param variant Variant
----@param callee string
-function topics.add_macro(code, self, variant, callee)
-  local has_more = #plan.parameters(self, variant) > 1
-  code:paragraph(
-    "#define ${call}(tracer${dots}) tml_emitted(${on}(tracer, ${topic}) ? ${callee}(tracer${rest}) : TML_OK)",
-    {
-      call = plan.call(self, variant),
-      callee = callee,
-      on = names.constant(self.format, "tracer_is_on"),
-      topic = names.constant(self.format, "topic", variant.topic),
-      dots = has_more and ", ..." or "",
-      rest = has_more and ", __VA_ARGS__" or "",
-    }
+---@param call string
+---@return string
+function topics.only_if_on(self, variant, call)
+  return ("%s(tracer, %s) ? %s : TML_OK"):format(
+    names.constant(self.format, "tracer_is_on"),
+    names.constant(self.format, "topic", variant.topic),
+    call
   )
 end
 

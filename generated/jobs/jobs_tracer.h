@@ -45,6 +45,12 @@ tml_status tml_jobs_tracer_flush(tml_jobs_tracer *tracer);
 /* Flushes, and frees the tables. Returns the first failure since the tracer was opened. */
 TML_MUST_USE tml_status tml_jobs_tracer_close(tml_jobs_tracer *tracer);
 
+/* A call whose record this version lacks is warned of. If `setup.version` is an older one, define
+ * this as that. 0 warns of nothing. */
+#ifndef TML_JOBS_TRACER_VERSION
+#define TML_JOBS_TRACER_VERSION 2
+#endif
+
 /* Each emit call writes one record, after any table entries that it is the first to use. */
 /* It borrows nothing. A failure is counted, and reported on closing, so it may be ignored. */
 
@@ -172,7 +178,14 @@ static inline tml_status tml_jobs_tracer_put_preempt(tml_jobs_tracer *tracer, ui
   tracer->time = time;
   return tml_tracer_commit(&tracer->base, to);
 }
-#define tml_jobs_emit_preempt(...) tml_jobs_tracer_put_preempt(__VA_ARGS__)
+#if TML_JOBS_TRACER_VERSION == 1
+TML_DEPRECATED("the version that is written has no record Preempt")
+static inline tml_status tml_jobs_tracer_emits_preempt(tml_status status);
+#endif
+static inline tml_status tml_jobs_tracer_emits_preempt(tml_status status) {
+  return status;
+}
+#define tml_jobs_emit_preempt(...) tml_jobs_tracer_emits_preempt(tml_jobs_tracer_put_preempt(__VA_ARGS__))
 
 TML_END_PUBLIC
 #endif
