@@ -19,7 +19,6 @@
 #define TML_MUST_USE __attribute__((warn_unused_result))
 #define TML_DEPRECATED(why) __attribute__((deprecated(why)))
 #define TML_NO_NULLS __attribute__((nonnull))
-#define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TML_PRAGMA(text) _Pragma(#text)
 #else
 #define TML_LIKELY(condition) (condition)
@@ -29,8 +28,22 @@
 #define TML_MUST_USE
 #define TML_DEPRECATED(why)
 #define TML_NO_NULLS
-#define TML_PRINTF(text, first)
 #define TML_PRAGMA(text)
+#endif
+
+/* To gcc for Windows, "printf" means one that is older than C99, though mingw brings its own. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define TML_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define TML_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define TML_PRINTF(text, first)
+#endif
+
+#ifdef __cplusplus
+#define TML_STATIC_ASSERT static_assert
+#else
+#define TML_STATIC_ASSERT _Static_assert
 #endif
 
 /* Under a sanitizer, a flattened decoder takes many times as long to compile. */

@@ -22,7 +22,7 @@ static bool add_block(tml_arena *arena, size_t size) {
   size_t capacity = ARENA_LINK + size + arena->capacity + arena->capacity / 2;
   if (capacity < ARENA_FIRST_BLOCK)
     capacity = ARENA_FIRST_BLOCK;
-  uint8_t *block = arena->fixed ? NULL : malloc(capacity);
+  uint8_t *block = arena->fixed ? NULL : (uint8_t *)malloc(capacity);
   if (!block)
     return false;
   memcpy(block, &arena->block, sizeof arena->block);
@@ -71,7 +71,7 @@ void *tml_arena_alloc(tml_arena *arena, size_t count, size_t size) {
 }
 
 bool tml_arena_copy(tml_arena *arena, tml_bytes *bytes) {
-  uint8_t *copy = tml_arena_alloc(arena, bytes->size + 1, 1);
+  uint8_t *copy = (uint8_t *)tml_arena_alloc(arena, bytes->size + 1, 1);
   if (!copy)
     return false;
   if (bytes->size)

@@ -6,7 +6,7 @@
 
 tml_status tml_resolver_open(tml_resolver *resolver, const tml_format *format, tml_source *source,
                              uint32_t assumed_version, tml_error *error) {
-  *resolver = (tml_resolver){0};
+  memset(resolver, 0, sizeof *resolver);
   resolver->failure.status =
       tml_file_open(&resolver->file, format, source, assumed_version, &resolver->failure);
   return tml_resolver_check(resolver, error);
@@ -18,7 +18,8 @@ void tml_resolver_close(tml_resolver *resolver) {
   for (size_t i = 0; i < TML_TRACER_MAX_TABLES; i++)
     tml_map_free(&resolver->places[i]);
   free(resolver->entries);
-  *resolver = (tml_resolver){.failure.status = TML_END};
+  memset(resolver, 0, sizeof *resolver);
+  resolver->failure.status = TML_END;
 }
 
 bool tml_resolver_next(tml_resolver *resolver, void *record) {
@@ -54,7 +55,7 @@ static tml_resolver_entry *claim_entry(tml_resolver *resolver, tml_map *places, 
     if (!TML_RESERVE(resolver->entries, resolver->entry_capacity, place) ||
         tml_map_put(places, id, place) != TML_OK)
       return NULL;
-    resolver->entries[resolver->entry_count++] = (tml_resolver_entry){0};
+    memset(&resolver->entries[resolver->entry_count++], 0, sizeof *resolver->entries);
   }
   return &resolver->entries[place - 1];
 }
@@ -67,7 +68,7 @@ void tml_resolver_define(tml_resolver *resolver, size_t table, uint64_t id, tml_
   }
   size_t room = value.count * item_size;
   tml_resolver_entry *entry = claim_entry(resolver, &resolver->places[table], id);
-  uint8_t *block = entry ? malloc(room + value.wire.size + 1) : NULL;
+  uint8_t *block = entry ? (uint8_t *)malloc(room + value.wire.size + 1) : NULL;
   if (!block) {
     tml_fail_no_memory(&resolver->failure);
     return;

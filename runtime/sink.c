@@ -14,7 +14,8 @@ tml_sink tml_sink_of_hook(tml_write_hook *write, void *context) {
   return (tml_sink){.write = write, .context = context};
 }
 
-static int write_stdio(void *file, tml_bytes bytes) {
+static int write_stdio(void *context, tml_bytes bytes) {
+  FILE *file = (FILE *)context;
   errno = EIO;
   return fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fflush(file) == 0 ? 0 : errno;
 }
@@ -51,7 +52,7 @@ tml_status tml_sink_flush(tml_sink *sink, tml_error *error) {
 
 uint8_t *tml_sink_make_room(tml_sink *sink, size_t size) {
   drain_sink(sink);
-  size_t wanted = sink->write && size < SINK_BUFFER ? SINK_BUFFER : sink->size + size + 1;
+  size_t wanted = sink->write && size < SINK_BUFFER ? (size_t)SINK_BUFFER : sink->size + size + 1;
   if (!sink->failure && (wanted <= size || !TML_RESERVE(sink->data, sink->capacity, wanted)))
     sink->failure = ENOMEM;
   return sink->failure ? NULL : sink->data + sink->size;

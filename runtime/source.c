@@ -13,7 +13,7 @@ enum { SOURCE_BUFFER = 128 << 10 };
 
 tml_source tml_source_of_bytes(tml_bytes bytes) {
   tml_reader in = tml_reader_of(bytes);
-  return (tml_source){.at = in.at, .end = in.end, .end_offset = bytes.size, .stop.status = TML_END};
+  return (tml_source){.at = in.at, .end = in.end, .end_offset = bytes.size, .stop = {.status = TML_END}};
 }
 
 tml_source tml_source_of_hook(tml_read_hook *read, void *context) {
@@ -21,7 +21,8 @@ tml_source tml_source_of_hook(tml_read_hook *read, void *context) {
   return (tml_source){.at = in.at, .end = in.end, .read = read, .context = context};
 }
 
-static tml_status read_stdio(void *file, uint8_t *buffer, size_t *size, tml_error *error) {
+static tml_status read_stdio(void *context, uint8_t *buffer, size_t *size, tml_error *error) {
+  FILE *file = (FILE *)context;
   *size = fread(buffer, 1, *size, file);
   if (ferror(file))
     return tml_fail(error, TML_IO, 0, "cannot read: %s", strerror(errno));
@@ -43,7 +44,7 @@ static bool refill(tml_source *source) {
   size_t size = tml_source_window(source).size;
   if (size)
     memmove(source->buffer, source->at, size);
-  size_t wanted = 2 * size < SOURCE_BUFFER ? SOURCE_BUFFER : 2 * size;
+  size_t wanted = 2 * size < SOURCE_BUFFER ? (size_t)SOURCE_BUFFER : 2 * size;
   bool has_room = TML_RESERVE(source->buffer, source->capacity, wanted);
   while (has_room && size < source->capacity && source->stop.status == TML_OK) {
     size_t got = source->capacity - size;

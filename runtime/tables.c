@@ -42,9 +42,9 @@ static inline uint64_t *find_slot(const tml_strings *table, tml_bytes text, uint
 
 static bool grow_strings(tml_strings *table) {
   uint32_t slot_count = table->slot_count ? 2 * table->slot_count : 16;
-  uint64_t *slots = slot_count ? tml_arena_alloc(&table->arena, slot_count, sizeof *slots) : NULL;
+  uint64_t *slots = slot_count ? (uint64_t *)tml_arena_alloc(&table->arena, slot_count, sizeof *slots) : NULL;
   tml_bytes *entries =
-      slots ? tml_arena_alloc(&table->arena, slot_count / 2, sizeof *entries) : NULL;
+      slots ? (tml_bytes *)tml_arena_alloc(&table->arena, slot_count / 2, sizeof *entries) : NULL;
   if (!entries)
     return false;
   memset(slots, 0, slot_count * sizeof *slots);
@@ -91,11 +91,11 @@ void tml_strings_clear(tml_strings *table) {
 
 void tml_strings_free(tml_strings *table) {
   tml_arena_free(&table->arena);
-  *table = (tml_strings){0};
+  memset(table, 0, sizeof *table);
 }
 
 /* A frame has no padding and the arena aligns its copies, so a stack can be stored as a string. */
-_Static_assert(sizeof(tml_frame) == 24, "a frame has no padding");
+TML_STATIC_ASSERT(sizeof(tml_frame) == 24, "a frame has no padding");
 
 tml_status tml_stacks_intern(tml_stacks *table, tml_stack stack, uint32_t *id) {
   return tml_strings_intern(&table->frames,
@@ -104,7 +104,7 @@ tml_status tml_stacks_intern(tml_stacks *table, tml_stack stack, uint32_t *id) {
 
 tml_stack tml_stacks_get(const tml_stacks *table, uint64_t id) {
   tml_bytes bytes = tml_strings_get(&table->frames, id);
-  return (tml_stack){bytes.size ? (const void *)bytes.data : NULL, bytes.size / sizeof(tml_frame)};
+  return (tml_stack){bytes.size ? (const tml_frame *)(const void *)bytes.data : NULL, bytes.size / sizeof(tml_frame)};
 }
 
 void tml_stacks_clear(tml_stacks *table) {
@@ -137,7 +137,7 @@ static bool is_map_full(const tml_map *map) {
 
 static TML_COLD bool grow_map(tml_map *map) {
   tml_map grown = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 16};
-  grown.entries = calloc(grown.capacity, sizeof *grown.entries);
+  grown.entries = (tml_map_entry *)calloc(grown.capacity, sizeof *grown.entries);
   if (!grown.entries)
     return false;
   for (size_t i = 0; i < map->capacity; i++)

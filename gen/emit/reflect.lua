@@ -244,12 +244,13 @@ local function emit_unit(reflection, unit)
     id = names.snake(unit.name),
     name = names.public(format, unit.name),
     type = names.unit_type(format, unit),
+    params = names.public(format, "params"),
     label = unit.name,
     shape = unit.kind:upper(),
     rows = table.concat(rows, "\n"),
   }
   local members = { unit.has_tail and ".tail = TML_SLOT(${type}, tail),\n" or nil }
-  members[#members + 1] = unit == format.file and sizes.takes_all(unit) and ".takes_all = true,\n" or nil
+  holes.takes_all = unit == format.file and sizes.takes_all(unit) and ".takes_all = true,\n" or ""
   code:paragraph("static const tml_layout layouts_of_${id}[] = {\n${rows}\n};", holes)
   if unit.public then
     table.insert(
@@ -259,11 +260,11 @@ local function emit_unit(reflection, unit)
     code:paragraph(
       [[
       static tml_status any_decode_${id}(tml_reader *in, const void *params, void *record) {
-        return ${name}_decode(in, params, record);
+        return ${name}_decode(in, (const ${params} *)params, (${type} *)record);
       }
 
       static tml_status any_encode_${id}(tml_writer *out, const void *params, const void *record) {
-        return ${name}_encode(out, params, record);
+        return ${name}_encode(out, (const ${params} *)params, (const ${type} *)record);
       }
     ]],
       holes
@@ -274,7 +275,7 @@ local function emit_unit(reflection, unit)
     code:paragraph(
       [[
       static size_t any_many_${id}(tml_reader *in, const void *params, void *records, size_t *sizes, size_t max) {
-        return ${name}_decode_many(in, params, records, sizes, max);
+        return ${name}_decode_many(in, (const ${params} *)params, (${type} *)records, sizes, max);
       }
     ]],
       holes
@@ -285,8 +286,8 @@ local function emit_unit(reflection, unit)
     code:paragraph(
       [[
       static bool any_next_${id}(tml_list *list, const void *params, void *item) {
-        ${name}_list typed = {list->count, list->items, list->wire};
-        bool found = ${name}_next(&typed, params, item);
+        ${name}_list typed = {list->count, (const ${type} *)list->items, list->wire};
+        bool found = ${name}_next(&typed, (const ${params} *)params, (${type} *)item);
         *list = (tml_list){typed.count, typed.items, typed.wire};
         return found;
       }
@@ -297,12 +298,12 @@ local function emit_unit(reflection, unit)
   holes.members = Code.fill(table.concat(members), holes)
   code:paragraph(
     [[
-    _Static_assert(sizeof(${type}) <= sizeof(tml_any), "a tml_any must hold it");
+    TML_STATIC_ASSERT(sizeof(${type}) <= sizeof(tml_any), "a tml_any must hold it");
 
     const tml_type ${name}_type = {
       .name = "${label}",
       .shape = TML_SHAPE_${shape},
-      .size = sizeof(${type}),
+      ${takes_all}.size = sizeof(${type}),
       .layout_count = TML_COUNT(layouts_of_${id}),
       .layouts = layouts_of_${id},
       ${members}};
@@ -311,10 +312,29 @@ local function emit_unit(reflection, unit)
   )
 end
 
+-- The members of a tml_header that are not 0. Like all here they are in order, as C++ asks.
+---@param header Header
+---@return string[]
+local function header_members(header)
+  ---@param part "prefix"|"suffix"
+  ---@return string?
+  local function bytes(part)
+    local text = header[part]
+    return text ~= "" and (".%s = {(const uint8_t *)%s, %d},"):format(part, Code.string(text), #text) or nil
+  end
+  local lines = { bytes("prefix") }
+  local digits = header.digits == "decimal" and "DECIMAL" or header.digits:upper() .. "_ENDIAN"
+  lines[#lines + 1] = header.size > 0
+      and (".version_size = %d,\n.version_digits = TML_%s,"):format(header.size, digits)
+    or nil
+  lines[#lines + 1] = bytes("suffix")
+  return lines
+end
+
 ---@param code Code
 ---@param format Format
 local function emit_format(code, format)
-  local header, lines = format.header, {}
+  local header, lines, has_spans = format.header, {}, false
   if #format.versions > 0 then
     table.insert(
       lines,
@@ -324,42 +344,21 @@ local function emit_format(code, format)
       )
     )
   end
-  for _, part in ipairs({ "prefix", "suffix" }) do
-    lines[#lines + 1] = header[part] ~= ""
-        and (".header.%s = {(const uint8_t *)%s, %d},"):format(
-          part,
-          Code.string(header[part]),
-          #header[part]
-        )
-      or nil
+  for _, variant in ipairs(format.file and format.file.variants or {}) do
+    has_spans = has_spans or variant.span ~= nil
   end
-  if header.size > 0 then
-    local digits = header.digits == "decimal" and "DECIMAL" or header.digits:upper() .. "_ENDIAN"
-    table.insert(
-      lines,
-      (".header.version_size = %d,\n.header.version_digits = TML_%s,"):format(header.size, digits)
-    )
-  end
-  if format.file then
-    local has_spans = false
-    for _, variant in ipairs(format.file.variants) do
-      has_spans = has_spans or variant.span ~= nil
-    end
-    table.insert(
-      lines,
-      (".file = &%s_type,%s"):format(
-        names.public(format, format.file.name),
-        has_spans and "\n.has_spans = true," or ""
-      )
-    )
-  end
-  lines[#lines + 1] = format.order and (".order = %s,"):format(param_slot(format, format.order))
+  local members = header_members(header)
+  lines[#lines + 1] = members[1] and ".header = {\n" .. table.concat(members, "\n") .. "\n},"
+  lines[#lines + 1] = format.file and (".file = &%s_type,"):format(names.public(format, format.file.name))
+  lines[#lines + 1] = has_spans and ".has_spans = true," or nil
+  lines[#lines + 1] = header.unit and ".is_extended = true,"
   lines[#lines + 1] = format.keeps_its_version and ".keeps_its_version = true," or nil
+  lines[#lines + 1] = format.order and (".order = %s,"):format(param_slot(format, format.order))
   lines[#lines + 1] = format.packet and ".has_packets = true,"
   local opening = "const tml_format ${symbol} = {"
   if header.unit then
     opening = "const tml_extended_format ${symbol}_extended = {\n.format = {"
-    table.insert(lines, (".is_extended = true,\n},\n.header = &%s_type,"):format(names.public(format, "params")))
+    table.insert(lines, ("},\n.header = &%s_type,"):format(names.public(format, "params")))
   end
   table.insert(lines, "};")
   code:add(opening .. "\n.name = ${name},\n.label = ${label},\n${rest}", {

@@ -14,12 +14,13 @@ local names = require("gen.names")
 local function emit_labels(code, kinds, choice)
   local labels = {}
   for i, option in ipairs(choice.options) do
-    labels[i] = ("[%s] = %s,"):format(c.option(kinds, choice, option), Code.string(option.label))
+    labels[i] = ("%s, /* %s */"):format(Code.string(option.label), c.option(kinds, choice, option))
   end
   code:paragraph(
     [[
     const char *${type}_label(${type} value) {
       static const char *const labels[] = {
+        NULL,
         ${labels}
       };
       return (size_t)value < TML_COUNT(labels) ? labels[value] : NULL;
@@ -34,12 +35,10 @@ end
 ---@param kinds Kinds
 local function emit_needs(code, format, kinds)
   code:add(("const uint8_t %s[%d] = {"):format(c.public(kinds, "needs"), #kinds.frame.variants))
-  for i, record in ipairs(kinds.frame.variants) do
+  for _, record in ipairs(kinds.frame.variants) do
     local rows = kinds.rows_of[record]
     local mask = rows and c.needs(kinds, rows[1]) or ""
-    if mask ~= "" or i == 1 then
-      code:add(("[%s] = %s,"):format(names.constant(format, record.name), i == 1 and 0 or mask))
-    end
+    code:add(("%s, /* %s */"):format(mask == "" and 0 or mask, names.constant(format, record.name)))
   end
   code:paragraph("};")
 end

@@ -104,10 +104,13 @@ local function set_shared(kinds, m, value)
   if not value then
     return ("memset(&%s, 0, sizeof %s);"):format(target, target)
   elseif m.type == "attributes" then
-    return ("memcpy(%s, (tml_attribute[TML_MAX_ATTRIBUTES])%s, sizeof %s);"):format(
-      target,
-      value,
-      target
+    return Code.fill(
+      [[
+      {
+        const tml_attribute attributes[TML_MAX_ATTRIBUTES] = ${value};
+        memcpy(${target}, attributes, sizeof attributes);
+      }]],
+      { target = target, value = value }
     )
   elseif m.type == "value" and not value:find("^facts") then
     return ("%s = (%s)%s;"):format(target, c.type(kinds, m), value)

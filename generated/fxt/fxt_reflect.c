@@ -187,21 +187,21 @@ static const tml_layout layouts_of_arg[] = {
 };
 
 static tml_status any_decode_arg(tml_reader *in, const void *params, void *record) {
-  return tml_fxt_arg_decode(in, params, record);
+  return tml_fxt_arg_decode(in, (const tml_fxt_params *)params, (tml_fxt_arg *)record);
 }
 
 static tml_status any_encode_arg(tml_writer *out, const void *params, const void *record) {
-  return tml_fxt_arg_encode(out, params, record);
+  return tml_fxt_arg_encode(out, (const tml_fxt_params *)params, (const tml_fxt_arg *)record);
 }
 
 static bool any_next_arg(tml_list *list, const void *params, void *item) {
-  tml_fxt_arg_list typed = {list->count, list->items, list->wire};
-  bool found = tml_fxt_arg_next(&typed, params, item);
+  tml_fxt_arg_list typed = {list->count, (const tml_fxt_arg *)list->items, list->wire};
+  bool found = tml_fxt_arg_next(&typed, (const tml_fxt_params *)params, (tml_fxt_arg *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_fxt_arg) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_fxt_arg) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_fxt_arg_type = {
   .name = "arg",
@@ -225,13 +225,13 @@ static const tml_layout layouts_of_u64[] = {
 };
 
 static bool any_next_u64(tml_list *list, const void *params, void *item) {
-  tml_fxt_u64_list typed = {list->count, list->items, list->wire};
-  bool found = tml_fxt_u64_next(&typed, params, item);
+  tml_fxt_u64_list typed = {list->count, (const uint64_t *)list->items, list->wire};
+  bool found = tml_fxt_u64_next(&typed, (const tml_fxt_params *)params, (uint64_t *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(uint64_t) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(uint64_t) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_fxt_u64_type = {
   .name = "u64",
@@ -734,19 +734,20 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_fxt_record_decode(in, params, record);
+  return tml_fxt_record_decode(in, (const tml_fxt_params *)params, (tml_fxt_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_fxt_record_encode(out, params, record);
+  return tml_fxt_record_encode(out, (const tml_fxt_params *)params, (const tml_fxt_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_fxt_record_decode_many(in, params, records, sizes, max);
+  return tml_fxt_record_decode_many(in, (const tml_fxt_params *)params, (tml_fxt_record *)records,
+      sizes, max);
 }
 
-_Static_assert(sizeof(tml_fxt_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_fxt_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_fxt_record_type = {
   .name = "record",

@@ -20,13 +20,13 @@ static const tml_layout layouts_of_frame[] = {
 };
 
 static bool any_next_frame(tml_list *list, const void *params, void *item) {
-  tml_go1_frame_list typed = {list->count, list->items, list->wire};
-  bool found = tml_go1_frame_next(&typed, params, item);
+  tml_go1_frame_list typed = {list->count, (const tml_go1_frame *)list->items, list->wire};
+  bool found = tml_go1_frame_next(&typed, (const tml_go1_params *)params, (tml_go1_frame *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_go1_frame) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_go1_frame) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_go1_frame_type = {
   .name = "frame",
@@ -477,19 +477,20 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_go1_record_decode(in, params, record);
+  return tml_go1_record_decode(in, (const tml_go1_params *)params, (tml_go1_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_go1_record_encode(out, params, record);
+  return tml_go1_record_encode(out, (const tml_go1_params *)params, (const tml_go1_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_go1_record_decode_many(in, params, records, sizes, max);
+  return tml_go1_record_decode_many(in, (const tml_go1_params *)params, (tml_go1_record *)records,
+      sizes, max);
 }
 
-_Static_assert(sizeof(tml_go1_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_go1_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_go1_record_type = {
   .name = "record",
@@ -509,10 +510,12 @@ const tml_format tml_go1_format = {
   .label = "Go1.",
   .version_count = 3,
   .versions = (const uint32_t[]){11, 19, 21},
-  .header.prefix = {(const uint8_t *)"go 1.", 5},
-  .header.suffix = {(const uint8_t *)" trace\000\000\000", 9},
-  .header.version_size = 2,
-  .header.version_digits = TML_DECIMAL,
+  .header = {
+    .prefix = {(const uint8_t *)"go 1.", 5},
+    .version_size = 2,
+    .version_digits = TML_DECIMAL,
+    .suffix = {(const uint8_t *)" trace\000\000\000", 9},
+  },
   .file = &tml_go1_record_type,
   .keeps_its_version = true,
 };

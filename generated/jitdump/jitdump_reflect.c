@@ -32,14 +32,16 @@ static const tml_layout layouts_of_params[] = {
 };
 
 static tml_status any_decode_params(tml_reader *in, const void *params, void *record) {
-  return tml_jitdump_params_decode(in, params, record);
+  return tml_jitdump_params_decode(in, (const tml_jitdump_params *)params,
+      (tml_jitdump_params *)record);
 }
 
 static tml_status any_encode_params(tml_writer *out, const void *params, const void *record) {
-  return tml_jitdump_params_encode(out, params, record);
+  return tml_jitdump_params_encode(out, (const tml_jitdump_params *)params,
+      (const tml_jitdump_params *)record);
 }
 
-_Static_assert(sizeof(tml_jitdump_params) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_jitdump_params) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_jitdump_params_type = {
   .name = "params",
@@ -69,13 +71,15 @@ static const tml_layout layouts_of_source_line[] = {
 };
 
 static bool any_next_source_line(tml_list *list, const void *params, void *item) {
-  tml_jitdump_source_line_list typed = {list->count, list->items, list->wire};
-  bool found = tml_jitdump_source_line_next(&typed, params, item);
+  tml_jitdump_source_line_list typed = {list->count, (const tml_jitdump_source_line *)list->items,
+      list->wire};
+  bool found = tml_jitdump_source_line_next(&typed, (const tml_jitdump_params *)params,
+      (tml_jitdump_source_line *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_jitdump_source_line) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_jitdump_source_line) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_jitdump_source_line_type = {
   .name = "source_line",
@@ -176,19 +180,22 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_jitdump_record_decode(in, params, record);
+  return tml_jitdump_record_decode(in, (const tml_jitdump_params *)params,
+      (tml_jitdump_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_jitdump_record_encode(out, params, record);
+  return tml_jitdump_record_encode(out, (const tml_jitdump_params *)params,
+      (const tml_jitdump_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_jitdump_record_decode_many(in, params, records, sizes, max);
+  return tml_jitdump_record_decode_many(in, (const tml_jitdump_params *)params,
+      (tml_jitdump_record *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_jitdump_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_jitdump_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_jitdump_record_type = {
   .name = "record",
@@ -208,8 +215,8 @@ const tml_extended_format tml_jitdump_format_extended = {
     .name = "jitdump",
     .label = "jitdump",
     .file = &tml_jitdump_record_type,
-    .order = TML_SLOT(tml_jitdump_params, big_endian),
     .is_extended = true,
+    .order = TML_SLOT(tml_jitdump_params, big_endian),
   },
   .header = &tml_jitdump_params_type,
 };

@@ -5,19 +5,21 @@
 
 const char *tml_jobs_kind_label(tml_jobs_kind value) {
   static const char *const labels[] = {
-    [TML_JOBS_CHANGE] = "Change",
+    NULL,
+    "Change", /* TML_JOBS_CHANGE */
   };
   return (size_t)value < TML_COUNT(labels) ? labels[value] : NULL;
 }
 
 const char *tml_jobs_state_label(tml_jobs_state value) {
   static const char *const labels[] = {
-    [TML_JOBS_STATE_UNBORN] = "Unborn",
-    [TML_JOBS_STATE_WAITING] = "Waiting",
-    [TML_JOBS_STATE_RUNNING] = "Running",
-    [TML_JOBS_STATE_DONE] = "Done",
-    [TML_JOBS_STATE_FAILED] = "Failed",
-    [TML_JOBS_STATE_CANCELLED] = "Cancelled",
+    NULL,
+    "Unborn", /* TML_JOBS_STATE_UNBORN */
+    "Waiting", /* TML_JOBS_STATE_WAITING */
+    "Running", /* TML_JOBS_STATE_RUNNING */
+    "Done", /* TML_JOBS_STATE_DONE */
+    "Failed", /* TML_JOBS_STATE_FAILED */
+    "Cancelled", /* TML_JOBS_STATE_CANCELLED */
   };
   return (size_t)value < TML_COUNT(labels) ? labels[value] : NULL;
 }

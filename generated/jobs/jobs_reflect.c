@@ -18,13 +18,13 @@ static const tml_layout layouts_of_call[] = {
 };
 
 static bool any_next_call(tml_list *list, const void *params, void *item) {
-  tml_jobs_call_list typed = {list->count, list->items, list->wire};
-  bool found = tml_jobs_call_next(&typed, params, item);
+  tml_jobs_call_list typed = {list->count, (const tml_jobs_call *)list->items, list->wire};
+  bool found = tml_jobs_call_next(&typed, (const tml_jobs_params *)params, (tml_jobs_call *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_jobs_call) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_jobs_call) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_jobs_call_type = {
   .name = "call",
@@ -112,19 +112,21 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_jobs_record_decode(in, params, record);
+  return tml_jobs_record_decode(in, (const tml_jobs_params *)params, (tml_jobs_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_jobs_record_encode(out, params, record);
+  return tml_jobs_record_encode(out, (const tml_jobs_params *)params,
+      (const tml_jobs_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_jobs_record_decode_many(in, params, records, sizes, max);
+  return tml_jobs_record_decode_many(in, (const tml_jobs_params *)params,
+      (tml_jobs_record *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_jobs_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_jobs_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_jobs_record_type = {
   .name = "record",
@@ -143,9 +145,11 @@ const tml_format tml_jobs_format = {
   .label = "jobs v",
   .version_count = 2,
   .versions = (const uint32_t[]){1, 2},
-  .header.prefix = {(const uint8_t *)"JOBS", 4},
-  .header.version_size = 2,
-  .header.version_digits = TML_BIG_ENDIAN,
+  .header = {
+    .prefix = {(const uint8_t *)"JOBS", 4},
+    .version_size = 2,
+    .version_digits = TML_BIG_ENDIAN,
+  },
   .file = &tml_jobs_record_type,
 };
 

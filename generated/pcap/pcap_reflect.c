@@ -57,14 +57,15 @@ static const tml_layout layouts_of_params[] = {
 };
 
 static tml_status any_decode_params(tml_reader *in, const void *params, void *record) {
-  return tml_pcap_params_decode(in, params, record);
+  return tml_pcap_params_decode(in, (const tml_pcap_params *)params, (tml_pcap_params *)record);
 }
 
 static tml_status any_encode_params(tml_writer *out, const void *params, const void *record) {
-  return tml_pcap_params_encode(out, params, record);
+  return tml_pcap_params_encode(out, (const tml_pcap_params *)params,
+      (const tml_pcap_params *)record);
 }
 
-_Static_assert(sizeof(tml_pcap_params) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcap_params) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcap_params_type = {
   .name = "params",
@@ -106,19 +107,21 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_pcap_record_decode(in, params, record);
+  return tml_pcap_record_decode(in, (const tml_pcap_params *)params, (tml_pcap_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_pcap_record_encode(out, params, record);
+  return tml_pcap_record_encode(out, (const tml_pcap_params *)params,
+      (const tml_pcap_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_pcap_record_decode_many(in, params, records, sizes, max);
+  return tml_pcap_record_decode_many(in, (const tml_pcap_params *)params,
+      (tml_pcap_record *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_pcap_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcap_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcap_record_type = {
   .name = "record",
@@ -137,8 +140,8 @@ const tml_extended_format tml_pcap_format_extended = {
     .name = "pcap",
     .label = "pcap",
     .file = &tml_pcap_record_type,
-    .order = TML_SLOT(tml_pcap_params, big_endian),
     .is_extended = true,
+    .order = TML_SLOT(tml_pcap_params, big_endian),
   },
   .header = &tml_pcap_params_type,
 };

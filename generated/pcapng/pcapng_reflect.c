@@ -25,13 +25,15 @@ static const tml_layout layouts_of_section_option[] = {
 };
 
 static bool any_next_section_option(tml_list *list, const void *params, void *item) {
-  tml_pcapng_section_option_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_section_option_next(&typed, params, item);
+  tml_pcapng_section_option_list typed = {list->count,
+      (const tml_pcapng_section_option *)list->items, list->wire};
+  bool found = tml_pcapng_section_option_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_section_option *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_section_option) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_section_option) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_section_option_type = {
   .name = "section_option",
@@ -99,13 +101,15 @@ static const tml_layout layouts_of_interface_option[] = {
 };
 
 static bool any_next_interface_option(tml_list *list, const void *params, void *item) {
-  tml_pcapng_interface_option_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_interface_option_next(&typed, params, item);
+  tml_pcapng_interface_option_list typed = {list->count,
+      (const tml_pcapng_interface_option *)list->items, list->wire};
+  bool found = tml_pcapng_interface_option_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_interface_option *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_interface_option) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_interface_option) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_interface_option_type = {
   .name = "interface_option",
@@ -169,13 +173,15 @@ static const tml_layout layouts_of_packet_option[] = {
 };
 
 static bool any_next_packet_option(tml_list *list, const void *params, void *item) {
-  tml_pcapng_packet_option_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_packet_option_next(&typed, params, item);
+  tml_pcapng_packet_option_list typed = {list->count,
+      (const tml_pcapng_packet_option *)list->items, list->wire};
+  bool found = tml_pcapng_packet_option_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_packet_option *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_packet_option) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_packet_option) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_packet_option_type = {
   .name = "packet_option",
@@ -198,13 +204,15 @@ static const tml_layout layouts_of_name_entry[] = {
 };
 
 static bool any_next_name_entry(tml_list *list, const void *params, void *item) {
-  tml_pcapng_name_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_name_entry_next(&typed, params, item);
+  tml_pcapng_name_entry_list typed = {list->count, (const tml_pcapng_name_entry *)list->items,
+      list->wire};
+  bool found = tml_pcapng_name_entry_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_name_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_name_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_name_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_name_entry_type = {
   .name = "name_entry",
@@ -257,13 +265,16 @@ static const tml_layout layouts_of_statistics_option[] = {
 };
 
 static bool any_next_statistics_option(tml_list *list, const void *params, void *item) {
-  tml_pcapng_statistics_option_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_statistics_option_next(&typed, params, item);
+  tml_pcapng_statistics_option_list typed = {list->count,
+      (const tml_pcapng_statistics_option *)list->items, list->wire};
+  bool found = tml_pcapng_statistics_option_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_statistics_option *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_statistics_option) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_statistics_option) <= sizeof(tml_any),
+    "a tml_any must hold it");
 
 const tml_type tml_pcapng_statistics_option_type = {
   .name = "statistics_option",
@@ -293,13 +304,15 @@ static const tml_layout layouts_of_common_option[] = {
 };
 
 static bool any_next_common_option(tml_list *list, const void *params, void *item) {
-  tml_pcapng_common_option_list typed = {list->count, list->items, list->wire};
-  bool found = tml_pcapng_common_option_next(&typed, params, item);
+  tml_pcapng_common_option_list typed = {list->count,
+      (const tml_pcapng_common_option *)list->items, list->wire};
+  bool found = tml_pcapng_common_option_next(&typed, (const tml_pcapng_params *)params,
+      (tml_pcapng_common_option *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_pcapng_common_option) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_common_option) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_common_option_type = {
   .name = "common_option",
@@ -463,19 +476,21 @@ static const tml_layout layouts_of_block[] = {
 };
 
 static tml_status any_decode_block(tml_reader *in, const void *params, void *record) {
-  return tml_pcapng_block_decode(in, params, record);
+  return tml_pcapng_block_decode(in, (const tml_pcapng_params *)params, (tml_pcapng_block *)record);
 }
 
 static tml_status any_encode_block(tml_writer *out, const void *params, const void *record) {
-  return tml_pcapng_block_encode(out, params, record);
+  return tml_pcapng_block_encode(out, (const tml_pcapng_params *)params,
+      (const tml_pcapng_block *)record);
 }
 
 static size_t any_many_block(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_pcapng_block_decode_many(in, params, records, sizes, max);
+  return tml_pcapng_block_decode_many(in, (const tml_pcapng_params *)params,
+      (tml_pcapng_block *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_pcapng_block) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_pcapng_block) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_pcapng_block_type = {
   .name = "block",

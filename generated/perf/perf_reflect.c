@@ -14,14 +14,15 @@ static const tml_layout layouts_of_section[] = {
 };
 
 static tml_status any_decode_section(tml_reader *in, const void *params, void *record) {
-  return tml_perf_section_decode(in, params, record);
+  return tml_perf_section_decode(in, (const tml_perf_params *)params, (tml_perf_section *)record);
 }
 
 static tml_status any_encode_section(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_section_encode(out, params, record);
+  return tml_perf_section_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_section *)record);
 }
 
-_Static_assert(sizeof(tml_perf_section) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_section) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_section_type = {
   .name = "section",
@@ -43,13 +44,13 @@ static const tml_layout layouts_of_u64[] = {
 };
 
 static bool any_next_u64(tml_list *list, const void *params, void *item) {
-  tml_perf_u64_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_u64_next(&typed, params, item);
+  tml_perf_u64_list typed = {list->count, (const uint64_t *)list->items, list->wire};
+  bool found = tml_perf_u64_next(&typed, (const tml_perf_params *)params, (uint64_t *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(uint64_t) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(uint64_t) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_u64_type = {
   .name = "u64",
@@ -104,14 +105,15 @@ static const tml_layout layouts_of_header[] = {
 };
 
 static tml_status any_decode_header(tml_reader *in, const void *params, void *record) {
-  return tml_perf_header_decode(in, params, record);
+  return tml_perf_header_decode(in, (const tml_perf_params *)params, (tml_perf_header *)record);
 }
 
 static tml_status any_encode_header(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_header_encode(out, params, record);
+  return tml_perf_header_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_header *)record);
 }
 
-_Static_assert(sizeof(tml_perf_header) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_header) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_header_type = {
   .name = "header",
@@ -137,13 +139,15 @@ static const tml_layout layouts_of_event_name[] = {
 };
 
 static bool any_next_event_name(tml_list *list, const void *params, void *item) {
-  tml_perf_event_name_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_event_name_next(&typed, params, item);
+  tml_perf_event_name_list typed = {list->count, (const tml_perf_event_name *)list->items,
+      list->wire};
+  bool found = tml_perf_event_name_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_event_name *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_event_name) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_name) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_name_type = {
   .name = "event_name",
@@ -166,14 +170,16 @@ static const tml_layout layouts_of_event_names[] = {
 };
 
 static tml_status any_decode_event_names(tml_reader *in, const void *params, void *record) {
-  return tml_perf_event_names_decode(in, params, record);
+  return tml_perf_event_names_decode(in, (const tml_perf_params *)params,
+      (tml_perf_event_names *)record);
 }
 
 static tml_status any_encode_event_names(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_event_names_encode(out, params, record);
+  return tml_perf_event_names_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_event_names *)record);
 }
 
-_Static_assert(sizeof(tml_perf_event_names) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_names) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_names_type = {
   .name = "event_names",
@@ -199,14 +205,16 @@ static const tml_layout layouts_of_event_ids[] = {
 };
 
 static tml_status any_decode_event_ids(tml_reader *in, const void *params, void *record) {
-  return tml_perf_event_ids_decode(in, params, record);
+  return tml_perf_event_ids_decode(in, (const tml_perf_params *)params,
+      (tml_perf_event_ids *)record);
 }
 
 static tml_status any_encode_event_ids(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_event_ids_encode(out, params, record);
+  return tml_perf_event_ids_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_event_ids *)record);
 }
 
-_Static_assert(sizeof(tml_perf_event_ids) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_ids) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_ids_type = {
   .name = "event_ids",
@@ -233,14 +241,16 @@ static const tml_layout layouts_of_attr_start[] = {
 };
 
 static tml_status any_decode_attr_start(tml_reader *in, const void *params, void *record) {
-  return tml_perf_attr_start_decode(in, params, record);
+  return tml_perf_attr_start_decode(in, (const tml_perf_params *)params,
+      (tml_perf_attr_start *)record);
 }
 
 static tml_status any_encode_attr_start(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_attr_start_encode(out, params, record);
+  return tml_perf_attr_start_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_attr_start *)record);
 }
 
-_Static_assert(sizeof(tml_perf_attr_start) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_attr_start) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_attr_start_type = {
   .name = "attr_start",
@@ -434,14 +444,16 @@ static const tml_layout layouts_of_event_attr[] = {
 };
 
 static tml_status any_decode_event_attr(tml_reader *in, const void *params, void *record) {
-  return tml_perf_event_attr_decode(in, params, record);
+  return tml_perf_event_attr_decode(in, (const tml_perf_params *)params,
+      (tml_perf_event_attr *)record);
 }
 
 static tml_status any_encode_event_attr(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_event_attr_encode(out, params, record);
+  return tml_perf_event_attr_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_event_attr *)record);
 }
 
-_Static_assert(sizeof(tml_perf_event_attr) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_attr) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_attr_type = {
   .name = "event_attr",
@@ -467,14 +479,16 @@ static const tml_layout layouts_of_attr_tail[] = {
 };
 
 static tml_status any_decode_attr_tail(tml_reader *in, const void *params, void *record) {
-  return tml_perf_attr_tail_decode(in, params, record);
+  return tml_perf_attr_tail_decode(in, (const tml_perf_params *)params,
+      (tml_perf_attr_tail *)record);
 }
 
 static tml_status any_encode_attr_tail(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_attr_tail_encode(out, params, record);
+  return tml_perf_attr_tail_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_attr_tail *)record);
 }
 
-_Static_assert(sizeof(tml_perf_attr_tail) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_attr_tail) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_attr_tail_type = {
   .name = "attr_tail",
@@ -506,15 +520,17 @@ static const tml_layout layouts_of_off_cpu_sample[] = {
 };
 
 static tml_status any_decode_off_cpu_sample(tml_reader *in, const void *params, void *record) {
-  return tml_perf_off_cpu_sample_decode(in, params, record);
+  return tml_perf_off_cpu_sample_decode(in, (const tml_perf_params *)params,
+      (tml_perf_off_cpu_sample *)record);
 }
 
 static tml_status any_encode_off_cpu_sample(tml_writer *out, const void *params,
     const void *record) {
-  return tml_perf_off_cpu_sample_encode(out, params, record);
+  return tml_perf_off_cpu_sample_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_off_cpu_sample *)record);
 }
 
-_Static_assert(sizeof(tml_perf_off_cpu_sample) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_off_cpu_sample) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_off_cpu_sample_type = {
   .name = "off_cpu_sample",
@@ -565,13 +581,15 @@ static const tml_layout layouts_of_build_id_entry[] = {
 };
 
 static bool any_next_build_id_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_build_id_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_build_id_entry_next(&typed, params, item);
+  tml_perf_build_id_entry_list typed = {list->count, (const tml_perf_build_id_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_build_id_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_build_id_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_build_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_build_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_build_id_entry_type = {
   .name = "build_id_entry",
@@ -593,13 +611,14 @@ static const tml_layout layouts_of_argument[] = {
 };
 
 static bool any_next_argument(tml_list *list, const void *params, void *item) {
-  tml_perf_argument_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_argument_next(&typed, params, item);
+  tml_perf_argument_list typed = {list->count, (const tml_perf_argument *)list->items, list->wire};
+  bool found = tml_perf_argument_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_argument *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_argument) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_argument) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_argument_type = {
   .name = "argument",
@@ -699,13 +718,15 @@ static const tml_layout layouts_of_event_desc[] = {
 };
 
 static bool any_next_event_desc(tml_list *list, const void *params, void *item) {
-  tml_perf_event_desc_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_event_desc_next(&typed, params, item);
+  tml_perf_event_desc_list typed = {list->count, (const tml_perf_event_desc *)list->items,
+      list->wire};
+  bool found = tml_perf_event_desc_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_event_desc *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_event_desc) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_desc) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_desc_type = {
   .name = "event_desc",
@@ -726,13 +747,14 @@ static const tml_layout layouts_of_cpu_list[] = {
 };
 
 static bool any_next_cpu_list(tml_list *list, const void *params, void *item) {
-  tml_perf_cpu_list_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_cpu_list_next(&typed, params, item);
+  tml_perf_cpu_list_list typed = {list->count, (const tml_perf_cpu_list *)list->items, list->wire};
+  bool found = tml_perf_cpu_list_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_cpu_list *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_cpu_list) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_cpu_list) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_cpu_list_type = {
   .name = "cpu_list",
@@ -758,13 +780,15 @@ static const tml_layout layouts_of_numa_node[] = {
 };
 
 static bool any_next_numa_node(tml_list *list, const void *params, void *item) {
-  tml_perf_numa_node_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_numa_node_next(&typed, params, item);
+  tml_perf_numa_node_list typed = {list->count, (const tml_perf_numa_node *)list->items,
+      list->wire};
+  bool found = tml_perf_numa_node_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_numa_node *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_numa_node) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_numa_node) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_numa_node_type = {
   .name = "numa_node",
@@ -786,13 +810,13 @@ static const tml_layout layouts_of_pmu[] = {
 };
 
 static bool any_next_pmu(tml_list *list, const void *params, void *item) {
-  tml_perf_pmu_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_pmu_next(&typed, params, item);
+  tml_perf_pmu_list typed = {list->count, (const tml_perf_pmu *)list->items, list->wire};
+  bool found = tml_perf_pmu_next(&typed, (const tml_perf_params *)params, (tml_perf_pmu *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_pmu) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_pmu) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_pmu_type = {
   .name = "pmu",
@@ -817,13 +841,15 @@ static const tml_layout layouts_of_event_group[] = {
 };
 
 static bool any_next_event_group(tml_list *list, const void *params, void *item) {
-  tml_perf_event_group_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_event_group_next(&typed, params, item);
+  tml_perf_event_group_list typed = {list->count, (const tml_perf_event_group *)list->items,
+      list->wire};
+  bool found = tml_perf_event_group_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_event_group *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_event_group) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_group) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_group_type = {
   .name = "event_group",
@@ -843,7 +869,7 @@ static const tml_layout layouts_of_label_text[] = {
   {TML_LAYOUT("label_text", fields_of_label_text)},
 };
 
-_Static_assert(sizeof(tml_perf_label_text) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_label_text) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_label_text_type = {
   .name = "label_text",
@@ -872,13 +898,13 @@ static const tml_layout layouts_of_cache[] = {
 };
 
 static bool any_next_cache(tml_list *list, const void *params, void *item) {
-  tml_perf_cache_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_cache_next(&typed, params, item);
+  tml_perf_cache_list typed = {list->count, (const tml_perf_cache *)list->items, list->wire};
+  bool found = tml_perf_cache_next(&typed, (const tml_perf_params *)params, (tml_perf_cache *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_cache) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_cache) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_cache_type = {
   .name = "cache",
@@ -903,13 +929,15 @@ static const tml_layout layouts_of_bpf_program[] = {
 };
 
 static bool any_next_bpf_program(tml_list *list, const void *params, void *item) {
-  tml_perf_bpf_program_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_bpf_program_next(&typed, params, item);
+  tml_perf_bpf_program_list typed = {list->count, (const tml_perf_bpf_program *)list->items,
+      list->wire};
+  bool found = tml_perf_bpf_program_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_bpf_program *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_bpf_program) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_bpf_program) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_bpf_program_type = {
   .name = "bpf_program",
@@ -931,13 +959,13 @@ static const tml_layout layouts_of_btf[] = {
 };
 
 static bool any_next_btf(tml_list *list, const void *params, void *item) {
-  tml_perf_btf_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_btf_next(&typed, params, item);
+  tml_perf_btf_list typed = {list->count, (const tml_perf_btf *)list->items, list->wire};
+  bool found = tml_perf_btf_next(&typed, (const tml_perf_params *)params, (tml_perf_btf *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_btf) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_btf) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_btf_type = {
   .name = "btf",
@@ -960,13 +988,15 @@ static const tml_layout layouts_of_capability[] = {
 };
 
 static bool any_next_capability(tml_list *list, const void *params, void *item) {
-  tml_perf_capability_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_capability_next(&typed, params, item);
+  tml_perf_capability_list typed = {list->count, (const tml_perf_capability *)list->items,
+      list->wire};
+  bool found = tml_perf_capability_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_capability *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_capability) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_capability) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_capability_type = {
   .name = "capability",
@@ -989,13 +1019,15 @@ static const tml_layout layouts_of_hybrid_pmu[] = {
 };
 
 static bool any_next_hybrid_pmu(tml_list *list, const void *params, void *item) {
-  tml_perf_hybrid_pmu_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_hybrid_pmu_next(&typed, params, item);
+  tml_perf_hybrid_pmu_list typed = {list->count, (const tml_perf_hybrid_pmu *)list->items,
+      list->wire};
+  bool found = tml_perf_hybrid_pmu_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_hybrid_pmu *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_hybrid_pmu) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_hybrid_pmu) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_hybrid_pmu_type = {
   .name = "hybrid_pmu",
@@ -1018,13 +1050,14 @@ static const tml_layout layouts_of_pmu_caps[] = {
 };
 
 static bool any_next_pmu_caps(tml_list *list, const void *params, void *item) {
-  tml_perf_pmu_caps_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_pmu_caps_next(&typed, params, item);
+  tml_perf_pmu_caps_list typed = {list->count, (const tml_perf_pmu_caps *)list->items, list->wire};
+  bool found = tml_perf_pmu_caps_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_pmu_caps *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_pmu_caps) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_pmu_caps) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_pmu_caps_type = {
   .name = "pmu_caps",
@@ -1048,13 +1081,15 @@ static const tml_layout layouts_of_file_symbol[] = {
 };
 
 static bool any_next_file_symbol(tml_list *list, const void *params, void *item) {
-  tml_perf_file_symbol_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_file_symbol_next(&typed, params, item);
+  tml_perf_file_symbol_list typed = {list->count, (const tml_perf_file_symbol *)list->items,
+      list->wire};
+  bool found = tml_perf_file_symbol_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_file_symbol *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_file_symbol) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_file_symbol) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_file_symbol_type = {
   .name = "file_symbol",
@@ -1108,13 +1143,15 @@ static const tml_layout layouts_of_file_entry[] = {
 };
 
 static bool any_next_file_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_file_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_file_entry_next(&typed, params, item);
+  tml_perf_file_entry_list typed = {list->count, (const tml_perf_file_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_file_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_file_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_file_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_file_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_file_entry_type = {
   .name = "file_entry",
@@ -1138,13 +1175,15 @@ static const tml_layout layouts_of_meta_entry[] = {
 };
 
 static bool any_next_meta_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_meta_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_meta_entry_next(&typed, params, item);
+  tml_perf_meta_entry_list typed = {list->count, (const tml_perf_meta_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_meta_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_meta_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_meta_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_meta_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_meta_entry_type = {
   .name = "meta_entry",
@@ -1165,13 +1204,15 @@ static const tml_layout layouts_of_file2_entry[] = {
 };
 
 static bool any_next_file2_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_file2_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_file2_entry_next(&typed, params, item);
+  tml_perf_file2_entry_list typed = {list->count, (const tml_perf_file2_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_file2_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_file2_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_file2_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_file2_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_file2_entry_type = {
   .name = "file2_entry",
@@ -1198,13 +1239,14 @@ static const tml_layout layouts_of_domain[] = {
 };
 
 static bool any_next_domain(tml_list *list, const void *params, void *item) {
-  tml_perf_domain_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_domain_next(&typed, params, item);
+  tml_perf_domain_list typed = {list->count, (const tml_perf_domain *)list->items, list->wire};
+  bool found = tml_perf_domain_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_domain *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_domain) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_domain) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_domain_type = {
   .name = "domain",
@@ -1226,13 +1268,15 @@ static const tml_layout layouts_of_cpu_domains[] = {
 };
 
 static bool any_next_cpu_domains(tml_list *list, const void *params, void *item) {
-  tml_perf_cpu_domains_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_cpu_domains_next(&typed, params, item);
+  tml_perf_cpu_domains_list typed = {list->count, (const tml_perf_cpu_domains *)list->items,
+      list->wire};
+  bool found = tml_perf_cpu_domains_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_cpu_domains *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_cpu_domains) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_cpu_domains) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_cpu_domains_type = {
   .name = "cpu_domains",
@@ -1788,15 +1832,17 @@ static const tml_layout layouts_of_feature_section[] = {
 };
 
 static tml_status any_decode_feature_section(tml_reader *in, const void *params, void *record) {
-  return tml_perf_feature_section_decode(in, params, record);
+  return tml_perf_feature_section_decode(in, (const tml_perf_params *)params,
+      (tml_perf_feature_section *)record);
 }
 
 static tml_status any_encode_feature_section(tml_writer *out, const void *params,
     const void *record) {
-  return tml_perf_feature_section_encode(out, params, record);
+  return tml_perf_feature_section_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_feature_section *)record);
 }
 
-_Static_assert(sizeof(tml_perf_feature_section) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_feature_section) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_feature_section_type = {
   .name = "feature_section",
@@ -1851,7 +1897,7 @@ static const tml_layout layouts_of_sample_id[] = {
   {TML_LAYOUT("sample_id", fields_of_sample_id)},
 };
 
-_Static_assert(sizeof(tml_perf_sample_id) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_sample_id) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_sample_id_type = {
   .name = "sample_id",
@@ -1880,13 +1926,14 @@ static const tml_layout layouts_of_counter[] = {
 };
 
 static bool any_next_counter(tml_list *list, const void *params, void *item) {
-  tml_perf_counter_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_counter_next(&typed, params, item);
+  tml_perf_counter_list typed = {list->count, (const tml_perf_counter *)list->items, list->wire};
+  bool found = tml_perf_counter_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_counter *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_counter) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_counter) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_counter_type = {
   .name = "counter",
@@ -1934,7 +1981,7 @@ static const tml_layout layouts_of_reading[] = {
   {TML_LAYOUT("reading", fields_of_reading)},
 };
 
-_Static_assert(sizeof(tml_perf_reading) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_reading) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_reading_type = {
   .name = "reading",
@@ -1958,13 +2005,14 @@ static const tml_layout layouts_of_branch[] = {
 };
 
 static bool any_next_branch(tml_list *list, const void *params, void *item) {
-  tml_perf_branch_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_branch_next(&typed, params, item);
+  tml_perf_branch_list typed = {list->count, (const tml_perf_branch *)list->items, list->wire};
+  bool found = tml_perf_branch_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_branch *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_branch) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_branch) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_branch_type = {
   .name = "branch",
@@ -1986,13 +2034,15 @@ static const tml_layout layouts_of_namespace_link[] = {
 };
 
 static bool any_next_namespace_link(tml_list *list, const void *params, void *item) {
-  tml_perf_namespace_link_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_namespace_link_next(&typed, params, item);
+  tml_perf_namespace_link_list typed = {list->count, (const tml_perf_namespace_link *)list->items,
+      list->wire};
+  bool found = tml_perf_namespace_link_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_namespace_link *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_namespace_link) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_namespace_link) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_namespace_link_type = {
   .name = "namespace_link",
@@ -2013,13 +2063,15 @@ static const tml_layout layouts_of_event_id_entry[] = {
 };
 
 static bool any_next_event_id_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_event_id_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_event_id_entry_next(&typed, params, item);
+  tml_perf_event_id_entry_list typed = {list->count, (const tml_perf_event_id_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_event_id_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_event_id_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_event_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_event_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_event_id_entry_type = {
   .name = "event_id_entry",
@@ -2044,13 +2096,14 @@ static const tml_layout layouts_of_id_entry[] = {
 };
 
 static bool any_next_id_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_id_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_id_entry_next(&typed, params, item);
+  tml_perf_id_entry_list typed = {list->count, (const tml_perf_id_entry *)list->items, list->wire};
+  bool found = tml_perf_id_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_id_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_id_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_id_entry_type = {
   .name = "id_entry",
@@ -2073,13 +2126,15 @@ static const tml_layout layouts_of_thread_entry[] = {
 };
 
 static bool any_next_thread_entry(tml_list *list, const void *params, void *item) {
-  tml_perf_thread_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_thread_entry_next(&typed, params, item);
+  tml_perf_thread_entry_list typed = {list->count, (const tml_perf_thread_entry *)list->items,
+      list->wire};
+  bool found = tml_perf_thread_entry_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_thread_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_thread_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_thread_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_thread_entry_type = {
   .name = "thread_entry",
@@ -2099,13 +2154,13 @@ static const tml_layout layouts_of_u16[] = {
 };
 
 static bool any_next_u16(tml_list *list, const void *params, void *item) {
-  tml_perf_u16_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_u16_next(&typed, params, item);
+  tml_perf_u16_list typed = {list->count, (const uint16_t *)list->items, list->wire};
+  bool found = tml_perf_u16_next(&typed, (const tml_perf_params *)params, (uint16_t *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(uint16_t) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(uint16_t) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_u16_type = {
   .name = "u16",
@@ -2126,13 +2181,14 @@ static const tml_layout layouts_of_setting[] = {
 };
 
 static bool any_next_setting(tml_list *list, const void *params, void *item) {
-  tml_perf_setting_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_setting_next(&typed, params, item);
+  tml_perf_setting_list typed = {list->count, (const tml_perf_setting *)list->items, list->wire};
+  bool found = tml_perf_setting_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_setting *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_setting) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_setting) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_setting_type = {
   .name = "setting",
@@ -2153,13 +2209,14 @@ static const tml_layout layouts_of_bpf_note[] = {
 };
 
 static bool any_next_bpf_note(tml_list *list, const void *params, void *item) {
-  tml_perf_bpf_note_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_bpf_note_next(&typed, params, item);
+  tml_perf_bpf_note_list typed = {list->count, (const tml_perf_bpf_note *)list->items, list->wire};
+  bool found = tml_perf_bpf_note_next(&typed, (const tml_perf_params *)params,
+      (tml_perf_bpf_note *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perf_bpf_note) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_bpf_note) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_bpf_note_type = {
   .name = "bpf_note",
@@ -2179,13 +2236,13 @@ static const tml_layout layouts_of_u32[] = {
 };
 
 static bool any_next_u32(tml_list *list, const void *params, void *item) {
-  tml_perf_u32_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perf_u32_next(&typed, params, item);
+  tml_perf_u32_list typed = {list->count, (const uint32_t *)list->items, list->wire};
+  bool found = tml_perf_u32_next(&typed, (const tml_perf_params *)params, (uint32_t *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(uint32_t) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(uint32_t) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_u32_type = {
   .name = "u32",
@@ -3741,14 +3798,15 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_perf_record_decode(in, params, record);
+  return tml_perf_record_decode(in, (const tml_perf_params *)params, (tml_perf_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_perf_record_encode(out, params, record);
+  return tml_perf_record_encode(out, (const tml_perf_params *)params,
+      (const tml_perf_record *)record);
 }
 
-_Static_assert(sizeof(tml_perf_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perf_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perf_record_type = {
   .name = "record",

@@ -118,21 +118,25 @@ static const tml_layout layouts_of_sched_switch[] = {
 };
 
 static tml_status any_decode_sched_switch(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_sched_switch_decode(in, params, record);
+  return tml_perfetto_sched_switch_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_sched_switch *)record);
 }
 
 static tml_status any_encode_sched_switch(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_sched_switch_encode(out, params, record);
+  return tml_perfetto_sched_switch_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_sched_switch *)record);
 }
 
 static bool any_next_sched_switch(tml_list *list, const void *params, void *item) {
-  tml_perfetto_sched_switch_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_sched_switch_next(&typed, params, item);
+  tml_perfetto_sched_switch_list typed = {list->count,
+      (const tml_perfetto_sched_switch *)list->items, list->wire};
+  bool found = tml_perfetto_sched_switch_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_sched_switch *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_sched_switch) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_sched_switch) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_sched_switch_type = {
   .name = "sched_switch",
@@ -231,21 +235,25 @@ static const tml_layout layouts_of_sched_waking[] = {
 };
 
 static tml_status any_decode_sched_waking(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_sched_waking_decode(in, params, record);
+  return tml_perfetto_sched_waking_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_sched_waking *)record);
 }
 
 static tml_status any_encode_sched_waking(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_sched_waking_encode(out, params, record);
+  return tml_perfetto_sched_waking_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_sched_waking *)record);
 }
 
 static bool any_next_sched_waking(tml_list *list, const void *params, void *item) {
-  tml_perfetto_sched_waking_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_sched_waking_next(&typed, params, item);
+  tml_perfetto_sched_waking_list typed = {list->count,
+      (const tml_perfetto_sched_waking *)list->items, list->wire};
+  bool found = tml_perfetto_sched_waking_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_sched_waking *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_sched_waking) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_sched_waking) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_sched_waking_type = {
   .name = "sched_waking",
@@ -330,21 +338,25 @@ static const tml_layout layouts_of_ftrace[] = {
 };
 
 static tml_status any_decode_ftrace(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_ftrace_decode(in, params, record);
+  return tml_perfetto_ftrace_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_ftrace *)record);
 }
 
 static tml_status any_encode_ftrace(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_ftrace_encode(out, params, record);
+  return tml_perfetto_ftrace_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_ftrace *)record);
 }
 
 static bool any_next_ftrace(tml_list *list, const void *params, void *item) {
-  tml_perfetto_ftrace_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_ftrace_next(&typed, params, item);
+  tml_perfetto_ftrace_list typed = {list->count, (const tml_perfetto_ftrace *)list->items,
+      list->wire};
+  bool found = tml_perfetto_ftrace_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_ftrace *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_ftrace) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_ftrace) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_ftrace_type = {
   .name = "ftrace",
@@ -421,22 +433,26 @@ static const tml_layout layouts_of_ftrace_bundle[] = {
 };
 
 static tml_status any_decode_ftrace_bundle(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_ftrace_bundle_decode(in, params, record);
+  return tml_perfetto_ftrace_bundle_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_ftrace_bundle *)record);
 }
 
 static tml_status any_encode_ftrace_bundle(tml_writer *out, const void *params,
     const void *record) {
-  return tml_perfetto_ftrace_bundle_encode(out, params, record);
+  return tml_perfetto_ftrace_bundle_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_ftrace_bundle *)record);
 }
 
 static bool any_next_ftrace_bundle(tml_list *list, const void *params, void *item) {
-  tml_perfetto_ftrace_bundle_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_ftrace_bundle_next(&typed, params, item);
+  tml_perfetto_ftrace_bundle_list typed = {list->count,
+      (const tml_perfetto_ftrace_bundle *)list->items, list->wire};
+  bool found = tml_perfetto_ftrace_bundle_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_ftrace_bundle *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_ftrace_bundle) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_ftrace_bundle) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_ftrace_bundle_type = {
   .name = "ftrace_bundle",
@@ -516,21 +532,25 @@ static const tml_layout layouts_of_clock[] = {
 };
 
 static tml_status any_decode_clock(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_clock_decode(in, params, record);
+  return tml_perfetto_clock_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_clock *)record);
 }
 
 static tml_status any_encode_clock(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_clock_encode(out, params, record);
+  return tml_perfetto_clock_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_clock *)record);
 }
 
 static bool any_next_clock(tml_list *list, const void *params, void *item) {
-  tml_perfetto_clock_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_clock_next(&typed, params, item);
+  tml_perfetto_clock_list typed = {list->count, (const tml_perfetto_clock *)list->items,
+      list->wire};
+  bool found = tml_perfetto_clock_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_clock *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_clock) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_clock) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_clock_type = {
   .name = "clock",
@@ -607,22 +627,26 @@ static const tml_layout layouts_of_clock_snapshot[] = {
 };
 
 static tml_status any_decode_clock_snapshot(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_clock_snapshot_decode(in, params, record);
+  return tml_perfetto_clock_snapshot_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_clock_snapshot *)record);
 }
 
 static tml_status any_encode_clock_snapshot(tml_writer *out, const void *params,
     const void *record) {
-  return tml_perfetto_clock_snapshot_encode(out, params, record);
+  return tml_perfetto_clock_snapshot_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_clock_snapshot *)record);
 }
 
 static bool any_next_clock_snapshot(tml_list *list, const void *params, void *item) {
-  tml_perfetto_clock_snapshot_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_clock_snapshot_next(&typed, params, item);
+  tml_perfetto_clock_snapshot_list typed = {list->count,
+      (const tml_perfetto_clock_snapshot *)list->items, list->wire};
+  bool found = tml_perfetto_clock_snapshot_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_clock_snapshot *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_clock_snapshot) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_clock_snapshot) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_clock_snapshot_type = {
   .name = "clock_snapshot",
@@ -789,21 +813,25 @@ static const tml_layout layouts_of_annotation[] = {
 };
 
 static tml_status any_decode_annotation(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_annotation_decode(in, params, record);
+  return tml_perfetto_annotation_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_annotation *)record);
 }
 
 static tml_status any_encode_annotation(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_annotation_encode(out, params, record);
+  return tml_perfetto_annotation_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_annotation *)record);
 }
 
 static bool any_next_annotation(tml_list *list, const void *params, void *item) {
-  tml_perfetto_annotation_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_annotation_next(&typed, params, item);
+  tml_perfetto_annotation_list typed = {list->count, (const tml_perfetto_annotation *)list->items,
+      list->wire};
+  bool found = tml_perfetto_annotation_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_annotation *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_annotation) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_annotation) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_annotation_type = {
   .name = "annotation",
@@ -975,21 +1003,25 @@ static const tml_layout layouts_of_event[] = {
 };
 
 static tml_status any_decode_event(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_event_decode(in, params, record);
+  return tml_perfetto_event_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_event *)record);
 }
 
 static tml_status any_encode_event(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_event_encode(out, params, record);
+  return tml_perfetto_event_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_event *)record);
 }
 
 static bool any_next_event(tml_list *list, const void *params, void *item) {
-  tml_perfetto_event_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_event_next(&typed, params, item);
+  tml_perfetto_event_list typed = {list->count, (const tml_perfetto_event *)list->items,
+      list->wire};
+  bool found = tml_perfetto_event_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_event *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_event) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_event) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_event_type = {
   .name = "event",
@@ -1056,21 +1088,25 @@ static const tml_layout layouts_of_entry[] = {
 };
 
 static tml_status any_decode_entry(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_entry_decode(in, params, record);
+  return tml_perfetto_entry_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_entry *)record);
 }
 
 static tml_status any_encode_entry(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_entry_encode(out, params, record);
+  return tml_perfetto_entry_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_entry *)record);
 }
 
 static bool any_next_entry(tml_list *list, const void *params, void *item) {
-  tml_perfetto_entry_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_entry_next(&typed, params, item);
+  tml_perfetto_entry_list typed = {list->count, (const tml_perfetto_entry *)list->items,
+      list->wire};
+  bool found = tml_perfetto_entry_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_entry *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_entry) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_entry) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_entry_type = {
   .name = "entry",
@@ -1162,21 +1198,25 @@ static const tml_layout layouts_of_location[] = {
 };
 
 static tml_status any_decode_location(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_location_decode(in, params, record);
+  return tml_perfetto_location_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_location *)record);
 }
 
 static tml_status any_encode_location(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_location_encode(out, params, record);
+  return tml_perfetto_location_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_location *)record);
 }
 
 static bool any_next_location(tml_list *list, const void *params, void *item) {
-  tml_perfetto_location_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_location_next(&typed, params, item);
+  tml_perfetto_location_list typed = {list->count, (const tml_perfetto_location *)list->items,
+      list->wire};
+  bool found = tml_perfetto_location_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_location *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_location) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_location) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_location_type = {
   .name = "location",
@@ -1281,21 +1321,25 @@ static const tml_layout layouts_of_stack_frame[] = {
 };
 
 static tml_status any_decode_stack_frame(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_stack_frame_decode(in, params, record);
+  return tml_perfetto_stack_frame_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_stack_frame *)record);
 }
 
 static tml_status any_encode_stack_frame(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_stack_frame_encode(out, params, record);
+  return tml_perfetto_stack_frame_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_stack_frame *)record);
 }
 
 static bool any_next_stack_frame(tml_list *list, const void *params, void *item) {
-  tml_perfetto_stack_frame_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_stack_frame_next(&typed, params, item);
+  tml_perfetto_stack_frame_list typed = {list->count,
+      (const tml_perfetto_stack_frame *)list->items, list->wire};
+  bool found = tml_perfetto_stack_frame_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_stack_frame *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_stack_frame) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_stack_frame) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_stack_frame_type = {
   .name = "stack_frame",
@@ -1360,21 +1404,25 @@ static const tml_layout layouts_of_stack[] = {
 };
 
 static tml_status any_decode_stack(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_stack_decode(in, params, record);
+  return tml_perfetto_stack_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_stack *)record);
 }
 
 static tml_status any_encode_stack(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_stack_encode(out, params, record);
+  return tml_perfetto_stack_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_stack *)record);
 }
 
 static bool any_next_stack(tml_list *list, const void *params, void *item) {
-  tml_perfetto_stack_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_stack_next(&typed, params, item);
+  tml_perfetto_stack_list typed = {list->count, (const tml_perfetto_stack *)list->items,
+      list->wire};
+  bool found = tml_perfetto_stack_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_stack *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_stack) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_stack) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_stack_type = {
   .name = "stack",
@@ -1460,21 +1508,25 @@ static const tml_layout layouts_of_mapping[] = {
 };
 
 static tml_status any_decode_mapping(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_mapping_decode(in, params, record);
+  return tml_perfetto_mapping_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_mapping *)record);
 }
 
 static tml_status any_encode_mapping(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_mapping_encode(out, params, record);
+  return tml_perfetto_mapping_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_mapping *)record);
 }
 
 static bool any_next_mapping(tml_list *list, const void *params, void *item) {
-  tml_perfetto_mapping_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_mapping_next(&typed, params, item);
+  tml_perfetto_mapping_list typed = {list->count, (const tml_perfetto_mapping *)list->items,
+      list->wire};
+  bool found = tml_perfetto_mapping_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_mapping *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_mapping) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_mapping) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_mapping_type = {
   .name = "mapping",
@@ -1666,21 +1718,25 @@ static const tml_layout layouts_of_interned[] = {
 };
 
 static tml_status any_decode_interned(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_interned_decode(in, params, record);
+  return tml_perfetto_interned_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_interned *)record);
 }
 
 static tml_status any_encode_interned(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_interned_encode(out, params, record);
+  return tml_perfetto_interned_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_interned *)record);
 }
 
 static bool any_next_interned(tml_list *list, const void *params, void *item) {
-  tml_perfetto_interned_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_interned_next(&typed, params, item);
+  tml_perfetto_interned_list typed = {list->count, (const tml_perfetto_interned *)list->items,
+      list->wire};
+  bool found = tml_perfetto_interned_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_interned *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_interned) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_interned) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_interned_type = {
   .name = "interned",
@@ -1777,21 +1833,25 @@ static const tml_layout layouts_of_timebase[] = {
 };
 
 static tml_status any_decode_timebase(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_timebase_decode(in, params, record);
+  return tml_perfetto_timebase_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_timebase *)record);
 }
 
 static tml_status any_encode_timebase(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_timebase_encode(out, params, record);
+  return tml_perfetto_timebase_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_timebase *)record);
 }
 
 static bool any_next_timebase(tml_list *list, const void *params, void *item) {
-  tml_perfetto_timebase_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_timebase_next(&typed, params, item);
+  tml_perfetto_timebase_list typed = {list->count, (const tml_perfetto_timebase *)list->items,
+      list->wire};
+  bool found = tml_perfetto_timebase_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_timebase *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_timebase) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_timebase) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_timebase_type = {
   .name = "timebase",
@@ -1862,22 +1922,27 @@ static const tml_layout layouts_of_sample_defaults[] = {
 };
 
 static tml_status any_decode_sample_defaults(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_sample_defaults_decode(in, params, record);
+  return tml_perfetto_sample_defaults_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_sample_defaults *)record);
 }
 
 static tml_status any_encode_sample_defaults(tml_writer *out, const void *params,
     const void *record) {
-  return tml_perfetto_sample_defaults_encode(out, params, record);
+  return tml_perfetto_sample_defaults_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_sample_defaults *)record);
 }
 
 static bool any_next_sample_defaults(tml_list *list, const void *params, void *item) {
-  tml_perfetto_sample_defaults_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_sample_defaults_next(&typed, params, item);
+  tml_perfetto_sample_defaults_list typed = {list->count,
+      (const tml_perfetto_sample_defaults *)list->items, list->wire};
+  bool found = tml_perfetto_sample_defaults_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_sample_defaults *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_sample_defaults) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_sample_defaults) <= sizeof(tml_any),
+    "a tml_any must hold it");
 
 const tml_type tml_perfetto_sample_defaults_type = {
   .name = "sample_defaults",
@@ -1964,21 +2029,25 @@ static const tml_layout layouts_of_defaults[] = {
 };
 
 static tml_status any_decode_defaults(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_defaults_decode(in, params, record);
+  return tml_perfetto_defaults_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_defaults *)record);
 }
 
 static tml_status any_encode_defaults(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_defaults_encode(out, params, record);
+  return tml_perfetto_defaults_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_defaults *)record);
 }
 
 static bool any_next_defaults(tml_list *list, const void *params, void *item) {
-  tml_perfetto_defaults_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_defaults_next(&typed, params, item);
+  tml_perfetto_defaults_list typed = {list->count, (const tml_perfetto_defaults *)list->items,
+      list->wire};
+  bool found = tml_perfetto_defaults_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_defaults *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_defaults) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_defaults) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_defaults_type = {
   .name = "defaults",
@@ -2071,21 +2140,25 @@ static const tml_layout layouts_of_process[] = {
 };
 
 static tml_status any_decode_process(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_process_decode(in, params, record);
+  return tml_perfetto_process_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_process *)record);
 }
 
 static tml_status any_encode_process(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_process_encode(out, params, record);
+  return tml_perfetto_process_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_process *)record);
 }
 
 static bool any_next_process(tml_list *list, const void *params, void *item) {
-  tml_perfetto_process_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_process_next(&typed, params, item);
+  tml_perfetto_process_list typed = {list->count, (const tml_perfetto_process *)list->items,
+      list->wire};
+  bool found = tml_perfetto_process_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_process *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_process) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_process) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_process_type = {
   .name = "process",
@@ -2159,21 +2232,25 @@ static const tml_layout layouts_of_thread[] = {
 };
 
 static tml_status any_decode_thread(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_thread_decode(in, params, record);
+  return tml_perfetto_thread_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_thread *)record);
 }
 
 static tml_status any_encode_thread(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_thread_encode(out, params, record);
+  return tml_perfetto_thread_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_thread *)record);
 }
 
 static bool any_next_thread(tml_list *list, const void *params, void *item) {
-  tml_perfetto_thread_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_thread_next(&typed, params, item);
+  tml_perfetto_thread_list typed = {list->count, (const tml_perfetto_thread *)list->items,
+      list->wire};
+  bool found = tml_perfetto_thread_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_thread *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_thread) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_thread) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_thread_type = {
   .name = "thread",
@@ -2261,21 +2338,25 @@ static const tml_layout layouts_of_counter[] = {
 };
 
 static tml_status any_decode_counter(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_counter_decode(in, params, record);
+  return tml_perfetto_counter_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_counter *)record);
 }
 
 static tml_status any_encode_counter(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_counter_encode(out, params, record);
+  return tml_perfetto_counter_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_counter *)record);
 }
 
 static bool any_next_counter(tml_list *list, const void *params, void *item) {
-  tml_perfetto_counter_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_counter_next(&typed, params, item);
+  tml_perfetto_counter_list typed = {list->count, (const tml_perfetto_counter *)list->items,
+      list->wire};
+  bool found = tml_perfetto_counter_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_counter *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_counter) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_counter) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_counter_type = {
   .name = "counter",
@@ -2421,21 +2502,25 @@ static const tml_layout layouts_of_track[] = {
 };
 
 static tml_status any_decode_track(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_track_decode(in, params, record);
+  return tml_perfetto_track_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_track *)record);
 }
 
 static tml_status any_encode_track(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_track_encode(out, params, record);
+  return tml_perfetto_track_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_track *)record);
 }
 
 static bool any_next_track(tml_list *list, const void *params, void *item) {
-  tml_perfetto_track_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_track_next(&typed, params, item);
+  tml_perfetto_track_list typed = {list->count, (const tml_perfetto_track *)list->items,
+      list->wire};
+  bool found = tml_perfetto_track_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_track *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_track) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_track) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_track_type = {
   .name = "track",
@@ -2522,21 +2607,25 @@ static const tml_layout layouts_of_sample[] = {
 };
 
 static tml_status any_decode_sample(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_sample_decode(in, params, record);
+  return tml_perfetto_sample_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_sample *)record);
 }
 
 static tml_status any_encode_sample(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_sample_encode(out, params, record);
+  return tml_perfetto_sample_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_sample *)record);
 }
 
 static bool any_next_sample(tml_list *list, const void *params, void *item) {
-  tml_perfetto_sample_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_sample_next(&typed, params, item);
+  tml_perfetto_sample_list typed = {list->count, (const tml_perfetto_sample *)list->items,
+      list->wire};
+  bool found = tml_perfetto_sample_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_sample *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_sample) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_sample) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_sample_type = {
   .name = "sample",
@@ -2719,21 +2808,25 @@ static const tml_layout layouts_of_packet[] = {
 };
 
 static tml_status any_decode_packet(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_packet_decode(in, params, record);
+  return tml_perfetto_packet_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_packet *)record);
 }
 
 static tml_status any_encode_packet(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_packet_encode(out, params, record);
+  return tml_perfetto_packet_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_packet *)record);
 }
 
 static bool any_next_packet(tml_list *list, const void *params, void *item) {
-  tml_perfetto_packet_list typed = {list->count, list->items, list->wire};
-  bool found = tml_perfetto_packet_next(&typed, params, item);
+  tml_perfetto_packet_list typed = {list->count, (const tml_perfetto_packet *)list->items,
+      list->wire};
+  bool found = tml_perfetto_packet_next(&typed, (const tml_perfetto_params *)params,
+      (tml_perfetto_packet *)item);
   *list = (tml_list){typed.count, typed.items, typed.wire};
   return found;
 }
 
-_Static_assert(sizeof(tml_perfetto_packet) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_packet) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_packet_type = {
   .name = "packet",
@@ -2763,19 +2856,22 @@ static const tml_layout layouts_of_trace[] = {
 };
 
 static tml_status any_decode_trace(tml_reader *in, const void *params, void *record) {
-  return tml_perfetto_trace_decode(in, params, record);
+  return tml_perfetto_trace_decode(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_trace *)record);
 }
 
 static tml_status any_encode_trace(tml_writer *out, const void *params, const void *record) {
-  return tml_perfetto_trace_encode(out, params, record);
+  return tml_perfetto_trace_encode(out, (const tml_perfetto_params *)params,
+      (const tml_perfetto_trace *)record);
 }
 
 static size_t any_many_trace(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_perfetto_trace_decode_many(in, params, records, sizes, max);
+  return tml_perfetto_trace_decode_many(in, (const tml_perfetto_params *)params,
+      (tml_perfetto_trace *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_perfetto_trace) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_perfetto_trace) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_perfetto_trace_type = {
   .name = "trace",

@@ -28,14 +28,16 @@ static const tml_layout layouts_of_params[] = {
 };
 
 static tml_status any_decode_params(tml_reader *in, const void *params, void *record) {
-  return tml_xray_basic_params_decode(in, params, record);
+  return tml_xray_basic_params_decode(in, (const tml_xray_basic_params *)params,
+      (tml_xray_basic_params *)record);
 }
 
 static tml_status any_encode_params(tml_writer *out, const void *params, const void *record) {
-  return tml_xray_basic_params_encode(out, params, record);
+  return tml_xray_basic_params_encode(out, (const tml_xray_basic_params *)params,
+      (const tml_xray_basic_params *)record);
 }
 
-_Static_assert(sizeof(tml_xray_basic_params) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_xray_basic_params) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_xray_basic_params_type = {
   .name = "params",
@@ -106,19 +108,22 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_xray_basic_record_decode(in, params, record);
+  return tml_xray_basic_record_decode(in, (const tml_xray_basic_params *)params,
+      (tml_xray_basic_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_xray_basic_record_encode(out, params, record);
+  return tml_xray_basic_record_encode(out, (const tml_xray_basic_params *)params,
+      (const tml_xray_basic_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_xray_basic_record_decode_many(in, params, records, sizes, max);
+  return tml_xray_basic_record_decode_many(in, (const tml_xray_basic_params *)params,
+      (tml_xray_basic_record *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_xray_basic_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_xray_basic_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_xray_basic_record_type = {
   .name = "record",
@@ -138,9 +143,11 @@ const tml_extended_format tml_xray_basic_format_extended = {
     .label = "XRay basic v",
     .version_count = 2,
     .versions = (const uint32_t[]){2, 3},
-    .header.suffix = {(const uint8_t *)"\000\000", 2},
-    .header.version_size = 2,
-    .header.version_digits = TML_LITTLE_ENDIAN,
+    .header = {
+      .version_size = 2,
+      .version_digits = TML_LITTLE_ENDIAN,
+      .suffix = {(const uint8_t *)"\000\000", 2},
+    },
     .file = &tml_xray_basic_record_type,
     .is_extended = true,
   },

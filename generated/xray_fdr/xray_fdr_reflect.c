@@ -27,14 +27,16 @@ static const tml_layout layouts_of_params[] = {
 };
 
 static tml_status any_decode_params(tml_reader *in, const void *params, void *record) {
-  return tml_xray_fdr_params_decode(in, params, record);
+  return tml_xray_fdr_params_decode(in, (const tml_xray_fdr_params *)params,
+      (tml_xray_fdr_params *)record);
 }
 
 static tml_status any_encode_params(tml_writer *out, const void *params, const void *record) {
-  return tml_xray_fdr_params_encode(out, params, record);
+  return tml_xray_fdr_params_encode(out, (const tml_xray_fdr_params *)params,
+      (const tml_xray_fdr_params *)record);
 }
 
-_Static_assert(sizeof(tml_xray_fdr_params) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_xray_fdr_params) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_xray_fdr_params_type = {
   .name = "params",
@@ -202,19 +204,22 @@ static const tml_layout layouts_of_record[] = {
 };
 
 static tml_status any_decode_record(tml_reader *in, const void *params, void *record) {
-  return tml_xray_fdr_record_decode(in, params, record);
+  return tml_xray_fdr_record_decode(in, (const tml_xray_fdr_params *)params,
+      (tml_xray_fdr_record *)record);
 }
 
 static tml_status any_encode_record(tml_writer *out, const void *params, const void *record) {
-  return tml_xray_fdr_record_encode(out, params, record);
+  return tml_xray_fdr_record_encode(out, (const tml_xray_fdr_params *)params,
+      (const tml_xray_fdr_record *)record);
 }
 
 static size_t any_many_record(tml_reader *in, const void *params, void *records, size_t *sizes,
     size_t max) {
-  return tml_xray_fdr_record_decode_many(in, params, records, sizes, max);
+  return tml_xray_fdr_record_decode_many(in, (const tml_xray_fdr_params *)params,
+      (tml_xray_fdr_record *)records, sizes, max);
 }
 
-_Static_assert(sizeof(tml_xray_fdr_record) <= sizeof(tml_any), "a tml_any must hold it");
+TML_STATIC_ASSERT(sizeof(tml_xray_fdr_record) <= sizeof(tml_any), "a tml_any must hold it");
 
 const tml_type tml_xray_fdr_record_type = {
   .name = "record",
@@ -234,9 +239,11 @@ const tml_extended_format tml_xray_fdr_format_extended = {
     .label = "XRay FDR v",
     .version_count = 4,
     .versions = (const uint32_t[]){2, 3, 4, 5},
-    .header.suffix = {(const uint8_t *)"\001\000", 2},
-    .header.version_size = 2,
-    .header.version_digits = TML_LITTLE_ENDIAN,
+    .header = {
+      .version_size = 2,
+      .version_digits = TML_LITTLE_ENDIAN,
+      .suffix = {(const uint8_t *)"\001\000", 2},
+    },
     .file = &tml_xray_fdr_record_type,
     .has_spans = true,
     .is_extended = true,

@@ -31,7 +31,7 @@ static tml_status peek_line(tml_parser *parser, tml_bytes *line, tml_error *erro
       return TML_OK;
     if (status != TML_OK)
       return status;
-    const uint8_t *feed = memchr(line->data + searched, '\n', line->size - searched);
+    const uint8_t *feed = (const uint8_t *)memchr(line->data + searched, '\n', line->size - searched);
     if (feed)
       line->size = (size_t)(feed + 1 - line->data);
     if (parser->statement.size + line->size > MAX_STATEMENT)
@@ -108,7 +108,8 @@ tml_status tml_parser_next(tml_parser *parser, tml_error *error) {
   if (status != TML_OK)
     return status == TML_END ? status : tml_parser_blame(parser, error);
 
-  const uint8_t *text = parser->statement.data, *feed = memchr(text, '\n', parser->statement.size);
+  const uint8_t *text = parser->statement.data;
+  const uint8_t *feed = (const uint8_t *)memchr(text, '\n', parser->statement.size);
   parser->first_line = trim_line(tml_bytes_of(text, (size_t)(feed - text)));
   parser->name = tml_bytes_of(parser->first_line.data, 0);
   while (!is_blank(parser->name.data[parser->name.size]))

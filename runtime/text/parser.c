@@ -137,7 +137,7 @@ static bool parse_string(scanner *s, const tml_field *field, void *record) {
     return REFUSE(s, "the string has an unknown escape, or no closing quote");
   if (s->token.kind != TML_TOKEN_STRING)
     return REFUSE(s, "expected a string in double quotes");
-  uint8_t *data = allocate(s, s->token.text.size, 1);
+  uint8_t *data = (uint8_t *)allocate(s, s->token.text.size, 1);
   if (!data)
     return false;
   size_t size = tml_unquote(data, tml_bytes_of(s->token.text.data + 1, s->token.text.size - 2));

@@ -3,7 +3,7 @@
 #include "runtime/text/decimal.h"
 
 #if __STDC_HOSTED__
-#include <math.h>
+#include <float.h>
 
 static void put_0x(tml_sink *sink, uint64_t value) {
   tml_put_text(sink, "0x");
@@ -14,7 +14,7 @@ static void put_0x(tml_sink *sink, uint64_t value) {
 static void print_float(tml_sink *sink, uint64_t bits, bool is_double) {
   double value = is_double ? tml_f64_of(bits) : (double)tml_f32_of((uint32_t)bits);
   char text[TML_DECIMAL_SIZE];
-  if (isfinite(value)) {
+  if (value >= -DBL_MAX && value <= DBL_MAX) {
     tml_decimal_write(text, value, is_double, 6);
     tml_put_text(sink, text);
   } else {

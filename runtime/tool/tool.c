@@ -1,10 +1,61 @@
-/* One format's tool, in ISO C so that it builds wherever the codec does. */
+/* One format's tool, in ISO C so that it builds wherever the codec does. Only Windows needs more. */
 #include "runtime/tool/tool.h"
 
 #include "runtime/timeline/meaning.h"
 #include "runtime/tool/commands.h"
 
 #include <errno.h>
+
+#if defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+
+/* <windows.h> would bring thousands of names into a file that has a spec's too. */
+__declspec(dllimport) int __stdcall MoveFileExA(const char *from, const char *to,
+                                                unsigned long flags);
+
+/* Otherwise line feeds are translated, and the byte 26 ends the input. */
+static void use_binary_streams(void) {
+  _setmode(_fileno(stdin), _O_BINARY);
+  _setmode(_fileno(stdout), _O_BINARY);
+}
+
+static bool is_device(const char *path) {
+  return _stricmp(path, "NUL") == 0 || _stricmp(path, "CON") == 0 ||
+         strncmp(path, "\\\\.\\", 4) == 0;
+}
+
+/* The older of its C libraries has no "x" mode. */
+static FILE *create_new_file(const char *path) {
+  int descriptor = _open(path, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
+}
+
+/* Its rename refuses a name that is taken. */
+static bool replace_file(const char *from, const char *to) {
+  enum { REPLACE_EXISTING = 1 };
+  errno = EACCES;
+  return MoveFileExA(from, to, REPLACE_EXISTING) != 0;
+}
+#else
+static void use_binary_streams(void) {
+}
+
+/* ISO C cannot ask what a path is. A rename must never replace a device, so those go by name. */
+static bool is_device(const char *path) {
+  return strncmp(path, "/proc/", 6) == 0 ||
+         (strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0);
+}
+
+static FILE *create_new_file(const char *path) {
+  return fopen(path, "wbx");
+}
+
+static bool replace_file(const char *from, const char *to) {
+  return rename(from, to) == 0;
+}
+#endif
 
 typedef struct tool_job {
   const tml_format *format;
@@ -119,14 +170,8 @@ static bool parse_arguments(tool_job *job, char **words) {
   return true;
 }
 
-/* ISO C cannot ask what a path is. A rename must never replace a device, so those go by name.
- * They are appended to, since /dev/stdout may lead to a file. */
-static bool is_device(const char *path) {
-  return strncmp(path, "/proc/", 6) == 0 ||
-         (strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0);
-}
-
-/* Output grows under a new name beside its target, and takes the target's name when it is whole. */
+/* Output grows under a new name beside its target, and takes the target's name when it is whole.
+ * A device is appended to, since /dev/stdout may lead to a file. */
 static FILE *open_output(tool_job *job) {
   enum { MAX_TRIES = 100 };
   if (!job->output_path || is_word(job->output_path, "-"))
@@ -139,7 +184,7 @@ static FILE *open_output(tool_job *job) {
     int size =
         snprintf(job->temporary_path, sizeof job->temporary_path, "%s.part%d", job->output_path, i);
     if (size > 0 && (size_t)size < sizeof job->temporary_path)
-      file = fopen(job->temporary_path, "wbx");
+      file = create_new_file(job->temporary_path);
   }
   return file;
 }
@@ -147,7 +192,7 @@ static FILE *open_output(tool_job *job) {
 /* False if the output should have been kept and could not be. */
 static bool close_output(tool_job *job, FILE *file, bool keep) {
   bool kept = (file == stdout || fclose(file) == 0) && keep &&
-              (!*job->temporary_path || rename(job->temporary_path, job->output_path) == 0);
+              (!*job->temporary_path || replace_file(job->temporary_path, job->output_path));
   int cause = errno;
   if (*job->temporary_path && !kept)
     remove(job->temporary_path);
@@ -186,6 +231,10 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
                                                         .json = job->json,
                                                         .error = &job->error});
   tml_parser_free(&parser);
+  /* The output may take the input's name, and Windows replaces no file that is open. */
+  bool is_piped = input == stdin;
+  if (!is_piped)
+    fclose(input);
 
   tml_error failure;
   bool written = tml_sink_flush(&job->out, &failure) == TML_OK;
@@ -198,7 +247,7 @@ static int run_command(tool_job *job, FILE *input, FILE *output) {
   if (!written || tml_sink_flush(&job->report, &failure) != TML_OK)
     return complain(job, written ? "standard output" : output_name, &failure);
   if (status != TML_OK)
-    return complain(job, input == stdin ? "standard input" : job->input_path, &job->error);
+    return complain(job, is_piped ? "standard input" : job->input_path, &job->error);
   return 0;
 }
 
@@ -211,13 +260,14 @@ static int run_tool(const tml_format *format, const tml_meaning *meaning, int ar
   if (!parse_arguments(&job, argv + (argc > 0)))
     return TML_EXIT_MISUSED;
 
+  use_binary_streams();
   FILE *input = is_word(job.input_path, "-") ? stdin : fopen(job.input_path, "rb");
   if (!input)
     return complain_of_errno(&job, job.input_path, "open");
   FILE *output = open_output(&job);
   int code = output ? run_command(&job, input, output)
                     : complain_of_errno(&job, job.output_path, "create");
-  if (input != stdin)
+  if (!output && input != stdin)
     fclose(input);
   tml_source_free(&job.source);
   tml_sink_free(&job.out);
