@@ -97,28 +97,26 @@ tml_status tml_recognise_dump(const tml_parser *parser, uint32_t assumed_version
 static tml_status open_folder(tml_trace_input *trace, const tml_descriptor *spec,
                               const tml_listener *listener, tml_error *error) {
   tml_streams *streams = &trace->streams;
-  if (spec && spec->kind != TML_TRACE_SPEC)
+  bool is_own_format = spec && spec->kind != TML_TRACE_SPEC;
+  if (is_own_format && !spec->open_folder)
     return tml_fail(error, TML_INVALID, 0, "this is a folder, and %s are files", spec->plural);
   tml_status status = tml_folder_list(&streams->listing, streams->folder, true, error);
   for (const tml_descriptor *const *format = formats; status == TML_OK && *format; format++) {
     trace->format = *format;
-    tml_status opened =
-        (*format)->open_folder ? (*format)->open_folder(streams, spec, listener, error) : TML_END;
+    bool may_open = (*format)->open_folder && (!is_own_format || *format == spec);
+    tml_status opened = may_open ? (*format)->open_folder(streams, spec, listener, error) : TML_END;
+    trace->input = streams->joined;
     if (opened != TML_END)
       return opened;
   }
   trace->format = spec;
-  for (size_t i = 0; spec && status == TML_OK && i < streams->listing.count; i++)
+  for (size_t i = 0; spec && !is_own_format && status == TML_OK && i < streams->listing.count; i++)
     if (!strchr(streams->listing.names[i], '/'))
       status = tml_streams_add(streams, streams->listing.names[i], spec->meaning, error);
   if (status != TML_OK || streams->count)
     return status;
-  return tml_fail(error, TML_INVALID, 0, "%s",
-                  tml_folder_has(&streams->listing, "data") &&
-                          tml_folder_has(&streams->listing, "data.0")
-                      ? "this is a folder from `perf record --threads`, which tracemill does not "
-                        "read; `perf inject -i FOLDER -o - >FILE` makes one file of it"
-                      : "this is a folder, and no trace: it holds no CTF metadata");
+  return tml_fail(error, TML_INVALID, 0,
+                  "this is a folder, and no trace: it holds no CTF metadata and no perf recording");
 }
 
 tml_status tml_trace_input_open(tml_trace_input *trace, const char *path,

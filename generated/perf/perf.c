@@ -4,25 +4,27 @@
  * once, at its end. */
 #include "perf.h"
 
-static void decode_section(tml_reader *in, tml_perf_section *r) {
+#include "runtime/wire/order.h"
+
+static void decode_section(tml_reader *in, const tml_perf_params *params, tml_perf_section *r) {
   memset(r, 0, sizeof *r);
-  r->offset = tml_read_u64(in, "offset");
-  r->size = tml_read_u64(in, "size");
+  r->offset = tml_read_ordered(in, "offset", 8, params->version);
+  r->size = tml_read_ordered(in, "size", 8, params->version);
 }
 
 tml_status tml_perf_section_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_section *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_section(in, r);
+  decode_section(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_section_type, r);
 }
 
-static void encode_section(tml_writer *out, const tml_perf_section *r) {
-  tml_write_le(out, "offset", r->offset, 8);
-  tml_write_le(out, "size", r->size, 8);
+static void encode_section(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_section *r) {
+  tml_write_ordered(out, "offset", r->offset, 8, params->version);
+  tml_write_ordered(out, "size", r->size, 8, params->version);
 }
 
 tml_status tml_perf_section_encode(tml_writer *out, const tml_perf_params *params,
@@ -30,15 +32,15 @@ tml_status tml_perf_section_encode(tml_writer *out, const tml_perf_params *param
   size_t start = out->size;
   out->fault.status = TML_OK;
   if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_section_type, params, r))
-    encode_section(out, r);
+    encode_section(out, params, r);
   if (TML_LIKELY(tml_writer_ok(out)))
     return TML_OK;
   out->size = start;
   return tml_blame(&out->fault, &tml_perf_section_type, r);
 }
 
-static void decode_u64(tml_reader *in, uint64_t *r) {
-  *r = tml_read_u64(in, "item");
+static void decode_u64(tml_reader *in, const tml_perf_params *params, uint64_t *r) {
+  *r = tml_read_ordered(in, "item", 8, params->version);
 }
 
 static size_t size_of_u64(void) {
@@ -55,7 +57,6 @@ static tml_perf_u64_list decode_u64_rest(tml_reader *in, const char *field) {
 }
 
 bool tml_perf_u64_next(tml_perf_u64_list *list, const tml_perf_params *params, uint64_t *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -65,38 +66,38 @@ bool tml_perf_u64_next(tml_perf_u64_list *list, const tml_perf_params *params, u
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_u64(&in, item);
+  decode_u64(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_u64(tml_writer *out, const uint64_t *r) {
-  tml_write_le(out, "item", *r, 8);
+static void encode_u64(tml_writer *out, const tml_perf_params *params, const uint64_t *r) {
+  tml_write_ordered(out, "item", *r, 8, params->version);
 }
 
 static void encode_u64_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_u64_list list) {
   for (uint64_t item; list.count && tml_writer_ok(out);) {
     if (tml_perf_u64_next(&list, params, &item))
-      encode_u64(out, &item);
+      encode_u64(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_header(tml_reader *in, tml_perf_header *r) {
+static void decode_header(tml_reader *in, const tml_perf_params *params, tml_perf_header *r) {
   memset(r, 0, sizeof *r);
   const uint8_t *start = in->at;
-  r->magic = tml_read_u64(in, "magic");
-  uint64_t size = tml_read_u64(in, "size");
+  r->magic = tml_read_ordered(in, "magic", 8, params->version);
+  uint64_t size = tml_read_ordered(in, "size", 8, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   if (tml_left(in))
     r->extensions = 1;
   if (r->extensions >= 1) {
-    r->attr_size = tml_read_u64(in, "attr_size");
-    decode_section(in, &r->attrs);
-    decode_section(in, &r->data);
-    decode_section(in, &r->event_types);
+    r->attr_size = tml_read_ordered(in, "attr_size", 8, params->version);
+    decode_section(in, params, &r->attrs);
+    decode_section(in, params, &r->data);
+    decode_section(in, params, &r->event_types);
   }
   if (tml_left(in))
     r->extensions = 2;
@@ -107,10 +108,9 @@ static void decode_header(tml_reader *in, tml_perf_header *r) {
 
 tml_status tml_perf_header_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_header *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_header(in, r);
+  decode_header(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_header_type, r);
 }
@@ -118,13 +118,13 @@ tml_status tml_perf_header_decode(tml_reader *in, const tml_perf_params *params,
 static void encode_header(tml_writer *out, const tml_perf_params *params,
     const tml_perf_header *r) {
   size_t start = out->size;
-  tml_write_le(out, "magic", r->magic, 8);
+  tml_write_ordered(out, "magic", r->magic, 8, params->version);
   size_t size_at = tml_reserve(out, "size", 8);
   if (r->extensions >= 1) {
-    tml_write_le(out, "attr_size", r->attr_size, 8);
-    encode_section(out, &r->attrs);
-    encode_section(out, &r->data);
-    encode_section(out, &r->event_types);
+    tml_write_ordered(out, "attr_size", r->attr_size, 8, params->version);
+    encode_section(out, params, &r->attrs);
+    encode_section(out, params, &r->data);
+    encode_section(out, params, &r->event_types);
   }
   if (r->extensions >= 2) {
     tml_writer_expect_length(out, "features", r->features.count, 4);
@@ -135,7 +135,7 @@ static void encode_header(tml_writer *out, const tml_perf_params *params,
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 8);
+  tml_patch_ordered(out, "size", size_at, length, 8, params->version);
 }
 
 tml_status tml_perf_header_encode(tml_writer *out, const tml_perf_params *params,
@@ -150,23 +150,24 @@ tml_status tml_perf_header_encode(tml_writer *out, const tml_perf_params *params
   return tml_blame(&out->fault, &tml_perf_header_type, r);
 }
 
-static void decode_event_name(tml_reader *in, tml_perf_event_name *r) {
-  r->config = tml_read_u64(in, "config");
+static void decode_event_name(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_name *r) {
+  r->config = tml_read_ordered(in, "config", 8, params->version);
   r->name = tml_read_slot(in, "name", 64, 0);
 }
 
-static tml_perf_event_name_list decode_event_name_rest(tml_reader *in) {
+static tml_perf_event_name_list decode_event_name_rest(tml_reader *in,
+    const tml_perf_params *params) {
   const uint8_t *start = in->at;
   tml_perf_event_name item;
   size_t count = 0;
   for (; tml_left(in); count++)
-    decode_event_name(in, &item);
+    decode_event_name(in, params, &item);
   return (tml_perf_event_name_list){count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_event_name_next(tml_perf_event_name_list *list, const tml_perf_params *params,
     tml_perf_event_name *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -176,13 +177,14 @@ bool tml_perf_event_name_next(tml_perf_event_name_list *list, const tml_perf_par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_event_name(&in, item);
+  decode_event_name(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_event_name(tml_writer *out, const tml_perf_event_name *r) {
-  tml_write_le(out, "config", r->config, 8);
+static void encode_event_name(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_name *r) {
+  tml_write_ordered(out, "config", r->config, 8, params->version);
   tml_write_slot(out, "name", r->name, 64);
 }
 
@@ -190,26 +192,26 @@ static void encode_event_name_list(tml_writer *out, const tml_perf_params *param
     const char *field, tml_perf_event_name_list list) {
   for (tml_perf_event_name item; list.count && tml_writer_ok(out);) {
     if (tml_perf_event_name_next(&list, params, &item))
-      encode_event_name(out, &item);
+      encode_event_name(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_event_names(tml_reader *in, tml_perf_event_names *r) {
+static void decode_event_names(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_names *r) {
   memset(r, 0, sizeof *r);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->names = decode_event_name_rest(in);
+  r->names = decode_event_name_rest(in, params);
   r->tail = tml_leave_region(in, outer_end);
 }
 
 tml_status tml_perf_event_names_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_names *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_event_names(in, r);
+  decode_event_names(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_event_names_type, r);
 }
@@ -270,25 +272,26 @@ tml_status tml_perf_event_ids_encode(tml_writer *out, const tml_perf_params *par
   return tml_blame(&out->fault, &tml_perf_event_ids_type, r);
 }
 
-static void decode_attr_start(tml_reader *in, tml_perf_attr_start *r) {
+static void decode_attr_start(tml_reader *in, const tml_perf_params *params,
+    tml_perf_attr_start *r) {
   memset(r, 0, sizeof *r);
-  r->type = tml_read_u32(in, "type");
-  r->size = tml_read_u32(in, "size");
+  r->type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
+  r->size = (uint32_t)tml_read_ordered(in, "size", 4, params->version);
 }
 
 tml_status tml_perf_attr_start_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_attr_start *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_attr_start(in, r);
+  decode_attr_start(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_attr_start_type, r);
 }
 
-static void encode_attr_start(tml_writer *out, const tml_perf_attr_start *r) {
-  tml_write_le(out, "type", r->type, 4);
-  tml_write_le(out, "size", r->size, 4);
+static void encode_attr_start(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_start *r) {
+  tml_write_ordered(out, "type", r->type, 4, params->version);
+  tml_write_ordered(out, "size", r->size, 4, params->version);
 }
 
 tml_status tml_perf_attr_start_encode(tml_writer *out, const tml_perf_params *params,
@@ -297,122 +300,123 @@ tml_status tml_perf_attr_start_encode(tml_writer *out, const tml_perf_params *pa
   out->fault.status = TML_OK;
   if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_attr_start_type, params,
       r))
-    encode_attr_start(out, r);
+    encode_attr_start(out, params, r);
   if (TML_LIKELY(tml_writer_ok(out)))
     return TML_OK;
   out->size = start;
   return tml_blame(&out->fault, &tml_perf_attr_start_type, r);
 }
 
-static void decode_event_attr(tml_reader *in, tml_perf_event_attr *r) {
+static void decode_event_attr(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_attr *r) {
   memset(r, 0, sizeof *r);
   const uint8_t *start = in->at;
-  r->type = tml_read_u32(in, "type");
-  uint64_t size = tml_read_u32(in, "size");
+  r->type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
+  uint64_t size = (uint32_t)tml_read_ordered(in, "size", 4, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->config = tml_read_u64(in, "config");
-  r->period = tml_read_u64(in, "period");
-  r->sample_type = tml_read_u64(in, "sample_type");
-  r->read_format = tml_read_u64(in, "read_format");
-  r->flags = tml_read_u64(in, "flags");
-  r->wakeup = tml_read_u32(in, "wakeup");
-  r->bp_type = tml_read_u32(in, "bp_type");
-  r->config1 = tml_read_u64(in, "config1");
+  r->config = tml_read_ordered(in, "config", 8, params->version);
+  r->period = tml_read_ordered(in, "period", 8, params->version);
+  r->sample_type = tml_read_ordered(in, "sample_type", 8, params->version);
+  r->read_format = tml_read_ordered(in, "read_format", 8, params->version);
+  r->flags = tml_read_ordered(in, "flags", 8, params->version);
+  r->wakeup = (uint32_t)tml_read_ordered(in, "wakeup", 4, params->version);
+  r->bp_type = (uint32_t)tml_read_ordered(in, "bp_type", 4, params->version);
+  r->config1 = tml_read_ordered(in, "config1", 8, params->version);
   if (tml_left(in))
     r->extensions = 1;
   if (r->extensions >= 1)
-    r->config2 = tml_read_u64(in, "config2");
+    r->config2 = tml_read_ordered(in, "config2", 8, params->version);
   if (tml_left(in))
     r->extensions = 2;
   if (r->extensions >= 2)
-    r->branch_sample_type = tml_read_u64(in, "branch_sample_type");
+    r->branch_sample_type = tml_read_ordered(in, "branch_sample_type", 8, params->version);
   if (tml_left(in))
     r->extensions = 3;
   if (r->extensions >= 3) {
-    r->sample_regs_user = tml_read_u64(in, "sample_regs_user");
-    r->sample_stack_user = tml_read_u32(in, "sample_stack_user");
-    r->clockid = (int32_t)tml_read_u32(in, "clockid");
+    r->sample_regs_user = tml_read_ordered(in, "sample_regs_user", 8, params->version);
+    r->sample_stack_user = (uint32_t)tml_read_ordered(in, "sample_stack_user", 4, params->version);
+    r->clockid = (int32_t)(uint32_t)tml_read_ordered(in, "clockid", 4, params->version);
   }
   if (tml_left(in))
     r->extensions = 4;
   if (r->extensions >= 4)
-    r->sample_regs_intr = tml_read_u64(in, "sample_regs_intr");
+    r->sample_regs_intr = tml_read_ordered(in, "sample_regs_intr", 8, params->version);
   if (tml_left(in))
     r->extensions = 5;
   if (r->extensions >= 5) {
-    r->aux_watermark = tml_read_u32(in, "aux_watermark");
-    r->sample_max_stack = tml_read_u16(in, "sample_max_stack");
-    r->reserved = tml_read_u16(in, "reserved");
+    r->aux_watermark = (uint32_t)tml_read_ordered(in, "aux_watermark", 4, params->version);
+    r->sample_max_stack = (uint16_t)tml_read_ordered(in, "sample_max_stack", 2, params->version);
+    r->reserved = (uint16_t)tml_read_ordered(in, "reserved", 2, params->version);
   }
   if (tml_left(in))
     r->extensions = 6;
   if (r->extensions >= 6) {
-    r->aux_sample_size = tml_read_u32(in, "aux_sample_size");
-    r->aux_action = tml_read_u32(in, "aux_action");
+    r->aux_sample_size = (uint32_t)tml_read_ordered(in, "aux_sample_size", 4, params->version);
+    r->aux_action = (uint32_t)tml_read_ordered(in, "aux_action", 4, params->version);
   }
   if (tml_left(in))
     r->extensions = 7;
   if (r->extensions >= 7)
-    r->sig_data = tml_read_u64(in, "sig_data");
+    r->sig_data = tml_read_ordered(in, "sig_data", 8, params->version);
   if (tml_left(in))
     r->extensions = 8;
   if (r->extensions >= 8)
-    r->config3 = tml_read_u64(in, "config3");
+    r->config3 = tml_read_ordered(in, "config3", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
 tml_status tml_perf_event_attr_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_event_attr *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_event_attr(in, r);
+  decode_event_attr(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_event_attr_type, r);
 }
 
-static void encode_event_attr(tml_writer *out, const tml_perf_event_attr *r) {
+static void encode_event_attr(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_attr *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", r->type, 4);
+  tml_write_ordered(out, "type", r->type, 4, params->version);
   size_t size_at = tml_reserve(out, "size", 4);
-  tml_write_le(out, "config", r->config, 8);
-  tml_write_le(out, "period", r->period, 8);
-  tml_write_le(out, "sample_type", r->sample_type, 8);
-  tml_write_le(out, "read_format", r->read_format, 8);
-  tml_write_le(out, "flags", r->flags, 8);
-  tml_write_le(out, "wakeup", r->wakeup, 4);
-  tml_write_le(out, "bp_type", r->bp_type, 4);
-  tml_write_le(out, "config1", r->config1, 8);
+  tml_write_ordered(out, "config", r->config, 8, params->version);
+  tml_write_ordered(out, "period", r->period, 8, params->version);
+  tml_write_ordered(out, "sample_type", r->sample_type, 8, params->version);
+  tml_write_ordered(out, "read_format", r->read_format, 8, params->version);
+  tml_write_ordered(out, "flags", r->flags, 8, params->version);
+  tml_write_ordered(out, "wakeup", r->wakeup, 4, params->version);
+  tml_write_ordered(out, "bp_type", r->bp_type, 4, params->version);
+  tml_write_ordered(out, "config1", r->config1, 8, params->version);
   if (r->extensions >= 1)
-    tml_write_le(out, "config2", r->config2, 8);
+    tml_write_ordered(out, "config2", r->config2, 8, params->version);
   if (r->extensions >= 2)
-    tml_write_le(out, "branch_sample_type", r->branch_sample_type, 8);
+    tml_write_ordered(out, "branch_sample_type", r->branch_sample_type, 8, params->version);
   if (r->extensions >= 3) {
-    tml_write_le(out, "sample_regs_user", r->sample_regs_user, 8);
-    tml_write_le(out, "sample_stack_user", r->sample_stack_user, 4);
-    tml_write_le(out, "clockid", (uint32_t)r->clockid, 4);
+    tml_write_ordered(out, "sample_regs_user", r->sample_regs_user, 8, params->version);
+    tml_write_ordered(out, "sample_stack_user", r->sample_stack_user, 4, params->version);
+    tml_write_ordered(out, "clockid", (uint32_t)r->clockid, 4, params->version);
   }
   if (r->extensions >= 4)
-    tml_write_le(out, "sample_regs_intr", r->sample_regs_intr, 8);
+    tml_write_ordered(out, "sample_regs_intr", r->sample_regs_intr, 8, params->version);
   if (r->extensions >= 5) {
-    tml_write_le(out, "aux_watermark", r->aux_watermark, 4);
-    tml_write_le(out, "sample_max_stack", r->sample_max_stack, 2);
-    tml_write_le(out, "reserved", r->reserved, 2);
+    tml_write_ordered(out, "aux_watermark", r->aux_watermark, 4, params->version);
+    tml_write_ordered(out, "sample_max_stack", r->sample_max_stack, 2, params->version);
+    tml_write_ordered(out, "reserved", r->reserved, 2, params->version);
   }
   if (r->extensions >= 6) {
-    tml_write_le(out, "aux_sample_size", r->aux_sample_size, 4);
-    tml_write_le(out, "aux_action", r->aux_action, 4);
+    tml_write_ordered(out, "aux_sample_size", r->aux_sample_size, 4, params->version);
+    tml_write_ordered(out, "aux_action", r->aux_action, 4, params->version);
   }
   if (r->extensions >= 7)
-    tml_write_le(out, "sig_data", r->sig_data, 8);
+    tml_write_ordered(out, "sig_data", r->sig_data, 8, params->version);
   if (r->extensions >= 8)
-    tml_write_le(out, "config3", r->config3, 8);
+    tml_write_ordered(out, "config3", r->config3, 8, params->version);
   tml_writer_limit(out, "extensions", r->extensions, 8);
   if (r->extensions < 8)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 4);
+  tml_patch_ordered(out, "size", size_at, length, 4, params->version);
 }
 
 tml_status tml_perf_event_attr_encode(tml_writer *out, const tml_perf_params *params,
@@ -421,33 +425,33 @@ tml_status tml_perf_event_attr_encode(tml_writer *out, const tml_perf_params *pa
   out->fault.status = TML_OK;
   if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_event_attr_type, params,
       r))
-    encode_event_attr(out, r);
+    encode_event_attr(out, params, r);
   if (TML_LIKELY(tml_writer_ok(out)))
     return TML_OK;
   out->size = start;
   return tml_blame(&out->fault, &tml_perf_event_attr_type, r);
 }
 
-static void decode_attr_tail(tml_reader *in, tml_perf_attr_tail *r) {
+static void decode_attr_tail(tml_reader *in, const tml_perf_params *params, tml_perf_attr_tail *r) {
   memset(r, 0, sizeof *r);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->config4 = tml_read_u64(in, "config4");
+  r->config4 = tml_read_ordered(in, "config4", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
 tml_status tml_perf_attr_tail_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_attr_tail *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_attr_tail(in, r);
+  decode_attr_tail(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_attr_tail_type, r);
 }
 
-static void encode_attr_tail(tml_writer *out, const tml_perf_attr_tail *r) {
-  tml_write_le(out, "config4", r->config4, 8);
+static void encode_attr_tail(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_attr_tail *r) {
+  tml_write_ordered(out, "config4", r->config4, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -457,42 +461,42 @@ tml_status tml_perf_attr_tail_encode(tml_writer *out, const tml_perf_params *par
   out->fault.status = TML_OK;
   if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_perf_attr_tail_type, params,
       r))
-    encode_attr_tail(out, r);
+    encode_attr_tail(out, params, r);
   if (TML_LIKELY(tml_writer_ok(out)))
     return TML_OK;
   out->size = start;
   return tml_blame(&out->fault, &tml_perf_attr_tail_type, r);
 }
 
-static void decode_off_cpu_sample(tml_reader *in, tml_perf_off_cpu_sample *r) {
+static void decode_off_cpu_sample(tml_reader *in, const tml_perf_params *params,
+    tml_perf_off_cpu_sample *r) {
   memset(r, 0, sizeof *r);
-  r->pid = tml_read_u32(in, "pid");
-  r->tid = tml_read_u32(in, "tid");
-  r->period = tml_read_u64(in, "period");
-  uint64_t nr = tml_read_u64(in, "nr");
+  r->pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->period = tml_read_ordered(in, "period", 8, params->version);
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->ips = decode_u64_list(in, "ips", nr);
-  r->cgroup = tml_read_u64(in, "cgroup");
+  r->cgroup = tml_read_ordered(in, "cgroup", 8, params->version);
 }
 
 tml_status tml_perf_off_cpu_sample_decode(tml_reader *in, const tml_perf_params *params,
     tml_perf_off_cpu_sample *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_off_cpu_sample(in, r);
+  decode_off_cpu_sample(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_off_cpu_sample_type, r);
 }
 
 static void encode_off_cpu_sample(tml_writer *out, const tml_perf_params *params,
     const tml_perf_off_cpu_sample *r) {
-  tml_write_le(out, "pid", r->pid, 4);
-  tml_write_le(out, "tid", r->tid, 4);
-  tml_write_le(out, "period", r->period, 8);
+  tml_write_ordered(out, "pid", r->pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->tid, 4, params->version);
+  tml_write_ordered(out, "period", r->period, 8, params->version);
   uint64_t nr = r->ips.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_u64_list(out, params, "ips", r->ips);
-  tml_write_le(out, "cgroup", r->cgroup, 8);
+  tml_write_ordered(out, "cgroup", r->cgroup, 8, params->version);
 }
 
 tml_status tml_perf_off_cpu_sample_encode(tml_writer *out, const tml_perf_params *params,
@@ -508,33 +512,34 @@ tml_status tml_perf_off_cpu_sample_encode(tml_writer *out, const tml_perf_params
   return tml_blame(&out->fault, &tml_perf_off_cpu_sample_type, r);
 }
 
-static void decode_build_id_entry(tml_reader *in, tml_perf_build_id_entry *r) {
+static void decode_build_id_entry(tml_reader *in, const tml_perf_params *params,
+    tml_perf_build_id_entry *r) {
   const uint8_t *start = in->at;
-  r->type = tml_read_u32(in, "type");
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  r->type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->pid = tml_read_u32(in, "pid");
+  r->pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
   r->build_id = tml_read_bytes(in, "build_id", 20);
   r->build_id_size = tml_read_u8(in, "build_id_size");
   r->reserved1 = tml_read_u8(in, "reserved1");
-  r->reserved2 = tml_read_u16(in, "reserved2");
+  r->reserved2 = (uint16_t)tml_read_ordered(in, "reserved2", 2, params->version);
   r->path = tml_read_slot(in, "path", tml_left(in), 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static tml_perf_build_id_entry_list decode_build_id_entry_rest(tml_reader *in) {
+static tml_perf_build_id_entry_list decode_build_id_entry_rest(tml_reader *in,
+    const tml_perf_params *params) {
   const uint8_t *start = in->at;
   tml_perf_build_id_entry item;
   size_t count = 0;
   for (; tml_left(in); count++)
-    decode_build_id_entry(in, &item);
+    decode_build_id_entry(in, params, &item);
   return (tml_perf_build_id_entry_list){count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_build_id_entry_next(tml_perf_build_id_entry_list *list,
     const tml_perf_params *params, tml_perf_build_id_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -544,54 +549,55 @@ bool tml_perf_build_id_entry_next(tml_perf_build_id_entry_list *list,
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_build_id_entry(&in, item);
+  decode_build_id_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_build_id_entry(tml_writer *out, const tml_perf_build_id_entry *r) {
+static void encode_build_id_entry(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_build_id_entry *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", r->type, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", r->type, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->pid, 4);
+  tml_write_ordered(out, "pid", r->pid, 4, params->version);
   tml_writer_expect_length(out, "build_id", r->build_id.size, 20);
   tml_write_bytes(out, "build_id", r->build_id);
   tml_write_le(out, "build_id_size", r->build_id_size, 1);
   tml_write_le(out, "reserved1", r->reserved1, 1);
-  tml_write_le(out, "reserved2", r->reserved2, 2);
+  tml_write_ordered(out, "reserved2", r->reserved2, 2, params->version);
   tml_write_slot(out, "path", r->path, tml_padded_size(r->path, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_build_id_entry_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_build_id_entry_list list) {
   for (tml_perf_build_id_entry item; list.count && tml_writer_ok(out);) {
     if (tml_perf_build_id_entry_next(&list, params, &item))
-      encode_build_id_entry(out, &item);
+      encode_build_id_entry(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_argument(tml_reader *in, tml_perf_argument *r) {
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_argument(tml_reader *in, const tml_perf_params *params, tml_perf_argument *r) {
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static tml_perf_argument_list decode_argument_list(tml_reader *in, uint64_t count) {
+static tml_perf_argument_list decode_argument_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_argument item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_argument(in, &item);
+    decode_argument(in, params, &item);
   return (tml_perf_argument_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_argument_next(tml_perf_argument_list *list, const tml_perf_params *params,
     tml_perf_argument *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -601,14 +607,15 @@ bool tml_perf_argument_next(tml_perf_argument_list *list, const tml_perf_params 
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_argument(&in, item);
+  decode_argument(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_argument(tml_writer *out, const tml_perf_argument *r) {
+static void encode_argument(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_argument *r) {
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
@@ -616,31 +623,32 @@ static void encode_argument_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_argument_list list) {
   for (tml_perf_argument item; list.count && tml_writer_ok(out);) {
     if (tml_perf_argument_next(&list, params, &item))
-      encode_argument(out, &item);
+      encode_argument(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_event_desc(tml_reader *in, tml_perf_event_desc *r) {
-  decode_event_attr(in, &r->attr);
-  uint64_t nr = tml_read_u32(in, "nr");
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_event_desc(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_desc *r) {
+  decode_event_attr(in, params, &r->attr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
   r->ids = decode_u64_list(in, "ids", nr);
 }
 
-static tml_perf_event_desc_list decode_event_desc_list(tml_reader *in, uint64_t count) {
+static tml_perf_event_desc_list decode_event_desc_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_event_desc item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_event_desc(in, &item);
+    decode_event_desc(in, params, &item);
   return (tml_perf_event_desc_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_event_desc_next(tml_perf_event_desc_list *list, const tml_perf_params *params,
     tml_perf_event_desc *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -650,18 +658,18 @@ bool tml_perf_event_desc_next(tml_perf_event_desc_list *list, const tml_perf_par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_event_desc(&in, item);
+  decode_event_desc(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
 static void encode_event_desc(tml_writer *out, const tml_perf_params *params,
     const tml_perf_event_desc *r) {
-  encode_event_attr(out, &r->attr);
+  encode_event_attr(out, params, &r->attr);
   uint64_t nr = r->ids.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
   encode_u64_list(out, params, "ids", r->ids);
 }
@@ -676,22 +684,22 @@ static void encode_event_desc_list(tml_writer *out, const tml_perf_params *param
   }
 }
 
-static void decode_cpu_list(tml_reader *in, tml_perf_cpu_list *r) {
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_cpu_list(tml_reader *in, const tml_perf_params *params, tml_perf_cpu_list *r) {
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static tml_perf_cpu_list_list decode_cpu_list_list(tml_reader *in, uint64_t count) {
+static tml_perf_cpu_list_list decode_cpu_list_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_cpu_list item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_cpu_list(in, &item);
+    decode_cpu_list(in, params, &item);
   return (tml_perf_cpu_list_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_cpu_list_next(tml_perf_cpu_list_list *list, const tml_perf_params *params,
     tml_perf_cpu_list *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -701,14 +709,15 @@ bool tml_perf_cpu_list_next(tml_perf_cpu_list_list *list, const tml_perf_params 
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_cpu_list(&in, item);
+  decode_cpu_list(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_cpu_list(tml_writer *out, const tml_perf_cpu_list *r) {
+static void encode_cpu_list(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_cpu_list *r) {
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
@@ -716,31 +725,31 @@ static void encode_cpu_list_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_cpu_list_list list) {
   for (tml_perf_cpu_list item; list.count && tml_writer_ok(out);) {
     if (tml_perf_cpu_list_next(&list, params, &item))
-      encode_cpu_list(out, &item);
+      encode_cpu_list(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_numa_node(tml_reader *in, tml_perf_numa_node *r) {
-  r->node = tml_read_u32(in, "node");
-  r->total_kilobytes = tml_read_u64(in, "total_kilobytes");
-  r->free_kilobytes = tml_read_u64(in, "free_kilobytes");
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_numa_node(tml_reader *in, const tml_perf_params *params, tml_perf_numa_node *r) {
+  r->node = (uint32_t)tml_read_ordered(in, "node", 4, params->version);
+  r->total_kilobytes = tml_read_ordered(in, "total_kilobytes", 8, params->version);
+  r->free_kilobytes = tml_read_ordered(in, "free_kilobytes", 8, params->version);
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static tml_perf_numa_node_list decode_numa_node_list(tml_reader *in, uint64_t count) {
+static tml_perf_numa_node_list decode_numa_node_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_numa_node item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_numa_node(in, &item);
+    decode_numa_node(in, params, &item);
   return (tml_perf_numa_node_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_numa_node_next(tml_perf_numa_node_list *list, const tml_perf_params *params,
     tml_perf_numa_node *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -750,17 +759,18 @@ bool tml_perf_numa_node_next(tml_perf_numa_node_list *list, const tml_perf_param
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_numa_node(&in, item);
+  decode_numa_node(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_numa_node(tml_writer *out, const tml_perf_numa_node *r) {
-  tml_write_le(out, "node", r->node, 4);
-  tml_write_le(out, "total_kilobytes", r->total_kilobytes, 8);
-  tml_write_le(out, "free_kilobytes", r->free_kilobytes, 8);
+static void encode_numa_node(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_numa_node *r) {
+  tml_write_ordered(out, "node", r->node, 4, params->version);
+  tml_write_ordered(out, "total_kilobytes", r->total_kilobytes, 8, params->version);
+  tml_write_ordered(out, "free_kilobytes", r->free_kilobytes, 8, params->version);
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
@@ -768,28 +778,28 @@ static void encode_numa_node_list(tml_writer *out, const tml_perf_params *params
     const char *field, tml_perf_numa_node_list list) {
   for (tml_perf_numa_node item; list.count && tml_writer_ok(out);) {
     if (tml_perf_numa_node_next(&list, params, &item))
-      encode_numa_node(out, &item);
+      encode_numa_node(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_pmu(tml_reader *in, tml_perf_pmu *r) {
-  r->type = tml_read_u32(in, "type");
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_pmu(tml_reader *in, const tml_perf_params *params, tml_perf_pmu *r) {
+  r->type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static tml_perf_pmu_list decode_pmu_list(tml_reader *in, uint64_t count) {
+static tml_perf_pmu_list decode_pmu_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_pmu item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_pmu(in, &item);
+    decode_pmu(in, params, &item);
   return (tml_perf_pmu_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_pmu_next(tml_perf_pmu_list *list, const tml_perf_params *params, tml_perf_pmu *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -799,15 +809,15 @@ bool tml_perf_pmu_next(tml_perf_pmu_list *list, const tml_perf_params *params, t
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_pmu(&in, item);
+  decode_pmu(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_pmu(tml_writer *out, const tml_perf_pmu *r) {
-  tml_write_le(out, "type", r->type, 4);
+static void encode_pmu(tml_writer *out, const tml_perf_params *params, const tml_perf_pmu *r) {
+  tml_write_ordered(out, "type", r->type, 4, params->version);
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
@@ -815,30 +825,31 @@ static void encode_pmu_list(tml_writer *out, const tml_perf_params *params, cons
     tml_perf_pmu_list list) {
   for (tml_perf_pmu item; list.count && tml_writer_ok(out);) {
     if (tml_perf_pmu_next(&list, params, &item))
-      encode_pmu(out, &item);
+      encode_pmu(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_event_group(tml_reader *in, tml_perf_event_group *r) {
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_event_group(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_group *r) {
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
-  r->leader = tml_read_u32(in, "leader");
-  r->members = tml_read_u32(in, "members");
+  r->leader = (uint32_t)tml_read_ordered(in, "leader", 4, params->version);
+  r->members = (uint32_t)tml_read_ordered(in, "members", 4, params->version);
 }
 
-static tml_perf_event_group_list decode_event_group_list(tml_reader *in, uint64_t count) {
+static tml_perf_event_group_list decode_event_group_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_event_group item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_event_group(in, &item);
+    decode_event_group(in, params, &item);
   return (tml_perf_event_group_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_event_group_next(tml_perf_event_group_list *list, const tml_perf_params *params,
     tml_perf_event_group *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -848,61 +859,64 @@ bool tml_perf_event_group_next(tml_perf_event_group_list *list, const tml_perf_p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_event_group(&in, item);
+  decode_event_group(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_event_group(tml_writer *out, const tml_perf_event_group *r) {
+static void encode_event_group(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_group *r) {
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
-  tml_write_le(out, "leader", r->leader, 4);
-  tml_write_le(out, "members", r->members, 4);
+  tml_write_ordered(out, "leader", r->leader, 4, params->version);
+  tml_write_ordered(out, "members", r->members, 4, params->version);
 }
 
 static void encode_event_group_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_event_group_list list) {
   for (tml_perf_event_group item; list.count && tml_writer_ok(out);) {
     if (tml_perf_event_group_next(&list, params, &item))
-      encode_event_group(out, &item);
+      encode_event_group(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_label_text(tml_reader *in, tml_perf_label_text *r) {
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_label_text(tml_reader *in, const tml_perf_params *params,
+    tml_perf_label_text *r) {
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static void encode_label_text(tml_writer *out, const tml_perf_label_text *r) {
+static void encode_label_text(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_label_text *r) {
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
-static void decode_cache(tml_reader *in, tml_perf_cache *r) {
-  r->level = tml_read_u32(in, "level");
-  r->line_size = tml_read_u32(in, "line_size");
-  r->sets = tml_read_u32(in, "sets");
-  r->ways = tml_read_u32(in, "ways");
-  decode_label_text(in, &r->kind);
-  decode_label_text(in, &r->size);
-  decode_label_text(in, &r->cpus);
+static void decode_cache(tml_reader *in, const tml_perf_params *params, tml_perf_cache *r) {
+  r->level = (uint32_t)tml_read_ordered(in, "level", 4, params->version);
+  r->line_size = (uint32_t)tml_read_ordered(in, "line_size", 4, params->version);
+  r->sets = (uint32_t)tml_read_ordered(in, "sets", 4, params->version);
+  r->ways = (uint32_t)tml_read_ordered(in, "ways", 4, params->version);
+  decode_label_text(in, params, &r->kind);
+  decode_label_text(in, params, &r->size);
+  decode_label_text(in, params, &r->cpus);
 }
 
-static tml_perf_cache_list decode_cache_list(tml_reader *in, uint64_t count) {
+static tml_perf_cache_list decode_cache_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_cache item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_cache(in, &item);
+    decode_cache(in, params, &item);
   return (tml_perf_cache_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_cache_next(tml_perf_cache_list *list, const tml_perf_params *params,
     tml_perf_cache *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -912,50 +926,51 @@ bool tml_perf_cache_next(tml_perf_cache_list *list, const tml_perf_params *param
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_cache(&in, item);
+  decode_cache(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_cache(tml_writer *out, const tml_perf_cache *r) {
-  tml_write_le(out, "level", r->level, 4);
-  tml_write_le(out, "line_size", r->line_size, 4);
-  tml_write_le(out, "sets", r->sets, 4);
-  tml_write_le(out, "ways", r->ways, 4);
-  encode_label_text(out, &r->kind);
-  encode_label_text(out, &r->size);
-  encode_label_text(out, &r->cpus);
+static void encode_cache(tml_writer *out, const tml_perf_params *params, const tml_perf_cache *r) {
+  tml_write_ordered(out, "level", r->level, 4, params->version);
+  tml_write_ordered(out, "line_size", r->line_size, 4, params->version);
+  tml_write_ordered(out, "sets", r->sets, 4, params->version);
+  tml_write_ordered(out, "ways", r->ways, 4, params->version);
+  encode_label_text(out, params, &r->kind);
+  encode_label_text(out, params, &r->size);
+  encode_label_text(out, params, &r->cpus);
 }
 
 static void encode_cache_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_cache_list list) {
   for (tml_perf_cache item; list.count && tml_writer_ok(out);) {
     if (tml_perf_cache_next(&list, params, &item))
-      encode_cache(out, &item);
+      encode_cache(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_bpf_program(tml_reader *in, tml_perf_bpf_program *r) {
-  uint64_t info_len = tml_read_u32(in, "info_len");
-  uint64_t data_len = tml_read_u32(in, "data_len");
-  r->arrays = tml_read_u64(in, "arrays");
+static void decode_bpf_program(tml_reader *in, const tml_perf_params *params,
+    tml_perf_bpf_program *r) {
+  uint64_t info_len = (uint32_t)tml_read_ordered(in, "info_len", 4, params->version);
+  uint64_t data_len = (uint32_t)tml_read_ordered(in, "data_len", 4, params->version);
+  r->arrays = tml_read_ordered(in, "arrays", 8, params->version);
   r->info = tml_read_bytes(in, "info", info_len);
   r->data = tml_read_bytes(in, "data", data_len);
 }
 
-static tml_perf_bpf_program_list decode_bpf_program_list(tml_reader *in, uint64_t count) {
+static tml_perf_bpf_program_list decode_bpf_program_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_bpf_program item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_bpf_program(in, &item);
+    decode_bpf_program(in, params, &item);
   return (tml_perf_bpf_program_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_bpf_program_next(tml_perf_bpf_program_list *list, const tml_perf_params *params,
     tml_perf_bpf_program *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -965,17 +980,18 @@ bool tml_perf_bpf_program_next(tml_perf_bpf_program_list *list, const tml_perf_p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_bpf_program(&in, item);
+  decode_bpf_program(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_bpf_program(tml_writer *out, const tml_perf_bpf_program *r) {
+static void encode_bpf_program(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_bpf_program *r) {
   uint64_t info_len = r->info.size;
-  tml_write_le(out, "info_len", info_len, 4);
+  tml_write_ordered(out, "info_len", info_len, 4, params->version);
   uint64_t data_len = r->data.size;
-  tml_write_le(out, "data_len", data_len, 4);
-  tml_write_le(out, "arrays", r->arrays, 8);
+  tml_write_ordered(out, "data_len", data_len, 4, params->version);
+  tml_write_ordered(out, "arrays", r->arrays, 8, params->version);
   tml_write_bytes(out, "info", r->info);
   tml_write_bytes(out, "data", r->data);
 }
@@ -984,28 +1000,28 @@ static void encode_bpf_program_list(tml_writer *out, const tml_perf_params *para
     const char *field, tml_perf_bpf_program_list list) {
   for (tml_perf_bpf_program item; list.count && tml_writer_ok(out);) {
     if (tml_perf_bpf_program_next(&list, params, &item))
-      encode_bpf_program(out, &item);
+      encode_bpf_program(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_btf(tml_reader *in, tml_perf_btf *r) {
-  r->id = tml_read_u32(in, "id");
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_btf(tml_reader *in, const tml_perf_params *params, tml_perf_btf *r) {
+  r->id = (uint32_t)tml_read_ordered(in, "id", 4, params->version);
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->data = tml_read_bytes(in, "data", len);
 }
 
-static tml_perf_btf_list decode_btf_list(tml_reader *in, uint64_t count) {
+static tml_perf_btf_list decode_btf_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_btf item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_btf(in, &item);
+    decode_btf(in, params, &item);
   return (tml_perf_btf_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_btf_next(tml_perf_btf_list *list, const tml_perf_params *params, tml_perf_btf *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1015,15 +1031,15 @@ bool tml_perf_btf_next(tml_perf_btf_list *list, const tml_perf_params *params, t
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_btf(&in, item);
+  decode_btf(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_btf(tml_writer *out, const tml_perf_btf *r) {
-  tml_write_le(out, "id", r->id, 4);
+static void encode_btf(tml_writer *out, const tml_perf_params *params, const tml_perf_btf *r) {
+  tml_write_ordered(out, "id", r->id, 4, params->version);
   uint64_t len = r->data.size;
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_bytes(out, "data", r->data);
 }
 
@@ -1031,28 +1047,29 @@ static void encode_btf_list(tml_writer *out, const tml_perf_params *params, cons
     tml_perf_btf_list list) {
   for (tml_perf_btf item; list.count && tml_writer_ok(out);) {
     if (tml_perf_btf_next(&list, params, &item))
-      encode_btf(out, &item);
+      encode_btf(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_capability(tml_reader *in, tml_perf_capability *r) {
-  decode_label_text(in, &r->name);
-  decode_label_text(in, &r->value);
+static void decode_capability(tml_reader *in, const tml_perf_params *params,
+    tml_perf_capability *r) {
+  decode_label_text(in, params, &r->name);
+  decode_label_text(in, params, &r->value);
 }
 
-static tml_perf_capability_list decode_capability_list(tml_reader *in, uint64_t count) {
+static tml_perf_capability_list decode_capability_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_capability item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_capability(in, &item);
+    decode_capability(in, params, &item);
   return (tml_perf_capability_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_capability_next(tml_perf_capability_list *list, const tml_perf_params *params,
     tml_perf_capability *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1062,42 +1079,44 @@ bool tml_perf_capability_next(tml_perf_capability_list *list, const tml_perf_par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_capability(&in, item);
+  decode_capability(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_capability(tml_writer *out, const tml_perf_capability *r) {
-  encode_label_text(out, &r->name);
-  encode_label_text(out, &r->value);
+static void encode_capability(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_capability *r) {
+  encode_label_text(out, params, &r->name);
+  encode_label_text(out, params, &r->value);
 }
 
 static void encode_capability_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_capability_list list) {
   for (tml_perf_capability item; list.count && tml_writer_ok(out);) {
     if (tml_perf_capability_next(&list, params, &item))
-      encode_capability(out, &item);
+      encode_capability(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_hybrid_pmu(tml_reader *in, tml_perf_hybrid_pmu *r) {
-  decode_label_text(in, &r->name);
-  decode_label_text(in, &r->cpus);
+static void decode_hybrid_pmu(tml_reader *in, const tml_perf_params *params,
+    tml_perf_hybrid_pmu *r) {
+  decode_label_text(in, params, &r->name);
+  decode_label_text(in, params, &r->cpus);
 }
 
-static tml_perf_hybrid_pmu_list decode_hybrid_pmu_list(tml_reader *in, uint64_t count) {
+static tml_perf_hybrid_pmu_list decode_hybrid_pmu_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_hybrid_pmu item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_hybrid_pmu(in, &item);
+    decode_hybrid_pmu(in, params, &item);
   return (tml_perf_hybrid_pmu_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_hybrid_pmu_next(tml_perf_hybrid_pmu_list *list, const tml_perf_params *params,
     tml_perf_hybrid_pmu *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1107,44 +1126,45 @@ bool tml_perf_hybrid_pmu_next(tml_perf_hybrid_pmu_list *list, const tml_perf_par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_hybrid_pmu(&in, item);
+  decode_hybrid_pmu(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_hybrid_pmu(tml_writer *out, const tml_perf_hybrid_pmu *r) {
-  encode_label_text(out, &r->name);
-  encode_label_text(out, &r->cpus);
+static void encode_hybrid_pmu(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_hybrid_pmu *r) {
+  encode_label_text(out, params, &r->name);
+  encode_label_text(out, params, &r->cpus);
 }
 
 static void encode_hybrid_pmu_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_hybrid_pmu_list list) {
   for (tml_perf_hybrid_pmu item; list.count && tml_writer_ok(out);) {
     if (tml_perf_hybrid_pmu_next(&list, params, &item))
-      encode_hybrid_pmu(out, &item);
+      encode_hybrid_pmu(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_pmu_caps(tml_reader *in, tml_perf_pmu_caps *r) {
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->caps = decode_capability_list(in, nr);
-  uint64_t len = tml_read_u32(in, "len");
+static void decode_pmu_caps(tml_reader *in, const tml_perf_params *params, tml_perf_pmu_caps *r) {
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->caps = decode_capability_list(in, params, nr);
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->text = tml_read_slot(in, "text", len, 64);
 }
 
-static tml_perf_pmu_caps_list decode_pmu_caps_list(tml_reader *in, uint64_t count) {
+static tml_perf_pmu_caps_list decode_pmu_caps_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_pmu_caps item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_pmu_caps(in, &item);
+    decode_pmu_caps(in, params, &item);
   return (tml_perf_pmu_caps_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_pmu_caps_next(tml_perf_pmu_caps_list *list, const tml_perf_params *params,
     tml_perf_pmu_caps *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1154,7 +1174,7 @@ bool tml_perf_pmu_caps_next(tml_perf_pmu_caps_list *list, const tml_perf_params 
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_pmu_caps(&in, item);
+  decode_pmu_caps(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
@@ -1162,10 +1182,10 @@ bool tml_perf_pmu_caps_next(tml_perf_pmu_caps_list *list, const tml_perf_params 
 static void encode_pmu_caps(tml_writer *out, const tml_perf_params *params,
     const tml_perf_pmu_caps *r) {
   uint64_t nr = r->caps.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_capability_list(out, params, "caps", r->caps);
   uint64_t len = tml_padded_size(r->text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->text, tml_padded_size(r->text, 64));
 }
 
@@ -1179,23 +1199,24 @@ static void encode_pmu_caps_list(tml_writer *out, const tml_perf_params *params,
   }
 }
 
-static void decode_file_symbol(tml_reader *in, tml_perf_file_symbol *r) {
-  r->vaddr = tml_read_u64(in, "vaddr");
-  r->len = tml_read_u32(in, "len");
+static void decode_file_symbol(tml_reader *in, const tml_perf_params *params,
+    tml_perf_file_symbol *r) {
+  r->vaddr = tml_read_ordered(in, "vaddr", 8, params->version);
+  r->len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->name = tml_read_string(in, "name", 1);
 }
 
-static tml_perf_file_symbol_list decode_file_symbol_list(tml_reader *in, uint64_t count) {
+static tml_perf_file_symbol_list decode_file_symbol_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_file_symbol item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_file_symbol(in, &item);
+    decode_file_symbol(in, params, &item);
   return (tml_perf_file_symbol_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_file_symbol_next(tml_perf_file_symbol_list *list, const tml_perf_params *params,
     tml_perf_file_symbol *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1205,14 +1226,15 @@ bool tml_perf_file_symbol_next(tml_perf_file_symbol_list *list, const tml_perf_p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_file_symbol(&in, item);
+  decode_file_symbol(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_file_symbol(tml_writer *out, const tml_perf_file_symbol *r) {
-  tml_write_le(out, "vaddr", r->vaddr, 8);
-  tml_write_le(out, "len", r->len, 4);
+static void encode_file_symbol(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_file_symbol *r) {
+  tml_write_ordered(out, "vaddr", r->vaddr, 8, params->version);
+  tml_write_ordered(out, "len", r->len, 4, params->version);
   tml_write_slot(out, "name", r->name, tml_padded_size(r->name, 1));
 }
 
@@ -1220,48 +1242,49 @@ static void encode_file_symbol_list(tml_writer *out, const tml_perf_params *para
     const char *field, tml_perf_file_symbol_list list) {
   for (tml_perf_file_symbol item; list.count && tml_writer_ok(out);) {
     if (tml_perf_file_symbol_next(&list, params, &item))
-      encode_file_symbol(out, &item);
+      encode_file_symbol(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_file_entry(tml_reader *in, tml_perf_file_entry *r) {
+static void decode_file_entry(tml_reader *in, const tml_perf_params *params,
+    tml_perf_file_entry *r) {
   uint64_t dex_count = 0;
   memset(r, 0, sizeof *r);
-  uint64_t size = tml_read_u32(in, "size");
+  uint64_t size = (uint32_t)tml_read_ordered(in, "size", 4, params->version);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->path = tml_read_string(in, "path", 1);
-  r->kind = tml_read_u32(in, "kind");
-  r->min_vaddr = tml_read_u64(in, "min_vaddr");
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->symbols = decode_file_symbol_list(in, nr);
+  r->kind = (uint32_t)tml_read_ordered(in, "kind", 4, params->version);
+  r->min_vaddr = tml_read_ordered(in, "min_vaddr", 8, params->version);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->symbols = decode_file_symbol_list(in, params, nr);
   if (r->kind == TML_PERF_FILE_KIND_DEX) {
-    dex_count = tml_read_u32(in, "dex_count");
+    dex_count = (uint32_t)tml_read_ordered(in, "dex_count", 4, params->version);
     r->dex_offsets = decode_u64_list(in, "dex_offsets", dex_count);
   }
   if (tml_left(in))
     r->extensions = 1;
   if (r->extensions >= 1) {
     if (r->kind == TML_PERF_FILE_KIND_ELF || r->kind == TML_PERF_FILE_KIND_MODULE)
-      r->min_vaddr_offset = tml_read_u64(in, "min_vaddr_offset");
+      r->min_vaddr_offset = tml_read_ordered(in, "min_vaddr_offset", 8, params->version);
   }
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static tml_perf_file_entry_list decode_file_entry_rest(tml_reader *in) {
+static tml_perf_file_entry_list decode_file_entry_rest(tml_reader *in,
+    const tml_perf_params *params) {
   const uint8_t *start = in->at;
   tml_perf_file_entry item;
   size_t count = 0;
   for (; tml_left(in); count++)
-    decode_file_entry(in, &item);
+    decode_file_entry(in, params, &item);
   return (tml_perf_file_entry_list){count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_file_entry_next(tml_perf_file_entry_list *list, const tml_perf_params *params,
     tml_perf_file_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1271,7 +1294,7 @@ bool tml_perf_file_entry_next(tml_perf_file_entry_list *list, const tml_perf_par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_file_entry(&in, item);
+  decode_file_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
@@ -1282,26 +1305,26 @@ static void encode_file_entry(tml_writer *out, const tml_perf_params *params,
   size_t size_at = tml_reserve(out, "size", 4);
   size_t start = out->size;
   tml_write_slot(out, "path", r->path, tml_padded_size(r->path, 1));
-  tml_write_le(out, "kind", r->kind, 4);
-  tml_write_le(out, "min_vaddr", r->min_vaddr, 8);
+  tml_write_ordered(out, "kind", r->kind, 4, params->version);
+  tml_write_ordered(out, "min_vaddr", r->min_vaddr, 8, params->version);
   uint64_t nr = r->symbols.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_file_symbol_list(out, params, "symbols", r->symbols);
   if (r->kind == TML_PERF_FILE_KIND_DEX) {
     dex_count = r->dex_offsets.count;
-    tml_write_le(out, "dex_count", dex_count, 4);
+    tml_write_ordered(out, "dex_count", dex_count, 4, params->version);
     encode_u64_list(out, params, "dex_offsets", r->dex_offsets);
   }
   if (r->extensions >= 1) {
     if (r->kind == TML_PERF_FILE_KIND_ELF || r->kind == TML_PERF_FILE_KIND_MODULE)
-      tml_write_le(out, "min_vaddr_offset", r->min_vaddr_offset, 8);
+      tml_write_ordered(out, "min_vaddr_offset", r->min_vaddr_offset, 8, params->version);
   }
   tml_writer_limit(out, "extensions", r->extensions, 1);
   if (r->extensions < 1)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 4);
+  tml_patch_ordered(out, "size", size_at, length, 4, params->version);
 }
 
 static void encode_file_entry_list(tml_writer *out, const tml_perf_params *params,
@@ -1360,23 +1383,24 @@ static void encode_meta_entry_list(tml_writer *out, const tml_perf_params *param
   }
 }
 
-static void decode_file2_entry(tml_reader *in, tml_perf_file2_entry *r) {
-  uint64_t size = tml_read_u32(in, "size");
+static void decode_file2_entry(tml_reader *in, const tml_perf_params *params,
+    tml_perf_file2_entry *r) {
+  uint64_t size = (uint32_t)tml_read_ordered(in, "size", 4, params->version);
   r->message = tml_read_bytes(in, "message", size);
 }
 
-static tml_perf_file2_entry_list decode_file2_entry_rest(tml_reader *in) {
+static tml_perf_file2_entry_list decode_file2_entry_rest(tml_reader *in,
+    const tml_perf_params *params) {
   const uint8_t *start = in->at;
   tml_perf_file2_entry item;
   size_t count = 0;
   for (; tml_left(in); count++)
-    decode_file2_entry(in, &item);
+    decode_file2_entry(in, params, &item);
   return (tml_perf_file2_entry_list){count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_file2_entry_next(tml_perf_file2_entry_list *list, const tml_perf_params *params,
     tml_perf_file2_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1386,14 +1410,15 @@ bool tml_perf_file2_entry_next(tml_perf_file2_entry_list *list, const tml_perf_p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_file2_entry(&in, item);
+  decode_file2_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_file2_entry(tml_writer *out, const tml_perf_file2_entry *r) {
+static void encode_file2_entry(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_file2_entry *r) {
   uint64_t size = r->message.size;
-  tml_write_le(out, "size", size, 4);
+  tml_write_ordered(out, "size", size, 4, params->version);
   tml_write_bytes(out, "message", r->message);
 }
 
@@ -1401,30 +1426,30 @@ static void encode_file2_entry_list(tml_writer *out, const tml_perf_params *para
     const char *field, tml_perf_file2_entry_list list) {
   for (tml_perf_file2_entry item; list.count && tml_writer_ok(out);) {
     if (tml_perf_file2_entry_next(&list, params, &item))
-      encode_file2_entry(out, &item);
+      encode_file2_entry(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_domain(tml_reader *in, tml_perf_domain *r) {
-  r->domain = tml_read_u32(in, "domain");
-  decode_label_text(in, &r->name);
-  decode_label_text(in, &r->mask);
-  decode_label_text(in, &r->cpus);
+static void decode_domain(tml_reader *in, const tml_perf_params *params, tml_perf_domain *r) {
+  r->domain = (uint32_t)tml_read_ordered(in, "domain", 4, params->version);
+  decode_label_text(in, params, &r->name);
+  decode_label_text(in, params, &r->mask);
+  decode_label_text(in, params, &r->cpus);
 }
 
-static tml_perf_domain_list decode_domain_list(tml_reader *in, uint64_t count) {
+static tml_perf_domain_list decode_domain_list(tml_reader *in, const tml_perf_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_domain item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_domain(in, &item);
+    decode_domain(in, params, &item);
   return (tml_perf_domain_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_domain_next(tml_perf_domain_list *list, const tml_perf_params *params,
     tml_perf_domain *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1434,46 +1459,48 @@ bool tml_perf_domain_next(tml_perf_domain_list *list, const tml_perf_params *par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_domain(&in, item);
+  decode_domain(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_domain(tml_writer *out, const tml_perf_domain *r) {
-  tml_write_le(out, "domain", r->domain, 4);
-  encode_label_text(out, &r->name);
-  encode_label_text(out, &r->mask);
-  encode_label_text(out, &r->cpus);
+static void encode_domain(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_domain *r) {
+  tml_write_ordered(out, "domain", r->domain, 4, params->version);
+  encode_label_text(out, params, &r->name);
+  encode_label_text(out, params, &r->mask);
+  encode_label_text(out, params, &r->cpus);
 }
 
 static void encode_domain_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_domain_list list) {
   for (tml_perf_domain item; list.count && tml_writer_ok(out);) {
     if (tml_perf_domain_next(&list, params, &item))
-      encode_domain(out, &item);
+      encode_domain(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_cpu_domains(tml_reader *in, tml_perf_cpu_domains *r) {
-  r->cpu = tml_read_u32(in, "cpu");
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->domains = decode_domain_list(in, nr);
+static void decode_cpu_domains(tml_reader *in, const tml_perf_params *params,
+    tml_perf_cpu_domains *r) {
+  r->cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->domains = decode_domain_list(in, params, nr);
 }
 
-static tml_perf_cpu_domains_list decode_cpu_domains_rest(tml_reader *in) {
+static tml_perf_cpu_domains_list decode_cpu_domains_rest(tml_reader *in,
+    const tml_perf_params *params) {
   const uint8_t *start = in->at;
   tml_perf_cpu_domains item;
   size_t count = 0;
   for (; tml_left(in); count++)
-    decode_cpu_domains(in, &item);
+    decode_cpu_domains(in, params, &item);
   return (tml_perf_cpu_domains_list){count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_cpu_domains_next(tml_perf_cpu_domains_list *list, const tml_perf_params *params,
     tml_perf_cpu_domains *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -1483,16 +1510,16 @@ bool tml_perf_cpu_domains_next(tml_perf_cpu_domains_list *list, const tml_perf_p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_cpu_domains(&in, item);
+  decode_cpu_domains(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
 static void encode_cpu_domains(tml_writer *out, const tml_perf_params *params,
     const tml_perf_cpu_domains *r) {
-  tml_write_le(out, "cpu", r->cpu, 4);
+  tml_write_ordered(out, "cpu", r->cpu, 4, params->version);
   uint64_t nr = r->domains.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_domain_list(out, params, "domains", r->domains);
 }
 
@@ -1521,122 +1548,135 @@ static void decode_feature_tracing_data(tml_reader *in, tml_perf_feature_section
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_build_id(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_build_id(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_BUILD_ID;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_build_id.entries = decode_build_id_entry_rest(in);
+  r->feature_build_id.entries = decode_build_id_entry_rest(in, params);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_hostname(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_hostname(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_HOSTNAME;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_hostname.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_os_release(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_os_release(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_OS_RELEASE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_os_release.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_version(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_version(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_VERSION;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_version.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_arch(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_arch(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_ARCH;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_arch.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_count(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_count(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_COUNT;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_cpu_count.present = tml_read_u32(in, "present");
-  r->feature_cpu_count.online = tml_read_u32(in, "online");
+  r->feature_cpu_count.present = (uint32_t)tml_read_ordered(in, "present", 4, params->version);
+  r->feature_cpu_count.online = (uint32_t)tml_read_ordered(in, "online", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_name(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_name(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_NAME;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_cpu_name.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_id(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_id(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_ID;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->feature_cpu_id.text = tml_read_slot(in, "text", len, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_total_memory(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_total_memory(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_TOTAL_MEMORY;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_total_memory.kilobytes = tml_read_u64(in, "kilobytes");
+  r->feature_total_memory.kilobytes = tml_read_ordered(in, "kilobytes", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_command_line(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_command_line(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_COMMAND_LINE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_command_line.arguments = decode_argument_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_command_line.arguments = decode_argument_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_event_desc(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_event_desc(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_EVENT_DESC;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_event_desc.attr_size = tml_read_u32(in, "attr_size");
-  r->feature_event_desc.events = decode_event_desc_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_event_desc.attr_size = (uint32_t)tml_read_ordered(in, "attr_size", 4, params->version);
+  r->feature_event_desc.events = decode_event_desc_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_topology(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_topology(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_TOPOLOGY;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t socket_count = tml_read_u32(in, "socket_count");
-  r->feature_cpu_topology.sockets = decode_cpu_list_list(in, socket_count);
-  uint64_t core_count = tml_read_u32(in, "core_count");
-  r->feature_cpu_topology.cores = decode_cpu_list_list(in, core_count);
+  uint64_t socket_count = (uint32_t)tml_read_ordered(in, "socket_count", 4, params->version);
+  r->feature_cpu_topology.sockets = decode_cpu_list_list(in, params, socket_count);
+  uint64_t core_count = (uint32_t)tml_read_ordered(in, "core_count", 4, params->version);
+  r->feature_cpu_topology.cores = decode_cpu_list_list(in, params, core_count);
   r->feature_cpu_topology.ids = tml_read_bytes(in, "ids", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_numa_topology(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_numa_topology(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_NUMA_TOPOLOGY;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_numa_topology.nodes = decode_numa_node_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_numa_topology.nodes = decode_numa_node_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1647,21 +1687,23 @@ static void decode_feature_branch_stack(tml_reader *in, tml_perf_feature_section
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_pmu_mappings(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_pmu_mappings(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_PMU_MAPPINGS;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_pmu_mappings.pmus = decode_pmu_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_pmu_mappings.pmus = decode_pmu_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_group_desc(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_group_desc(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_GROUP_DESC;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_group_desc.groups = decode_event_group_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_group_desc.groups = decode_event_group_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1680,125 +1722,138 @@ static void decode_feature_stat(tml_reader *in, tml_perf_feature_section *r) {
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cache(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cache(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CACHE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_cache.layout = tml_read_u32(in, "layout");
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_cache.caches = decode_cache_list(in, nr);
+  r->feature_cache.layout = (uint32_t)tml_read_ordered(in, "layout", 4, params->version);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_cache.caches = decode_cache_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_sample_time(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_sample_time(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_SAMPLE_TIME;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_sample_time.first = tml_read_u64(in, "first");
-  r->feature_sample_time.last = tml_read_u64(in, "last");
+  r->feature_sample_time.first = tml_read_ordered(in, "first", 8, params->version);
+  r->feature_sample_time.last = tml_read_ordered(in, "last", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_mem_topology(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_mem_topology(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_MEM_TOPOLOGY;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_mem_topology.layout = tml_read_u64(in, "layout");
-  r->feature_mem_topology.block_size = tml_read_u64(in, "block_size");
-  r->feature_mem_topology.node_count = tml_read_u64(in, "node_count");
+  r->feature_mem_topology.layout = tml_read_ordered(in, "layout", 8, params->version);
+  r->feature_mem_topology.block_size = tml_read_ordered(in, "block_size", 8, params->version);
+  r->feature_mem_topology.node_count = tml_read_ordered(in, "node_count", 8, params->version);
   r->feature_mem_topology.words = decode_u64_rest(in, "words");
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_clockid(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_clockid(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CLOCKID;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_clockid.nanoseconds = tml_read_u64(in, "nanoseconds");
+  r->feature_clockid.nanoseconds = tml_read_ordered(in, "nanoseconds", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_dir_format(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_dir_format(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_DIR_FORMAT;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_dir_format.layout = tml_read_u64(in, "layout");
+  r->feature_dir_format.layout = tml_read_ordered(in, "layout", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_bpf_prog_info(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_bpf_prog_info(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_BPF_PROG_INFO;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_bpf_prog_info.programs = decode_bpf_program_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_bpf_prog_info.programs = decode_bpf_program_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_bpf_btf(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_bpf_btf(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_BPF_BTF;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_bpf_btf.entries = decode_btf_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_bpf_btf.entries = decode_btf_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_compressed(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_compressed(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_COMPRESSED;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_compressed.layout = tml_read_u32(in, "layout");
-  r->feature_compressed.kind = tml_read_u32(in, "kind");
-  r->feature_compressed.level = tml_read_u32(in, "level");
-  r->feature_compressed.ratio = tml_read_u32(in, "ratio");
-  r->feature_compressed.mmap_len = tml_read_u32(in, "mmap_len");
+  r->feature_compressed.layout = (uint32_t)tml_read_ordered(in, "layout", 4, params->version);
+  r->feature_compressed.kind = (uint32_t)tml_read_ordered(in, "kind", 4, params->version);
+  r->feature_compressed.level = (uint32_t)tml_read_ordered(in, "level", 4, params->version);
+  r->feature_compressed.ratio = (uint32_t)tml_read_ordered(in, "ratio", 4, params->version);
+  r->feature_compressed.mmap_len = (uint32_t)tml_read_ordered(in, "mmap_len", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_pmu_caps(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_pmu_caps(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_PMU_CAPS;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_cpu_pmu_caps.caps = decode_capability_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_cpu_pmu_caps.caps = decode_capability_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_clock_data(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_clock_data(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CLOCK_DATA;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_clock_data.layout = tml_read_u32(in, "layout");
-  r->feature_clock_data.clockid = tml_read_u32(in, "clockid");
-  r->feature_clock_data.wall_ns = tml_read_u64(in, "wall_ns");
-  r->feature_clock_data.clock_ns = tml_read_u64(in, "clock_ns");
+  r->feature_clock_data.layout = (uint32_t)tml_read_ordered(in, "layout", 4, params->version);
+  r->feature_clock_data.clockid = (uint32_t)tml_read_ordered(in, "clockid", 4, params->version);
+  r->feature_clock_data.wall_ns = tml_read_ordered(in, "wall_ns", 8, params->version);
+  r->feature_clock_data.clock_ns = tml_read_ordered(in, "clock_ns", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_hybrid_topology(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_hybrid_topology(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_HYBRID_TOPOLOGY;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_hybrid_topology.pmus = decode_hybrid_pmu_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_hybrid_topology.pmus = decode_hybrid_pmu_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_pmu_caps(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_pmu_caps(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_PMU_CAPS;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  uint64_t nr = tml_read_u32(in, "nr");
-  r->feature_pmu_caps.pmus = decode_pmu_caps_list(in, nr);
+  uint64_t nr = (uint32_t)tml_read_ordered(in, "nr", 4, params->version);
+  r->feature_pmu_caps.pmus = decode_pmu_caps_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_file(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_file(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_FILE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_file.files = decode_file_entry_rest(in);
+  r->feature_file.files = decode_file_entry_rest(in, params);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1826,11 +1881,12 @@ static void decode_feature_debug_unwind_file(tml_reader *in, tml_perf_feature_se
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_file2(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_file2(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_FILE2;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_file2.files = decode_file2_entry_rest(in);
+  r->feature_file2.files = decode_file2_entry_rest(in, params);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1850,32 +1906,36 @@ static void decode_feature_init_map(tml_reader *in, tml_perf_feature_section *r)
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cpu_domains(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cpu_domains(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CPU_DOMAINS;
   memset(&r->feature_cpu_domains, 0, sizeof r->feature_cpu_domains);
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_cpu_domains.layout = tml_read_u32(in, "layout");
-  r->feature_cpu_domains.most_domains = tml_read_u32(in, "most_domains");
+  r->feature_cpu_domains.layout = (uint32_t)tml_read_ordered(in, "layout", 4, params->version);
+  r->feature_cpu_domains.most_domains = (uint32_t)tml_read_ordered(in, "most_domains", 4,
+      params->version);
   if (r->feature_cpu_domains.layout >= 17)
-    r->feature_cpu_domains.cpus = decode_cpu_domains_rest(in);
+    r->feature_cpu_domains.cpus = decode_cpu_domains_rest(in, params);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_elf_machine(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_elf_machine(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_ELF_MACHINE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_elf_machine.machine = tml_read_u32(in, "machine");
-  r->feature_elf_machine.flags = tml_read_u32(in, "flags");
+  r->feature_elf_machine.machine = (uint32_t)tml_read_ordered(in, "machine", 4, params->version);
+  r->feature_elf_machine.flags = (uint32_t)tml_read_ordered(in, "flags", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature_cache_line(tml_reader *in, tml_perf_feature_section *r) {
+static void decode_feature_cache_line(tml_reader *in, const tml_perf_params *params,
+    tml_perf_feature_section *r) {
   r->which = TML_PERF_FEATURE_CACHE_LINE;
   const uint8_t *start = in->at;
   const uint8_t *outer_end = tml_enter_region(in, NULL, start, tml_left(in), 1);
-  r->feature_cache_line.size = tml_read_u32(in, "size");
+  r->feature_cache_line.size = (uint32_t)tml_read_ordered(in, "size", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
@@ -1886,55 +1946,55 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_BUILD_ID) {
-    decode_feature_build_id(in, r);
+    decode_feature_build_id(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_HOSTNAME) {
-    decode_feature_hostname(in, r);
+    decode_feature_hostname(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_OS_RELEASE) {
-    decode_feature_os_release(in, r);
+    decode_feature_os_release(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_VERSION) {
-    decode_feature_version(in, r);
+    decode_feature_version(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_ARCH) {
-    decode_feature_arch(in, r);
+    decode_feature_arch(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_COUNT) {
-    decode_feature_cpu_count(in, r);
+    decode_feature_cpu_count(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_NAME) {
-    decode_feature_cpu_name(in, r);
+    decode_feature_cpu_name(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_ID) {
-    decode_feature_cpu_id(in, r);
+    decode_feature_cpu_id(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_TOTAL_MEMORY) {
-    decode_feature_total_memory(in, r);
+    decode_feature_total_memory(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_COMMAND_LINE) {
-    decode_feature_command_line(in, r);
+    decode_feature_command_line(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_EVENT_DESC) {
-    decode_feature_event_desc(in, r);
+    decode_feature_event_desc(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_TOPOLOGY) {
-    decode_feature_cpu_topology(in, r);
+    decode_feature_cpu_topology(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_NUMA_TOPOLOGY) {
-    decode_feature_numa_topology(in, r);
+    decode_feature_numa_topology(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_BRANCH_STACK) {
@@ -1942,11 +2002,11 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_PMU_MAPPINGS) {
-    decode_feature_pmu_mappings(in, r);
+    decode_feature_pmu_mappings(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_GROUP_DESC) {
-    decode_feature_group_desc(in, r);
+    decode_feature_group_desc(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_AUXTRACE) {
@@ -1958,55 +2018,55 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CACHE) {
-    decode_feature_cache(in, r);
+    decode_feature_cache(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_SAMPLE_TIME) {
-    decode_feature_sample_time(in, r);
+    decode_feature_sample_time(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_MEM_TOPOLOGY) {
-    decode_feature_mem_topology(in, r);
+    decode_feature_mem_topology(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CLOCKID) {
-    decode_feature_clockid(in, r);
+    decode_feature_clockid(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_DIR_FORMAT) {
-    decode_feature_dir_format(in, r);
+    decode_feature_dir_format(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_BPF_PROG_INFO) {
-    decode_feature_bpf_prog_info(in, r);
+    decode_feature_bpf_prog_info(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_BPF_BTF) {
-    decode_feature_bpf_btf(in, r);
+    decode_feature_bpf_btf(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_COMPRESSED) {
-    decode_feature_compressed(in, r);
+    decode_feature_compressed(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_PMU_CAPS) {
-    decode_feature_cpu_pmu_caps(in, r);
+    decode_feature_cpu_pmu_caps(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CLOCK_DATA) {
-    decode_feature_clock_data(in, r);
+    decode_feature_clock_data(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY) {
-    decode_feature_hybrid_topology(in, r);
+    decode_feature_hybrid_topology(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_PMU_CAPS) {
-    decode_feature_pmu_caps(in, r);
+    decode_feature_pmu_caps(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_FILE) {
-    decode_feature_file(in, r);
+    decode_feature_file(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_META_INFO) {
@@ -2022,7 +2082,7 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_FILE2) {
-    decode_feature_file2(in, r);
+    decode_feature_file2(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_ETM_BRANCH_LIST) {
@@ -2034,15 +2094,15 @@ static void decode_feature_section(tml_reader *in, const tml_perf_params *params
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CPU_DOMAINS) {
-    decode_feature_cpu_domains(in, r);
+    decode_feature_cpu_domains(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_ELF_MACHINE) {
-    decode_feature_elf_machine(in, r);
+    decode_feature_elf_machine(in, params, r);
     return;
   }
   if (params->feature == TML_PERF_FEATURE_ID_CACHE_LINE) {
-    decode_feature_cache_line(in, r);
+    decode_feature_cache_line(in, params, r);
     return;
   }
   decode_unknown_feature_section(in, r);
@@ -2082,7 +2142,7 @@ static void encode_feature_hostname(tml_writer *out, const tml_perf_params *para
   if (params->feature != TML_PERF_FEATURE_ID_HOSTNAME)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_hostname.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_hostname.text,
       tml_padded_size(r->feature_hostname.text, 64));
   tml_write_bytes(out, "tail", r->tail);
@@ -2093,7 +2153,7 @@ static void encode_feature_os_release(tml_writer *out, const tml_perf_params *pa
   if (params->feature != TML_PERF_FEATURE_ID_OS_RELEASE)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_os_release.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_os_release.text,
       tml_padded_size(r->feature_os_release.text, 64));
   tml_write_bytes(out, "tail", r->tail);
@@ -2104,7 +2164,7 @@ static void encode_feature_version(tml_writer *out, const tml_perf_params *param
   if (params->feature != TML_PERF_FEATURE_ID_VERSION)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_version.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_version.text,
       tml_padded_size(r->feature_version.text, 64));
   tml_write_bytes(out, "tail", r->tail);
@@ -2115,7 +2175,7 @@ static void encode_feature_arch(tml_writer *out, const tml_perf_params *params,
   if (params->feature != TML_PERF_FEATURE_ID_ARCH)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_arch.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_arch.text, tml_padded_size(r->feature_arch.text, 64));
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2124,8 +2184,8 @@ static void encode_feature_cpu_count(tml_writer *out, const tml_perf_params *par
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CPU_COUNT)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "present", r->feature_cpu_count.present, 4);
-  tml_write_le(out, "online", r->feature_cpu_count.online, 4);
+  tml_write_ordered(out, "present", r->feature_cpu_count.present, 4, params->version);
+  tml_write_ordered(out, "online", r->feature_cpu_count.online, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2134,7 +2194,7 @@ static void encode_feature_cpu_name(tml_writer *out, const tml_perf_params *para
   if (params->feature != TML_PERF_FEATURE_ID_CPU_NAME)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_cpu_name.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_cpu_name.text,
       tml_padded_size(r->feature_cpu_name.text, 64));
   tml_write_bytes(out, "tail", r->tail);
@@ -2145,7 +2205,7 @@ static void encode_feature_cpu_id(tml_writer *out, const tml_perf_params *params
   if (params->feature != TML_PERF_FEATURE_ID_CPU_ID)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t len = tml_padded_size(r->feature_cpu_id.text, 64);
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_slot(out, "text", r->feature_cpu_id.text, tml_padded_size(r->feature_cpu_id.text, 64));
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2154,7 +2214,7 @@ static void encode_feature_total_memory(tml_writer *out, const tml_perf_params *
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_TOTAL_MEMORY)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "kilobytes", r->feature_total_memory.kilobytes, 8);
+  tml_write_ordered(out, "kilobytes", r->feature_total_memory.kilobytes, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2163,7 +2223,7 @@ static void encode_feature_command_line(tml_writer *out, const tml_perf_params *
   if (params->feature != TML_PERF_FEATURE_ID_COMMAND_LINE)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_command_line.arguments.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_argument_list(out, params, "arguments", r->feature_command_line.arguments);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2173,8 +2233,8 @@ static void encode_feature_event_desc(tml_writer *out, const tml_perf_params *pa
   if (params->feature != TML_PERF_FEATURE_ID_EVENT_DESC)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_event_desc.events.count;
-  tml_write_le(out, "nr", nr, 4);
-  tml_write_le(out, "attr_size", r->feature_event_desc.attr_size, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
+  tml_write_ordered(out, "attr_size", r->feature_event_desc.attr_size, 4, params->version);
   encode_event_desc_list(out, params, "events", r->feature_event_desc.events);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2184,10 +2244,10 @@ static void encode_feature_cpu_topology(tml_writer *out, const tml_perf_params *
   if (params->feature != TML_PERF_FEATURE_ID_CPU_TOPOLOGY)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t socket_count = r->feature_cpu_topology.sockets.count;
-  tml_write_le(out, "socket_count", socket_count, 4);
+  tml_write_ordered(out, "socket_count", socket_count, 4, params->version);
   encode_cpu_list_list(out, params, "sockets", r->feature_cpu_topology.sockets);
   uint64_t core_count = r->feature_cpu_topology.cores.count;
-  tml_write_le(out, "core_count", core_count, 4);
+  tml_write_ordered(out, "core_count", core_count, 4, params->version);
   encode_cpu_list_list(out, params, "cores", r->feature_cpu_topology.cores);
   tml_write_bytes(out, "ids", r->feature_cpu_topology.ids);
   tml_write_bytes(out, "tail", r->tail);
@@ -2198,7 +2258,7 @@ static void encode_feature_numa_topology(tml_writer *out, const tml_perf_params 
   if (params->feature != TML_PERF_FEATURE_ID_NUMA_TOPOLOGY)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_numa_topology.nodes.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_numa_node_list(out, params, "nodes", r->feature_numa_topology.nodes);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2215,7 +2275,7 @@ static void encode_feature_pmu_mappings(tml_writer *out, const tml_perf_params *
   if (params->feature != TML_PERF_FEATURE_ID_PMU_MAPPINGS)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_pmu_mappings.pmus.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_pmu_list(out, params, "pmus", r->feature_pmu_mappings.pmus);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2225,7 +2285,7 @@ static void encode_feature_group_desc(tml_writer *out, const tml_perf_params *pa
   if (params->feature != TML_PERF_FEATURE_ID_GROUP_DESC)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_group_desc.groups.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_event_group_list(out, params, "groups", r->feature_group_desc.groups);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2249,9 +2309,9 @@ static void encode_feature_cache(tml_writer *out, const tml_perf_params *params,
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CACHE)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_cache.layout, 4);
+  tml_write_ordered(out, "layout", r->feature_cache.layout, 4, params->version);
   uint64_t nr = r->feature_cache.caches.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_cache_list(out, params, "caches", r->feature_cache.caches);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2260,8 +2320,8 @@ static void encode_feature_sample_time(tml_writer *out, const tml_perf_params *p
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_SAMPLE_TIME)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "first", r->feature_sample_time.first, 8);
-  tml_write_le(out, "last", r->feature_sample_time.last, 8);
+  tml_write_ordered(out, "first", r->feature_sample_time.first, 8, params->version);
+  tml_write_ordered(out, "last", r->feature_sample_time.last, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2269,9 +2329,9 @@ static void encode_feature_mem_topology(tml_writer *out, const tml_perf_params *
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_MEM_TOPOLOGY)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_mem_topology.layout, 8);
-  tml_write_le(out, "block_size", r->feature_mem_topology.block_size, 8);
-  tml_write_le(out, "node_count", r->feature_mem_topology.node_count, 8);
+  tml_write_ordered(out, "layout", r->feature_mem_topology.layout, 8, params->version);
+  tml_write_ordered(out, "block_size", r->feature_mem_topology.block_size, 8, params->version);
+  tml_write_ordered(out, "node_count", r->feature_mem_topology.node_count, 8, params->version);
   encode_u64_list(out, params, "words", r->feature_mem_topology.words);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2280,7 +2340,7 @@ static void encode_feature_clockid(tml_writer *out, const tml_perf_params *param
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CLOCKID)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "nanoseconds", r->feature_clockid.nanoseconds, 8);
+  tml_write_ordered(out, "nanoseconds", r->feature_clockid.nanoseconds, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2288,7 +2348,7 @@ static void encode_feature_dir_format(tml_writer *out, const tml_perf_params *pa
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_DIR_FORMAT)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_dir_format.layout, 8);
+  tml_write_ordered(out, "layout", r->feature_dir_format.layout, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2297,7 +2357,7 @@ static void encode_feature_bpf_prog_info(tml_writer *out, const tml_perf_params 
   if (params->feature != TML_PERF_FEATURE_ID_BPF_PROG_INFO)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_bpf_prog_info.programs.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_bpf_program_list(out, params, "programs", r->feature_bpf_prog_info.programs);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2307,7 +2367,7 @@ static void encode_feature_bpf_btf(tml_writer *out, const tml_perf_params *param
   if (params->feature != TML_PERF_FEATURE_ID_BPF_BTF)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_bpf_btf.entries.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_btf_list(out, params, "entries", r->feature_bpf_btf.entries);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2316,11 +2376,11 @@ static void encode_feature_compressed(tml_writer *out, const tml_perf_params *pa
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_COMPRESSED)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_compressed.layout, 4);
-  tml_write_le(out, "kind", r->feature_compressed.kind, 4);
-  tml_write_le(out, "level", r->feature_compressed.level, 4);
-  tml_write_le(out, "ratio", r->feature_compressed.ratio, 4);
-  tml_write_le(out, "mmap_len", r->feature_compressed.mmap_len, 4);
+  tml_write_ordered(out, "layout", r->feature_compressed.layout, 4, params->version);
+  tml_write_ordered(out, "kind", r->feature_compressed.kind, 4, params->version);
+  tml_write_ordered(out, "level", r->feature_compressed.level, 4, params->version);
+  tml_write_ordered(out, "ratio", r->feature_compressed.ratio, 4, params->version);
+  tml_write_ordered(out, "mmap_len", r->feature_compressed.mmap_len, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2329,7 +2389,7 @@ static void encode_feature_cpu_pmu_caps(tml_writer *out, const tml_perf_params *
   if (params->feature != TML_PERF_FEATURE_ID_CPU_PMU_CAPS)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_cpu_pmu_caps.caps.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_capability_list(out, params, "caps", r->feature_cpu_pmu_caps.caps);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2338,10 +2398,10 @@ static void encode_feature_clock_data(tml_writer *out, const tml_perf_params *pa
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CLOCK_DATA)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_clock_data.layout, 4);
-  tml_write_le(out, "clockid", r->feature_clock_data.clockid, 4);
-  tml_write_le(out, "wall_ns", r->feature_clock_data.wall_ns, 8);
-  tml_write_le(out, "clock_ns", r->feature_clock_data.clock_ns, 8);
+  tml_write_ordered(out, "layout", r->feature_clock_data.layout, 4, params->version);
+  tml_write_ordered(out, "clockid", r->feature_clock_data.clockid, 4, params->version);
+  tml_write_ordered(out, "wall_ns", r->feature_clock_data.wall_ns, 8, params->version);
+  tml_write_ordered(out, "clock_ns", r->feature_clock_data.clock_ns, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2350,7 +2410,7 @@ static void encode_feature_hybrid_topology(tml_writer *out, const tml_perf_param
   if (params->feature != TML_PERF_FEATURE_ID_HYBRID_TOPOLOGY)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_hybrid_topology.pmus.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_hybrid_pmu_list(out, params, "pmus", r->feature_hybrid_topology.pmus);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2360,7 +2420,7 @@ static void encode_feature_pmu_caps(tml_writer *out, const tml_perf_params *para
   if (params->feature != TML_PERF_FEATURE_ID_PMU_CAPS)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   uint64_t nr = r->feature_pmu_caps.pmus.count;
-  tml_write_le(out, "nr", nr, 4);
+  tml_write_ordered(out, "nr", nr, 4, params->version);
   encode_pmu_caps_list(out, params, "pmus", r->feature_pmu_caps.pmus);
   tml_write_bytes(out, "tail", r->tail);
 }
@@ -2425,8 +2485,8 @@ static void encode_feature_cpu_domains(tml_writer *out, const tml_perf_params *p
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CPU_DOMAINS)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "layout", r->feature_cpu_domains.layout, 4);
-  tml_write_le(out, "most_domains", r->feature_cpu_domains.most_domains, 4);
+  tml_write_ordered(out, "layout", r->feature_cpu_domains.layout, 4, params->version);
+  tml_write_ordered(out, "most_domains", r->feature_cpu_domains.most_domains, 4, params->version);
   if (r->feature_cpu_domains.layout >= 17)
     encode_cpu_domains_list(out, params, "cpus", r->feature_cpu_domains.cpus);
   tml_write_bytes(out, "tail", r->tail);
@@ -2436,8 +2496,8 @@ static void encode_feature_elf_machine(tml_writer *out, const tml_perf_params *p
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_ELF_MACHINE)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "machine", r->feature_elf_machine.machine, 4);
-  tml_write_le(out, "flags", r->feature_elf_machine.flags, 4);
+  tml_write_ordered(out, "machine", r->feature_elf_machine.machine, 4, params->version);
+  tml_write_ordered(out, "flags", r->feature_elf_machine.flags, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2445,7 +2505,7 @@ static void encode_feature_cache_line(tml_writer *out, const tml_perf_params *pa
     const tml_perf_feature_section *r) {
   if (params->feature != TML_PERF_FEATURE_ID_CACHE_LINE)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
-  tml_write_le(out, "size", r->feature_cache_line.size, 4);
+  tml_write_ordered(out, "size", r->feature_cache_line.size, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
 }
 
@@ -2599,21 +2659,21 @@ tml_status tml_perf_feature_section_encode(tml_writer *out, const tml_perf_param
 static void decode_sample_id(tml_reader *in, const tml_perf_params *params, tml_perf_sample_id *r) {
   memset(r, 0, sizeof *r);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TID) {
-    r->pid = tml_read_u32(in, "pid");
-    r->tid = tml_read_u32(in, "tid");
+    r->pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+    r->tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TIME)
-    r->time = tml_read_u64(in, "time");
+    r->time = tml_read_ordered(in, "time", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ID)
-    r->id = tml_read_u64(in, "id");
+    r->id = tml_read_ordered(in, "id", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STREAM_ID)
-    r->stream_id = tml_read_u64(in, "stream_id");
+    r->stream_id = tml_read_ordered(in, "stream_id", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CPU) {
-    r->cpu = tml_read_u32(in, "cpu");
-    r->reserved = tml_read_u32(in, "reserved");
+    r->cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+    r->reserved = (uint32_t)tml_read_ordered(in, "reserved", 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IDENTIFIER)
-    r->identifier = tml_read_u64(in, "identifier");
+    r->identifier = tml_read_ordered(in, "identifier", 8, params->version);
 }
 
 static size_t size_of_sample_id(const tml_perf_params *params) {
@@ -2628,30 +2688,30 @@ static size_t size_of_sample_id(const tml_perf_params *params) {
 static void encode_sample_id(tml_writer *out, const tml_perf_params *params,
     const tml_perf_sample_id *r) {
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TID) {
-    tml_write_le(out, "pid", r->pid, 4);
-    tml_write_le(out, "tid", r->tid, 4);
+    tml_write_ordered(out, "pid", r->pid, 4, params->version);
+    tml_write_ordered(out, "tid", r->tid, 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TIME)
-    tml_write_le(out, "time", r->time, 8);
+    tml_write_ordered(out, "time", r->time, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ID)
-    tml_write_le(out, "id", r->id, 8);
+    tml_write_ordered(out, "id", r->id, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STREAM_ID)
-    tml_write_le(out, "stream_id", r->stream_id, 8);
+    tml_write_ordered(out, "stream_id", r->stream_id, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CPU) {
-    tml_write_le(out, "cpu", r->cpu, 4);
-    tml_write_le(out, "reserved", r->reserved, 4);
+    tml_write_ordered(out, "cpu", r->cpu, 4, params->version);
+    tml_write_ordered(out, "reserved", r->reserved, 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IDENTIFIER)
-    tml_write_le(out, "identifier", r->identifier, 8);
+    tml_write_ordered(out, "identifier", r->identifier, 8, params->version);
 }
 
 static void decode_counter(tml_reader *in, const tml_perf_params *params, tml_perf_counter *r) {
   memset(r, 0, sizeof *r);
-  r->value = tml_read_u64(in, "value");
+  r->value = tml_read_ordered(in, "value", 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_ID)
-    r->id = tml_read_u64(in, "id");
+    r->id = tml_read_ordered(in, "id", 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_LOST)
-    r->lost = tml_read_u64(in, "lost");
+    r->lost = tml_read_ordered(in, "lost", 8, params->version);
 }
 
 static size_t size_of_counter(const tml_perf_params *params) {
@@ -2683,11 +2743,11 @@ bool tml_perf_counter_next(tml_perf_counter_list *list, const tml_perf_params *p
 
 static void encode_counter(tml_writer *out, const tml_perf_params *params,
     const tml_perf_counter *r) {
-  tml_write_le(out, "value", r->value, 8);
+  tml_write_ordered(out, "value", r->value, 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_ID)
-    tml_write_le(out, "id", r->id, 8);
+    tml_write_ordered(out, "id", r->id, 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_LOST)
-    tml_write_le(out, "lost", r->lost, 8);
+    tml_write_ordered(out, "lost", r->lost, 8, params->version);
 }
 
 static void encode_counter_list(tml_writer *out, const tml_perf_params *params, const char *field,
@@ -2704,18 +2764,18 @@ static void decode_reading(tml_reader *in, const tml_perf_params *params, tml_pe
   uint64_t nr = 0;
   memset(r, 0, sizeof *r);
   if (!(params->read_format & TML_PERF_READ_FORMAT_GROUP))
-    r->value = tml_read_u64(in, "value");
+    r->value = tml_read_ordered(in, "value", 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_GROUP)
-    nr = tml_read_u64(in, "nr");
+    nr = tml_read_ordered(in, "nr", 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_TIME_ENABLED)
-    r->time_enabled = tml_read_u64(in, "time_enabled");
+    r->time_enabled = tml_read_ordered(in, "time_enabled", 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_TIME_RUNNING)
-    r->time_running = tml_read_u64(in, "time_running");
+    r->time_running = tml_read_ordered(in, "time_running", 8, params->version);
   if (!(params->read_format & TML_PERF_READ_FORMAT_GROUP)) {
     if (params->read_format & TML_PERF_READ_FORMAT_ID)
-      r->id = tml_read_u64(in, "id");
+      r->id = tml_read_ordered(in, "id", 8, params->version);
     if (params->read_format & TML_PERF_READ_FORMAT_LOST)
-      r->lost = tml_read_u64(in, "lost");
+      r->lost = tml_read_ordered(in, "lost", 8, params->version);
   }
   if (params->read_format & TML_PERF_READ_FORMAT_GROUP)
     r->counters = decode_counter_list(in, params, "counters", nr);
@@ -2725,29 +2785,29 @@ static void encode_reading(tml_writer *out, const tml_perf_params *params,
     const tml_perf_reading *r) {
   uint64_t nr = 0;
   if (!(params->read_format & TML_PERF_READ_FORMAT_GROUP))
-    tml_write_le(out, "value", r->value, 8);
+    tml_write_ordered(out, "value", r->value, 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_GROUP) {
     nr = r->counters.count;
-    tml_write_le(out, "nr", nr, 8);
+    tml_write_ordered(out, "nr", nr, 8, params->version);
   }
   if (params->read_format & TML_PERF_READ_FORMAT_TIME_ENABLED)
-    tml_write_le(out, "time_enabled", r->time_enabled, 8);
+    tml_write_ordered(out, "time_enabled", r->time_enabled, 8, params->version);
   if (params->read_format & TML_PERF_READ_FORMAT_TIME_RUNNING)
-    tml_write_le(out, "time_running", r->time_running, 8);
+    tml_write_ordered(out, "time_running", r->time_running, 8, params->version);
   if (!(params->read_format & TML_PERF_READ_FORMAT_GROUP)) {
     if (params->read_format & TML_PERF_READ_FORMAT_ID)
-      tml_write_le(out, "id", r->id, 8);
+      tml_write_ordered(out, "id", r->id, 8, params->version);
     if (params->read_format & TML_PERF_READ_FORMAT_LOST)
-      tml_write_le(out, "lost", r->lost, 8);
+      tml_write_ordered(out, "lost", r->lost, 8, params->version);
   }
   if (params->read_format & TML_PERF_READ_FORMAT_GROUP)
     encode_counter_list(out, params, "counters", r->counters);
 }
 
-static void decode_branch(tml_reader *in, tml_perf_branch *r) {
-  r->from = tml_read_u64(in, "from");
-  r->to = tml_read_u64(in, "to");
-  r->flags = tml_read_u64(in, "flags");
+static void decode_branch(tml_reader *in, const tml_perf_params *params, tml_perf_branch *r) {
+  r->from = tml_read_ordered(in, "from", 8, params->version);
+  r->to = tml_read_ordered(in, "to", 8, params->version);
+  r->flags = tml_read_ordered(in, "flags", 8, params->version);
 }
 
 static size_t size_of_branch(void) {
@@ -2761,7 +2821,6 @@ static tml_perf_branch_list decode_branch_list(tml_reader *in, const char *field
 
 bool tml_perf_branch_next(tml_perf_branch_list *list, const tml_perf_params *params,
     tml_perf_branch *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -2771,30 +2830,32 @@ bool tml_perf_branch_next(tml_perf_branch_list *list, const tml_perf_params *par
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_branch(&in, item);
+  decode_branch(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_branch(tml_writer *out, const tml_perf_branch *r) {
-  tml_write_le(out, "from", r->from, 8);
-  tml_write_le(out, "to", r->to, 8);
-  tml_write_le(out, "flags", r->flags, 8);
+static void encode_branch(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_branch *r) {
+  tml_write_ordered(out, "from", r->from, 8, params->version);
+  tml_write_ordered(out, "to", r->to, 8, params->version);
+  tml_write_ordered(out, "flags", r->flags, 8, params->version);
 }
 
 static void encode_branch_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_branch_list list) {
   for (tml_perf_branch item; list.count && tml_writer_ok(out);) {
     if (tml_perf_branch_next(&list, params, &item))
-      encode_branch(out, &item);
+      encode_branch(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_namespace_link(tml_reader *in, tml_perf_namespace_link *r) {
-  r->dev = tml_read_u64(in, "dev");
-  r->inode = tml_read_u64(in, "inode");
+static void decode_namespace_link(tml_reader *in, const tml_perf_params *params,
+    tml_perf_namespace_link *r) {
+  r->dev = tml_read_ordered(in, "dev", 8, params->version);
+  r->inode = tml_read_ordered(in, "inode", 8, params->version);
 }
 
 static size_t size_of_namespace_link(void) {
@@ -2809,7 +2870,6 @@ static tml_perf_namespace_link_list decode_namespace_link_list(tml_reader *in, c
 
 bool tml_perf_namespace_link_next(tml_perf_namespace_link_list *list,
     const tml_perf_params *params, tml_perf_namespace_link *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -2819,29 +2879,31 @@ bool tml_perf_namespace_link_next(tml_perf_namespace_link_list *list,
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_namespace_link(&in, item);
+  decode_namespace_link(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_namespace_link(tml_writer *out, const tml_perf_namespace_link *r) {
-  tml_write_le(out, "dev", r->dev, 8);
-  tml_write_le(out, "inode", r->inode, 8);
+static void encode_namespace_link(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_namespace_link *r) {
+  tml_write_ordered(out, "dev", r->dev, 8, params->version);
+  tml_write_ordered(out, "inode", r->inode, 8, params->version);
 }
 
 static void encode_namespace_link_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_namespace_link_list list) {
   for (tml_perf_namespace_link item; list.count && tml_writer_ok(out);) {
     if (tml_perf_namespace_link_next(&list, params, &item))
-      encode_namespace_link(out, &item);
+      encode_namespace_link(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_event_id_entry(tml_reader *in, tml_perf_event_id_entry *r) {
-  r->attr = tml_read_u64(in, "attr");
-  r->id = tml_read_u64(in, "id");
+static void decode_event_id_entry(tml_reader *in, const tml_perf_params *params,
+    tml_perf_event_id_entry *r) {
+  r->attr = tml_read_ordered(in, "attr", 8, params->version);
+  r->id = tml_read_ordered(in, "id", 8, params->version);
 }
 
 static size_t size_of_event_id_entry(void) {
@@ -2856,7 +2918,6 @@ static tml_perf_event_id_entry_list decode_event_id_entry_list(tml_reader *in, c
 
 bool tml_perf_event_id_entry_next(tml_perf_event_id_entry_list *list,
     const tml_perf_params *params, tml_perf_event_id_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -2866,31 +2927,32 @@ bool tml_perf_event_id_entry_next(tml_perf_event_id_entry_list *list,
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_event_id_entry(&in, item);
+  decode_event_id_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_event_id_entry(tml_writer *out, const tml_perf_event_id_entry *r) {
-  tml_write_le(out, "attr", r->attr, 8);
-  tml_write_le(out, "id", r->id, 8);
+static void encode_event_id_entry(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_event_id_entry *r) {
+  tml_write_ordered(out, "attr", r->attr, 8, params->version);
+  tml_write_ordered(out, "id", r->id, 8, params->version);
 }
 
 static void encode_event_id_entry_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_event_id_entry_list list) {
   for (tml_perf_event_id_entry item; list.count && tml_writer_ok(out);) {
     if (tml_perf_event_id_entry_next(&list, params, &item))
-      encode_event_id_entry(out, &item);
+      encode_event_id_entry(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_id_entry(tml_reader *in, tml_perf_id_entry *r) {
-  r->id = tml_read_u64(in, "id");
-  r->index = tml_read_u64(in, "index");
-  r->cpu = (int64_t)tml_read_u64(in, "cpu");
-  r->tid = (int64_t)tml_read_u64(in, "tid");
+static void decode_id_entry(tml_reader *in, const tml_perf_params *params, tml_perf_id_entry *r) {
+  r->id = tml_read_ordered(in, "id", 8, params->version);
+  r->index = tml_read_ordered(in, "index", 8, params->version);
+  r->cpu = (int64_t)tml_read_ordered(in, "cpu", 8, params->version);
+  r->tid = (int64_t)tml_read_ordered(in, "tid", 8, params->version);
 }
 
 static size_t size_of_id_entry(void) {
@@ -2905,7 +2967,6 @@ static tml_perf_id_entry_list decode_id_entry_list(tml_reader *in, const char *f
 
 bool tml_perf_id_entry_next(tml_perf_id_entry_list *list, const tml_perf_params *params,
     tml_perf_id_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -2915,44 +2976,46 @@ bool tml_perf_id_entry_next(tml_perf_id_entry_list *list, const tml_perf_params 
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_id_entry(&in, item);
+  decode_id_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_id_entry(tml_writer *out, const tml_perf_id_entry *r) {
-  tml_write_le(out, "id", r->id, 8);
-  tml_write_le(out, "index", r->index, 8);
-  tml_write_le(out, "cpu", (uint64_t)r->cpu, 8);
-  tml_write_le(out, "tid", (uint64_t)r->tid, 8);
+static void encode_id_entry(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_id_entry *r) {
+  tml_write_ordered(out, "id", r->id, 8, params->version);
+  tml_write_ordered(out, "index", r->index, 8, params->version);
+  tml_write_ordered(out, "cpu", (uint64_t)r->cpu, 8, params->version);
+  tml_write_ordered(out, "tid", (uint64_t)r->tid, 8, params->version);
 }
 
 static void encode_id_entry_list(tml_writer *out, const tml_perf_params *params,
     const char *field, tml_perf_id_entry_list list) {
   for (tml_perf_id_entry item; list.count && tml_writer_ok(out);) {
     if (tml_perf_id_entry_next(&list, params, &item))
-      encode_id_entry(out, &item);
+      encode_id_entry(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_thread_entry(tml_reader *in, tml_perf_thread_entry *r) {
-  r->pid = (int64_t)tml_read_u64(in, "pid");
+static void decode_thread_entry(tml_reader *in, const tml_perf_params *params,
+    tml_perf_thread_entry *r) {
+  r->pid = (int64_t)tml_read_ordered(in, "pid", 8, params->version);
   r->name = tml_read_slot(in, "name", 16, 0);
 }
 
-static tml_perf_thread_entry_list decode_thread_entry_list(tml_reader *in, uint64_t count) {
+static tml_perf_thread_entry_list decode_thread_entry_list(tml_reader *in,
+    const tml_perf_params *params, uint64_t count) {
   const uint8_t *start = in->at;
   tml_perf_thread_entry item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++)
-    decode_thread_entry(in, &item);
+    decode_thread_entry(in, params, &item);
   return (tml_perf_thread_entry_list){(size_t)count, NULL, tml_bytes_since(in, start)};
 }
 
 bool tml_perf_thread_entry_next(tml_perf_thread_entry_list *list, const tml_perf_params *params,
     tml_perf_thread_entry *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -2962,13 +3025,14 @@ bool tml_perf_thread_entry_next(tml_perf_thread_entry_list *list, const tml_perf
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_thread_entry(&in, item);
+  decode_thread_entry(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_thread_entry(tml_writer *out, const tml_perf_thread_entry *r) {
-  tml_write_le(out, "pid", (uint64_t)r->pid, 8);
+static void encode_thread_entry(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_thread_entry *r) {
+  tml_write_ordered(out, "pid", (uint64_t)r->pid, 8, params->version);
   tml_write_slot(out, "name", r->name, 16);
 }
 
@@ -2976,14 +3040,14 @@ static void encode_thread_entry_list(tml_writer *out, const tml_perf_params *par
     const char *field, tml_perf_thread_entry_list list) {
   for (tml_perf_thread_entry item; list.count && tml_writer_ok(out);) {
     if (tml_perf_thread_entry_next(&list, params, &item))
-      encode_thread_entry(out, &item);
+      encode_thread_entry(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_u16(tml_reader *in, uint16_t *r) {
-  *r = tml_read_u16(in, "item");
+static void decode_u16(tml_reader *in, const tml_perf_params *params, uint16_t *r) {
+  *r = (uint16_t)tml_read_ordered(in, "item", 2, params->version);
 }
 
 static size_t size_of_u16(void) {
@@ -3000,7 +3064,6 @@ static tml_perf_u16_list decode_u16_rest(tml_reader *in, const char *field) {
 }
 
 bool tml_perf_u16_next(tml_perf_u16_list *list, const tml_perf_params *params, uint16_t *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -3010,28 +3073,28 @@ bool tml_perf_u16_next(tml_perf_u16_list *list, const tml_perf_params *params, u
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_u16(&in, item);
+  decode_u16(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_u16(tml_writer *out, const uint16_t *r) {
-  tml_write_le(out, "item", *r, 2);
+static void encode_u16(tml_writer *out, const tml_perf_params *params, const uint16_t *r) {
+  tml_write_ordered(out, "item", *r, 2, params->version);
 }
 
 static void encode_u16_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_u16_list list) {
   for (uint16_t item; list.count && tml_writer_ok(out);) {
     if (tml_perf_u16_next(&list, params, &item))
-      encode_u16(out, &item);
+      encode_u16(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_setting(tml_reader *in, tml_perf_setting *r) {
-  r->key = tml_read_u64(in, "key");
-  r->value = tml_read_u64(in, "value");
+static void decode_setting(tml_reader *in, const tml_perf_params *params, tml_perf_setting *r) {
+  r->key = tml_read_ordered(in, "key", 8, params->version);
+  r->value = tml_read_ordered(in, "value", 8, params->version);
 }
 
 static size_t size_of_setting(void) {
@@ -3046,7 +3109,6 @@ static tml_perf_setting_list decode_setting_list(tml_reader *in, const char *fie
 
 bool tml_perf_setting_next(tml_perf_setting_list *list, const tml_perf_params *params,
     tml_perf_setting *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -3056,21 +3118,22 @@ bool tml_perf_setting_next(tml_perf_setting_list *list, const tml_perf_params *p
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_setting(&in, item);
+  decode_setting(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_setting(tml_writer *out, const tml_perf_setting *r) {
-  tml_write_le(out, "key", r->key, 8);
-  tml_write_le(out, "value", r->value, 8);
+static void encode_setting(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_setting *r) {
+  tml_write_ordered(out, "key", r->key, 8, params->version);
+  tml_write_ordered(out, "value", r->value, 8, params->version);
 }
 
 static void encode_setting_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_setting_list list) {
   for (tml_perf_setting item; list.count && tml_writer_ok(out);) {
     if (tml_perf_setting_next(&list, params, &item))
-      encode_setting(out, &item);
+      encode_setting(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
@@ -3121,8 +3184,8 @@ static void encode_bpf_note_list(tml_writer *out, const tml_perf_params *params,
   }
 }
 
-static void decode_u32(tml_reader *in, uint32_t *r) {
-  *r = tml_read_u32(in, "item");
+static void decode_u32(tml_reader *in, const tml_perf_params *params, uint32_t *r) {
+  *r = (uint32_t)tml_read_ordered(in, "item", 4, params->version);
 }
 
 static size_t size_of_u32(void) {
@@ -3135,7 +3198,6 @@ static tml_perf_u32_list decode_u32_rest(tml_reader *in, const char *field) {
 }
 
 bool tml_perf_u32_next(tml_perf_u32_list *list, const tml_perf_params *params, uint32_t *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -3145,37 +3207,38 @@ bool tml_perf_u32_next(tml_perf_u32_list *list, const tml_perf_params *params, u
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_u32(&in, item);
+  decode_u32(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_u32(tml_writer *out, const uint32_t *r) {
-  tml_write_le(out, "item", *r, 4);
+static void encode_u32(tml_writer *out, const tml_perf_params *params, const uint32_t *r) {
+  tml_write_ordered(out, "item", *r, 4, params->version);
 }
 
 static void encode_u32_list(tml_writer *out, const tml_perf_params *params, const char *field,
     tml_perf_u32_list list) {
   for (uint32_t item; list.count && tml_writer_ok(out);) {
     if (tml_perf_u32_next(&list, params, &item))
-      encode_u32(out, &item);
+      encode_u32(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_unknown_record(tml_reader *in, tml_perf_record *r) {
+static void decode_unknown_record(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   uint64_t size_high = 0;
   r->which = TML_PERF_UNKNOWN_RECORD;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  r->unknown.type = tml_read_u32(in, "type");
+  r->unknown.type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
   if (r->unknown.type < 32768)
-    r->misc = tml_read_u16(in, "misc");
+    r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
   if (r->unknown.type >= 32768)
-    size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+    size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
   r->tail = tml_leave_region(in, outer_end);
 }
@@ -3184,17 +3247,17 @@ static void decode_mmap(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_MMAP;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 1 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 1 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->mmap.pid = tml_read_u32(in, "pid");
-  r->mmap.tid = tml_read_u32(in, "tid");
-  r->mmap.addr = tml_read_u64(in, "addr");
-  r->mmap.len = tml_read_u64(in, "len");
-  r->mmap.pgoff = tml_read_u64(in, "pgoff");
+  r->mmap.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->mmap.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->mmap.addr = tml_read_ordered(in, "addr", 8, params->version);
+  r->mmap.len = tml_read_ordered(in, "len", 8, params->version);
+  r->mmap.pgoff = tml_read_ordered(in, "pgoff", 8, params->version);
   r->mmap.path = tml_read_slot(in, "path", tml_left(in), 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3206,14 +3269,14 @@ static void decode_lost(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_LOST;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 2 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 2 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->lost.id = tml_read_u64(in, "id");
-  r->lost.count = tml_read_u64(in, "count");
+  r->lost.id = tml_read_ordered(in, "id", 8, params->version);
+  r->lost.count = tml_read_ordered(in, "count", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3224,14 +3287,14 @@ static void decode_comm(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_COMM;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 3 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 3 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->comm.pid = tml_read_u32(in, "pid");
-  r->comm.tid = tml_read_u32(in, "tid");
+  r->comm.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->comm.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   r->comm.name = tml_read_slot(in, "name", tml_left(in), 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3243,17 +3306,17 @@ static void decode_exit(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_EXIT;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 4 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 4 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->exit.pid = tml_read_u32(in, "pid");
-  r->exit.ppid = tml_read_u32(in, "ppid");
-  r->exit.tid = tml_read_u32(in, "tid");
-  r->exit.ptid = tml_read_u32(in, "ptid");
-  r->exit.time = tml_read_u64(in, "time");
+  r->exit.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->exit.ppid = (uint32_t)tml_read_ordered(in, "ppid", 4, params->version);
+  r->exit.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->exit.ptid = (uint32_t)tml_read_ordered(in, "ptid", 4, params->version);
+  r->exit.time = tml_read_ordered(in, "time", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3264,15 +3327,15 @@ static void decode_throttle(tml_reader *in, const tml_perf_params *params, tml_p
   r->which = TML_PERF_THROTTLE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 5 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 5 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->throttle.time = tml_read_u64(in, "time");
-  r->throttle.id = tml_read_u64(in, "id");
-  r->throttle.stream_id = tml_read_u64(in, "stream_id");
+  r->throttle.time = tml_read_ordered(in, "time", 8, params->version);
+  r->throttle.id = tml_read_ordered(in, "id", 8, params->version);
+  r->throttle.stream_id = tml_read_ordered(in, "stream_id", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3283,15 +3346,15 @@ static void decode_unthrottle(tml_reader *in, const tml_perf_params *params, tml
   r->which = TML_PERF_UNTHROTTLE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 6 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 6 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->unthrottle.time = tml_read_u64(in, "time");
-  r->unthrottle.id = tml_read_u64(in, "id");
-  r->unthrottle.stream_id = tml_read_u64(in, "stream_id");
+  r->unthrottle.time = tml_read_ordered(in, "time", 8, params->version);
+  r->unthrottle.id = tml_read_ordered(in, "id", 8, params->version);
+  r->unthrottle.stream_id = tml_read_ordered(in, "stream_id", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3302,17 +3365,17 @@ static void decode_fork(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_FORK;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 7 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 7 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->fork.pid = tml_read_u32(in, "pid");
-  r->fork.ppid = tml_read_u32(in, "ppid");
-  r->fork.tid = tml_read_u32(in, "tid");
-  r->fork.ptid = tml_read_u32(in, "ptid");
-  r->fork.time = tml_read_u64(in, "time");
+  r->fork.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->fork.ppid = (uint32_t)tml_read_ordered(in, "ppid", 4, params->version);
+  r->fork.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->fork.ptid = (uint32_t)tml_read_ordered(in, "ptid", 4, params->version);
+  r->fork.time = tml_read_ordered(in, "time", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3323,14 +3386,14 @@ static void decode_read(tml_reader *in, const tml_perf_params *params, tml_perf_
   r->which = TML_PERF_READ;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 8 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 8 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->read.pid = tml_read_u32(in, "pid");
-  r->read.tid = tml_read_u32(in, "tid");
+  r->read.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->read.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   decode_reading(in, params, &r->read.read);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3348,84 +3411,84 @@ static void decode_sample(tml_reader *in, const tml_perf_params *params, tml_per
   memset(&r->sample, 0, sizeof r->sample);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 9 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 9 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IDENTIFIER)
-    r->sample.identifier = tml_read_u64(in, "identifier");
+    r->sample.identifier = tml_read_ordered(in, "identifier", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IP)
-    r->sample.ip = tml_read_u64(in, "ip");
+    r->sample.ip = tml_read_ordered(in, "ip", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TID) {
-    r->sample.pid = tml_read_u32(in, "pid");
-    r->sample.tid = tml_read_u32(in, "tid");
+    r->sample.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+    r->sample.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TIME)
-    r->sample.time = tml_read_u64(in, "time");
+    r->sample.time = tml_read_ordered(in, "time", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ADDR)
-    r->sample.addr = tml_read_u64(in, "addr");
+    r->sample.addr = tml_read_ordered(in, "addr", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ID)
-    r->sample.id = tml_read_u64(in, "id");
+    r->sample.id = tml_read_ordered(in, "id", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STREAM_ID)
-    r->sample.stream_id = tml_read_u64(in, "stream_id");
+    r->sample.stream_id = tml_read_ordered(in, "stream_id", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CPU) {
-    r->sample.cpu = tml_read_u32(in, "cpu");
-    r->sample.reserved = tml_read_u32(in, "reserved");
+    r->sample.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+    r->sample.reserved = (uint32_t)tml_read_ordered(in, "reserved", 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_PERIOD)
-    r->sample.period = tml_read_u64(in, "period");
+    r->sample.period = tml_read_ordered(in, "period", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_READ)
     decode_reading(in, params, &r->sample.read);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CALLCHAIN) {
-    nr = tml_read_u64(in, "nr");
+    nr = tml_read_ordered(in, "nr", 8, params->version);
     r->sample.ips = decode_u64_list(in, "ips", nr);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_RAW) {
-    raw_size = tml_read_u32(in, "raw_size");
+    raw_size = (uint32_t)tml_read_ordered(in, "raw_size", 4, params->version);
     r->sample.raw = tml_read_bytes(in, "raw", raw_size);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_BRANCH_STACK) {
-    branch_count = tml_read_u64(in, "branch_count");
+    branch_count = tml_read_ordered(in, "branch_count", 8, params->version);
     if (params->branch_sample_type & TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX)
-      r->sample.hw_index = tml_read_u64(in, "hw_index");
+      r->sample.hw_index = tml_read_ordered(in, "hw_index", 8, params->version);
     r->sample.branches = decode_branch_list(in, "branches", branch_count);
     if (params->branch_sample_type & TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS)
       r->sample.branch_counters = decode_u64_list(in, "branch_counters", branch_count);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_REGS_USER) {
-    r->sample.user_abi = tml_read_u64(in, "user_abi");
+    r->sample.user_abi = tml_read_ordered(in, "user_abi", 8, params->version);
     if (r->sample.user_abi != 0)
       r->sample.user_regs = decode_u64_list(in, "user_regs",
           tml_popcount(params->sample_regs_user));
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STACK_USER) {
-    stack_size = tml_read_u64(in, "stack_size");
+    stack_size = tml_read_ordered(in, "stack_size", 8, params->version);
     r->sample.stack = tml_read_bytes(in, "stack", stack_size);
     if (stack_size != 0)
-      r->sample.stack_used = tml_read_u64(in, "stack_used");
+      r->sample.stack_used = tml_read_ordered(in, "stack_used", 8, params->version);
   }
   if (params->sample_type & (TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT))
-    r->sample.weight = tml_read_u64(in, "weight");
+    r->sample.weight = tml_read_ordered(in, "weight", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_DATA_SRC)
-    r->sample.data_src = tml_read_u64(in, "data_src");
+    r->sample.data_src = tml_read_ordered(in, "data_src", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TRANSACTION)
-    r->sample.transaction = tml_read_u64(in, "transaction");
+    r->sample.transaction = tml_read_ordered(in, "transaction", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_REGS_INTR) {
-    r->sample.intr_abi = tml_read_u64(in, "intr_abi");
+    r->sample.intr_abi = tml_read_ordered(in, "intr_abi", 8, params->version);
     if (r->sample.intr_abi != 0)
       r->sample.intr_regs = decode_u64_list(in, "intr_regs",
           tml_popcount(params->sample_regs_intr));
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_PHYS_ADDR)
-    r->sample.phys_addr = tml_read_u64(in, "phys_addr");
+    r->sample.phys_addr = tml_read_ordered(in, "phys_addr", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CGROUP)
-    r->sample.cgroup = tml_read_u64(in, "cgroup");
+    r->sample.cgroup = tml_read_ordered(in, "cgroup", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_DATA_PAGE_SIZE)
-    r->sample.data_page_size = tml_read_u64(in, "data_page_size");
+    r->sample.data_page_size = tml_read_ordered(in, "data_page_size", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CODE_PAGE_SIZE)
-    r->sample.code_page_size = tml_read_u64(in, "code_page_size");
+    r->sample.code_page_size = tml_read_ordered(in, "code_page_size", 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_AUX) {
-    aux_size = tml_read_u64(in, "aux_size");
+    aux_size = tml_read_ordered(in, "aux_size", 8, params->version);
     r->sample.aux = tml_read_bytes(in, "aux", aux_size);
   }
   r->tail = tml_leave_region(in, outer_end);
@@ -3436,31 +3499,31 @@ static void decode_mmap2(tml_reader *in, const tml_perf_params *params, tml_perf
   memset(&r->mmap2, 0, sizeof r->mmap2);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 10 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 10 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->mmap2.pid = tml_read_u32(in, "pid");
-  r->mmap2.tid = tml_read_u32(in, "tid");
-  r->mmap2.addr = tml_read_u64(in, "addr");
-  r->mmap2.len = tml_read_u64(in, "len");
-  r->mmap2.pgoff = tml_read_u64(in, "pgoff");
+  r->mmap2.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->mmap2.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->mmap2.addr = tml_read_ordered(in, "addr", 8, params->version);
+  r->mmap2.len = tml_read_ordered(in, "len", 8, params->version);
+  r->mmap2.pgoff = tml_read_ordered(in, "pgoff", 8, params->version);
   if (!(r->misc & TML_PERF_MISC_MMAP_BUILD_ID)) {
-    r->mmap2.dev_major = tml_read_u32(in, "dev_major");
-    r->mmap2.dev_minor = tml_read_u32(in, "dev_minor");
-    r->mmap2.inode = tml_read_u64(in, "inode");
-    r->mmap2.inode_generation = tml_read_u64(in, "inode_generation");
+    r->mmap2.dev_major = (uint32_t)tml_read_ordered(in, "dev_major", 4, params->version);
+    r->mmap2.dev_minor = (uint32_t)tml_read_ordered(in, "dev_minor", 4, params->version);
+    r->mmap2.inode = tml_read_ordered(in, "inode", 8, params->version);
+    r->mmap2.inode_generation = tml_read_ordered(in, "inode_generation", 8, params->version);
   }
   if (r->misc & TML_PERF_MISC_MMAP_BUILD_ID) {
     r->mmap2.build_id_size = tml_read_u8(in, "build_id_size");
     r->mmap2.reserved1 = tml_read_u8(in, "reserved1");
-    r->mmap2.reserved2 = tml_read_u16(in, "reserved2");
+    r->mmap2.reserved2 = (uint16_t)tml_read_ordered(in, "reserved2", 2, params->version);
     r->mmap2.build_id = tml_read_bytes(in, "build_id", 20);
   }
-  r->mmap2.prot = tml_read_u32(in, "prot");
-  r->mmap2.flags = tml_read_u32(in, "flags");
+  r->mmap2.prot = (uint32_t)tml_read_ordered(in, "prot", 4, params->version);
+  r->mmap2.flags = (uint32_t)tml_read_ordered(in, "flags", 4, params->version);
   r->mmap2.path = tml_read_slot(in, "path", tml_left(in), 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3472,15 +3535,15 @@ static void decode_aux(tml_reader *in, const tml_perf_params *params, tml_perf_r
   r->which = TML_PERF_AUX;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 11 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 11 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->aux.offset = tml_read_u64(in, "offset");
-  r->aux.length = tml_read_u64(in, "length");
-  r->aux.flags = tml_read_u64(in, "flags");
+  r->aux.offset = tml_read_ordered(in, "offset", 8, params->version);
+  r->aux.length = tml_read_ordered(in, "length", 8, params->version);
+  r->aux.flags = tml_read_ordered(in, "flags", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3491,14 +3554,14 @@ static void decode_itrace_start(tml_reader *in, const tml_perf_params *params, t
   r->which = TML_PERF_ITRACE_START;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 12 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 12 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->itrace_start.pid = tml_read_u32(in, "pid");
-  r->itrace_start.tid = tml_read_u32(in, "tid");
+  r->itrace_start.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->itrace_start.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3509,13 +3572,13 @@ static void decode_lost_samples(tml_reader *in, const tml_perf_params *params, t
   r->which = TML_PERF_LOST_SAMPLES;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 13 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 13 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->lost_samples.count = tml_read_u64(in, "count");
+  r->lost_samples.count = tml_read_ordered(in, "count", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3526,9 +3589,9 @@ static void decode_switch(tml_reader *in, const tml_perf_params *params, tml_per
   r->which = TML_PERF_SWITCH;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 14 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 14 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
@@ -3543,14 +3606,14 @@ static void decode_switch_cpu_wide(tml_reader *in, const tml_perf_params *params
   r->which = TML_PERF_SWITCH_CPU_WIDE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 15 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 15 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->switch_cpu_wide.pid = tml_read_u32(in, "pid");
-  r->switch_cpu_wide.tid = tml_read_u32(in, "tid");
+  r->switch_cpu_wide.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->switch_cpu_wide.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3561,15 +3624,15 @@ static void decode_namespaces(tml_reader *in, const tml_perf_params *params, tml
   r->which = TML_PERF_NAMESPACES;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 16 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 16 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->namespaces.pid = tml_read_u32(in, "pid");
-  r->namespaces.tid = tml_read_u32(in, "tid");
-  uint64_t nr = tml_read_u64(in, "nr");
+  r->namespaces.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->namespaces.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->namespaces.links = decode_namespace_link_list(in, "links", nr);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3581,16 +3644,16 @@ static void decode_ksymbol(tml_reader *in, const tml_perf_params *params, tml_pe
   r->which = TML_PERF_KSYMBOL;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 17 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 17 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->ksymbol.addr = tml_read_u64(in, "addr");
-  r->ksymbol.len = tml_read_u32(in, "len");
-  r->ksymbol.kind = tml_read_u16(in, "kind");
-  r->ksymbol.flags = tml_read_u16(in, "flags");
+  r->ksymbol.addr = tml_read_ordered(in, "addr", 8, params->version);
+  r->ksymbol.len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
+  r->ksymbol.kind = (uint16_t)tml_read_ordered(in, "kind", 2, params->version);
+  r->ksymbol.flags = (uint16_t)tml_read_ordered(in, "flags", 2, params->version);
   r->ksymbol.name = tml_read_slot(in, "name", tml_left(in), 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3602,15 +3665,15 @@ static void decode_bpf_event(tml_reader *in, const tml_perf_params *params, tml_
   r->which = TML_PERF_BPF_EVENT;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 18 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 18 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->bpf_event.kind = tml_read_u16(in, "kind");
-  r->bpf_event.flags = tml_read_u16(in, "flags");
-  r->bpf_event.id = tml_read_u32(in, "id");
+  r->bpf_event.kind = (uint16_t)tml_read_ordered(in, "kind", 2, params->version);
+  r->bpf_event.flags = (uint16_t)tml_read_ordered(in, "flags", 2, params->version);
+  r->bpf_event.id = (uint32_t)tml_read_ordered(in, "id", 4, params->version);
   r->bpf_event.tag = tml_read_bytes(in, "tag", 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3622,13 +3685,13 @@ static void decode_cgroup(tml_reader *in, const tml_perf_params *params, tml_per
   r->which = TML_PERF_CGROUP;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 19 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 19 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->cgroup.id = tml_read_u64(in, "id");
+  r->cgroup.id = tml_read_ordered(in, "id", 8, params->version);
   r->cgroup.path = tml_read_slot(in, "path", tml_left(in), 8);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3640,15 +3703,15 @@ static void decode_text_poke(tml_reader *in, const tml_perf_params *params, tml_
   r->which = TML_PERF_TEXT_POKE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 20 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 20 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->text_poke.addr = tml_read_u64(in, "addr");
-  uint64_t old_len = tml_read_u16(in, "old_len");
-  uint64_t new_len = tml_read_u16(in, "new_len");
+  r->text_poke.addr = tml_read_ordered(in, "addr", 8, params->version);
+  uint64_t old_len = (uint16_t)tml_read_ordered(in, "old_len", 2, params->version);
+  uint64_t new_len = (uint16_t)tml_read_ordered(in, "new_len", 2, params->version);
   r->text_poke.old_code = tml_read_bytes(in, "old_code", old_len);
   r->text_poke.new_code = tml_read_bytes(in, "new_code", new_len);
   r->tail = tml_leave_region(in, trailer_end);
@@ -3662,13 +3725,13 @@ static void decode_aux_output_hw_id(tml_reader *in, const tml_perf_params *param
   r->which = TML_PERF_AUX_OUTPUT_HW_ID;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 21 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 21 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->aux_output_hw_id.hw_id = tml_read_u64(in, "hw_id");
+  r->aux_output_hw_id.hw_id = tml_read_ordered(in, "hw_id", 8, params->version);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
     decode_sample_id(in, params, &r->sample_id);
@@ -3680,14 +3743,14 @@ static void decode_callchain_deferred(tml_reader *in, const tml_perf_params *par
   r->which = TML_PERF_CALLCHAIN_DEFERRED;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 22 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 22 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   const uint8_t *trailer_end = tml_hide_trailer(in, "sample_id",
       params->sample_id_all ? size_of_sample_id(params) : 0);
-  r->callchain_deferred.cookie = tml_read_u64(in, "cookie");
-  uint64_t nr = tml_read_u64(in, "nr");
+  r->callchain_deferred.cookie = tml_read_ordered(in, "cookie", 8, params->version);
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->callchain_deferred.ips = decode_u64_list(in, "ips", nr);
   r->tail = tml_leave_region(in, trailer_end);
   if (params->sample_id_all)
@@ -3695,112 +3758,114 @@ static void decode_callchain_deferred(tml_reader *in, const tml_perf_params *par
   tml_leave_region(in, outer_end);
 }
 
-static void decode_kernel_symbol(tml_reader *in, tml_perf_record *r) {
+static void decode_kernel_symbol(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_KERNEL_SYMBOL;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32769 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32769 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->kernel_symbol.kallsyms = tml_read_bytes(in, "kallsyms", len);
   tml_read_padding(in, "kallsyms", r->kernel_symbol.kallsyms.size, 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_dso(tml_reader *in, tml_perf_record *r) {
+static void decode_dso(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_DSO;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32770 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32770 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  r->dso.kind = tml_read_u64(in, "kind");
-  r->dso.id = tml_read_u64(in, "id");
-  r->dso.min_vaddr = tml_read_u64(in, "min_vaddr");
+  r->dso.kind = tml_read_ordered(in, "kind", 8, params->version);
+  r->dso.id = tml_read_ordered(in, "id", 8, params->version);
+  r->dso.min_vaddr = tml_read_ordered(in, "min_vaddr", 8, params->version);
   r->dso.path = tml_read_slot(in, "path", tml_left(in), 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_symbol(tml_reader *in, tml_perf_record *r) {
+static void decode_symbol(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_SYMBOL;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32771 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32771 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  r->symbol.addr = tml_read_u64(in, "addr");
-  r->symbol.len = tml_read_u64(in, "len");
-  r->symbol.dso = tml_read_u64(in, "dso");
+  r->symbol.addr = tml_read_ordered(in, "addr", 8, params->version);
+  r->symbol.len = tml_read_ordered(in, "len", 8, params->version);
+  r->symbol.dso = tml_read_ordered(in, "dso", 8, params->version);
   r->symbol.name = tml_read_slot(in, "name", tml_left(in), 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_split(tml_reader *in, tml_perf_record *r) {
+static void decode_split(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_SPLIT;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32772 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32772 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
   r->split.data = tml_read_bytes(in, "data", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_split_end(tml_reader *in, tml_perf_record *r) {
+static void decode_split_end(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_SPLIT_END;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32773 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32773 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_event_id(tml_reader *in, tml_perf_record *r) {
+static void decode_event_id(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_EVENT_ID;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32774 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32774 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  uint64_t nr = tml_read_u64(in, "nr");
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->event_id.entries = decode_event_id_entry_list(in, "entries", nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_callchain(tml_reader *in, tml_perf_record *r) {
+static void decode_callchain(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_CALLCHAIN;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32775 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32775 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  r->callchain.pid = tml_read_u32(in, "pid");
-  r->callchain.tid = tml_read_u32(in, "tid");
-  r->callchain.kind = tml_read_u64(in, "kind");
-  r->callchain.time = tml_read_u64(in, "time");
-  uint64_t nr = tml_read_u64(in, "nr");
+  r->callchain.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->callchain.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->callchain.kind = tml_read_ordered(in, "kind", 8, params->version);
+  r->callchain.time = tml_read_ordered(in, "time", 8, params->version);
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->callchain.ips = decode_u64_list(in, "ips", nr);
   r->callchain.sps = decode_u64_list(in, "sps", nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_unwinding_result(tml_reader *in, tml_perf_record *r) {
+static void decode_unwinding_result(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   uint64_t stack_size = 0;
   uint64_t nr = 0;
   r->which = TML_PERF_UNWINDING_RESULT;
@@ -3808,452 +3873,461 @@ static void decode_unwinding_result(tml_reader *in, tml_perf_record *r) {
   memset(&r->unwinding_result, 0, sizeof r->unwinding_result);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32776 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32776 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  r->unwinding_result.time = tml_read_u64(in, "time");
-  r->unwinding_result.time_used = tml_read_u64(in, "time_used");
-  r->unwinding_result.error_code = tml_read_u64(in, "error_code");
-  r->unwinding_result.error_addr = tml_read_u64(in, "error_addr");
-  r->unwinding_result.stack_start = tml_read_u64(in, "stack_start");
-  r->unwinding_result.stack_end = tml_read_u64(in, "stack_end");
+  r->unwinding_result.time = tml_read_ordered(in, "time", 8, params->version);
+  r->unwinding_result.time_used = tml_read_ordered(in, "time_used", 8, params->version);
+  r->unwinding_result.error_code = tml_read_ordered(in, "error_code", 8, params->version);
+  r->unwinding_result.error_addr = tml_read_ordered(in, "error_addr", 8, params->version);
+  r->unwinding_result.stack_start = tml_read_ordered(in, "stack_start", 8, params->version);
+  r->unwinding_result.stack_end = tml_read_ordered(in, "stack_end", 8, params->version);
   if (tml_left(in))
     r->unwinding_result.extensions = 1;
   if (r->unwinding_result.extensions >= 1) {
-    r->unwinding_result.abi = tml_read_u64(in, "abi");
-    r->unwinding_result.reg_mask = tml_read_u64(in, "reg_mask");
+    r->unwinding_result.abi = tml_read_ordered(in, "abi", 8, params->version);
+    r->unwinding_result.reg_mask = tml_read_ordered(in, "reg_mask", 8, params->version);
     r->unwinding_result.regs = decode_u64_list(in, "regs",
         tml_popcount(r->unwinding_result.reg_mask));
-    stack_size = tml_read_u64(in, "stack_size");
+    stack_size = tml_read_ordered(in, "stack_size", 8, params->version);
     r->unwinding_result.stack = tml_read_bytes(in, "stack", stack_size);
     if (stack_size != 0)
-      r->unwinding_result.stack_used = tml_read_u64(in, "stack_used");
+      r->unwinding_result.stack_used = tml_read_ordered(in, "stack_used", 8, params->version);
   }
   if (tml_left(in))
     r->unwinding_result.extensions = 2;
   if (r->unwinding_result.extensions >= 2) {
-    nr = tml_read_u64(in, "nr");
+    nr = tml_read_ordered(in, "nr", 8, params->version);
     r->unwinding_result.ips = decode_u64_list(in, "ips", nr);
     r->unwinding_result.sps = decode_u64_list(in, "sps", nr);
   }
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_simpleperf_tracing_data(tml_reader *in, tml_perf_record *r) {
+static void decode_simpleperf_tracing_data(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_SIMPLEPERF_TRACING_DATA;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32777 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32777 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->simpleperf_tracing_data.data = tml_read_bytes(in, "data", len);
   tml_read_padding(in, "data", r->simpleperf_tracing_data.data.size, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_debug(tml_reader *in, tml_perf_record *r) {
+static void decode_debug(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_DEBUG;
   r->misc = 0;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 32778 */
-  uint64_t size_high = tml_read_u16(in, "size_high");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 32778 */
+  uint64_t size_high = (uint16_t)tml_read_ordered(in, "size_high", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size_high << 16 | size, 1);
-  r->debug.time = tml_read_u64(in, "time");
+  r->debug.time = tml_read_ordered(in, "time", 8, params->version);
   r->debug.text = tml_read_slot(in, "text", tml_left(in), 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_attr(tml_reader *in, tml_perf_record *r) {
+static void decode_attr(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_ATTR;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 64 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 64 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  decode_event_attr(in, &r->attr.attr);
+  decode_event_attr(in, params, &r->attr.attr);
   r->attr.ids = decode_u64_rest(in, "ids");
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_event_type(tml_reader *in, tml_perf_record *r) {
+static void decode_event_type(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_EVENT_TYPE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 65 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 65 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->event_type.id = tml_read_u64(in, "id");
+  r->event_type.id = tml_read_ordered(in, "id", 8, params->version);
   r->event_type.name = tml_read_slot(in, "name", tml_left(in), 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_tracing_data(tml_reader *in, tml_perf_record *r) {
+static void decode_tracing_data(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_TRACING_DATA;
   memset(&r->tracing_data, 0, sizeof r->tracing_data);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 66 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 66 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   if (tml_left(in))
     r->tracing_data.extensions = 1;
   if (r->tracing_data.extensions >= 1)
-    r->tracing_data.reserved = tml_read_u32(in, "reserved");
+    r->tracing_data.reserved = (uint32_t)tml_read_ordered(in, "reserved", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
   r->tracing_data.data = tml_read_bytes(in, "data", len);
 }
 
-static void decode_inline_tracing_data(tml_reader *in, tml_perf_record *r) {
+static void decode_inline_tracing_data(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_INLINE_TRACING_DATA;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 66 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 66 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t len = tml_read_u32(in, "len");
+  uint64_t len = (uint32_t)tml_read_ordered(in, "len", 4, params->version);
   r->inline_tracing_data.data = tml_read_bytes(in, "data", len);
   tml_read_padding(in, "data", r->inline_tracing_data.data.size, 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_build_id(tml_reader *in, tml_perf_record *r) {
+static void decode_build_id(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_BUILD_ID;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 67 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 67 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->build_id.pid = tml_read_u32(in, "pid");
+  r->build_id.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
   r->build_id.build_id = tml_read_bytes(in, "build_id", 20);
   r->build_id.build_id_size = tml_read_u8(in, "build_id_size");
   r->build_id.reserved1 = tml_read_u8(in, "reserved1");
-  r->build_id.reserved2 = tml_read_u16(in, "reserved2");
+  r->build_id.reserved2 = (uint16_t)tml_read_ordered(in, "reserved2", 2, params->version);
   r->build_id.path = tml_read_slot(in, "path", tml_left(in), 64);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_finished_round(tml_reader *in, tml_perf_record *r) {
+static void decode_finished_round(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_FINISHED_ROUND;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 68 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 68 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_id_index(tml_reader *in, tml_perf_record *r) {
+static void decode_id_index(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_ID_INDEX;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 69 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 69 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t nr = tml_read_u64(in, "nr");
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->id_index.entries = decode_id_entry_list(in, "entries", nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_auxtrace_info(tml_reader *in, tml_perf_record *r) {
+static void decode_auxtrace_info(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_AUXTRACE_INFO;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 70 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 70 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->auxtrace_info.kind = tml_read_u32(in, "kind");
-  r->auxtrace_info.reserved = tml_read_u32(in, "reserved");
+  r->auxtrace_info.kind = (uint32_t)tml_read_ordered(in, "kind", 4, params->version);
+  r->auxtrace_info.reserved = (uint32_t)tml_read_ordered(in, "reserved", 4, params->version);
   r->auxtrace_info.words = decode_u64_rest(in, "words");
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_auxtrace(tml_reader *in, tml_perf_record *r) {
+static void decode_auxtrace(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_AUXTRACE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 71 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 71 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t len = tml_read_u64(in, "len");
-  r->auxtrace.offset = tml_read_u64(in, "offset");
-  r->auxtrace.reference = tml_read_u64(in, "reference");
-  r->auxtrace.index = tml_read_u32(in, "index");
-  r->auxtrace.tid = tml_read_u32(in, "tid");
-  r->auxtrace.cpu = tml_read_u32(in, "cpu");
-  r->auxtrace.reserved = tml_read_u32(in, "reserved");
+  uint64_t len = tml_read_ordered(in, "len", 8, params->version);
+  r->auxtrace.offset = tml_read_ordered(in, "offset", 8, params->version);
+  r->auxtrace.reference = tml_read_ordered(in, "reference", 8, params->version);
+  r->auxtrace.index = (uint32_t)tml_read_ordered(in, "index", 4, params->version);
+  r->auxtrace.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->auxtrace.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  r->auxtrace.reserved = (uint32_t)tml_read_ordered(in, "reserved", 4, params->version);
   r->tail = tml_leave_region(in, outer_end);
   r->auxtrace.data = tml_read_bytes(in, "data", len);
 }
 
-static void decode_auxtrace_error(tml_reader *in, tml_perf_record *r) {
+static void decode_auxtrace_error(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_AUXTRACE_ERROR;
   memset(&r->auxtrace_error, 0, sizeof r->auxtrace_error);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 72 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 72 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->auxtrace_error.kind = tml_read_u32(in, "kind");
-  r->auxtrace_error.code = tml_read_u32(in, "code");
-  r->auxtrace_error.cpu = tml_read_u32(in, "cpu");
-  r->auxtrace_error.pid = tml_read_u32(in, "pid");
-  r->auxtrace_error.tid = tml_read_u32(in, "tid");
-  r->auxtrace_error.layout = tml_read_u32(in, "layout");
-  r->auxtrace_error.ip = tml_read_u64(in, "ip");
+  r->auxtrace_error.kind = (uint32_t)tml_read_ordered(in, "kind", 4, params->version);
+  r->auxtrace_error.code = (uint32_t)tml_read_ordered(in, "code", 4, params->version);
+  r->auxtrace_error.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  r->auxtrace_error.pid = (uint32_t)tml_read_ordered(in, "pid", 4, params->version);
+  r->auxtrace_error.tid = (uint32_t)tml_read_ordered(in, "tid", 4, params->version);
+  r->auxtrace_error.layout = (uint32_t)tml_read_ordered(in, "layout", 4, params->version);
+  r->auxtrace_error.ip = tml_read_ordered(in, "ip", 8, params->version);
   if (r->auxtrace_error.layout != 0)
-    r->auxtrace_error.time = tml_read_u64(in, "time");
+    r->auxtrace_error.time = tml_read_ordered(in, "time", 8, params->version);
   r->auxtrace_error.message = tml_read_bytes(in, "message", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_thread_map(tml_reader *in, tml_perf_record *r) {
+static void decode_thread_map(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_THREAD_MAP;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 73 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 73 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t nr = tml_read_u64(in, "nr");
-  r->thread_map.threads = decode_thread_entry_list(in, nr);
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
+  r->thread_map.threads = decode_thread_entry_list(in, params, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_cpu_map(tml_reader *in, tml_perf_record *r) {
+static void decode_cpu_map(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   uint64_t nr = 0;
   r->which = TML_PERF_CPU_MAP;
   memset(&r->cpu_map, 0, sizeof r->cpu_map);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 74 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 74 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->cpu_map.kind = tml_read_u16(in, "kind");
+  r->cpu_map.kind = (uint16_t)tml_read_ordered(in, "kind", 2, params->version);
   if (r->cpu_map.kind == TML_PERF_CPU_SET_LIST) {
-    nr = tml_read_u16(in, "nr");
+    nr = (uint16_t)tml_read_ordered(in, "nr", 2, params->version);
     r->cpu_map.cpus = decode_u16_list(in, "cpus", nr);
   }
   if (r->cpu_map.kind == TML_PERF_CPU_SET_MASK) {
-    r->cpu_map.word_count = tml_read_u16(in, "word_count");
-    r->cpu_map.word_size = tml_read_u16(in, "word_size");
+    r->cpu_map.word_count = (uint16_t)tml_read_ordered(in, "word_count", 2, params->version);
+    r->cpu_map.word_size = (uint16_t)tml_read_ordered(in, "word_size", 2, params->version);
   }
   if (r->cpu_map.kind == TML_PERF_CPU_SET_RANGE) {
     r->cpu_map.any_cpu = tml_read_u8(in, "any_cpu");
     r->cpu_map.reserved = tml_read_u8(in, "reserved");
-    r->cpu_map.first = tml_read_u16(in, "first");
-    r->cpu_map.last = tml_read_u16(in, "last");
+    r->cpu_map.first = (uint16_t)tml_read_ordered(in, "first", 2, params->version);
+    r->cpu_map.last = (uint16_t)tml_read_ordered(in, "last", 2, params->version);
   }
   r->cpu_map.rest = decode_u16_rest(in, "rest");
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_stat_config(tml_reader *in, tml_perf_record *r) {
+static void decode_stat_config(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_STAT_CONFIG;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 75 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 75 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t nr = tml_read_u64(in, "nr");
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->stat_config.settings = decode_setting_list(in, "settings", nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_stat(tml_reader *in, tml_perf_record *r) {
+static void decode_stat(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_STAT;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 76 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 76 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->stat.id = tml_read_u64(in, "id");
-  r->stat.cpu = tml_read_u32(in, "cpu");
-  r->stat.thread = tml_read_u32(in, "thread");
-  r->stat.value = tml_read_u64(in, "value");
-  r->stat.time_enabled = tml_read_u64(in, "time_enabled");
-  r->stat.time_running = tml_read_u64(in, "time_running");
+  r->stat.id = tml_read_ordered(in, "id", 8, params->version);
+  r->stat.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  r->stat.thread = (uint32_t)tml_read_ordered(in, "thread", 4, params->version);
+  r->stat.value = tml_read_ordered(in, "value", 8, params->version);
+  r->stat.time_enabled = tml_read_ordered(in, "time_enabled", 8, params->version);
+  r->stat.time_running = tml_read_ordered(in, "time_running", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_stat_round(tml_reader *in, tml_perf_record *r) {
+static void decode_stat_round(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_STAT_ROUND;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 77 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 77 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->stat_round.kind = tml_read_u64(in, "kind");
-  r->stat_round.time = tml_read_u64(in, "time");
+  r->stat_round.kind = tml_read_ordered(in, "kind", 8, params->version);
+  r->stat_round.time = tml_read_ordered(in, "time", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_event_update(tml_reader *in, tml_perf_record *r) {
+static void decode_event_update(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_EVENT_UPDATE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 78 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 78 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->event_update.kind = tml_read_u64(in, "kind");
-  r->event_update.id = tml_read_u64(in, "id");
+  r->event_update.kind = tml_read_ordered(in, "kind", 8, params->version);
+  r->event_update.id = tml_read_ordered(in, "id", 8, params->version);
   r->event_update.data = tml_read_bytes(in, "data", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_time_conv(tml_reader *in, tml_perf_record *r) {
+static void decode_time_conv(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_TIME_CONV;
   memset(&r->time_conv, 0, sizeof r->time_conv);
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 79 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 79 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->time_conv.shift = tml_read_u64(in, "shift");
-  r->time_conv.mult = tml_read_u64(in, "mult");
-  r->time_conv.zero = tml_read_u64(in, "zero");
+  r->time_conv.shift = tml_read_ordered(in, "shift", 8, params->version);
+  r->time_conv.mult = tml_read_ordered(in, "mult", 8, params->version);
+  r->time_conv.zero = tml_read_ordered(in, "zero", 8, params->version);
   if (tml_left(in))
     r->time_conv.extensions = 1;
   if (r->time_conv.extensions >= 1) {
-    r->time_conv.cycles = tml_read_u64(in, "cycles");
-    r->time_conv.mask = tml_read_u64(in, "mask");
+    r->time_conv.cycles = tml_read_ordered(in, "cycles", 8, params->version);
+    r->time_conv.mask = tml_read_ordered(in, "mask", 8, params->version);
     r->time_conv.has_zero = tml_read_u8(in, "has_zero");
     r->time_conv.is_short = tml_read_u8(in, "is_short");
-    r->time_conv.reserved1 = tml_read_u16(in, "reserved1");
-    r->time_conv.reserved2 = tml_read_u32(in, "reserved2");
+    r->time_conv.reserved1 = (uint16_t)tml_read_ordered(in, "reserved1", 2, params->version);
+    r->time_conv.reserved2 = (uint32_t)tml_read_ordered(in, "reserved2", 4, params->version);
   }
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_feature(tml_reader *in, tml_perf_record *r) {
+static void decode_feature(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_FEATURE;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 80 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 80 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->feature.id = tml_read_u64(in, "id");
+  r->feature.id = tml_read_ordered(in, "id", 8, params->version);
   r->feature.data = tml_read_bytes(in, "data", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_compressed(tml_reader *in, tml_perf_record *r) {
+static void decode_compressed(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_COMPRESSED;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 81 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 81 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->compressed.data = tml_read_bytes(in, "data", tml_left(in));
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_finished_init(tml_reader *in, tml_perf_record *r) {
+static void decode_finished_init(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_FINISHED_INIT;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 82 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 82 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_compressed2(tml_reader *in, tml_perf_record *r) {
+static void decode_compressed2(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_COMPRESSED2;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 83 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 83 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  uint64_t len = tml_read_u64(in, "len");
+  uint64_t len = tml_read_ordered(in, "len", 8, params->version);
   r->compressed2.data = tml_read_bytes(in, "data", len);
   tml_read_padding(in, "data", r->compressed2.data.size, 8);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_bpf_metadata(tml_reader *in, tml_perf_record *r) {
+static void decode_bpf_metadata(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   r->which = TML_PERF_BPF_METADATA;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 84 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 84 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
   r->bpf_metadata.program = tml_read_slot(in, "program", 512, 0);
-  uint64_t nr = tml_read_u64(in, "nr");
+  uint64_t nr = tml_read_ordered(in, "nr", 8, params->version);
   r->bpf_metadata.notes = decode_bpf_note_list(in, nr);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_schedstat_cpu(tml_reader *in, tml_perf_record *r) {
+static void decode_schedstat_cpu(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_SCHEDSTAT_CPU;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 85 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 85 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->schedstat_cpu.time = tml_read_u64(in, "time");
-  r->schedstat_cpu.cpu = tml_read_u32(in, "cpu");
-  r->schedstat_cpu.layout = tml_read_u16(in, "layout");
-  r->schedstat_cpu.reserved = tml_read_u16(in, "reserved");
-  r->schedstat_cpu.yields = tml_read_u32(in, "yields");
-  r->schedstat_cpu.legacy = tml_read_u32(in, "legacy");
-  r->schedstat_cpu.schedules = tml_read_u32(in, "schedules");
-  r->schedstat_cpu.went_idle = tml_read_u32(in, "went_idle");
-  r->schedstat_cpu.wakeups = tml_read_u32(in, "wakeups");
-  r->schedstat_cpu.local_wakeups = tml_read_u32(in, "local_wakeups");
-  r->schedstat_cpu.run_time = tml_read_u64(in, "run_time");
-  r->schedstat_cpu.wait_time = tml_read_u64(in, "wait_time");
-  r->schedstat_cpu.slices = tml_read_u64(in, "slices");
+  r->schedstat_cpu.time = tml_read_ordered(in, "time", 8, params->version);
+  r->schedstat_cpu.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  r->schedstat_cpu.layout = (uint16_t)tml_read_ordered(in, "layout", 2, params->version);
+  r->schedstat_cpu.reserved = (uint16_t)tml_read_ordered(in, "reserved", 2, params->version);
+  r->schedstat_cpu.yields = (uint32_t)tml_read_ordered(in, "yields", 4, params->version);
+  r->schedstat_cpu.legacy = (uint32_t)tml_read_ordered(in, "legacy", 4, params->version);
+  r->schedstat_cpu.schedules = (uint32_t)tml_read_ordered(in, "schedules", 4, params->version);
+  r->schedstat_cpu.went_idle = (uint32_t)tml_read_ordered(in, "went_idle", 4, params->version);
+  r->schedstat_cpu.wakeups = (uint32_t)tml_read_ordered(in, "wakeups", 4, params->version);
+  r->schedstat_cpu.local_wakeups = (uint32_t)tml_read_ordered(in, "local_wakeups", 4,
+      params->version);
+  r->schedstat_cpu.run_time = tml_read_ordered(in, "run_time", 8, params->version);
+  r->schedstat_cpu.wait_time = tml_read_ordered(in, "wait_time", 8, params->version);
+  r->schedstat_cpu.slices = tml_read_ordered(in, "slices", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_schedstat_domain(tml_reader *in, tml_perf_record *r) {
+static void decode_schedstat_domain(tml_reader *in, const tml_perf_params *params,
+    tml_perf_record *r) {
   r->which = TML_PERF_SCHEDSTAT_DOMAIN;
   memset(&r->sample_id, 0, sizeof r->sample_id);
   const uint8_t *start = in->at;
-  tml_read_u32(in, "type"); /* = 86 */
-  r->misc = tml_read_u16(in, "misc");
-  uint64_t size = tml_read_u16(in, "size");
+  tml_read_ordered(in, "type", 4, params->version); /* = 86 */
+  r->misc = (uint16_t)tml_read_ordered(in, "misc", 2, params->version);
+  uint64_t size = (uint16_t)tml_read_ordered(in, "size", 2, params->version);
   const uint8_t *outer_end = tml_enter_region(in, "size", start, size, 1);
-  r->schedstat_domain.time = tml_read_u64(in, "time");
-  r->schedstat_domain.cpu = tml_read_u32(in, "cpu");
-  r->schedstat_domain.layout = tml_read_u16(in, "layout");
-  r->schedstat_domain.domain = tml_read_u16(in, "domain");
+  r->schedstat_domain.time = tml_read_ordered(in, "time", 8, params->version);
+  r->schedstat_domain.cpu = (uint32_t)tml_read_ordered(in, "cpu", 4, params->version);
+  r->schedstat_domain.layout = (uint16_t)tml_read_ordered(in, "layout", 2, params->version);
+  r->schedstat_domain.domain = (uint16_t)tml_read_ordered(in, "domain", 2, params->version);
   r->schedstat_domain.counts = decode_u32_rest(in, "counts");
   r->tail = tml_leave_region(in, outer_end);
 }
 
 static void decode_record(tml_reader *in, const tml_perf_params *params, tml_perf_record *r) {
   const uint8_t *start = in->at;
-  uint64_t type = tml_read_u32(in, "type");
+  uint64_t type = (uint32_t)tml_read_ordered(in, "type", 4, params->version);
   if (TML_UNLIKELY(!tml_reader_ok(in))) {
     r->which = TML_PERF_UNKNOWN_RECORD;
     return;
@@ -4327,115 +4401,115 @@ static void decode_record(tml_reader *in, const tml_perf_params *params, tml_per
     decode_callchain_deferred(in, params, r);
     return;
   case 32769:
-    decode_kernel_symbol(in, r);
+    decode_kernel_symbol(in, params, r);
     return;
   case 32770:
-    decode_dso(in, r);
+    decode_dso(in, params, r);
     return;
   case 32771:
-    decode_symbol(in, r);
+    decode_symbol(in, params, r);
     return;
   case 32772:
-    decode_split(in, r);
+    decode_split(in, params, r);
     return;
   case 32773:
-    decode_split_end(in, r);
+    decode_split_end(in, params, r);
     return;
   case 32774:
-    decode_event_id(in, r);
+    decode_event_id(in, params, r);
     return;
   case 32775:
-    decode_callchain(in, r);
+    decode_callchain(in, params, r);
     return;
   case 32776:
-    decode_unwinding_result(in, r);
+    decode_unwinding_result(in, params, r);
     return;
   case 32777:
-    decode_simpleperf_tracing_data(in, r);
+    decode_simpleperf_tracing_data(in, params, r);
     return;
   case 32778:
-    decode_debug(in, r);
+    decode_debug(in, params, r);
     return;
   case 64:
-    decode_attr(in, r);
+    decode_attr(in, params, r);
     return;
   case 65:
-    decode_event_type(in, r);
+    decode_event_type(in, params, r);
     return;
   case 66:
     if (params->pipe) {
-      decode_tracing_data(in, r);
+      decode_tracing_data(in, params, r);
       return;
     }
     if (!params->pipe) {
-      decode_inline_tracing_data(in, r);
+      decode_inline_tracing_data(in, params, r);
       return;
     }
     break;
   case 67:
-    decode_build_id(in, r);
+    decode_build_id(in, params, r);
     return;
   case 68:
-    decode_finished_round(in, r);
+    decode_finished_round(in, params, r);
     return;
   case 69:
-    decode_id_index(in, r);
+    decode_id_index(in, params, r);
     return;
   case 70:
-    decode_auxtrace_info(in, r);
+    decode_auxtrace_info(in, params, r);
     return;
   case 71:
-    decode_auxtrace(in, r);
+    decode_auxtrace(in, params, r);
     return;
   case 72:
-    decode_auxtrace_error(in, r);
+    decode_auxtrace_error(in, params, r);
     return;
   case 73:
-    decode_thread_map(in, r);
+    decode_thread_map(in, params, r);
     return;
   case 74:
-    decode_cpu_map(in, r);
+    decode_cpu_map(in, params, r);
     return;
   case 75:
-    decode_stat_config(in, r);
+    decode_stat_config(in, params, r);
     return;
   case 76:
-    decode_stat(in, r);
+    decode_stat(in, params, r);
     return;
   case 77:
-    decode_stat_round(in, r);
+    decode_stat_round(in, params, r);
     return;
   case 78:
-    decode_event_update(in, r);
+    decode_event_update(in, params, r);
     return;
   case 79:
-    decode_time_conv(in, r);
+    decode_time_conv(in, params, r);
     return;
   case 80:
-    decode_feature(in, r);
+    decode_feature(in, params, r);
     return;
   case 81:
-    decode_compressed(in, r);
+    decode_compressed(in, params, r);
     return;
   case 82:
-    decode_finished_init(in, r);
+    decode_finished_init(in, params, r);
     return;
   case 83:
-    decode_compressed2(in, r);
+    decode_compressed2(in, params, r);
     return;
   case 84:
-    decode_bpf_metadata(in, r);
+    decode_bpf_metadata(in, params, r);
     return;
   case 85:
-    decode_schedstat_cpu(in, r);
+    decode_schedstat_cpu(in, params, r);
     return;
   case 86:
-    decode_schedstat_domain(in, r);
+    decode_schedstat_domain(in, params, r);
     return;
   default:
     break;
   }
-  decode_unknown_record(in, r);
+  decode_unknown_record(in, params, r);
 }
 
 tml_status tml_perf_record_decode(tml_reader *in, const tml_perf_params *params,
@@ -4447,150 +4521,151 @@ tml_status tml_perf_record_decode(tml_reader *in, const tml_perf_params *params,
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_perf_record_type, r);
 }
 
-static void encode_unknown_record(tml_writer *out, const tml_perf_record *r) {
+static void encode_unknown_record(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t size_high_at = 0;
   size_t start = out->size;
-  tml_write_le(out, "type", r->unknown.type, 4);
+  tml_write_ordered(out, "type", r->unknown.type, 4, params->version);
   if (r->unknown.type < 32768)
-    tml_write_le(out, "misc", r->misc, 2);
+    tml_write_ordered(out, "misc", r->misc, 2, params->version);
   if (r->unknown.type >= 32768)
     size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
   if (r->unknown.type >= 32768) {
-    tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+    tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
     length &= tml_mask(16);
   }
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_mmap(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 1, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 1, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->mmap.pid, 4);
-  tml_write_le(out, "tid", r->mmap.tid, 4);
-  tml_write_le(out, "addr", r->mmap.addr, 8);
-  tml_write_le(out, "len", r->mmap.len, 8);
-  tml_write_le(out, "pgoff", r->mmap.pgoff, 8);
+  tml_write_ordered(out, "pid", r->mmap.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->mmap.tid, 4, params->version);
+  tml_write_ordered(out, "addr", r->mmap.addr, 8, params->version);
+  tml_write_ordered(out, "len", r->mmap.len, 8, params->version);
+  tml_write_ordered(out, "pgoff", r->mmap.pgoff, 8, params->version);
   tml_write_slot(out, "path", r->mmap.path, tml_padded_size(r->mmap.path, 8));
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_lost(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 2, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 2, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "id", r->lost.id, 8);
-  tml_write_le(out, "count", r->lost.count, 8);
+  tml_write_ordered(out, "id", r->lost.id, 8, params->version);
+  tml_write_ordered(out, "count", r->lost.count, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_comm(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 3, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 3, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->comm.pid, 4);
-  tml_write_le(out, "tid", r->comm.tid, 4);
+  tml_write_ordered(out, "pid", r->comm.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->comm.tid, 4, params->version);
   tml_write_slot(out, "name", r->comm.name, tml_padded_size(r->comm.name, 8));
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_exit(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 4, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 4, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->exit.pid, 4);
-  tml_write_le(out, "ppid", r->exit.ppid, 4);
-  tml_write_le(out, "tid", r->exit.tid, 4);
-  tml_write_le(out, "ptid", r->exit.ptid, 4);
-  tml_write_le(out, "time", r->exit.time, 8);
+  tml_write_ordered(out, "pid", r->exit.pid, 4, params->version);
+  tml_write_ordered(out, "ppid", r->exit.ppid, 4, params->version);
+  tml_write_ordered(out, "tid", r->exit.tid, 4, params->version);
+  tml_write_ordered(out, "ptid", r->exit.ptid, 4, params->version);
+  tml_write_ordered(out, "time", r->exit.time, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_throttle(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 5, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 5, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->throttle.time, 8);
-  tml_write_le(out, "id", r->throttle.id, 8);
-  tml_write_le(out, "stream_id", r->throttle.stream_id, 8);
+  tml_write_ordered(out, "time", r->throttle.time, 8, params->version);
+  tml_write_ordered(out, "id", r->throttle.id, 8, params->version);
+  tml_write_ordered(out, "stream_id", r->throttle.stream_id, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_unthrottle(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 6, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 6, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->unthrottle.time, 8);
-  tml_write_le(out, "id", r->unthrottle.id, 8);
-  tml_write_le(out, "stream_id", r->unthrottle.stream_id, 8);
+  tml_write_ordered(out, "time", r->unthrottle.time, 8, params->version);
+  tml_write_ordered(out, "id", r->unthrottle.id, 8, params->version);
+  tml_write_ordered(out, "stream_id", r->unthrottle.stream_id, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_fork(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 7, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 7, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->fork.pid, 4);
-  tml_write_le(out, "ppid", r->fork.ppid, 4);
-  tml_write_le(out, "tid", r->fork.tid, 4);
-  tml_write_le(out, "ptid", r->fork.ptid, 4);
-  tml_write_le(out, "time", r->fork.time, 8);
+  tml_write_ordered(out, "pid", r->fork.pid, 4, params->version);
+  tml_write_ordered(out, "ppid", r->fork.ppid, 4, params->version);
+  tml_write_ordered(out, "tid", r->fork.tid, 4, params->version);
+  tml_write_ordered(out, "ptid", r->fork.ptid, 4, params->version);
+  tml_write_ordered(out, "time", r->fork.time, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_read(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 8, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 8, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->read.pid, 4);
-  tml_write_le(out, "tid", r->read.tid, 4);
+  tml_write_ordered(out, "pid", r->read.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->read.tid, 4, params->version);
   encode_reading(out, params, &r->read.read);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_sample(tml_writer *out, const tml_perf_params *params,
@@ -4601,48 +4676,48 @@ static void encode_sample(tml_writer *out, const tml_perf_params *params,
   uint64_t stack_size = 0;
   uint64_t aux_size = 0;
   size_t start = out->size;
-  tml_write_le(out, "type", 9, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 9, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IDENTIFIER)
-    tml_write_le(out, "identifier", r->sample.identifier, 8);
+    tml_write_ordered(out, "identifier", r->sample.identifier, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_IP)
-    tml_write_le(out, "ip", r->sample.ip, 8);
+    tml_write_ordered(out, "ip", r->sample.ip, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TID) {
-    tml_write_le(out, "pid", r->sample.pid, 4);
-    tml_write_le(out, "tid", r->sample.tid, 4);
+    tml_write_ordered(out, "pid", r->sample.pid, 4, params->version);
+    tml_write_ordered(out, "tid", r->sample.tid, 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TIME)
-    tml_write_le(out, "time", r->sample.time, 8);
+    tml_write_ordered(out, "time", r->sample.time, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ADDR)
-    tml_write_le(out, "addr", r->sample.addr, 8);
+    tml_write_ordered(out, "addr", r->sample.addr, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_ID)
-    tml_write_le(out, "id", r->sample.id, 8);
+    tml_write_ordered(out, "id", r->sample.id, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STREAM_ID)
-    tml_write_le(out, "stream_id", r->sample.stream_id, 8);
+    tml_write_ordered(out, "stream_id", r->sample.stream_id, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CPU) {
-    tml_write_le(out, "cpu", r->sample.cpu, 4);
-    tml_write_le(out, "reserved", r->sample.reserved, 4);
+    tml_write_ordered(out, "cpu", r->sample.cpu, 4, params->version);
+    tml_write_ordered(out, "reserved", r->sample.reserved, 4, params->version);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_PERIOD)
-    tml_write_le(out, "period", r->sample.period, 8);
+    tml_write_ordered(out, "period", r->sample.period, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_READ)
     encode_reading(out, params, &r->sample.read);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CALLCHAIN) {
     nr = r->sample.ips.count;
-    tml_write_le(out, "nr", nr, 8);
+    tml_write_ordered(out, "nr", nr, 8, params->version);
     encode_u64_list(out, params, "ips", r->sample.ips);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_RAW) {
     raw_size = r->sample.raw.size;
-    tml_write_le(out, "raw_size", raw_size, 4);
+    tml_write_ordered(out, "raw_size", raw_size, 4, params->version);
     tml_write_bytes(out, "raw", r->sample.raw);
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_BRANCH_STACK) {
     branch_count = r->sample.branches.count;
-    tml_write_le(out, "branch_count", branch_count, 8);
+    tml_write_ordered(out, "branch_count", branch_count, 8, params->version);
     if (params->branch_sample_type & TML_PERF_BRANCH_SAMPLE_TYPE_HW_INDEX)
-      tml_write_le(out, "hw_index", r->sample.hw_index, 8);
+      tml_write_ordered(out, "hw_index", r->sample.hw_index, 8, params->version);
     encode_branch_list(out, params, "branches", r->sample.branches);
     if (params->branch_sample_type & TML_PERF_BRANCH_SAMPLE_TYPE_COUNTERS) {
       tml_writer_expect_length(out, "branch_counters", r->sample.branch_counters.count,
@@ -4651,7 +4726,7 @@ static void encode_sample(tml_writer *out, const tml_perf_params *params,
     }
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_REGS_USER) {
-    tml_write_le(out, "user_abi", r->sample.user_abi, 8);
+    tml_write_ordered(out, "user_abi", r->sample.user_abi, 8, params->version);
     if (r->sample.user_abi != 0) {
       tml_writer_expect_length(out, "user_regs", r->sample.user_regs.count,
           tml_popcount(params->sample_regs_user));
@@ -4660,19 +4735,19 @@ static void encode_sample(tml_writer *out, const tml_perf_params *params,
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_STACK_USER) {
     stack_size = r->sample.stack.size;
-    tml_write_le(out, "stack_size", stack_size, 8);
+    tml_write_ordered(out, "stack_size", stack_size, 8, params->version);
     tml_write_bytes(out, "stack", r->sample.stack);
     if (stack_size != 0)
-      tml_write_le(out, "stack_used", r->sample.stack_used, 8);
+      tml_write_ordered(out, "stack_used", r->sample.stack_used, 8, params->version);
   }
   if (params->sample_type & (TML_PERF_SAMPLE_TYPE_WEIGHT | TML_PERF_SAMPLE_TYPE_WEIGHT_STRUCT))
-    tml_write_le(out, "weight", r->sample.weight, 8);
+    tml_write_ordered(out, "weight", r->sample.weight, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_DATA_SRC)
-    tml_write_le(out, "data_src", r->sample.data_src, 8);
+    tml_write_ordered(out, "data_src", r->sample.data_src, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_TRANSACTION)
-    tml_write_le(out, "transaction", r->sample.transaction, 8);
+    tml_write_ordered(out, "transaction", r->sample.transaction, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_REGS_INTR) {
-    tml_write_le(out, "intr_abi", r->sample.intr_abi, 8);
+    tml_write_ordered(out, "intr_abi", r->sample.intr_abi, 8, params->version);
     if (r->sample.intr_abi != 0) {
       tml_writer_expect_length(out, "intr_regs", r->sample.intr_regs.count,
           tml_popcount(params->sample_regs_intr));
@@ -4680,357 +4755,360 @@ static void encode_sample(tml_writer *out, const tml_perf_params *params,
     }
   }
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_PHYS_ADDR)
-    tml_write_le(out, "phys_addr", r->sample.phys_addr, 8);
+    tml_write_ordered(out, "phys_addr", r->sample.phys_addr, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CGROUP)
-    tml_write_le(out, "cgroup", r->sample.cgroup, 8);
+    tml_write_ordered(out, "cgroup", r->sample.cgroup, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_DATA_PAGE_SIZE)
-    tml_write_le(out, "data_page_size", r->sample.data_page_size, 8);
+    tml_write_ordered(out, "data_page_size", r->sample.data_page_size, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_CODE_PAGE_SIZE)
-    tml_write_le(out, "code_page_size", r->sample.code_page_size, 8);
+    tml_write_ordered(out, "code_page_size", r->sample.code_page_size, 8, params->version);
   if (params->sample_type & TML_PERF_SAMPLE_TYPE_AUX) {
     aux_size = r->sample.aux.size;
-    tml_write_le(out, "aux_size", aux_size, 8);
+    tml_write_ordered(out, "aux_size", aux_size, 8, params->version);
     tml_write_bytes(out, "aux", r->sample.aux);
   }
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_mmap2(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 10, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 10, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->mmap2.pid, 4);
-  tml_write_le(out, "tid", r->mmap2.tid, 4);
-  tml_write_le(out, "addr", r->mmap2.addr, 8);
-  tml_write_le(out, "len", r->mmap2.len, 8);
-  tml_write_le(out, "pgoff", r->mmap2.pgoff, 8);
+  tml_write_ordered(out, "pid", r->mmap2.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->mmap2.tid, 4, params->version);
+  tml_write_ordered(out, "addr", r->mmap2.addr, 8, params->version);
+  tml_write_ordered(out, "len", r->mmap2.len, 8, params->version);
+  tml_write_ordered(out, "pgoff", r->mmap2.pgoff, 8, params->version);
   if (!(r->misc & TML_PERF_MISC_MMAP_BUILD_ID)) {
-    tml_write_le(out, "dev_major", r->mmap2.dev_major, 4);
-    tml_write_le(out, "dev_minor", r->mmap2.dev_minor, 4);
-    tml_write_le(out, "inode", r->mmap2.inode, 8);
-    tml_write_le(out, "inode_generation", r->mmap2.inode_generation, 8);
+    tml_write_ordered(out, "dev_major", r->mmap2.dev_major, 4, params->version);
+    tml_write_ordered(out, "dev_minor", r->mmap2.dev_minor, 4, params->version);
+    tml_write_ordered(out, "inode", r->mmap2.inode, 8, params->version);
+    tml_write_ordered(out, "inode_generation", r->mmap2.inode_generation, 8, params->version);
   }
   if (r->misc & TML_PERF_MISC_MMAP_BUILD_ID) {
     tml_write_le(out, "build_id_size", r->mmap2.build_id_size, 1);
     tml_write_le(out, "reserved1", r->mmap2.reserved1, 1);
-    tml_write_le(out, "reserved2", r->mmap2.reserved2, 2);
+    tml_write_ordered(out, "reserved2", r->mmap2.reserved2, 2, params->version);
     tml_writer_expect_length(out, "build_id", r->mmap2.build_id.size, 20);
     tml_write_bytes(out, "build_id", r->mmap2.build_id);
   }
-  tml_write_le(out, "prot", r->mmap2.prot, 4);
-  tml_write_le(out, "flags", r->mmap2.flags, 4);
+  tml_write_ordered(out, "prot", r->mmap2.prot, 4, params->version);
+  tml_write_ordered(out, "flags", r->mmap2.flags, 4, params->version);
   tml_write_slot(out, "path", r->mmap2.path, tml_padded_size(r->mmap2.path, 8));
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_aux(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 11, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 11, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "offset", r->aux.offset, 8);
-  tml_write_le(out, "length", r->aux.length, 8);
-  tml_write_le(out, "flags", r->aux.flags, 8);
+  tml_write_ordered(out, "offset", r->aux.offset, 8, params->version);
+  tml_write_ordered(out, "length", r->aux.length, 8, params->version);
+  tml_write_ordered(out, "flags", r->aux.flags, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_itrace_start(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 12, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 12, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->itrace_start.pid, 4);
-  tml_write_le(out, "tid", r->itrace_start.tid, 4);
+  tml_write_ordered(out, "pid", r->itrace_start.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->itrace_start.tid, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_lost_samples(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 13, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 13, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "count", r->lost_samples.count, 8);
+  tml_write_ordered(out, "count", r->lost_samples.count, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_switch(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 14, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 14, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_switch_cpu_wide(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 15, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 15, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->switch_cpu_wide.pid, 4);
-  tml_write_le(out, "tid", r->switch_cpu_wide.tid, 4);
+  tml_write_ordered(out, "pid", r->switch_cpu_wide.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->switch_cpu_wide.tid, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_namespaces(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 16, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 16, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->namespaces.pid, 4);
-  tml_write_le(out, "tid", r->namespaces.tid, 4);
+  tml_write_ordered(out, "pid", r->namespaces.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->namespaces.tid, 4, params->version);
   uint64_t nr = r->namespaces.links.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_namespace_link_list(out, params, "links", r->namespaces.links);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_ksymbol(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 17, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 17, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "addr", r->ksymbol.addr, 8);
-  tml_write_le(out, "len", r->ksymbol.len, 4);
-  tml_write_le(out, "kind", r->ksymbol.kind, 2);
-  tml_write_le(out, "flags", r->ksymbol.flags, 2);
+  tml_write_ordered(out, "addr", r->ksymbol.addr, 8, params->version);
+  tml_write_ordered(out, "len", r->ksymbol.len, 4, params->version);
+  tml_write_ordered(out, "kind", r->ksymbol.kind, 2, params->version);
+  tml_write_ordered(out, "flags", r->ksymbol.flags, 2, params->version);
   tml_write_slot(out, "name", r->ksymbol.name, tml_padded_size(r->ksymbol.name, 8));
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_bpf_event(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 18, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 18, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->bpf_event.kind, 2);
-  tml_write_le(out, "flags", r->bpf_event.flags, 2);
-  tml_write_le(out, "id", r->bpf_event.id, 4);
+  tml_write_ordered(out, "kind", r->bpf_event.kind, 2, params->version);
+  tml_write_ordered(out, "flags", r->bpf_event.flags, 2, params->version);
+  tml_write_ordered(out, "id", r->bpf_event.id, 4, params->version);
   tml_writer_expect_length(out, "tag", r->bpf_event.tag.size, 8);
   tml_write_bytes(out, "tag", r->bpf_event.tag);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_cgroup(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 19, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 19, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "id", r->cgroup.id, 8);
+  tml_write_ordered(out, "id", r->cgroup.id, 8, params->version);
   tml_write_slot(out, "path", r->cgroup.path, tml_padded_size(r->cgroup.path, 8));
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_text_poke(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 20, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 20, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "addr", r->text_poke.addr, 8);
+  tml_write_ordered(out, "addr", r->text_poke.addr, 8, params->version);
   uint64_t old_len = r->text_poke.old_code.size;
-  tml_write_le(out, "old_len", old_len, 2);
+  tml_write_ordered(out, "old_len", old_len, 2, params->version);
   uint64_t new_len = r->text_poke.new_code.size;
-  tml_write_le(out, "new_len", new_len, 2);
+  tml_write_ordered(out, "new_len", new_len, 2, params->version);
   tml_write_bytes(out, "old_code", r->text_poke.old_code);
   tml_write_bytes(out, "new_code", r->text_poke.new_code);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_aux_output_hw_id(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 21, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 21, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "hw_id", r->aux_output_hw_id.hw_id, 8);
+  tml_write_ordered(out, "hw_id", r->aux_output_hw_id.hw_id, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_callchain_deferred(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 22, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 22, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "cookie", r->callchain_deferred.cookie, 8);
+  tml_write_ordered(out, "cookie", r->callchain_deferred.cookie, 8, params->version);
   uint64_t nr = r->callchain_deferred.ips.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_u64_list(out, params, "ips", r->callchain_deferred.ips);
   tml_write_bytes(out, "tail", r->tail);
   if (params->sample_id_all)
     encode_sample_id(out, params, &r->sample_id);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_kernel_symbol(tml_writer *out, const tml_perf_record *r) {
+static void encode_kernel_symbol(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32769, 4);
+  tml_write_ordered(out, "type", 32769, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->kernel_symbol.kallsyms.size;
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_bytes(out, "kallsyms", r->kernel_symbol.kallsyms);
   tml_write_zeros(out, "kallsyms", tml_padding(r->kernel_symbol.kallsyms.size, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_dso(tml_writer *out, const tml_perf_record *r) {
+static void encode_dso(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32770, 4);
+  tml_write_ordered(out, "type", 32770, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->dso.kind, 8);
-  tml_write_le(out, "id", r->dso.id, 8);
-  tml_write_le(out, "min_vaddr", r->dso.min_vaddr, 8);
+  tml_write_ordered(out, "kind", r->dso.kind, 8, params->version);
+  tml_write_ordered(out, "id", r->dso.id, 8, params->version);
+  tml_write_ordered(out, "min_vaddr", r->dso.min_vaddr, 8, params->version);
   tml_write_slot(out, "path", r->dso.path, tml_padded_size(r->dso.path, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_symbol(tml_writer *out, const tml_perf_record *r) {
+static void encode_symbol(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32771, 4);
+  tml_write_ordered(out, "type", 32771, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "addr", r->symbol.addr, 8);
-  tml_write_le(out, "len", r->symbol.len, 8);
-  tml_write_le(out, "dso", r->symbol.dso, 8);
+  tml_write_ordered(out, "addr", r->symbol.addr, 8, params->version);
+  tml_write_ordered(out, "len", r->symbol.len, 8, params->version);
+  tml_write_ordered(out, "dso", r->symbol.dso, 8, params->version);
   tml_write_slot(out, "name", r->symbol.name, tml_padded_size(r->symbol.name, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_split(tml_writer *out, const tml_perf_record *r) {
+static void encode_split(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32772, 4);
+  tml_write_ordered(out, "type", 32772, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "data", r->split.data);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_split_end(tml_writer *out, const tml_perf_record *r) {
+static void encode_split_end(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32773, 4);
+  tml_write_ordered(out, "type", 32773, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_event_id(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32774, 4);
+  tml_write_ordered(out, "type", 32774, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t nr = r->event_id.entries.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_event_id_entry_list(out, params, "entries", r->event_id.entries);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_callchain(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32775, 4);
+  tml_write_ordered(out, "type", 32775, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->callchain.pid, 4);
-  tml_write_le(out, "tid", r->callchain.tid, 4);
-  tml_write_le(out, "kind", r->callchain.kind, 8);
-  tml_write_le(out, "time", r->callchain.time, 8);
+  tml_write_ordered(out, "pid", r->callchain.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->callchain.tid, 4, params->version);
+  tml_write_ordered(out, "kind", r->callchain.kind, 8, params->version);
+  tml_write_ordered(out, "time", r->callchain.time, 8, params->version);
   uint64_t nr = r->callchain.ips.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_u64_list(out, params, "ips", r->callchain.ips);
   tml_writer_expect_length(out, "sps", r->callchain.sps.count, nr);
   encode_u64_list(out, params, "sps", r->callchain.sps);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_unwinding_result(tml_writer *out, const tml_perf_params *params,
@@ -5038,30 +5116,30 @@ static void encode_unwinding_result(tml_writer *out, const tml_perf_params *para
   uint64_t stack_size = 0;
   uint64_t nr = 0;
   size_t start = out->size;
-  tml_write_le(out, "type", 32776, 4);
+  tml_write_ordered(out, "type", 32776, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->unwinding_result.time, 8);
-  tml_write_le(out, "time_used", r->unwinding_result.time_used, 8);
-  tml_write_le(out, "error_code", r->unwinding_result.error_code, 8);
-  tml_write_le(out, "error_addr", r->unwinding_result.error_addr, 8);
-  tml_write_le(out, "stack_start", r->unwinding_result.stack_start, 8);
-  tml_write_le(out, "stack_end", r->unwinding_result.stack_end, 8);
+  tml_write_ordered(out, "time", r->unwinding_result.time, 8, params->version);
+  tml_write_ordered(out, "time_used", r->unwinding_result.time_used, 8, params->version);
+  tml_write_ordered(out, "error_code", r->unwinding_result.error_code, 8, params->version);
+  tml_write_ordered(out, "error_addr", r->unwinding_result.error_addr, 8, params->version);
+  tml_write_ordered(out, "stack_start", r->unwinding_result.stack_start, 8, params->version);
+  tml_write_ordered(out, "stack_end", r->unwinding_result.stack_end, 8, params->version);
   if (r->unwinding_result.extensions >= 1) {
-    tml_write_le(out, "abi", r->unwinding_result.abi, 8);
-    tml_write_le(out, "reg_mask", r->unwinding_result.reg_mask, 8);
+    tml_write_ordered(out, "abi", r->unwinding_result.abi, 8, params->version);
+    tml_write_ordered(out, "reg_mask", r->unwinding_result.reg_mask, 8, params->version);
     tml_writer_expect_length(out, "regs", r->unwinding_result.regs.count,
         tml_popcount(r->unwinding_result.reg_mask));
     encode_u64_list(out, params, "regs", r->unwinding_result.regs);
     stack_size = r->unwinding_result.stack.size;
-    tml_write_le(out, "stack_size", stack_size, 8);
+    tml_write_ordered(out, "stack_size", stack_size, 8, params->version);
     tml_write_bytes(out, "stack", r->unwinding_result.stack);
     if (stack_size != 0)
-      tml_write_le(out, "stack_used", r->unwinding_result.stack_used, 8);
+      tml_write_ordered(out, "stack_used", r->unwinding_result.stack_used, 8, params->version);
   }
   if (r->unwinding_result.extensions >= 2) {
     nr = r->unwinding_result.ips.count;
-    tml_write_le(out, "nr", nr, 8);
+    tml_write_ordered(out, "nr", nr, 8, params->version);
     encode_u64_list(out, params, "ips", r->unwinding_result.ips);
     tml_writer_expect_length(out, "sps", r->unwinding_result.sps.count, nr);
     encode_u64_list(out, params, "sps", r->unwinding_result.sps);
@@ -5071,63 +5149,65 @@ static void encode_unwinding_result(tml_writer *out, const tml_perf_params *para
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_simpleperf_tracing_data(tml_writer *out, const tml_perf_record *r) {
+static void encode_simpleperf_tracing_data(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32777, 4);
+  tml_write_ordered(out, "type", 32777, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->simpleperf_tracing_data.data.size;
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_bytes(out, "data", r->simpleperf_tracing_data.data);
   tml_write_zeros(out, "data", tml_padding(r->simpleperf_tracing_data.data.size, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_debug(tml_writer *out, const tml_perf_record *r) {
+static void encode_debug(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 32778, 4);
+  tml_write_ordered(out, "type", 32778, 4, params->version);
   size_t size_high_at = tml_reserve(out, "size_high", 2);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->debug.time, 8);
+  tml_write_ordered(out, "time", r->debug.time, 8, params->version);
   tml_write_slot(out, "text", r->debug.text, tml_padded_size(r->debug.text, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size_high", size_high_at, length >> 16, 2);
+  tml_patch_ordered(out, "size_high", size_high_at, length >> 16, 2, params->version);
   length &= tml_mask(16);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_attr(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 64, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 64, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  encode_event_attr(out, &r->attr.attr);
+  encode_event_attr(out, params, &r->attr.attr);
   encode_u64_list(out, params, "ids", r->attr.ids);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_event_type(tml_writer *out, const tml_perf_record *r) {
+static void encode_event_type(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 65, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 65, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "id", r->event_type.id, 8);
+  tml_write_ordered(out, "id", r->event_type.id, 8, params->version);
   tml_write_slot(out, "name", r->event_type.name, tml_padded_size(r->event_type.name, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_tracing_data(tml_writer *out, const tml_perf_params *params,
@@ -5135,19 +5215,19 @@ static void encode_tracing_data(tml_writer *out, const tml_perf_params *params,
   if (!params->pipe)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   size_t start = out->size;
-  tml_write_le(out, "type", 66, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 66, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->tracing_data.data.size;
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   if (r->tracing_data.extensions >= 1)
-    tml_write_le(out, "reserved", r->tracing_data.reserved, 4);
+    tml_write_ordered(out, "reserved", r->tracing_data.reserved, 4, params->version);
   tml_writer_limit(out, "extensions", r->tracing_data.extensions, 1);
   if (r->tracing_data.extensions < 1)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
   tml_write_bytes(out, "data", r->tracing_data.data);
 }
 
@@ -5156,340 +5236,352 @@ static void encode_inline_tracing_data(tml_writer *out, const tml_perf_params *p
   if (params->pipe)
     tml_writer_reject(out, NULL, "the params allow no such record", 0);
   size_t start = out->size;
-  tml_write_le(out, "type", 66, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 66, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->inline_tracing_data.data.size;
-  tml_write_le(out, "len", len, 4);
+  tml_write_ordered(out, "len", len, 4, params->version);
   tml_write_bytes(out, "data", r->inline_tracing_data.data);
   tml_write_zeros(out, "data", tml_padding(r->inline_tracing_data.data.size, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_build_id(tml_writer *out, const tml_perf_record *r) {
+static void encode_build_id(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 67, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 67, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "pid", r->build_id.pid, 4);
+  tml_write_ordered(out, "pid", r->build_id.pid, 4, params->version);
   tml_writer_expect_length(out, "build_id", r->build_id.build_id.size, 20);
   tml_write_bytes(out, "build_id", r->build_id.build_id);
   tml_write_le(out, "build_id_size", r->build_id.build_id_size, 1);
   tml_write_le(out, "reserved1", r->build_id.reserved1, 1);
-  tml_write_le(out, "reserved2", r->build_id.reserved2, 2);
+  tml_write_ordered(out, "reserved2", r->build_id.reserved2, 2, params->version);
   tml_write_slot(out, "path", r->build_id.path, tml_padded_size(r->build_id.path, 64));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_finished_round(tml_writer *out, const tml_perf_record *r) {
+static void encode_finished_round(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 68, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 68, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_id_index(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 69, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 69, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t nr = r->id_index.entries.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_id_entry_list(out, params, "entries", r->id_index.entries);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_auxtrace_info(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 70, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 70, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->auxtrace_info.kind, 4);
-  tml_write_le(out, "reserved", r->auxtrace_info.reserved, 4);
+  tml_write_ordered(out, "kind", r->auxtrace_info.kind, 4, params->version);
+  tml_write_ordered(out, "reserved", r->auxtrace_info.reserved, 4, params->version);
   encode_u64_list(out, params, "words", r->auxtrace_info.words);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_auxtrace(tml_writer *out, const tml_perf_record *r) {
+static void encode_auxtrace(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 71, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 71, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->auxtrace.data.size;
-  tml_write_le(out, "len", len, 8);
-  tml_write_le(out, "offset", r->auxtrace.offset, 8);
-  tml_write_le(out, "reference", r->auxtrace.reference, 8);
-  tml_write_le(out, "index", r->auxtrace.index, 4);
-  tml_write_le(out, "tid", r->auxtrace.tid, 4);
-  tml_write_le(out, "cpu", r->auxtrace.cpu, 4);
-  tml_write_le(out, "reserved", r->auxtrace.reserved, 4);
+  tml_write_ordered(out, "len", len, 8, params->version);
+  tml_write_ordered(out, "offset", r->auxtrace.offset, 8, params->version);
+  tml_write_ordered(out, "reference", r->auxtrace.reference, 8, params->version);
+  tml_write_ordered(out, "index", r->auxtrace.index, 4, params->version);
+  tml_write_ordered(out, "tid", r->auxtrace.tid, 4, params->version);
+  tml_write_ordered(out, "cpu", r->auxtrace.cpu, 4, params->version);
+  tml_write_ordered(out, "reserved", r->auxtrace.reserved, 4, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
   tml_write_bytes(out, "data", r->auxtrace.data);
 }
 
-static void encode_auxtrace_error(tml_writer *out, const tml_perf_record *r) {
+static void encode_auxtrace_error(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 72, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 72, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->auxtrace_error.kind, 4);
-  tml_write_le(out, "code", r->auxtrace_error.code, 4);
-  tml_write_le(out, "cpu", r->auxtrace_error.cpu, 4);
-  tml_write_le(out, "pid", r->auxtrace_error.pid, 4);
-  tml_write_le(out, "tid", r->auxtrace_error.tid, 4);
-  tml_write_le(out, "layout", r->auxtrace_error.layout, 4);
-  tml_write_le(out, "ip", r->auxtrace_error.ip, 8);
+  tml_write_ordered(out, "kind", r->auxtrace_error.kind, 4, params->version);
+  tml_write_ordered(out, "code", r->auxtrace_error.code, 4, params->version);
+  tml_write_ordered(out, "cpu", r->auxtrace_error.cpu, 4, params->version);
+  tml_write_ordered(out, "pid", r->auxtrace_error.pid, 4, params->version);
+  tml_write_ordered(out, "tid", r->auxtrace_error.tid, 4, params->version);
+  tml_write_ordered(out, "layout", r->auxtrace_error.layout, 4, params->version);
+  tml_write_ordered(out, "ip", r->auxtrace_error.ip, 8, params->version);
   if (r->auxtrace_error.layout != 0)
-    tml_write_le(out, "time", r->auxtrace_error.time, 8);
+    tml_write_ordered(out, "time", r->auxtrace_error.time, 8, params->version);
   tml_write_bytes(out, "message", r->auxtrace_error.message);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_thread_map(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 73, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 73, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t nr = r->thread_map.threads.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_thread_entry_list(out, params, "threads", r->thread_map.threads);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_cpu_map(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   uint64_t nr = 0;
   size_t start = out->size;
-  tml_write_le(out, "type", 74, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 74, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->cpu_map.kind, 2);
+  tml_write_ordered(out, "kind", r->cpu_map.kind, 2, params->version);
   if (r->cpu_map.kind == TML_PERF_CPU_SET_LIST) {
     nr = r->cpu_map.cpus.count;
-    tml_write_le(out, "nr", nr, 2);
+    tml_write_ordered(out, "nr", nr, 2, params->version);
     encode_u16_list(out, params, "cpus", r->cpu_map.cpus);
   }
   if (r->cpu_map.kind == TML_PERF_CPU_SET_MASK) {
-    tml_write_le(out, "word_count", r->cpu_map.word_count, 2);
-    tml_write_le(out, "word_size", r->cpu_map.word_size, 2);
+    tml_write_ordered(out, "word_count", r->cpu_map.word_count, 2, params->version);
+    tml_write_ordered(out, "word_size", r->cpu_map.word_size, 2, params->version);
   }
   if (r->cpu_map.kind == TML_PERF_CPU_SET_RANGE) {
     tml_write_le(out, "any_cpu", r->cpu_map.any_cpu, 1);
     tml_write_le(out, "reserved", r->cpu_map.reserved, 1);
-    tml_write_le(out, "first", r->cpu_map.first, 2);
-    tml_write_le(out, "last", r->cpu_map.last, 2);
+    tml_write_ordered(out, "first", r->cpu_map.first, 2, params->version);
+    tml_write_ordered(out, "last", r->cpu_map.last, 2, params->version);
   }
   encode_u16_list(out, params, "rest", r->cpu_map.rest);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_stat_config(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 75, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 75, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t nr = r->stat_config.settings.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_setting_list(out, params, "settings", r->stat_config.settings);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_stat(tml_writer *out, const tml_perf_record *r) {
+static void encode_stat(tml_writer *out, const tml_perf_params *params, const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 76, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 76, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "id", r->stat.id, 8);
-  tml_write_le(out, "cpu", r->stat.cpu, 4);
-  tml_write_le(out, "thread", r->stat.thread, 4);
-  tml_write_le(out, "value", r->stat.value, 8);
-  tml_write_le(out, "time_enabled", r->stat.time_enabled, 8);
-  tml_write_le(out, "time_running", r->stat.time_running, 8);
+  tml_write_ordered(out, "id", r->stat.id, 8, params->version);
+  tml_write_ordered(out, "cpu", r->stat.cpu, 4, params->version);
+  tml_write_ordered(out, "thread", r->stat.thread, 4, params->version);
+  tml_write_ordered(out, "value", r->stat.value, 8, params->version);
+  tml_write_ordered(out, "time_enabled", r->stat.time_enabled, 8, params->version);
+  tml_write_ordered(out, "time_running", r->stat.time_running, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_stat_round(tml_writer *out, const tml_perf_record *r) {
+static void encode_stat_round(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 77, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 77, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->stat_round.kind, 8);
-  tml_write_le(out, "time", r->stat_round.time, 8);
+  tml_write_ordered(out, "kind", r->stat_round.kind, 8, params->version);
+  tml_write_ordered(out, "time", r->stat_round.time, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_event_update(tml_writer *out, const tml_perf_record *r) {
+static void encode_event_update(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 78, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 78, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "kind", r->event_update.kind, 8);
-  tml_write_le(out, "id", r->event_update.id, 8);
+  tml_write_ordered(out, "kind", r->event_update.kind, 8, params->version);
+  tml_write_ordered(out, "id", r->event_update.id, 8, params->version);
   tml_write_bytes(out, "data", r->event_update.data);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_time_conv(tml_writer *out, const tml_perf_record *r) {
+static void encode_time_conv(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 79, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 79, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "shift", r->time_conv.shift, 8);
-  tml_write_le(out, "mult", r->time_conv.mult, 8);
-  tml_write_le(out, "zero", r->time_conv.zero, 8);
+  tml_write_ordered(out, "shift", r->time_conv.shift, 8, params->version);
+  tml_write_ordered(out, "mult", r->time_conv.mult, 8, params->version);
+  tml_write_ordered(out, "zero", r->time_conv.zero, 8, params->version);
   if (r->time_conv.extensions >= 1) {
-    tml_write_le(out, "cycles", r->time_conv.cycles, 8);
-    tml_write_le(out, "mask", r->time_conv.mask, 8);
+    tml_write_ordered(out, "cycles", r->time_conv.cycles, 8, params->version);
+    tml_write_ordered(out, "mask", r->time_conv.mask, 8, params->version);
     tml_write_le(out, "has_zero", r->time_conv.has_zero, 1);
     tml_write_le(out, "is_short", r->time_conv.is_short, 1);
-    tml_write_le(out, "reserved1", r->time_conv.reserved1, 2);
-    tml_write_le(out, "reserved2", r->time_conv.reserved2, 4);
+    tml_write_ordered(out, "reserved1", r->time_conv.reserved1, 2, params->version);
+    tml_write_ordered(out, "reserved2", r->time_conv.reserved2, 4, params->version);
   }
   tml_writer_limit(out, "extensions", r->time_conv.extensions, 1);
   if (r->time_conv.extensions < 1)
     tml_writer_expect_length(out, "tail", r->tail.size, 0);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_feature(tml_writer *out, const tml_perf_record *r) {
+static void encode_feature(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 80, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 80, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "id", r->feature.id, 8);
+  tml_write_ordered(out, "id", r->feature.id, 8, params->version);
   tml_write_bytes(out, "data", r->feature.data);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_compressed(tml_writer *out, const tml_perf_record *r) {
+static void encode_compressed(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 81, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 81, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "data", r->compressed.data);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_finished_init(tml_writer *out, const tml_perf_record *r) {
+static void encode_finished_init(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 82, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 82, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_compressed2(tml_writer *out, const tml_perf_record *r) {
+static void encode_compressed2(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 83, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 83, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   uint64_t len = r->compressed2.data.size;
-  tml_write_le(out, "len", len, 8);
+  tml_write_ordered(out, "len", len, 8, params->version);
   tml_write_bytes(out, "data", r->compressed2.data);
   tml_write_zeros(out, "data", tml_padding(r->compressed2.data.size, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_bpf_metadata(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 84, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 84, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
   tml_write_slot(out, "program", r->bpf_metadata.program, 512);
   uint64_t nr = r->bpf_metadata.notes.count;
-  tml_write_le(out, "nr", nr, 8);
+  tml_write_ordered(out, "nr", nr, 8, params->version);
   encode_bpf_note_list(out, params, "notes", r->bpf_metadata.notes);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
-static void encode_schedstat_cpu(tml_writer *out, const tml_perf_record *r) {
+static void encode_schedstat_cpu(tml_writer *out, const tml_perf_params *params,
+    const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 85, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 85, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->schedstat_cpu.time, 8);
-  tml_write_le(out, "cpu", r->schedstat_cpu.cpu, 4);
-  tml_write_le(out, "layout", r->schedstat_cpu.layout, 2);
-  tml_write_le(out, "reserved", r->schedstat_cpu.reserved, 2);
-  tml_write_le(out, "yields", r->schedstat_cpu.yields, 4);
-  tml_write_le(out, "legacy", r->schedstat_cpu.legacy, 4);
-  tml_write_le(out, "schedules", r->schedstat_cpu.schedules, 4);
-  tml_write_le(out, "went_idle", r->schedstat_cpu.went_idle, 4);
-  tml_write_le(out, "wakeups", r->schedstat_cpu.wakeups, 4);
-  tml_write_le(out, "local_wakeups", r->schedstat_cpu.local_wakeups, 4);
-  tml_write_le(out, "run_time", r->schedstat_cpu.run_time, 8);
-  tml_write_le(out, "wait_time", r->schedstat_cpu.wait_time, 8);
-  tml_write_le(out, "slices", r->schedstat_cpu.slices, 8);
+  tml_write_ordered(out, "time", r->schedstat_cpu.time, 8, params->version);
+  tml_write_ordered(out, "cpu", r->schedstat_cpu.cpu, 4, params->version);
+  tml_write_ordered(out, "layout", r->schedstat_cpu.layout, 2, params->version);
+  tml_write_ordered(out, "reserved", r->schedstat_cpu.reserved, 2, params->version);
+  tml_write_ordered(out, "yields", r->schedstat_cpu.yields, 4, params->version);
+  tml_write_ordered(out, "legacy", r->schedstat_cpu.legacy, 4, params->version);
+  tml_write_ordered(out, "schedules", r->schedstat_cpu.schedules, 4, params->version);
+  tml_write_ordered(out, "went_idle", r->schedstat_cpu.went_idle, 4, params->version);
+  tml_write_ordered(out, "wakeups", r->schedstat_cpu.wakeups, 4, params->version);
+  tml_write_ordered(out, "local_wakeups", r->schedstat_cpu.local_wakeups, 4, params->version);
+  tml_write_ordered(out, "run_time", r->schedstat_cpu.run_time, 8, params->version);
+  tml_write_ordered(out, "wait_time", r->schedstat_cpu.wait_time, 8, params->version);
+  tml_write_ordered(out, "slices", r->schedstat_cpu.slices, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_schedstat_domain(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   size_t start = out->size;
-  tml_write_le(out, "type", 86, 4);
-  tml_write_le(out, "misc", r->misc, 2);
+  tml_write_ordered(out, "type", 86, 4, params->version);
+  tml_write_ordered(out, "misc", r->misc, 2, params->version);
   size_t size_at = tml_reserve(out, "size", 2);
-  tml_write_le(out, "time", r->schedstat_domain.time, 8);
-  tml_write_le(out, "cpu", r->schedstat_domain.cpu, 4);
-  tml_write_le(out, "layout", r->schedstat_domain.layout, 2);
-  tml_write_le(out, "domain", r->schedstat_domain.domain, 2);
+  tml_write_ordered(out, "time", r->schedstat_domain.time, 8, params->version);
+  tml_write_ordered(out, "cpu", r->schedstat_domain.cpu, 4, params->version);
+  tml_write_ordered(out, "layout", r->schedstat_domain.layout, 2, params->version);
+  tml_write_ordered(out, "domain", r->schedstat_domain.domain, 2, params->version);
   encode_u32_list(out, params, "counts", r->schedstat_domain.counts);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "size", start, 1);
-  tml_patch_le(out, "size", size_at, length, 2);
+  tml_patch_ordered(out, "size", size_at, length, 2, params->version);
 }
 
 static void encode_record(tml_writer *out, const tml_perf_params *params,
     const tml_perf_record *r) {
   switch (r->which) {
   case TML_PERF_UNKNOWN_RECORD:
-    encode_unknown_record(out, r);
+    encode_unknown_record(out, params, r);
     return;
   case TML_PERF_MMAP:
     encode_mmap(out, params, r);
@@ -5558,19 +5650,19 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_callchain_deferred(out, params, r);
     return;
   case TML_PERF_KERNEL_SYMBOL:
-    encode_kernel_symbol(out, r);
+    encode_kernel_symbol(out, params, r);
     return;
   case TML_PERF_DSO:
-    encode_dso(out, r);
+    encode_dso(out, params, r);
     return;
   case TML_PERF_SYMBOL:
-    encode_symbol(out, r);
+    encode_symbol(out, params, r);
     return;
   case TML_PERF_SPLIT:
-    encode_split(out, r);
+    encode_split(out, params, r);
     return;
   case TML_PERF_SPLIT_END:
-    encode_split_end(out, r);
+    encode_split_end(out, params, r);
     return;
   case TML_PERF_EVENT_ID:
     encode_event_id(out, params, r);
@@ -5582,16 +5674,16 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_unwinding_result(out, params, r);
     return;
   case TML_PERF_SIMPLEPERF_TRACING_DATA:
-    encode_simpleperf_tracing_data(out, r);
+    encode_simpleperf_tracing_data(out, params, r);
     return;
   case TML_PERF_DEBUG:
-    encode_debug(out, r);
+    encode_debug(out, params, r);
     return;
   case TML_PERF_ATTR:
     encode_attr(out, params, r);
     return;
   case TML_PERF_EVENT_TYPE:
-    encode_event_type(out, r);
+    encode_event_type(out, params, r);
     return;
   case TML_PERF_TRACING_DATA:
     encode_tracing_data(out, params, r);
@@ -5600,10 +5692,10 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_inline_tracing_data(out, params, r);
     return;
   case TML_PERF_BUILD_ID:
-    encode_build_id(out, r);
+    encode_build_id(out, params, r);
     return;
   case TML_PERF_FINISHED_ROUND:
-    encode_finished_round(out, r);
+    encode_finished_round(out, params, r);
     return;
   case TML_PERF_ID_INDEX:
     encode_id_index(out, params, r);
@@ -5612,10 +5704,10 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_auxtrace_info(out, params, r);
     return;
   case TML_PERF_AUXTRACE:
-    encode_auxtrace(out, r);
+    encode_auxtrace(out, params, r);
     return;
   case TML_PERF_AUXTRACE_ERROR:
-    encode_auxtrace_error(out, r);
+    encode_auxtrace_error(out, params, r);
     return;
   case TML_PERF_THREAD_MAP:
     encode_thread_map(out, params, r);
@@ -5627,34 +5719,34 @@ static void encode_record(tml_writer *out, const tml_perf_params *params,
     encode_stat_config(out, params, r);
     return;
   case TML_PERF_STAT:
-    encode_stat(out, r);
+    encode_stat(out, params, r);
     return;
   case TML_PERF_STAT_ROUND:
-    encode_stat_round(out, r);
+    encode_stat_round(out, params, r);
     return;
   case TML_PERF_EVENT_UPDATE:
-    encode_event_update(out, r);
+    encode_event_update(out, params, r);
     return;
   case TML_PERF_TIME_CONV:
-    encode_time_conv(out, r);
+    encode_time_conv(out, params, r);
     return;
   case TML_PERF_FEATURE:
-    encode_feature(out, r);
+    encode_feature(out, params, r);
     return;
   case TML_PERF_COMPRESSED:
-    encode_compressed(out, r);
+    encode_compressed(out, params, r);
     return;
   case TML_PERF_FINISHED_INIT:
-    encode_finished_init(out, r);
+    encode_finished_init(out, params, r);
     return;
   case TML_PERF_COMPRESSED2:
-    encode_compressed2(out, r);
+    encode_compressed2(out, params, r);
     return;
   case TML_PERF_BPF_METADATA:
     encode_bpf_metadata(out, params, r);
     return;
   case TML_PERF_SCHEDSTAT_CPU:
-    encode_schedstat_cpu(out, r);
+    encode_schedstat_cpu(out, params, r);
     return;
   case TML_PERF_SCHEDSTAT_DOMAIN:
     encode_schedstat_domain(out, params, r);

@@ -263,7 +263,7 @@ enum {
 
 /* What a record's bytes do not say. */
 typedef struct tml_perf_params {
-  uint32_t version; /* Always 0. */
+  uint32_t version; /* The byte order: TML_LITTLE_ENDIAN or TML_BIG_ENDIAN. */
   uint64_t sample_type; /* TML_PERF_SAMPLE_TYPE_*. */
   uint64_t read_format; /* TML_PERF_READ_FORMAT_*. */
   uint64_t branch_sample_type; /* TML_PERF_BRANCH_SAMPLE_TYPE_*. */
@@ -302,7 +302,7 @@ typedef struct tml_perf_u64_list {
 /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
 bool tml_perf_u64_next(tml_perf_u64_list *list, const tml_perf_params *params, uint64_t *item);
 
-/* `index` must be below the count. */
+/* `index` must be below the count. For big-endian data, use `_next`. */
 static inline uint64_t tml_perf_u64_at(const tml_perf_u64_list *list, size_t index) {
   return list->items ? list->items[index] : (uint64_t)tml_load_le(list->wire.data + 8 * index, 8);
 }
@@ -1397,7 +1397,7 @@ typedef struct tml_perf_u16_list {
 /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
 bool tml_perf_u16_next(tml_perf_u16_list *list, const tml_perf_params *params, uint16_t *item);
 
-/* `index` must be below the count. */
+/* `index` must be below the count. For big-endian data, use `_next`. */
 static inline uint16_t tml_perf_u16_at(const tml_perf_u16_list *list, size_t index) {
   return list->items ? list->items[index] : (uint16_t)tml_load_le(list->wire.data + 2 * index, 2);
 }
@@ -1452,7 +1452,7 @@ typedef struct tml_perf_u32_list {
 /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
 bool tml_perf_u32_next(tml_perf_u32_list *list, const tml_perf_params *params, uint32_t *item);
 
-/* `index` must be below the count. */
+/* `index` must be below the count. For big-endian data, use `_next`. */
 static inline uint32_t tml_perf_u32_at(const tml_perf_u32_list *list, size_t index) {
   return list->items ? list->items[index] : (uint32_t)tml_load_le(list->wire.data + 4 * index, 4);
 }

@@ -3823,4 +3823,5 @@ const tml_type tml_perf_record_type = {
 const tml_format tml_perf_format = {
   .name = "perf",
   .label = "perf",
+  .order = TML_SLOT(tml_perf_params, version),
 };

@@ -1,7 +1,8 @@
--- perf.data, as Linux perf and Android's simpleperf write it on a little-endian machine.
+-- perf.data, as Linux perf and Android's simpleperf write it, in the byte order of their machine.
 -- The container (sections, compression, split records) needs more than one record, so it is C.
 format "perf" {
   language = 1,
+  byte_order = "either",
   doc = "perf.data, of Linux perf and Android's simpleperf. Most params come from an event's attr.",
   params = {
     { "sample_type", u64, flags = "sample_type" },

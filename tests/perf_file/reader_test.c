@@ -121,12 +121,11 @@ LOOP_TEST(an_attr_of_any_length_is_kept, TML_COUNT(attr_sizes)) {
   assert_exact(patched(file, word_at(file, ATTRS_OFFSET) + 4, 0, 4));
 }
 
-TEST(a_big_endian_file_is_named) {
-  tml_bytes file = fixture("plain");
-  assert_fault(patched(file, 0, TML_PERF_MAGIC_V2_SWAPPED, 8), TML_INVALID, "big-endian");
-  file = patched(file, 0, TML_PERF_MAGIC_V1, 8);
+/* It is the same eight letters in both byte orders. */
+LOOP_TEST(the_old_magic_is_kept, 2) {
+  tml_bytes file = patched(fixture(_i ? "big-endian" : "plain"), 0, TML_PERF_MAGIC_V1, 8);
+  ASSERT_OK(checked(file, &error), &error);
   assert_exact(file);
-  assert_fault(patched(file, HEADER_SIZE, UINT64_C(104) << 56, 8), TML_INVALID, "big-endian");
 }
 
 LOOP_TEST(concatenation_is_named, FIXTURE_COUNT) {

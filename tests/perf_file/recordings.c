@@ -4,8 +4,9 @@
 #include "toolkit/perf/file/tally.h"
 #include "toolkit/perf/text/text.h"
 
-const char *const fixtures[] = {"plain",      "chains",     "pipe",
-                                "two-events", "stack-dump", "compressed"};
+const char *const fixtures[] = {"plain",           "chains",     "pipe",
+                                "two-events",      "stack-dump", "big-endian",
+                                "big-endian-pipe", "compressed", "big-endian-compressed"};
 
 const char *fixture_path(const char *name, const char *ending) {
   return text_of("tests/fixtures/perf/%s.%s", name, ending);

@@ -5,7 +5,8 @@
 #include "tests/support/support.h"
 #include "toolkit/perf/reader.h"
 
-enum { FIXTURE_COUNT = 6 };
+/* The compressed ones come last. */
+enum { PLAIN_FIXTURE_COUNT = 7, FIXTURE_COUNT = 9 };
 extern const char *const fixtures[FIXTURE_COUNT];
 
 /* The path of a fixture's file with this ending. */

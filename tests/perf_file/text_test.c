@@ -13,7 +13,7 @@ LOOP_TEST(a_recording_comes_back_the_same_with_nothing_copied, FIXTURE_COUNT) {
   ck_assert(!strstr(dumped(read_file(path)), "tail="));
 }
 
-LOOP_TEST(a_dump_assembles_to_the_same_bytes, FIXTURE_COUNT - 1) {
+LOOP_TEST(a_dump_assembles_to_the_same_bytes, PLAIN_FIXTURE_COUNT) {
   const char *path = fixture_path(fixtures[_i], "data");
   ASSERT_BYTES(shell_ok("tracemill dump %s | tracemill assemble - -o -", path).out,
                read_file(path));

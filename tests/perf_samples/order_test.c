@@ -3,8 +3,9 @@
 #include "toolkit/perf/samples/order.h"
 #include "toolkit/perf/session.h"
 
-static const char *const fixtures[] = {"plain",      "chains",     "pipe",
-                                       "compressed", "two-events", "stack-dump"};
+static const char *const fixtures[] = {"plain",      "chains",          "pipe",
+                                       "compressed", "two-events",      "stack-dump",
+                                       "big-endian", "big-endian-pipe", "big-endian-compressed"};
 
 LOOP_TEST(real_recordings_print_as_in_perf_script, TML_COUNT(fixtures)) {
   const char *stem = text_of("tests/fixtures/perf/%s", fixtures[_i]);

@@ -170,8 +170,14 @@ TEST(a_cut_recording_keeps_its_whole_records) {
   ASSERT_CONTAINS(shell_ok("tracemill dump $T/out").text, "\nMMAP ");
 }
 
-static const char *const fixtures[] = {"plain",      "chains",     "pipe",
-                                       "compressed", "two-events", "stack-dump"};
+static const char *const fixtures[] = {"plain",
+                                       "chains",
+                                       "pipe",
+                                       "compressed",
+                                       "two-events",
+                                       "stack-dump",
+                                       "big-endian-compressed",
+                                       "big-endian-pipe"};
 
 LOOP_TEST(a_real_recording_keeps_its_samples_and_none_of_its_paths, TML_COUNT(fixtures)) {
   const char *path = text_of("tests/fixtures/perf/%s.data", fixtures[_i]);

@@ -18,6 +18,7 @@ typedef struct tml_streams {
   size_t count, capacity;
   const char *folder; /* NULL if they are the files of a command line. */
   tml_folder listing; /* All that the folder holds, streams or not. */
+  tml_input *joined;  /* NULL, or one file that stands for them all. The registry takes it. */
 } tml_streams;
 
 /* Opens one of the listing's files as a stream. */

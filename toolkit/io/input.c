@@ -2,6 +2,7 @@
 #include "toolkit/io/input.h"
 
 #include "toolkit/base/spool.h"
+#include "toolkit/io/made_input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +34,7 @@ struct tml_input {
   FILE *copy;     /* What is read from when the input itself cannot seek. */
   tml_error stop; /* How the input ended. */
   uint64_t size, position;
+  tml_error fault; /* Of what a made input was made from. */
 
   tml_progress_hook *progress;
   void *context;
@@ -183,12 +185,17 @@ static tml_status read_at_position(void *context, uint8_t *buffer, size_t *size,
   return error->status;
 }
 
+static tml_status open_copy(tml_input *input, tml_error *error) {
+  input->copy = tml_temporary_file();
+  return input->copy ? TML_OK
+                     : tml_fail(error, TML_IO, 0, "cannot make a temporary file in %s: %s",
+                                tml_temporary_folder(), strerror(errno));
+}
+
 /* A cut in a compressed stream is remembered, and met again by whoever reads to the copy's end. */
 static tml_status copy_to_temporary_file(tml_input *input, tml_error *error) {
-  input->copy = tml_temporary_file();
-  if (!input->copy)
-    return tml_fail(error, TML_IO, 0, "cannot make a temporary file in %s: %s",
-                    tml_temporary_folder(), strerror(errno));
+  if (open_copy(input, error) != TML_OK)
+    return TML_IO;
   tml_source *source = &input->source;
   tml_status status;
   while ((status = tml_source_need(source, 1, error)) == TML_OK) {
@@ -217,6 +224,31 @@ tml_status tml_input_make_seekable(tml_input *input, uint64_t *size, tml_error *
   }
   *size = input->size;
   return TML_OK;
+}
+
+tml_status tml_input_make(tml_input_maker *make, void *context, tml_input **made,
+                          tml_error *error) {
+  tml_input *input = *made = calloc(1, sizeof *input);
+  if (!input)
+    return tml_fail_no_memory(error);
+  if (open_copy(input, error) != TML_OK)
+    return TML_IO;
+  tml_sink out = tml_sink_of_file(input->copy);
+  tml_status status = make(context, &out, &input->fault, error);
+  if (status == TML_OK)
+    status = tml_sink_flush(&out, error);
+  if (status == TML_OK && fflush(input->copy) != 0)
+    status = fail_to(error, "write a temporary file");
+  input->source = tml_source_of_hook(read_at_position, input);
+  input->size = out.flushed;
+  input->stop.status = TML_END;
+  input->seekable = true;
+  tml_sink_free(&out);
+  return status;
+}
+
+const tml_error *tml_input_fault(const tml_input *input) {
+  return &input->fault;
 }
 
 void tml_input_seek(tml_input *input, uint64_t offset) {

@@ -5,6 +5,7 @@
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/perf/check.h"
 #include "toolkit/perf/file/tally.h"
+#include "toolkit/perf/rewrite/folder.h"
 #include "toolkit/perf/samples/import.h"
 #include "toolkit/perf/surgery.h"
 #include "toolkit/perf/text/events.h"
@@ -16,7 +17,17 @@ static bool recognises(tml_bytes start) {
   tml_reader in = tml_reader_of(start);
   uint64_t magic = tml_read_u64(&in, NULL);
   return magic == TML_PERF_MAGIC_V2 || magic == TML_PERF_MAGIC_V1 ||
-         magic == TML_PERF_MAGIC_V2_SWAPPED || magic == TML_PERF_MAGIC_V1_SWAPPED;
+         magic == TML_PERF_MAGIC_V2_SWAPPED;
+}
+
+static tml_status open_folder(tml_streams *streams, const tml_descriptor *spec,
+                              const tml_listener *listener, tml_error *error) {
+  (void)listener;
+  if ((spec && spec != &tml_perf_descriptor) || !tml_folder_has(&streams->listing, "data") ||
+      tml_folder_has(&streams->listing, "metadata"))
+    return TML_END;
+  tml_status status = tml_streams_add(streams, "data", NULL, error);
+  return status == TML_OK ? tml_perf_join_folder(streams, error) : status;
 }
 
 static tml_status stats(tml_job *job) {
@@ -104,6 +115,7 @@ const tml_descriptor tml_perf_descriptor = {
     .kind = TML_TRACE_PERF,
     .spec = &tml_perf_format,
     .recognises = recognises,
+    .open_folder = open_folder,
     .jobs = {[TML_JOB_STATS] = stats,
              [TML_JOB_DUMP] = dump,
              [TML_JOB_ASSEMBLE] = assemble,

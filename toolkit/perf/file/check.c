@@ -44,7 +44,7 @@ static tml_status check_features(const tml_perf_reader *reader, const tml_perf_a
     if (section.which == TML_PERF_UNKNOWN_FEATURE_SECTION && section.tail.size)
       tml_losses_add(oddities, "feature sections have no known layout", 1);
     if (section.which == TML_PERF_FEATURE_DIR_FORMAT)
-      tml_losses_add(oddities, "recording is a folder, whose other files were not read", 1);
+      tml_losses_add(oddities, TML_PERF_FOLDER_LOSS, 1);
     if (section.which == TML_PERF_FEATURE_AUXTRACE && !tml_perf_reader_is_pipe(reader) &&
         !tml_perf_aux_index_matches(index, &section)) {
       tml_fail(error, TML_INVALID, reader->container.data_end,

@@ -6,6 +6,9 @@
  * 3. A fault in what the records do not need is kept for later, so that they are read first. */
 #include "toolkit/perf/file/container.h"
 
+#include "toolkit/io/made_input.h"
+#include "toolkit/perf/file/byte_order.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -44,6 +47,30 @@ static tml_status fail_cut(const tml_perf_container *container, const char *what
                   "the file is truncated: %s ends at byte %" PRIu64, what, end);
 }
 
+/* Points `bytes` at a little-endian copy of them, which the description keeps. */
+static tml_status keep(tml_perf_container *container, const tml_type *type, uint64_t feature,
+                       tml_bytes *bytes, tml_error *error) {
+  tml_perf_description *description = &container->description;
+  if (!description->is_big_endian || !type)
+    return tml_perf_description_keep(description, bytes, error);
+  tml_sink swapped = {0};
+  tml_perf_put_swapped(&swapped, type, (tml_perf_params){.version = 1, .feature = feature}, *bytes);
+  *bytes = tml_sink_bytes(&swapped);
+  tml_status status = tml_sink_check(&swapped, error);
+  if (status == TML_OK)
+    status = tml_perf_description_keep(description, bytes, error);
+  tml_sink_free(&swapped);
+  return status;
+}
+
+/* NULL for the parts that are not one value of the spec. */
+static const tml_type *type_of(const tml_perf_part *part) {
+  return part->kind == TML_PERF_PART_IDS           ? &tml_perf_event_ids_type
+         : part->kind == TML_PERF_PART_EVENT_NAMES ? &tml_perf_event_names_type
+         : part->kind == TML_PERF_PART_FEATURE     ? &tml_perf_feature_section_type
+                                                   : NULL;
+}
+
 static tml_status load(tml_perf_container *container, tml_perf_part *part, tml_error *error) {
   const char *name = part_names[part->kind];
   if (!lies_in_file(container, part))
@@ -58,7 +85,7 @@ static tml_status load(tml_perf_container *container, tml_perf_part *part, tml_e
   if (status == TML_END)
     return fail_cut(container, name, part->offset + part->size, error);
   part->bytes = tml_bytes_of(container->source->at, (size_t)part->size);
-  return status == TML_OK ? tml_perf_description_keep(&container->description, &part->bytes, error)
+  return status == TML_OK ? keep(container, type_of(part), part->index, &part->bytes, error)
                           : status;
 }
 
@@ -67,14 +94,15 @@ static tml_perf_part part_at(tml_perf_part_kind kind, size_t index, tml_perf_sec
 }
 
 /* The caller has made sure that a whole section is left. */
-static tml_perf_section read_section(tml_reader *in) {
+static tml_perf_section read_section(const tml_perf_container *container, tml_reader *in) {
+  tml_perf_params params = {.version = container->description.is_big_endian};
   tml_perf_section section;
-  return tml_perf_section_decode(in, &no_params, &section) == TML_OK ? section
-                                                                     : (tml_perf_section){0};
+  return tml_perf_section_decode(in, &params, &section) == TML_OK ? section : (tml_perf_section){0};
 }
 
 static bool is_magic(uint64_t word) {
-  return word == TML_PERF_MAGIC_V2 || word == TML_PERF_MAGIC_V1;
+  return word == TML_PERF_MAGIC_V2 || word == TML_PERF_MAGIC_V1 ||
+         word == TML_PERF_MAGIC_V2_SWAPPED;
 }
 
 tml_status tml_perf_refuse_concatenation(tml_source *source, tml_error *error) {
@@ -87,8 +115,9 @@ tml_status tml_perf_refuse_concatenation(tml_source *source, tml_error *error) {
 }
 
 /* Consumes nothing, since the file form has yet to be made seekable. */
-static tml_status peek_header(tml_source *source, tml_perf_header *header, size_t *size,
+static tml_status peek_header(tml_perf_container *container, tml_perf_header *header, size_t *size,
                               tml_error *error) {
+  tml_source *source = container->source;
   tml_status status = tml_source_need(source, LONGEST_HEADER, error);
   tml_reader in = tml_reader_of(tml_source_window(source)), start = in;
   if (status == TML_END)
@@ -98,17 +127,19 @@ static tml_status peek_header(tml_source *source, tml_perf_header *header, size_
 
   /* The old magic is the same eight letters on any machine, so only the size shows the order. */
   uint64_t magic = tml_read_u64(&start, NULL), stated = tml_read_u64(&start, NULL);
-  if (magic == TML_PERF_MAGIC_V2_SWAPPED || magic == TML_PERF_MAGIC_V1_SWAPPED ||
-      (magic == TML_PERF_MAGIC_V1 && stated && tml_swap(stated, 8) <= LONGEST_HEADER))
-    return tml_fail(error, TML_INVALID, 0,
-                    "this perf file is from a big-endian machine, which is not supported");
+  tml_perf_params params = {
+      .version = magic == TML_PERF_MAGIC_V2_SWAPPED ||
+                 (magic == TML_PERF_MAGIC_V1 && stated && tml_swap(stated, 8) <= LONGEST_HEADER)};
+  container->description.is_big_endian = params.version;
+  container->layout.has_old_magic = magic == TML_PERF_MAGIC_V1;
+  stated = params.version ? tml_swap(stated, 8) : stated;
   if (!is_magic(magic))
     return tml_fail(error, TML_INVALID, 0, "this is no perf file");
   if (stated > LONGEST_HEADER)
     return tml_fail(error, TML_INVALID, 0,
                     "the header says that it has %" PRIu64 " bytes; the limit is %d", stated,
                     LONGEST_HEADER);
-  if (tml_perf_header_decode(&in, &no_params, header) != TML_OK)
+  if (tml_perf_header_decode(&in, &params, header) != TML_OK)
     return tml_fail_with(error, &in.fault, 0);
   *size = (size_t)stated;
   return TML_OK;
@@ -131,10 +162,25 @@ static tml_status list_attrs(tml_perf_container *container, const tml_perf_heade
   tml_reader in = tml_reader_of(attrs->bytes);
   for (size_t i = 0; status == TML_OK && tml_left(&in); i++) {
     in.at += entry - TML_PERF_SECTION_SIZE;
-    status = tml_perf_layout_add(&container->layout,
-                                 part_at(TML_PERF_PART_IDS, i, read_section(&in)), error);
+    status = tml_perf_layout_add(
+        &container->layout, part_at(TML_PERF_PART_IDS, i, read_section(container, &in)), error);
   }
   return status == TML_OK ? tml_perf_layout_add(&container->layout, *attrs, error) : status;
+}
+
+/* The bitmap is an array of the recorder's `long`. As in perf, the host name, which every recording
+ * with features has, shows how wide that was. */
+static void read_bitmap(tml_perf_container *container, tml_perf_header *header, uint64_t *words) {
+  tml_perf_params params = {.version = container->description.is_big_endian};
+  size_t count = 0;
+  while (tml_perf_u64_next(&header->features, &params, &words[count]))
+    count++;
+  const uint64_t host_name = UINT64_C(1) << TML_PERF_FEATURE_ID_HOSTNAME;
+  container->layout.has_narrow_bitmap = params.version && count && !(words[0] & host_name) &&
+                                        tml_perf_exchange_halves(words[0]) & host_name;
+  for (size_t i = 0; container->layout.has_narrow_bitmap && i < count; i++)
+    words[i] = tml_perf_exchange_halves(words[i]);
+  header->features = (tml_perf_u64_list){.count = count, .items = words};
 }
 
 static bool has_feature(const tml_perf_header *header, size_t id) {
@@ -159,7 +205,7 @@ static void lose_feature(tml_perf_container *container, const tml_error *fault) 
 static tml_status list_features(tml_perf_container *container, const tml_perf_header *header,
                                 tml_perf_part *data, tml_error *error) {
   size_t count = count_features(header);
-  tml_perf_part table = {.kind = TML_PERF_PART_FEATURE,
+  tml_perf_part table = {.kind = TML_PERF_PART_DATA,
                          .offset = tml_capped_sum(data->offset, data->size),
                          .size = count * TML_PERF_SECTION_SIZE};
   container->full_size = tml_capped_sum(table.offset, table.size);
@@ -179,7 +225,7 @@ static tml_status list_features(tml_perf_container *container, const tml_perf_he
   for (size_t id = 0; id < TML_PERF_FEATURE_COUNT && status == TML_OK; id++) {
     if (!has_feature(header, id))
       continue;
-    tml_perf_part part = part_at(TML_PERF_PART_FEATURE, id, read_section(&in));
+    tml_perf_part part = part_at(TML_PERF_PART_FEATURE, id, read_section(container, &in));
     uint64_t end = tml_capped_sum(part.offset, part.size);
     if (lies_in_file(container, &part)) {
       status = tml_perf_layout_add(&container->layout, part, error);
@@ -208,7 +254,7 @@ static bool was_killed(tml_perf_container *container, const tml_perf_header *hea
   if (tml_source_need(container->source, TML_PERF_SECTION_SIZE, &ignored) != TML_OK)
     return header->data.offset < container->size || count_features(header);
   tml_reader in = tml_reader_of(tml_source_window(container->source));
-  return read_section(&in).offset > container->size;
+  return read_section(container, &in).offset > container->size;
 }
 
 static tml_status list_data(tml_perf_container *container, const tml_perf_header *header,
@@ -296,11 +342,15 @@ static tml_status add_event(tml_perf_container *container, const tml_perf_part *
   uint32_t length = (uint32_t)(entry - TML_PERF_SECTION_SIZE);
   uint8_t bytes[LONGEST_ATTR];
   memcpy(bytes, attrs->bytes.data + start, length);
-  uint32_t stated = tml_perf_restate_attr_size(bytes, length, length);
+  bool is_big_endian = container->description.is_big_endian;
+  uint32_t stated = tml_perf_restate_attr_size(bytes, length, length, is_big_endian);
+  tml_bytes encoded = tml_bytes_of(bytes, length);
+  if (is_big_endian && keep(container, &tml_perf_event_attr_type, 0, &encoded, error) != TML_OK)
+    return error->status;
 
   tml_perf_event_attr attr;
   tml_perf_event_ids list;
-  tml_reader in = tml_reader_of(tml_bytes_of(bytes, length));
+  tml_reader in = tml_reader_of(encoded);
   if (tml_perf_event_attr_decode(&in, &no_params, &attr) != TML_OK)
     return tml_fail_with(error, &in.fault, attrs->offset + start);
   in = tml_reader_of(ids->bytes);
@@ -348,8 +398,6 @@ static tml_status open_file_form(tml_perf_container *container, tml_perf_header 
   tml_perf_part attrs = {0};
   tml_status status =
       tml_perf_description_keep(&container->description, &layout->header_tail, error);
-  if (status == TML_OK)
-    status = tml_perf_description_keep(&container->description, &header->features.wire, error);
   if (status == TML_OK && container->input)
     status = tml_input_make_seekable(container->input, &container->size, error);
   if (status == TML_OK)
@@ -365,6 +413,8 @@ static tml_status open_file_form(tml_perf_container *container, tml_perf_header 
     status = load_parts(container, error);
   if (status == TML_OK)
     status = describe(container, &attrs, error);
+  if (container->input && container->late_fault.status == TML_OK)
+    container->late_fault = *tml_input_fault(container->input);
   if (status == TML_OK)
     tml_perf_container_seek(container, header->data.offset < container->size ? header->data.offset
                                                                              : container->size);
@@ -376,11 +426,12 @@ tml_status tml_perf_container_open(tml_perf_container *container, tml_error *err
   container->source =
       container->input ? tml_input_source(container->input) : &container->memory_source;
   tml_perf_header header = {0};
+  uint64_t bitmap[TML_PERF_FEATURE_COUNT / 64 + 1];
   size_t size = 0;
-  tml_status status = peek_header(container->source, &header, &size, error);
+  tml_status status = peek_header(container, &header, &size, error);
   if (status != TML_OK)
     return status;
-  container->layout.has_old_magic = header.magic == TML_PERF_MAGIC_V1;
+  read_bitmap(container, &header, bitmap);
   if (header.extensions)
     return open_file_form(container, &header, size, error);
   container->description.is_pipe = true;

@@ -2,6 +2,8 @@
  * recording keep that id in the same place, so the first event's params find it for any of them. */
 #include "toolkit/perf/file/description.h"
 
+#include "toolkit/perf/file/byte_order.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -216,11 +218,20 @@ tml_status tml_perf_description_params(const tml_perf_description *description,
   return tml_fail_with(error, &(tml_fault){TML_INVALID, "SAMPLE", NULL, no_event, 0}, 0);
 }
 
-static tml_status decode_again(tml_reader *in, tml_reader start, const tml_perf_params *params,
-                               tml_perf_item *item) {
-  *in = start;
+static inline tml_status decode_as(tml_reader *in, const tml_perf_description *description,
+                                   const tml_perf_params *params, tml_perf_item *item) {
   item->params = params;
-  return tml_perf_record_decode(in, params, &item->record);
+  if (TML_LIKELY(!description->is_big_endian))
+    return tml_perf_record_decode(in, params, &item->record);
+  tml_perf_params ordered = tml_perf_in_order(params, true);
+  return tml_perf_record_decode(in, &ordered, &item->record);
+}
+
+static tml_status decode_again(tml_reader *in, tml_reader start,
+                               const tml_perf_description *description,
+                               const tml_perf_params *params, tml_perf_item *item) {
+  *in = start;
+  return decode_as(in, description, params, item);
 }
 
 static tml_status refuse_sample(tml_reader *in, const char *cause) {
@@ -232,10 +243,10 @@ static tml_status refuse_sample(tml_reader *in, const char *cause) {
 static tml_status decode_for_event(tml_reader *in, tml_reader start,
                                    const tml_perf_description *description, tml_perf_item *item) {
   if (description->has_branch_counters && item->record.which == TML_PERF_SAMPLE &&
-      decode_again(in, start, with_branch_counters(item->event), item) == TML_OK &&
+      decode_again(in, start, description, with_branch_counters(item->event), item) == TML_OK &&
       item->record.sample.branch_counters.count && !item->record.tail.size)
     return TML_OK;
-  return decode_again(in, start, &item->event->params, item);
+  return decode_again(in, start, description, &item->event->params, item);
 }
 
 static tml_status decode_item(tml_reader *in, const void *context, void *decoded) {
@@ -243,13 +254,13 @@ static tml_status decode_item(tml_reader *in, const void *context, void *decoded
   tml_perf_item *item = decoded;
   tml_perf_record *record = &item->record;
   const tml_reader start = *in;
-  item->params = description->is_mixed      ? &description->id_params
-                 : description->event_count ? &description->events[0]->params
-                                            : &plain_params[description->is_pipe];
-  tml_status status = tml_perf_record_decode(in, item->params, record);
+  const tml_perf_params *params = description->is_mixed      ? &description->id_params
+                                  : description->event_count ? &description->events[0]->params
+                                                             : &plain_params[description->is_pipe];
+  tml_status status = decode_as(in, description, params, item);
   /* A file that was made from a pipe can hold the pipe's kind of tracing data. */
   if (TML_UNLIKELY(status == TML_INVALID) && record->which == TML_PERF_INLINE_TRACING_DATA)
-    status = decode_again(in, start, &plain_params[true], item);
+    status = decode_again(in, start, description, &plain_params[true], item);
   if (TML_UNLIKELY(status != TML_OK))
     return status;
 

@@ -8,6 +8,7 @@
 /* Zeroed, it is an empty one in the file form. */
 typedef struct tml_perf_description {
   bool is_pipe;
+  bool is_big_endian;      /* The file is. What is kept here is little-endian all the same. */
   tml_perf_event **events; /* They never move. */
   size_t event_count, event_capacity;
   tml_map ids;                                /* To an event's index, plus 1. */
@@ -50,7 +51,8 @@ TML_MUST_USE tml_status tml_perf_description_params(const tml_perf_description *
                                                     const tml_perf_params **params,
                                                     tml_error *error);
 
-/* Decodes a record into a tml_perf_item, with a tml_perf_description for params. */
+/* Decodes a record into a tml_perf_item, with a tml_perf_description for params. The lists
+ * of a big-endian one cannot be read yet: see tml_perf_reader_swap. */
 extern const tml_type tml_perf_item_type;
 
 #endif

@@ -24,8 +24,9 @@ void tml_perf_layout_free(tml_perf_layout *layout) {
   free(layout->stated_sizes);
 }
 
-uint32_t tml_perf_restate_attr_size(uint8_t *attr, size_t length, uint32_t size) {
-  const tml_perf_params params = {0};
+uint32_t tml_perf_restate_attr_size(uint8_t *attr, size_t length, uint32_t size,
+                                    bool is_big_endian) {
+  const tml_perf_params params = {.version = is_big_endian};
   tml_reader in = tml_reader_of(tml_bytes_of(attr, length));
   tml_writer out = tml_writer_of(attr, length);
   tml_perf_attr_start start;

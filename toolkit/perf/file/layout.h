@@ -32,6 +32,7 @@ typedef struct tml_perf_stated_size {
 typedef struct tml_perf_layout {
   bool has_old_magic;
   bool lacks_bitmap;
+  bool has_narrow_bitmap; /* Big-endian, in words of 32 bits. */
   tml_bytes header_tail;
   uint64_t entry_size;  /* Counts only when there is no event. */
   tml_perf_part *parts; /* In the file's order. */
@@ -51,6 +52,12 @@ void tml_perf_layout_free(tml_perf_layout *layout);
 #define TML_PERF_SECTION_SIZE (2 * sizeof(uint64_t))
 
 /* Makes an encoded attr say that it has `size` bytes. Returns what it said before. */
-uint32_t tml_perf_restate_attr_size(uint8_t *attr, size_t length, uint32_t size);
+uint32_t tml_perf_restate_attr_size(uint8_t *attr, size_t length, uint32_t size,
+                                    bool is_big_endian);
+
+/* Turns a word of such a bitmap into a usual one, or back. */
+static inline uint64_t tml_perf_exchange_halves(uint64_t word) {
+  return word << 32 | word >> 32;
+}
 
 #endif

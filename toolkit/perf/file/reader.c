@@ -2,6 +2,8 @@
  * record, the expanded bytes of compressed records, or the file. */
 #include "toolkit/perf/file/reader_state.h"
 
+#include "toolkit/perf/file/byte_order.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -23,10 +25,25 @@ tml_status tml_perf_reader_open_bytes(tml_bytes bytes, tml_perf_reader **reader,
   return open_reader(NULL, bytes, reader, error);
 }
 
+tml_status tml_perf_reader_open_part(const tml_perf_reader *whole, tml_input *input,
+                                     tml_perf_reader **opened, tml_error *error) {
+  tml_perf_reader *reader = *opened = calloc(1, sizeof *reader);
+  if (!reader)
+    return tml_fail_no_memory(error);
+  reader->is_part = true;
+  reader->container.source = tml_input_source(input);
+  reader->container.description = whole->container.description;
+  reader->container.data_end = UINT64_MAX;
+  return TML_OK;
+}
+
 void tml_perf_reader_close(tml_perf_reader *reader) {
   if (!reader)
     return;
-  tml_perf_container_close(&reader->container);
+  if (!reader->is_part)
+    tml_perf_container_close(&reader->container);
+  tml_sink_free(&reader->swapped_stored);
+  tml_sink_free(&reader->swapped_inner);
   tml_perf_inflater_free(&reader->inflater);
   tml_sink_free(&reader->pieces);
   free(reader);
@@ -186,7 +203,9 @@ static tml_status apply(tml_perf_reader *reader, const tml_perf_record *record, 
       !tml_perf_is_wrapper(record))
     return tml_fail(error, TML_INVALID, 0, "it stands among the pieces of a split record");
   if (!tml_perf_is_wrapper(record))
-    return tml_perf_description_learn(&reader->container.description, record, error);
+    return reader->is_part
+               ? TML_OK
+               : tml_perf_description_learn(&reader->container.description, record, error);
   if (reader->origin == TML_PERF_JOINED || (reader->origin == TML_PERF_EXPANDED && !is_piece))
     return tml_fail(error, TML_INVALID, 0, "it lies inside a split or a compressed record");
 
@@ -201,6 +220,22 @@ static tml_status apply(tml_perf_reader *reader, const tml_perf_record *record, 
   return TML_OK;
 }
 
+tml_status tml_perf_reader_swap(tml_perf_reader *reader, tml_perf_item *item, tml_error *error) {
+  tml_sink *swapped =
+      reader->origin == TML_PERF_STORED ? &reader->swapped_stored : &reader->swapped_inner;
+  swapped->size = 0;
+  tml_perf_put_swapped(swapped, &tml_perf_record_type, tml_perf_in_order(item->params, true),
+                       item->wire);
+  if (tml_sink_check(swapped, error) != TML_OK)
+    return error->status;
+  item->wire = tml_sink_bytes(swapped);
+  tml_reader in = tml_reader_of(item->wire);
+  return tml_perf_record_decode(&in, item->params, &item->record) == TML_OK && !tml_left(&in)
+             ? TML_OK
+             : tml_fail(error, TML_INVALID, item->offset,
+                        "the record is too long once it is padded as usual");
+}
+
 tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item, tml_error *error) {
   tml_status status = TML_UNLIKELY(reader->is_joined) ? next_joined(reader, item, error)
                       : reader->inflater.bytes_in     ? next_expanded(reader, item, error)
@@ -208,6 +243,8 @@ tml_status tml_perf_reader_step(tml_perf_reader *reader, tml_perf_item *item, tm
   if (status == TML_END)
     status = next_stored(reader, item, error);
   item->offset = reader->offset;
+  if (TML_UNLIKELY(reader->container.description.is_big_endian) && status == TML_OK)
+    status = tml_perf_reader_swap(reader, item, error);
   if (status != TML_OK || TML_LIKELY(item->record.which == TML_PERF_SAMPLE && !reader->pieces.size))
     return status;
   return apply(reader, &item->record, error) == TML_OK ? TML_OK : tml_perf_error_at(item, error);

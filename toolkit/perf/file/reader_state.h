@@ -22,7 +22,22 @@ struct tml_perf_reader {
   tml_sink pieces; /* Of a split record. */
   bool is_joined;  /* The pieces are complete, and their record is next. */
   bool has_simpleperf_records;
+  bool is_part; /* Its description is another reader's. */
+  /* A big-endian file's last record, little-endian. A stored one has its own, as it may be a
+   * wrapper whose payload is still in use. */
+  tml_sink swapped_stored, swapped_inner;
 };
+
+#define TML_PERF_FOLDER_LOSS                                                                       \
+  "files of a folder that were read without the others, which hold the samples; name the folder"
+
+/* Reads a file of bare records that belong to `whole`, which it borrows, as it does `input`. */
+TML_MUST_USE tml_status tml_perf_reader_open_part(const tml_perf_reader *whole, tml_input *input,
+                                                  tml_perf_reader **reader, tml_error *error);
+
+/* What is done to each item of a big-endian file once it is decoded. */
+TML_MUST_USE tml_status tml_perf_reader_swap(tml_perf_reader *reader, tml_perf_item *item,
+                                             tml_error *error);
 
 /* Whether a record only carries the bytes of others. */
 static inline bool tml_perf_is_wrapper(const tml_perf_record *record) {

@@ -128,12 +128,11 @@ tml_status tml_perf_roundtrip(tml_perf_reader *reader, tml_tally *tally, tml_sin
                               tml_error *error) {
   roundtrip t = {.reader = reader, .tally = tally, .copy = copy};
   tml_sink out = tml_sink_of_hook(take_output, &t);
-  tml_perf_form form = tml_perf_reader_is_pipe(reader) ? TML_PERF_PIPE_FORM : TML_PERF_FILE_FORM;
   tml_status status = start_tally(tally, error);
   if (status == TML_OK)
     status = tml_tally_add_type(tally, &tml_perf_feature_section_type, error);
   if (status == TML_OK)
-    status = tml_perf_writer_open(form, &out, &t.writer, error);
+    status = tml_perf_writer_open_for(reader, &out, &t.writer, error);
   if (status == TML_OK) {
     t.writer->layout = &reader->container.layout;
     status = rewrite_all(&t, &out, error);

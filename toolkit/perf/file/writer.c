@@ -1,4 +1,5 @@
 /* Taking in events, features and records. writer_file.c lays the file form out. */
+#include "toolkit/perf/file/byte_order.h"
 #include "toolkit/perf/file/reader_state.h"
 #include "toolkit/perf/file/writer_state.h"
 
@@ -22,6 +23,37 @@ tml_status tml_perf_writer_open(tml_perf_form form, tml_sink *out, tml_perf_writ
   return TML_OK;
 }
 
+tml_status tml_perf_writer_open_for(const tml_perf_reader *reader, tml_sink *out,
+                                    tml_perf_writer **writer, tml_error *error) {
+  tml_status status = tml_perf_writer_open(tml_perf_reader_is_pipe(reader) ? TML_PERF_PIPE_FORM
+                                                                           : TML_PERF_FILE_FORM,
+                                           out, writer, error);
+  if (*writer)
+    (*writer)->description.is_big_endian = reader->container.description.is_big_endian;
+  return status;
+}
+
+tml_bytes tml_perf_writer_ordered(tml_perf_writer *writer, const tml_type *type,
+                                  const tml_perf_params *params, tml_bytes bytes) {
+  if (!writer->description.is_big_endian)
+    return bytes;
+  writer->swapped.size = 0;
+  tml_perf_put_swapped(&writer->swapped, type, *params, bytes);
+  return tml_sink_bytes(&writer->swapped);
+}
+
+tml_status tml_perf_writer_encode(const tml_perf_writer *writer, tml_sink *out,
+                                  const tml_type *type, const void *value, tml_error *error) {
+  tml_perf_params params = {.version = writer->description.is_big_endian};
+  return tml_put_record(out, type, &params, value, error);
+}
+
+uint64_t tml_perf_writer_magic(const tml_perf_writer *writer) {
+  return !writer->layout->has_old_magic      ? TML_PERF_MAGIC_V2
+         : writer->description.is_big_endian ? TML_PERF_MAGIC_V1_SWAPPED
+                                             : TML_PERF_MAGIC_V1;
+}
+
 tml_status tml_perf_writer_describe(tml_perf_writer *writer,
                                     const tml_perf_description *description, tml_error *error) {
   writer->description.event_names = description->event_names;
@@ -41,10 +73,8 @@ tml_status tml_perf_writer_describe(tml_perf_writer *writer,
 
 tml_status tml_perf_writer_open_like(const tml_perf_reader *reader, tml_sink *out,
                                      tml_perf_writer **writer, tml_error *error) {
-  if (tml_perf_reader_is_pipe(reader))
-    return tml_perf_writer_open(TML_PERF_PIPE_FORM, out, writer, error);
-  tml_status status = tml_perf_writer_open(TML_PERF_FILE_FORM, out, writer, error);
-  if (!*writer)
+  tml_status status = tml_perf_writer_open_for(reader, out, writer, error);
+  if (!*writer || tml_perf_reader_is_pipe(reader))
     return status;
   status = tml_perf_writer_describe(*writer, &reader->container.description, error);
   (*writer)->description.features[TML_PERF_FEATURE_ID_COMPRESSED] = (tml_bytes){0};
@@ -58,6 +88,7 @@ void tml_perf_writer_close(tml_perf_writer *writer) {
   tml_spool_free(&writer->records);
   tml_perf_aux_index_free(&writer->aux_index);
   tml_sink_free(&writer->scratch);
+  tml_sink_free(&writer->swapped);
   free(writer);
 }
 
@@ -101,9 +132,8 @@ static tml_status start_pipe(tml_perf_writer *writer, tml_error *error) {
   if (writer->has_header)
     return TML_OK;
   writer->has_header = true;
-  tml_perf_header header = {.magic = writer->layout->has_old_magic ? TML_PERF_MAGIC_V1
-                                                                   : TML_PERF_MAGIC_V2};
-  return tml_put_record(writer->out, &tml_perf_header_type, &no_params, &header, error);
+  tml_perf_header header = {.magic = tml_perf_writer_magic(writer)};
+  return tml_perf_writer_encode(writer, writer->out, &tml_perf_header_type, &header, error);
 }
 
 static tml_status append(tml_perf_writer *writer, tml_bytes wire, tml_error *error) {
@@ -119,6 +149,14 @@ static tml_status append(tml_perf_writer *writer, tml_bytes wire, tml_error *err
 tml_status tml_perf_writer_put_wire(tml_perf_writer *writer, const tml_perf_record *record,
                                     tml_bytes wire, tml_error *error) {
   const tml_sink *records = &writer->records.sink;
+  if (writer->description.is_big_endian) {
+    const tml_perf_params *params;
+    if (tml_perf_description_params(&writer->description, record, &params, error) != TML_OK)
+      return error->status;
+    wire = tml_perf_writer_ordered(writer, &tml_perf_record_type, params, wire);
+    if (tml_sink_check(&writer->swapped, error) != TML_OK)
+      return error->status;
+  }
   tml_status status = tml_perf_description_learn(&writer->description, record, error);
   if (status == TML_OK && !writer->description.is_pipe)
     status = tml_perf_aux_index_note(&writer->aux_index, record, records->flushed + records->size,
@@ -154,8 +192,8 @@ tml_status tml_perf_writer_put(tml_perf_writer *writer, const tml_perf_record *r
   if (status != TML_OK)
     return status;
   tml_bytes wire = tml_sink_bytes(&writer->scratch);
-  bool may_split =
-      tml_perf_is_simpleperf_record(record) || record->which == TML_PERF_UNKNOWN_RECORD;
+  bool may_split = !writer->description.is_big_endian && (tml_perf_is_simpleperf_record(record) ||
+                                                          record->which == TML_PERF_UNKNOWN_RECORD);
   return wire.size > LONGEST_RECORD && may_split
              ? put_in_pieces(writer, record, wire, error)
              : tml_perf_writer_put_wire(writer, record, wire, error);

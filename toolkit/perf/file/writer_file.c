@@ -38,7 +38,7 @@ static tml_perf_section section_of(const plan *p, size_t number) {
 
 static tml_status put_section(const plan *p, size_t number, tml_error *error) {
   tml_perf_section section = section_of(p, number);
-  return tml_put_record(p->writer->out, &tml_perf_section_type, &no_params, &section, error);
+  return tml_perf_writer_encode(p->writer, p->writer->out, &tml_perf_section_type, &section, error);
 }
 
 static uint64_t data_size(const plan *p) {
@@ -49,7 +49,7 @@ static tml_status put_header(const plan *p, tml_sink *out, tml_error *error) {
   const tml_perf_layout *layout = p->writer->layout;
   bool has_bitmap = !layout->lacks_bitmap || p->feature_count || layout->header_tail.size;
   tml_perf_header header = {
-      .magic = layout->has_old_magic ? TML_PERF_MAGIC_V1 : TML_PERF_MAGIC_V2,
+      .magic = tml_perf_writer_magic(p->writer),
       .extensions = has_bitmap ? 2 : 1,
       .attr_size = p->attr_size ? p->attr_size + TML_PERF_SECTION_SIZE : layout->entry_size,
       .attrs = section_of(p, ATTRS),
@@ -58,7 +58,7 @@ static tml_status put_header(const plan *p, tml_sink *out, tml_error *error) {
       .features = {TML_COUNT(p->bitmap), p->bitmap, {0}},
       .tail = layout->header_tail,
   };
-  return tml_put_record(out, &tml_perf_header_type, &no_params, &header, error);
+  return tml_perf_writer_encode(p->writer, out, &tml_perf_header_type, &header, error);
 }
 
 static tml_status encode_attr(const plan *p, size_t event, tml_error *error) {
@@ -71,6 +71,7 @@ static tml_status encode_attr(const plan *p, size_t event, tml_error *error) {
 static tml_status encode_attrs(plan *p, tml_error *error) {
   const tml_sink *encoded = &p->writer->scratch;
   size_t count = p->description->event_count;
+  bool is_big_endian = p->description->is_big_endian;
   for (size_t i = 0; i < count; i++) {
     if (encode_attr(p, i, error) != TML_OK)
       return error->status;
@@ -82,15 +83,19 @@ static tml_status encode_attrs(plan *p, tml_error *error) {
       return tml_fail_no_memory(error);
     if (encode_attr(p, i, error) != TML_OK)
       return error->status;
-    memcpy(memset(room, 0, p->attr_size), encoded->data, encoded->size);
-    tml_perf_restate_attr_size(room, p->attr_size, (uint32_t)p->attr_size);
+    tml_bytes attr = tml_perf_writer_ordered(p->writer, &tml_perf_event_attr_type, &no_params,
+                                             tml_sink_bytes(encoded));
+    if (tml_sink_check(&p->writer->swapped, error) != TML_OK)
+      return error->status;
+    memcpy(memset(room, 0, p->attr_size), attr.data, attr.size);
+    tml_perf_restate_attr_size(room, p->attr_size, (uint32_t)p->attr_size, is_big_endian);
     p->attrs.size += p->attr_size;
   }
   const tml_perf_layout *layout = p->writer->layout;
   for (size_t i = 0; i < layout->stated_size_count; i++)
     if (layout->stated_sizes[i].event < count)
       tml_perf_restate_attr_size(p->attrs.data + layout->stated_sizes[i].event * p->attr_size,
-                                 p->attr_size, layout->stated_sizes[i].size);
+                                 p->attr_size, layout->stated_sizes[i].size, is_big_endian);
   return TML_OK;
 }
 
@@ -105,9 +110,15 @@ static tml_status encode_aux_index(plan *p, tml_error *error) {
 }
 
 static tml_bytes feature_bytes(const plan *p, size_t id) {
-  return id == TML_PERF_FEATURE_ID_AUXTRACE && p->writer->derives_aux_index
-             ? tml_sink_bytes(&p->aux_index)
-             : p->description->features[id];
+  bool is_derived = id == TML_PERF_FEATURE_ID_AUXTRACE && p->writer->derives_aux_index;
+  return tml_perf_writer_ordered(
+      p->writer, &tml_perf_feature_section_type, &(tml_perf_params){.feature = id},
+      is_derived ? tml_sink_bytes(&p->aux_index) : p->description->features[id]);
+}
+
+static tml_bytes event_name_bytes(const plan *p) {
+  return tml_perf_writer_ordered(p->writer, &tml_perf_event_names_type, &no_params,
+                                 p->description->event_names);
 }
 
 static slot waiting(tml_perf_part_kind kind, size_t index, uint64_t size) {
@@ -120,7 +131,9 @@ static void measure_parts(plan *p) {
     if (!description->features[id].data)
       continue;
     p->slots[id] = waiting(TML_PERF_PART_FEATURE, id, feature_bytes(p, id).size);
-    p->bitmap[id / 64] |= UINT64_C(1) << id % 64;
+    uint64_t bit = UINT64_C(1) << id % 64;
+    p->bitmap[id / 64] |=
+        p->writer->layout->has_narrow_bitmap ? tml_perf_exchange_halves(bit) : bit;
     p->feature_count++;
   }
   for (size_t i = 0; i < description->event_count; i++)
@@ -128,7 +141,7 @@ static void measure_parts(plan *p) {
         waiting(TML_PERF_PART_IDS, i, description->events[i]->ids.count * sizeof(uint64_t));
   p->slots[ATTRS] = waiting(TML_PERF_PART_ATTRS, 0,
                             description->event_count * (p->attr_size + TML_PERF_SECTION_SIZE));
-  p->slots[EVENT_NAMES] = waiting(TML_PERF_PART_EVENT_NAMES, 0, description->event_names.size);
+  p->slots[EVENT_NAMES] = waiting(TML_PERF_PART_EVENT_NAMES, 0, event_name_bytes(p).size);
   p->slots[DATA] =
       waiting(TML_PERF_PART_DATA, 0, data_size(p) + p->feature_count * TML_PERF_SECTION_SIZE);
 }
@@ -217,13 +230,14 @@ static tml_status put_part(const plan *p, const tml_perf_part *part, tml_error *
   if (part->kind == TML_PERF_PART_DATA)
     return put_data(p, error);
   if (part->kind == TML_PERF_PART_IDS)
-    return tml_put_record(out, &tml_perf_event_ids_type, &no_params,
-                          &(tml_perf_event_ids){.ids = p->description->events[part->index]->ids},
-                          error);
+    return tml_perf_writer_encode(
+        p->writer, out, &tml_perf_event_ids_type,
+        &(tml_perf_event_ids){.ids = p->description->events[part->index]->ids}, error);
   tml_put(out, part->kind == TML_PERF_PART_FEATURE ? feature_bytes(p, part->index)
                : part->kind == TML_PERF_PART_GAP   ? part->bytes
-                                                   : p->description->event_names);
-  return tml_sink_check(out, error);
+                                                   : event_name_bytes(p));
+  return tml_sink_check(&p->writer->swapped, error) == TML_OK ? tml_sink_check(out, error)
+                                                              : error->status;
 }
 
 static tml_status make_plan(plan *p, tml_error *error) {

@@ -17,8 +17,25 @@ struct tml_perf_writer {
   tml_spool records;
   tml_perf_aux_index aux_index;
   bool derives_aux_index;
-  tml_sink scratch;
+  tml_sink scratch, swapped;
 };
+
+/* Opens a writer of a reader's form and byte order, with no events or features yet. */
+TML_MUST_USE tml_status tml_perf_writer_open_for(const tml_perf_reader *reader, tml_sink *out,
+                                                 tml_perf_writer **writer, tml_error *error);
+
+/* Little-endian `bytes` in the file's order. They last until the next call. Without memory, the
+ * sink `swapped` fails. */
+tml_bytes tml_perf_writer_ordered(tml_perf_writer *writer, const tml_type *type,
+                                  const tml_perf_params *params, tml_bytes bytes);
+
+/* Appends a part of the container that holds nothing but numbers. */
+TML_MUST_USE tml_status tml_perf_writer_encode(const tml_perf_writer *writer, tml_sink *out,
+                                               const tml_type *type, const void *value,
+                                               tml_error *error);
+
+/* The magic that encodes to the right eight letters. */
+uint64_t tml_perf_writer_magic(const tml_perf_writer *writer);
 
 /* Appends a record whose encoding is `wire`, as it is. */
 TML_MUST_USE tml_status tml_perf_writer_put_wire(tml_perf_writer *writer,

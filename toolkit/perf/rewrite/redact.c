@@ -4,9 +4,9 @@
  * their addresses, and what would be of no use as zeros is removed with all that depends on it. */
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/perf/file/times.h"
+#include "toolkit/perf/file/writer_state.h"
 #include "toolkit/perf/samples/names.h"
 #include "toolkit/perf/scan.h"
-#include "toolkit/perf/writer.h"
 
 /* Linux's ids of the clocks that tell the date. */
 enum { REALTIME_CLOCK = 0, COARSE_REALTIME_CLOCK = 5, ATOMIC_CLOCK = 11 };
@@ -252,10 +252,8 @@ static tml_status rewrite(perf_redaction *perf) {
   tml_status status = reopen(perf);
   if (status != TML_OK)
     return status;
-  bool is_pipe = tml_perf_reader_is_pipe(perf->reader);
-  status = tml_perf_writer_open(is_pipe ? TML_PERF_PIPE_FORM : TML_PERF_FILE_FORM,
-                                perf->scrubber->out, &perf->writer, error);
-  if (status == TML_OK && !is_pipe)
+  status = tml_perf_writer_open_for(perf->reader, perf->scrubber->out, &perf->writer, error);
+  if (status == TML_OK && !tml_perf_reader_is_pipe(perf->reader))
     status = redact_description(perf);
   if (status == TML_OK)
     status = each_record(perf, redact_record);

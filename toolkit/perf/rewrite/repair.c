@@ -202,19 +202,17 @@ static tml_status verify(repairer *self, tml_perf_item *item, tml_error *error) 
        is_followed(description, item, tml_perf_inflater_window(&reader->inflater))))
     return TML_OK;
   if (reader->origin == TML_PERF_STORED) {
-    size_t size = item->wire.size;
-    source->at = item->wire.data;
+    size_t size = (size_t)(tml_source_offset(source) - item->offset);
+    source->at -= size;
     if (look_ahead(source, size + LOOK_AHEAD, error) != TML_OK)
       return error->status;
-    item->wire.data = source->at;
     tml_reader in = tml_reader_of(data_window(&reader->container));
-    if (tml_perf_item_type.decode(&in, description, item) == TML_OK) {
-      tml_bytes rest = tml_bytes_of(in.at, tml_left(&in));
+    if (tml_perf_item_type.decode(&in, description, item) == TML_OK &&
+        is_followed(description, item, tml_bytes_of(in.at, tml_left(&in)))) {
+      item->wire = tml_bytes_since(&in, source->at);
       source->at = in.at;
-      if (is_followed(description, item, rest))
-        return TML_OK;
+      return description->is_big_endian ? tml_perf_reader_swap(reader, item, error) : TML_OK;
     }
-    source->at = item->wire.data;
   }
   return tml_fail(error, TML_INVALID, item->offset, "these bytes are no whole record");
 }
@@ -285,7 +283,8 @@ static tml_status save_records(repairer *self, tml_error *error) {
   while (status == TML_OK) {
     tml_perf_item item;
     status = tml_perf_reader_step(self->reader, &item, error);
-    if (status == TML_OK && (looks_odd(self, &item) || is_trusted_blindly(&item.record)))
+    if (status == TML_OK && !tml_perf_is_wrapper(&item.record) &&
+        (looks_odd(self, &item) || is_trusted_blindly(&item.record)))
       status = verify(self, &item, error);
     if (status == TML_OK)
       status = save(self, &item, error);

@@ -1,5 +1,7 @@
 /* Replays the records in the order of time, so that each sample sees the names and the mappings
  * as they were then. */
+#include "toolkit/perf/file/byte_order.h"
+#include "toolkit/perf/file/reader_state.h"
 #include "toolkit/perf/file/times.h"
 #include "toolkit/perf/samples/counters.h"
 #include "toolkit/perf/samples/names.h"
@@ -21,6 +23,7 @@ struct tml_perf_session {
   uint64_t sample_time;    /* The latest so far. */
   tml_perf_chain_buffer chain;
   bool has_unwound;
+  tml_sink swapped_raw;
   tml_perf_counters counters;
   size_t next_rise;
   tml_bytes raw; /* Of the sample that is being split. It belongs to `leader`. */
@@ -29,6 +32,8 @@ struct tml_perf_session {
 };
 
 static bool read_feature(tml_perf_session *session, const tml_perf_feature_section *section) {
+  tml_losses_add(session->losses, TML_PERF_FOLDER_LOSS,
+                 section->which == TML_PERF_FEATURE_DIR_FORMAT);
   return tml_perf_names_read_feature(&session->names, section) &&
          tml_binaries_read_feature(&session->binaries, section);
 }
@@ -78,6 +83,7 @@ void tml_perf_session_close(tml_perf_session *session) {
     return;
   name_missing_binaries(session);
   free(session->chain.ips);
+  tml_sink_free(&session->swapped_raw);
   tml_perf_counters_free(&session->counters);
   tml_perf_order_free(&session->order);
   tml_perf_names_free(&session->names);
@@ -193,13 +199,26 @@ static bool complete_chain(tml_perf_session *session, tml_perf_item *item) {
          tml_perf_has_user_part(&item->record.sample) || unwind(session, item);
 }
 
+/* The reader leaves raw data in the order of its machine, since it cannot know the layout. */
+static bool use_off_cpu_data(tml_perf_session *session, tml_perf_item *item) {
+  tml_bytes *raw = &item->record.sample.raw;
+  if (session->order.reader->container.description.is_big_endian) {
+    session->swapped_raw.size = 0;
+    tml_perf_put_swapped(&session->swapped_raw, &tml_perf_off_cpu_sample_type,
+                         tml_perf_in_order(item->params, true), *raw);
+    *raw = tml_sink_bytes(&session->swapped_raw);
+  }
+  tml_perf_use_off_cpu_data(item);
+  return !session->swapped_raw.failure;
+}
+
 static bool apply_sample(tml_perf_session *session, tml_perf_entry *entry) {
   const tml_perf_sample *sample = &entry->item.record.sample;
   const tml_perf_event_attr *attr = &entry->item.event->attr;
   if (!tml_perf_names_get(&session->names, entry->item.event, &entry->event_name))
     return false;
-  if (tml_perf_is_off_cpu(attr, entry->event_name))
-    tml_perf_use_off_cpu_data(&entry->item);
+  if (tml_perf_is_off_cpu(attr, entry->event_name) && !use_off_cpu_data(session, &entry->item))
+    return false;
   if (!set_thread(session, entry, sample->pid, sample->tid) ||
       !complete_chain(session, &entry->item))
     return false;

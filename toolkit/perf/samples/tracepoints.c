@@ -38,7 +38,8 @@ static bool parse_field(tml_bytes line, tml_tracepoint_field *field) {
   return !tml_starts_with(field->name, TML_TEXT("common_"));
 }
 
-static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes text) {
+static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes text,
+                       bool is_big_endian) {
   tml_tracepoint_field fields[TML_TRACEPOINT_MAX_FIELDS];
   tml_tracepoint found = {.system = system};
   while (text.size && found.field_count < TML_COUNT(fields)) {
@@ -52,6 +53,8 @@ static bool add_format(tml_tracepoints *tracepoints, tml_bytes system, tml_bytes
     else if (tml_scan_prefix(&line, TML_TEXT("field:")))
       found.field_count += parse_field(line, &fields[found.field_count]);
   }
+  for (size_t i = 0; i < found.field_count; i++)
+    fields[i].is_big_endian = is_big_endian;
   void *room = tml_arena_alloc(&tracepoints->arena, found.field_count + 1, sizeof *fields);
   tml_tracepoint *kept = room ? tml_keyed_obtain(&tracepoints->by_id, found.id) : NULL;
   if (kept) {
@@ -84,7 +87,7 @@ static tml_bytes read_text(walk *w, unsigned length_size) {
 static void read_system(walk *w, tml_bytes system) {
   for (uint64_t left = read_number(w, 4); left && tml_reader_ok(&w->in) && !w->has_failed; left--) {
     tml_bytes format = read_text(w, 8);
-    w->has_failed |= w->tracepoints ? !add_format(w->tracepoints, system, format)
+    w->has_failed |= w->tracepoints ? !add_format(w->tracepoints, system, format, w->is_big_endian)
                                     : !tml_starts_with(format, TML_TEXT("name: "));
   }
 }
@@ -146,13 +149,19 @@ static tml_bytes part_of(tml_bytes raw, uint64_t offset, uint64_t size) {
                                                         : TML_TEXT("");
 }
 
+static uint64_t number_in(const tml_tracepoint_field *field, tml_bytes value) {
+  uint64_t number = tml_load_le(value.data, (unsigned)value.size);
+  return field->is_big_endian ? tml_swap(number, (unsigned)value.size) : number;
+}
+
 tml_bytes tml_tracepoint_value(const tml_tracepoint_field *field, tml_bytes raw) {
   /* An array of no size is the last field, and takes all that is left. */
   tml_bytes value =
       part_of(raw, field->offset, field->size ? field->size : raw.size - field->offset);
   if (field->is_elsewhere && value.size == sizeof(uint32_t)) {
     uint64_t origin = field->is_relative ? field->offset + value.size : 0;
-    value = part_of(raw, origin + tml_load_le(value.data, 2), tml_load_le(value.data + 2, 2));
+    uint64_t place = number_in(field, value);
+    value = part_of(raw, origin + (place & UINT16_MAX), place >> 16);
   }
   return field->is_text ? tml_scan_until(&value, '\0') : value;
 }
@@ -161,7 +170,7 @@ bool tml_tracepoint_number(const tml_tracepoint_field *field, tml_bytes raw, uin
   tml_bytes value = tml_tracepoint_value(field, raw);
   if (field->is_array || field->is_elsewhere || !value.size || value.size > sizeof *number)
     return false;
-  *number = tml_load_le(value.data, (unsigned)value.size);
+  *number = number_in(field, value);
   if (field->is_signed)
     *number = (uint64_t)tml_sign_extend(*number, 8 * (unsigned)value.size);
   return true;

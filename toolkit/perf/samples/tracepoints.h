@@ -10,7 +10,7 @@
 typedef struct tml_tracepoint_field {
   tml_bytes name;
   uint64_t offset, size;
-  bool is_signed, is_pointer, is_array, is_text;
+  bool is_signed, is_pointer, is_array, is_text, is_big_endian;
   bool is_elsewhere; /* The field holds the place and size of its value. */
   bool is_relative;  /* That place counts from the field's end. */
 } tml_tracepoint_field;

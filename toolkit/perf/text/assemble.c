@@ -38,7 +38,9 @@ static tml_status read_header(assembler *a, tml_sink *out, tml_error *error) {
   if (status != TML_OK)
     return status;
   a->layout = header.layout;
+  a->layout.has_narrow_bitmap &= header.is_big_endian;
   a->in_data = header.is_pipe;
+  a->writer->description.is_big_endian = header.is_big_endian;
   a->writer->layout = &a->layout;
   return tml_perf_description_keep(&a->writer->description, &a->layout.header_tail, error);
 }

@@ -23,6 +23,8 @@ static const tml_named_value parts[] = {
 static const tml_field header[] = {
     {CHOICE("form", is_pipe, true, forms)},
     {CHOICE("magic", layout.has_old_magic, true, magics)},
+    {NUMBER("big_endian", is_big_endian, true), .optional = true},
+    {NUMBER("narrow_bitmap", layout.has_narrow_bitmap, true), .optional = true},
     {NUMBER("no_bitmap", layout.lacks_bitmap, true), .optional = true},
     {NUMBER("entry_size", layout.entry_size, UINT64_MAX), .optional = true},
     {BYTES("tail", layout.header_tail)},

@@ -17,7 +17,7 @@ typedef enum tml_perf_directive_which {
 
 typedef struct tml_perf_directive {
   uint32_t which;
-  bool is_pipe;
+  bool is_pipe, is_big_endian;
   tml_perf_layout layout; /* Of a HEADER: without parts or stated sizes. */
   tml_perf_part part;
   tml_perf_stated_size stated;

@@ -28,6 +28,7 @@ static void print_feature(tml_sink *out, uint64_t id, tml_bytes bytes) {
 static void print_header(const tml_perf_container *container, tml_sink *out) {
   tml_perf_directive header = {.which = TML_PERF_DIRECTIVE_HEADER,
                                .is_pipe = container->description.is_pipe,
+                               .is_big_endian = container->description.is_big_endian,
                                .layout = container->layout};
   if (container->description.event_count)
     header.layout.entry_size = 0;
