@@ -36,10 +36,12 @@ local MAX_VARINT = 10
 ---@param variant Variant
 ---@return Field[]
 function plan.stored(variant)
-  local stored = {}
+  local stored, seen = {}, {}
   for _, step in ipairs(variant.steps) do
-    local f = step.field
-    stored[#stored + 1] = f and (f.home == "variant" or f.home == "frame") and f or nil
+    local f = step.field and (step.field.member or step.field)
+    if f and not seen[f] and (f.home == "variant" or f.home == "frame") then
+      stored[#stored + 1], seen[f] = f, true
+    end
   end
   return stored
 end
