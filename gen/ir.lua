@@ -85,6 +85,7 @@
 ---@field doc string?
 ---@field unit Unit
 ---@field is_unknown boolean?
+---@field is_rejected boolean? It is the unknown record of a frame that rejects those, and has no code.
 ---@field is_broken boolean? A fault left it incomplete, so the checks pass it by.
 ---@field steps Step[]
 ---@field fields Field[] In wire order, stored or not.
@@ -93,6 +94,7 @@
 ---@field since integer?
 ---@field before integer?
 ---@field marks Mark[] The constants by which the frame knows it.
+---@field tag_mark Mark? The one of them for the frame's first tag.
 ---@field has_rival boolean? Another record has the same marks, in other versions or params.
 ---@field outer boolean?
 ---@field span Field?
@@ -172,6 +174,7 @@
 ---@field offset integer?
 ---@field constant integer?
 ---@field is_packed boolean? It is read as bits: it may start or end inside a byte.
+---@field is_spare boolean? It is a word's `spare`.
 ---@field is_tag boolean?
 ---@field is_exported boolean? The header defines each record's value of this tag.
 ---@field escape { value: integer, flag: Field }? The tag's value that says that its long form follows.

@@ -1,10 +1,10 @@
 -- The C name of everything in a spec.
+local arrays = require("gen.arrays")
+
 local names = {}
 
 -- Keywords of C and C++, and lower-case macros that compilers and libc define.
-local TAKEN = {}
-for word in
-  ([[
+local TAKEN = arrays.set_of_words([[
   alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t char32_t
   char8_t class co_await co_return co_yield compl complex concept const const_cast consteval constexpr
   constinit continue decltype default delete do double dynamic_cast else enum errno explicit export
@@ -15,19 +15,16 @@ for word in
   static_cast stderr stdin stdout struct sun switch template this thread_local throw true try typedef
   typeid typename typeof typeof_unqual uint16_t uint32_t uint64_t uint8_t union unix unsigned using
   virtual void volatile wchar_t while xor xor_eq
-]]):gmatch("%S+")
-do
-  TAKEN[word] = true
-end
+]])
 
 -- What generated functions call their own variables, and the functions that they call.
-local TAKEN_LOCALLY = {}
-for word in ([[
+local TAKEN_LOCALLY = arrays.set_of_words([[
   in out params r start outer_end trailer_end padded_end length used_length memset place first_place
   outer_origin own_params
-]]):gmatch("%S+") do
-  TAKEN_LOCALLY[word] = true
-end
+]])
+
+-- The members that generated structs have of their own.
+names.OWN_MEMBERS = arrays.set_of_words("which tail verbatim spare extensions unknown")
 
 -- "GCMarkBegin" gives "gc_mark_begin", and "MMAP2" gives "mmap2".
 ---@param name string
@@ -40,6 +37,13 @@ function names.snake(name)
       :gsub("(%u)(%u%l)", "%1_%2")
       :lower()
   )
+end
+
+-- "mark_begin" gives "MarkBegin".
+---@param name string
+---@return string
+function names.camel(name)
+  return (name:gsub("^%l", string.upper):gsub("_(%w)", string.upper))
 end
 
 -- A struct member. A spec's names never end in an underscore, so adding one clashes with none.

@@ -1,5 +1,6 @@
 -- Parses the data-only part of Lua that specs are written in: calls, tables, names and literals.
 -- A spec is never run, so it cannot loop or reach a file, and every node knows its line.
+local arrays = require("gen.arrays")
 
 ---@class Node
 ---@field kind "string"|"integer"|"boolean"|"name"|"call"|"table"
@@ -20,14 +21,9 @@
 
 local MAX_DEPTH = 40
 
-local CODE_WORDS = {}
-for word in
-  ("and break do else elseif end for function goto if in local nil not or repeat return then until while"):gmatch(
-    "%a+"
-  )
-do
-  CODE_WORDS[word] = true
-end
+local CODE_WORDS = arrays.set_of_words([[
+  and break do else elseif end for function goto if in local nil not or repeat return then until while
+]])
 
 -- Abandons the file. `parse` catches this.
 ---@param s Scanner

@@ -103,4 +103,14 @@ function Report.suggest(name, known)
   return #choices > 0 and #choices <= 30 and "choose from " .. table.concat(choices, ", ") or nil
 end
 
+-- Notes a name that is not a key of `known`.
+---@param at Place
+---@param what string What the name should be of, such as "record".
+---@param name string
+---@param known table<string, any>
+---@return nil
+function Report:no_such(at, what, name, known)
+  self:add(at, ('no %s is called "%s"'):format(what, name), Report.suggest(name, known))
+end
+
 return Report

@@ -67,7 +67,7 @@ end
 function scalars.max_length(field, form)
   local length = field.length
   if length and length.how == "field" then
-    local max, align = scalars.max(form or length.field), field.align or 1
+    local max, align = scalars.max(assert(form or length.field)), field.align or 1
     return field.nul and max > 0 and math.max(max - max % align - 1, 0) or max
   end
   return length and length.value or -1

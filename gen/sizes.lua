@@ -99,10 +99,7 @@ local function size_modulo(f, unit)
     return plain * f.length.value
   end
   for _, variant in ipairs(f.unit.variants) do
-    if
-      not (variant.is_unknown and not f.unit.keeps_unknown)
-      and find_misfit(variant.steps, unit, variant.region)
-    then
+    if not variant.is_rejected and find_misfit(variant.steps, unit, variant.region) then
       return nil
     end
   end

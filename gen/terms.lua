@@ -117,6 +117,23 @@ function terms.exclusive(a, b)
   return false
 end
 
+-- Splits steps into runs that share their term at this depth. A step with no such term is a run alone.
+---@param steps Step[]
+---@param depth integer
+---@return { term: Term?, [integer]: Step }[]
+function terms.runs(steps, depth)
+  local runs = {}
+  for _, step in ipairs(steps) do
+    local term, last = step.terms[depth], runs[#runs]
+    if term and last and last.term and last.term.key == term.key then
+      table.insert(last, step)
+    else
+      table.insert(runs, { step, term = term })
+    end
+  end
+  return runs
+end
+
 -- Whether the params alone decide them.
 ---@param list Term[]
 ---@return boolean

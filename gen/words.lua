@@ -124,6 +124,22 @@ function words.alignment(step)
   return step.number == 1 and "1 byte" or step.number .. " bytes"
 end
 
+-- Where a row's value comes from, as a spec writes that: `wire "id.name"`, `running "cpu"`, `7`.
+---@param operand Operand
+---@return string
+function words.operand(operand)
+  local name = operand.running and operand.running.name or operand.leaf and operand.leaf.name
+  local part = operand.of_entry and operand.of_entry.leaf
+  local text = tostring(operand.number)
+  if name then
+    local call = operand.from == "field" and "wire" or operand.from
+    text = ('%s "%s"'):format(call, part and name .. "." .. part.name or name)
+  elseif operand.text then
+    text = ('%s"%s"'):format(operand.from == "argument" and "argument " or "", operand.text)
+  end
+  return operand.as and ("%s(%s)"):format(operand.as, text) or text
+end
+
 -- The constants by which a frame knows a record: "type 0, subtype 4".
 ---@param variant Variant
 ---@return string

@@ -1,6 +1,7 @@
 -- usage: lua5.4 scripts/check-upstream.lua GOROOT SPEC    (from the project's root)
 -- Compares the Go spec with a toolchain's own event table, and prints the spec lines to add.
 local Report = require("gen.report")
+local arrays = require("gen.arrays")
 local files = require("gen.files")
 local load_spec = require("gen.load")
 local view = require("gen.diff.view")
@@ -200,7 +201,7 @@ local function compare(say, format, events, versions)
     )
   end
   local records = view.records(assert(format.file), newest)
-  local ours, theirs = view.by_name(records), view.by_name(events)
+  local ours, theirs = arrays.by_name(records), arrays.by_name(events)
   for _, event in ipairs(events) do
     if ours[event.name] then
       compare_record(say, event, ours[event.name], versions)

@@ -1,4 +1,5 @@
 -- Compares the fields of one record, or one group, in two specs.
+local arrays = require("gen.arrays")
 local hints = require("gen.diff.hints")
 local scalars = require("gen.scalars")
 local terms = require("gen.terms")
@@ -69,7 +70,7 @@ end
 ---@param olds Field[]
 ---@param news Field[]
 local function pair_up(pairing, olds, news)
-  local partner, named, place = pairing.partner, view.by_name(news), {}
+  local partner, named, place = pairing.partner, arrays.by_name(news), {}
   for i, f in ipairs(news) do
     place[f] = i
   end
@@ -79,7 +80,7 @@ local function pair_up(pairing, olds, news)
     end
   end
   local old_names, new_names, after =
-    view.by_name(pairing.old.fields), view.by_name(pairing.new.fields), 0
+    arrays.by_name(pairing.old.fields), arrays.by_name(pairing.new.fields), 0
   for _, f in ipairs(olds) do
     for i = after + 1, #news do
       if partner[f] or new_names[f.name] or partner[news[i]] then
@@ -404,7 +405,7 @@ end
 -- What old data gives for a field that it lacks, in all records or in some, is part of its meaning.
 ---@param pairing Pairing
 local function compare_defaults(pairing)
-  local comparison, named = pairing.comparison, view.by_name(pairing.new.fields)
+  local comparison, named = pairing.comparison, arrays.by_name(pairing.new.fields)
   for _, old in ipairs(pairing.old.fields) do
     local new = comparison:heir(old) or named[old.name]
     local is_lacking = not terms.allow(old.terms, comparison.old_version)

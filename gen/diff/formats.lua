@@ -2,6 +2,7 @@
 local Changes = require("gen.diff.changes")
 local Code = require("gen.emit.code")
 local Comparison = require("gen.diff.comparison")
+local arrays = require("gen.arrays")
 local compare_fields = require("gen.diff.fields")
 local compare_kinds = require("gen.diff.kinds")
 local compare_timelines = require("gen.diff.timeline")
@@ -119,8 +120,8 @@ local function compare_frames(comparison, old, new)
     comparison.changes,
     view.records(old, comparison.old_version),
     view.records(new, comparison.new_version)
-  local old_names, new_names = view.by_name(old.variants), view.by_name(new.variants)
-  local new_named, holders, paired = view.by_name(news), {}, {}
+  local old_names, new_names = arrays.by_name(old.variants), arrays.by_name(new.variants)
+  local new_named, holders, paired = arrays.by_name(news), {}, {}
   for _, record in ipairs(news) do
     holders[identity(record)] = holders[identity(record)] or {}
     table.insert(holders[identity(record)], record)
@@ -189,7 +190,7 @@ end
 -- A table is known by the record that defines it, so its name may change.
 ---@param comparison Comparison
 local function compare_tables(comparison)
-  local tables = view.by_name(comparison.new.tables)
+  local tables = arrays.by_name(comparison.new.tables)
   for _, old in ipairs(comparison.old.tables) do
     local new = tables[comparison.renames:heir("table", old.name)]
     local is_same = new
@@ -213,7 +214,7 @@ end
 ---@param new Format
 local function compare_version(changes, old, old_version, new)
   local comparison = Comparison.start(changes, old, old_version, new, compare_parts)
-  local new_units, old_params = view.by_name(new.units), view.by_name(old.params)
+  local new_units, old_params = arrays.by_name(new.units), arrays.by_name(old.params)
   if old.header.unit or new.header.unit then
     local none = { steps = {}, fields = {} }
     local was, is = old.header.unit, new.header.unit
@@ -289,7 +290,7 @@ local function compare_outlines(changes, old, new)
     changes:note("byte order", "may now be either")
   end
   for _, side in ipairs({ { new, old, "is added" }, { old, new, "is removed" } }) do
-    local others = view.by_name(side[2].params)
+    local others = arrays.by_name(side[2].params)
     for _, param in ipairs(side[1].params) do
       if not others[param.name] and not param.of_header then
         changes:note("param " .. param.name, side[3])

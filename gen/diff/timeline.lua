@@ -1,6 +1,8 @@
 -- Compares what two specs make of the same records: running values, the clock, and timeline rows.
+local arrays = require("gen.arrays")
 local terms = require("gen.terms")
 local view = require("gen.diff.view")
+local words = require("gen.words")
 
 local SOURCE_HINT = 'say both: first { when(below("version", #)) { OLD }, NEW }'
 local ROW_HINT =
@@ -36,16 +38,7 @@ end
 local function describe(source)
   local parts = {}
   for i, operand in ipairs(source) do
-    local name = operand.running and operand.running.name or operand.leaf and operand.leaf.name
-    name = operand.of_entry and operand.of_entry.leaf and name .. "." .. operand.of_entry.leaf.name
-      or name
-    parts[i] = name and ('%s "%s"'):format(operand.from == "field" and "wire" or operand.from, name)
-      or operand.text and ('%s"%s"'):format(
-        operand.from == "argument" and "argument " or "",
-        operand.text
-      )
-      or tostring(operand.number)
-    parts[i] = operand.as and ("%s(%s)"):format(operand.as, parts[i]) or parts[i]
+    parts[i] = words.operand(operand)
     if #terms.beyond_version(operand.terms) > 0 then
       parts[i] = parts[i] .. " " .. view.condition(operand.terms)
     end
@@ -61,7 +54,7 @@ end
 local function same_leaf(comparison, old, new)
   local was, is, rest = old.owner, new.owner, new.name .. "."
   for name in old.name:gmatch("[^.]+") do
-    local f, heir = view.by_name(was.fields)[name], view.by_name(is.fields)[rest:match("[^.]*")]
+    local f, heir = arrays.by_name(was.fields)[name], arrays.by_name(is.fields)[rest:match("[^.]*")]
     if not heir or comparison:heir(f) ~= heir then
       return false
     end
@@ -115,7 +108,7 @@ end
 ---@param new Named[]
 ---@param found string[]
 local function add_argument_differences(comparison, old, new, found)
-  local old_named, new_named = view.by_name(old), view.by_name(new)
+  local old_named, new_named = arrays.by_name(old), arrays.by_name(new)
   for _, arg in ipairs(old) do
     local heir = new_named[arg.name]
     for _, other in ipairs(heir and {} or new) do
@@ -140,7 +133,7 @@ local function row_differences(comparison, old, new)
   if old.target ~= new.target then
     return { ("gave a %s, and now gives a %s"):format(old.target, new.target) }
   end
-  local found, was, is = {}, view.by_name(old.members), view.by_name(new.members)
+  local found, was, is = {}, arrays.by_name(old.members), arrays.by_name(new.members)
   if not comparison:same_condition(old.where, new.where) then
     found[1] = ("applied %s, and now applies %s"):format(
       view.condition(old.where),
@@ -273,7 +266,7 @@ local OPTIONS = {
 ---@param comparison Comparison
 local function compare_options(comparison)
   for _, sort in ipairs(OPTIONS) do
-    local news = view.by_name(comparison.new.timeline[sort[1]])
+    local news = arrays.by_name(comparison.new.timeline[sort[1]])
     for _, old in ipairs(comparison.old.timeline[sort[1]]) do
       local new = news[comparison.renames:heir(sort[2], old.name)]
       for _, option in ipairs(new and sort[3] or {}) do

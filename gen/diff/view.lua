@@ -1,4 +1,5 @@
 -- A spec as one of its versions sees it.
+local arrays = require("gen.arrays")
 local scalars = require("gen.scalars")
 local terms = require("gen.terms")
 local words = require("gen.words")
@@ -68,27 +69,18 @@ function view.alignments(variant, version)
   return found
 end
 
----@param list { name: string }[]
----@return table<string, any>
-function view.by_name(list)
-  local named = {}
-  for _, item in ipairs(list) do
-    named[item.name] = item
-  end
-  return named
-end
-
--- Values on either side of each that the terms name, among which any two different tests disagree.
+-- Values to try two conditions with: each that a term names, its neighbours, and single bits.
+-- Conditions that differ at all differ on one of these.
 ---@param list Term[]
 ---@return integer[]
 local function telling_values(list)
   local values = { 0, -1 }
   for bit = 0, 63 do
-    table.move({ 1 << bit, ~(1 << bit) }, 1, 2, #values + 1, values)
+    arrays.append(values, { 1 << bit, ~(1 << bit) })
   end
   for _, term in ipairs(list) do
     for _, value in ipairs(term.values) do
-      table.move({ value - 1, value, value + 1 }, 1, 3, #values + 1, values)
+      arrays.append(values, { value - 1, value, value + 1 })
     end
   end
   return values
@@ -117,7 +109,7 @@ end
 ---@return boolean
 function view.same_condition(old, new, subject_of)
   old, new = terms.beyond_version(old), terms.beyond_version(new)
-  local both = table.move(new, 1, #new, #old + 1, { table.unpack(old) })
+  local both = arrays.concat(old, new)
   for _, term in ipairs(both) do
     local max = scalars.max(term.subject)
     max = term.subject.scalar.class == "signed" and -1 or max

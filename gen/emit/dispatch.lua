@@ -31,7 +31,7 @@ end
 local function try_record(functions, variant)
   local format, frame, tests = functions.format, variant.unit, {}
   for _, mark in ipairs(variant.marks) do
-    if not frame.tag or mark.field.name ~= frame.tag.name then
+    if mark ~= variant.tag_mark then
       table.insert(
         tests,
         ("%s == %s"):format(probed(frame, mark), Code.number(mark.field.constant))
@@ -54,12 +54,9 @@ end
 local function choose_record(functions, frame)
   local found, cases, tag = {}, {}, nil
   for i = 2, steps.last_tagged(frame) do
-    local number = "none"
-    for _, mark in ipairs(frame.variants[i].marks) do
-      if frame.tag and mark.field.name == frame.tag.name then
-        number, tag = Code.number(mark.field.constant), probed(frame, mark)
-      end
-    end
+    local mark = frame.variants[i].tag_mark
+    local number = mark and Code.number(mark.field.constant) or "none"
+    tag = mark and probed(frame, mark) or tag
     found[#found + 1] = not cases[number] and number or nil
     cases[number] = cases[number] or {}
     local text, is_certain = try_record(functions, frame.variants[i])
@@ -94,7 +91,7 @@ local function steps_on_variables(frame)
       local subject = term.subject
       if subject.home ~= "param" then
         tested[subject.name] = true
-        subject = { home = "local", name = subject.name, scalar = subject.scalar, enum = subject.enum }
+        subject = setmetatable({ home = "local", constant = false }, { __index = subject })
       end
       list[i].terms[j] = setmetatable({ subject = subject }, { __index = term })
     end

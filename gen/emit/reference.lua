@@ -1,4 +1,4 @@
--- Emits a format's reference in Markdown: its header, records, fields, enums and tables.
+-- Emits a format's reference in Markdown: its header, records, fields, tables, timeline and enums.
 local Code = require("gen.emit.code")
 local names = require("gen.names")
 local words = require("gen.words")
@@ -39,9 +39,15 @@ local function meaning(f)
     f.constant and ("Always %s."):format(words.number(f.constant)) or false,
     f.measures and ("The length of `%s`."):format(f.measures.name) or false,
     region and ("%s of the sized fields, in %s."):format(
-      region.parts[2] == f and "The high bits of the length" or "The length",
-      region.unit > 1 and ("units of %d bytes"):format(region.unit) or "bytes"
+      words.part(f):gsub("^t", "T"),
+      words.unit(region)
     ) or false,
+    f.repeats and not f.constant and ("The same as `%s`."):format(f.repeats.name) or false,
+    f.escape and ("If it is %s, its long form follows."):format(words.number(f.escape.value))
+      or false,
+    f.sets and ("The new value of `%s`."):format(f.sets) or false,
+    f.wraps and ("The low bits of `%s`."):format(f.wraps) or false,
+    f.means == "reserved" and "Reserved." or false,
     f.delta and ("The change in `%s`."):format(f.delta) or false,
     f.index and ("An id in [%s](#tables)."):format(plain(f.index)) or false,
     f.enum and ("%s of %s."):format(f.enum.is_flags and "Any" or "One", link(f.enum.name)) or false,
@@ -63,7 +69,10 @@ local function add_fields(page, variant)
   local rows, sized = {}, {}
   for _, step in ipairs(variant.steps) do
     local f = step.field
-    if f then
+    if step.op == "align" then
+      local zeros = ("Zeros, up to a multiple of %s."):format(words.alignment(step))
+      table.insert(rows, { "", "", plain(words.terms(step.terms)), zeros })
+    elseif f then
       table.insert(rows, {
         "`" .. f.name .. "`",
         "`" .. words.type(f) .. "`",
@@ -127,26 +136,28 @@ local function add_file(page, format)
         and "the version in " .. version:format(header.size)
       or nil
   end
+  parts[#parts + 1] = header.unit and "the fields of " .. link(header.unit.name)
   parts[#parts + 1] = format.file and ("any number of %s"):format(link(format.file.name)) or nil
   if format.packet then
     parts[#parts] = "the fields of " .. link(format.packet.name) .. ", then " .. parts[#parts]
   end
   page[#page + 1] = #format.versions > 0 and ("Versions: %s."):format(words.list(format.versions))
     or nil
-  page[#page + 1] = #parts > 0
-      and ("A file %s %s."):format(
-        format.packet and "is packets in any order, each of which is" or format.file and "is" or "starts with",
-        table.concat(parts, ", then ")
-      )
+  local verb = format.packet and "is packets in any order, each of which is"
+    or format.file and "is"
+    or "starts with"
+  page[#page + 1] = #parts > 0 and ("A file %s %s."):format(verb, table.concat(parts, ", then "))
     or nil
+  page[#page + 1] = format.order and "A file may be big-endian throughout."
 end
 
 ---@param page string[]
 ---@param format Format
 local function add_context(page, format)
   local params, tables = {}, {}
-  for i, param in ipairs({ table.unpack(format.params, 2) }) do
-    params[i] = { "`" .. param.name .. "`", "`" .. words.type(param) .. "`", meaning(param) }
+  for _, param in ipairs({ table.unpack(format.params, 2) }) do
+    local row = { "`" .. param.name .. "`", "`" .. words.type(param) .. "`", meaning(param) }
+    params[#params + 1] = not param.of_header and row or nil
   end
   for i, entry in ipairs(format.tables) do
     tables[i] = {
@@ -162,6 +173,58 @@ local function add_context(page, format)
   add_table(page, { "Param", "Type", "Meaning" }, params)
   page[#page + 1] = #tables > 0 and "## Tables" or nil
   add_table(page, { "Table", "Defined by", "Key", "Value" }, tables)
+end
+
+---@param source Source
+---@return string
+local function source_text(source)
+  local parts = {}
+  for i, operand in ipairs(source) do
+    parts[i] = words.operand(operand) .. (operand.terms[1] and " if " .. words.terms(operand.terms) or "")
+  end
+  return plain(table.concat(parts, ", or else "))
+end
+
+---@param clock Clock
+---@return string
+local function clock_text(clock)
+  local parts = {}
+  for _, member in ipairs({ "rate", "per", "seconds", "offset" }) do
+    parts[#parts + 1] = clock[member] and ("`%s` is %s"):format(member, source_text(clock[member]))
+  end
+  return ("The clock counts the ticks of `%s`. Its %s."):format(clock.ticks.name, words.list(parts))
+end
+
+---@param variant Variant
+---@param row TimelineRow
+---@return string[]
+local function row_cells(variant, row)
+  local members, args = {}, {}
+  for i, member in ipairs(row.members) do
+    members[i] = ("`%s`: %s"):format(member.name, source_text(member.source))
+  end
+  for i, arg in ipairs(row.args) do
+    args[i] = plain(arg.name)
+  end
+  local where = plain(words.terms(row.where))
+  return { link(variant.name), where, row.target, table.concat(members, "; "), table.concat(args, ", ") }
+end
+
+---@param page string[]
+---@param format Format
+---@param timeline Timeline
+local function add_timeline(page, format, timeline)
+  local rows = {}
+  for _, unit in ipairs(format.units) do
+    for _, variant in ipairs(unit.scalar and {} or unit.variants) do
+      for _, row in ipairs(timeline.meanings[variant].rows) do
+        table.insert(rows, row_cells(variant, row))
+      end
+    end
+  end
+  page[#page + 1] = (timeline.clock or rows[1]) and "## Timeline" or nil
+  page[#page + 1] = timeline.clock and clock_text(timeline.clock)
+  add_table(page, { "Record", "Only if", "Makes", "Members", "Arguments" }, rows)
 end
 
 ---@param page string[]
@@ -205,6 +268,9 @@ local function emit_reference(format)
         add_fields(page, unit.variants[1])
       end
     end
+  end
+  if format.timeline then
+    add_timeline(page, format, format.timeline)
   end
   for _, enum in ipairs(format.enums) do
     add_enum(page, enum)

@@ -1,6 +1,8 @@
 -- What the decoder's and the encoder's emitters share: expressions, and the walk over steps.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local names = require("gen.names")
+local terms = require("gen.terms")
 
 local steps = {}
 
@@ -80,13 +82,13 @@ end
 
 -- The C expression for all of these terms.
 ---@param format Format
----@param terms Term[]
+---@param list Term[]
 ---@param nested boolean? It will be an operand.
 ---@return string
-function steps.condition(format, terms, nested)
+function steps.condition(format, list, nested)
   local tests = {}
-  for i, term in ipairs(terms) do
-    tests[i] = test(format, term, #terms == 1 and not nested)
+  for i, term in ipairs(list) do
+    tests[i] = test(format, term, #list == 1 and not nested)
   end
   return table.concat(tests, " && ")
 end
@@ -96,14 +98,14 @@ local OPPOSITE =
 
 -- The C expression for "not all of these terms".
 ---@param format Format
----@param terms Term[]
+---@param list Term[]
 ---@return string
-function steps.negation(format, terms)
+function steps.negation(format, list)
   local tests = {}
-  for i, term in ipairs(terms) do
+  for i, term in ipairs(list) do
     local opposite = setmetatable({ test = OPPOSITE[term.test] }, { __index = term })
-    local text = test(format, opposite, #terms == 1)
-    tests[i] = #terms > 1 and text:find("&&") and "(" .. text .. ")" or text
+    local text = test(format, opposite, #list == 1)
+    tests[i] = #list > 1 and text:find("&&") and "(" .. text .. ")" or text
   end
   return table.concat(tests, " || ")
 end
@@ -140,25 +142,21 @@ end
 ---@return string[]
 function steps.walk(format, list, emit, depth)
   depth = depth or 0
-  local lines, i, previous = {}, 1, nil
-  while list[i] do
-    local term, run = list[i].terms[depth + 1], { list[i] }
-    while term and list[i + #run] and (list[i + #run].terms[depth + 1] or {}).key == term.key do
-      table.insert(run, list[i + #run])
-    end
+  local lines, previous = {}, nil
+  for _, run in ipairs(terms.runs(list, depth + 1)) do
+    local term = run.term
     local more = term
         and steps.guard(steps.condition(format, { term }), steps.walk(format, run, emit, depth + 1))
-      or { (emit(list[i])) }
+      or { (emit(run[1])) }
     if term and previous and #more > 0 and is_other_versions(previous, term) then
       lines[#lines] = (lines[#lines] .. "\nelse" .. more[1]:match("^if %b()(.*)")):gsub(
         "}\nelse",
         "} else"
       )
     else
-      table.move(more, 1, #more, #lines + 1, lines)
+      arrays.append(lines, more)
     end
     previous = #more > 0 and term or nil
-    i = i + #run
   end
   return lines
 end
@@ -211,10 +209,10 @@ end
 ---@param type string
 ---@param name string
 ---@param value string
----@param terms Term[]
+---@param present Term[]
 ---@return string
-function Locals:set(type, name, value, terms)
-  if #terms == 0 then
+function Locals:set(type, name, value, present)
+  if #present == 0 then
     return ("%s %s = %s;"):format(type, name, value)
   end
   if not self.is_hoisted[name] then
@@ -345,7 +343,7 @@ end
 function steps.concat(...)
   local all = {}
   for _, lines in ipairs({ ... }) do
-    table.move(lines, 1, #lines, #all + 1, all)
+    arrays.append(all, lines)
   end
   return all
 end

@@ -40,8 +40,8 @@ end
 local function free_number(tag)
   local taken = {}
   for _, variant in ipairs(tag.variant.unit.variants) do
-    for _, mark in ipairs(variant.marks) do
-      taken[mark.field.constant] = taken[mark.field.constant] or mark.field.name == tag.name
+    if variant.tag_mark then
+      taken[variant.tag_mark.field.constant] = true
     end
   end
   local number = 1
@@ -62,7 +62,7 @@ local function sample_number(sampler, f)
   end
   if f == f.variant.extensions then
     value = max
-  elseif f.variant.is_unknown and (f.is_tag or f.name == "spare") then
+  elseif f.variant.is_unknown and (f.is_tag or f.is_spare) then
     value = f == f.variant.unit.tag and free_number(f) or 0
   elseif math.ult(max, value) then
     value = value % (max + 1)

@@ -166,10 +166,8 @@ end
 ---@param one Equation
 ---@return { value: string, fits: fun(version: integer): boolean }[]
 local function edges_of(row, one)
-  local m, f, edges =
-    one.member,
-    one.source, --[[@as Field]]
-    {}
+  local m, edges = one.member, {}
+  local f = one.source --[[@as Field]]
   ---@return boolean
   local function never()
     return false

@@ -1,5 +1,5 @@
 -- Lowers one equation of a row: `member = source`.
-local member = require("gen.kinds.member")
+local arrays = require("gen.arrays")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
 local types = require("gen.kinds.types")
@@ -39,7 +39,7 @@ end
 ---@param node Node
 ---@return Field?
 function equation.wire_field(scope, node)
-  local f = member.find(scope.report, node, scope.fields, "field of " .. scope.record.name)
+  local f = shape.find(scope.report, node, scope.fields, "field of " .. scope.record.name)
   if f and not terms.include(scope.record.terms, terms.beyond_version(f.terms)) then
     return scope.report:add(
       node.at,
@@ -124,9 +124,9 @@ end
 ---@return Equation?
 local function lower_remembered(scope, m, node)
   local is_memo, kinds = node.name == "memo", scope.kinds
-  local known = member.by_name(is_memo and kinds.facts or kinds.context)
+  local known = arrays.by_name(is_memo and kinds.facts or kinds.context)
   local what = is_memo and "fact" or "context member"
-  local source = member.find(scope.report, node.args[1], known, what)
+  local source = shape.find(scope.report, node.args[1], known, what)
   if not source then
     return nil
   end
@@ -177,7 +177,7 @@ end
 ---@return integer?, string?
 function equation.number(report, node, enum)
   if enum and node.kind == "string" then
-    return member.find(report, node, enum.values, "value of " .. enum.name), node.value
+    return shape.find(report, node, enum.values, "value of " .. enum.name), node.value
   end
   return shape.value(report, node, "integer", "this constant")
 end
@@ -189,7 +189,7 @@ end
 local function lower_constant(report, m, node)
   local value, name
   if m.choice then
-    value = member.find(report, node, m.choice.named, "option of " .. m.choice.name)
+    value = shape.find(report, node, m.choice.named, "option of " .. m.choice.name)
   elseif m.type == "bool" then
     value = shape.value(report, node, "boolean", ('"%s"'):format(m.name))
   elseif m.type == "u64" then

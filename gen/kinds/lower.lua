@@ -1,4 +1,5 @@
 -- Lowers `events`, `choice`, `detail`, `kind` and `map` declarations, and checks them.
+local arrays = require("gen.arrays")
 local check = require("gen.kinds.check")
 local lower_row = require("gen.kinds.row")
 local member = require("gen.kinds.member")
@@ -49,7 +50,7 @@ local function lower_choice(report, declaration)
     doc = options.doc,
     prefix = options.prefix or name,
     options = list,
-    named = member.by_name(list),
+    named = arrays.by_name(list),
   }
 end
 
@@ -71,10 +72,10 @@ local function lower_details(spec, choices)
       report:add(detail.at, ('the detail "%s" has no members'):format(detail.name))
     end
   end
-  local named, ordered = member.by_name(details), {}
+  local named, ordered = arrays.by_name(details), {}
   for _, detail in ipairs(details) do
     for m, node in pairs(lists[detail]) do
-      m.item = member.find(report, node, named, "detail")
+      m.item = shape.find(report, node, named, "detail")
       if m.item and next(lists[m.item]) then
         report:add(node.at, ('"%s" holds a list, so it cannot be in one'):format(m.item.name))
       elseif m.item then
@@ -98,7 +99,7 @@ local function lower_kind(report, declaration, details)
   local schema = { doc = "line", label = "line", detail = "node", rows = "boolean" }
   local options = shape.options(report, declaration.body, schema, "a kind")
   shape.no_more_items(report, declaration.body, 0)
-  local detail = options.detail and member.find(report, options.detail, details, "detail")
+  local detail = options.detail and shape.find(report, options.detail, details, "detail")
   if detail then
     detail.is_in_event = true
   end
@@ -119,10 +120,7 @@ end
 ---@param body Node
 ---@param context Node?
 local function lower_shared(spec, kinds, body, context)
-  local report, taken = spec.report, {}
-  for word in RESERVED:gmatch("%S+") do
-    taken[word] = true
-  end
+  local report, taken = spec.report, arrays.set_of_words(RESERVED)
   kinds.shared = {
     { name = "time", at = kinds.at, type = "i64", is_given = true, doc = "In nanoseconds." },
   }
@@ -139,11 +137,11 @@ local function lower_shared(spec, kinds, body, context)
     end
   end
   local own = member.lower_all(spec, body.items, {
-    choices = member.by_name(kinds.choices),
+    choices = arrays.by_name(kinds.choices),
     schema = { doc = "line", enum = "name", max = "integer", aside = "boolean" },
     taken = taken,
   })
-  table.move(own, 1, #own, #kinds.shared + 1, kinds.shared)
+  arrays.append(kinds.shared, own)
 end
 
 ---@param spec Spec
@@ -161,11 +159,11 @@ local function lower_events(spec, kinds, body)
     quick = "boolean",
   }, "`events`")
   local usual = #frames == 1 and frames[1].name or "record"
-  local node = options.frame or member.quoted(usual, kinds.at)
-  local frame = member.find(report, node, spec.declared.frame, "frame")
+  local node = options.frame or shape.quoted(usual, kinds.at)
+  local frame = shape.find(report, node, spec.declared.frame, "frame")
   kinds.doc, kinds.frame = options.doc, frame and spec.unit(frame.name, kinds.at) --[[@as Unit]]
   for _, role in ipairs({ "strings", "stacks" }) do
-    local found = options[role] and member.find(report, options[role], spec.declared.table, "table")
+    local found = options[role] and shape.find(report, options[role], spec.declared.table, "table")
     kinds[role] = found and found.name
   end
   kinds.quick = options.quick
@@ -205,9 +203,9 @@ local function lower_kinds(spec)
   for i, choice in ipairs(spec.listed.choice) do
     kinds.choices[i] = lower_choice(report, choice)
   end
-  kinds.details = lower_details(spec, member.by_name(kinds.choices))
+  kinds.details = lower_details(spec, arrays.by_name(kinds.choices))
   for i, kind in ipairs(numbering.sort(spec, kinds.name, spec.listed.kind)) do
-    kinds.kinds[i] = lower_kind(report, kind, member.by_name(kinds.details))
+    kinds.kinds[i] = lower_kind(report, kind, arrays.by_name(kinds.details))
   end
   lower_events(spec, kinds, declaration.body)
   for _, map in ipairs(#report.faults == 0 and spec.listed.map or {}) do

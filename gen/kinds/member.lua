@@ -43,11 +43,7 @@ local function apply_options(spec, m, options)
   m.doc, m.aside, m.max, m.index = options.doc, options.aside, options.max, options.index
   m.enum = spec.enums[options.enum]
   if options.enum and not m.enum then
-    spec.report:add(
-      m.at,
-      ('no enum is called "%s"'):format(options.enum),
-      Report.suggest(options.enum, spec.enums)
-    )
+    spec.report:no_such(m.at, "enum", options.enum, spec.enums)
   elseif (m.enum or m.max or m.index) and m.type ~= "u64" then
     spec.report:add(m.at, '"enum", "max" and "index" are for a u64')
   end
@@ -83,52 +79,6 @@ function member.lower_all(spec, nodes, scope)
     end
   end
   return members, lists
-end
-
--- A list's entries by their names.
----@generic T
----@param list T[]
----@return table<string, T>
-function member.by_name(list)
-  local named = {}
-  for _, entry in ipairs(list) do
-    named[
-      (entry --[[@as Member]]).name
-    ] = entry
-  end
-  return named
-end
-
--- A word as if it were written in quotes.
----@param word string
----@param at Place
----@return Node
-function member.quoted(word, at)
-  return {
-    kind = "string",
-    value = word,
-    at = at,
-    name = "",
-    args = {},
-    items = {},
-    keys = {},
-    fields = {},
-  }
-end
-
--- The entry that a node names; otherwise a fault, and nil.
----@generic T
----@param report Report
----@param node Node
----@param named table<string, T>
----@param what string
----@return T?
-function member.find(report, node, named, what)
-  local name = shape.value(report, node, "name", "the name of a " .. what)
-  if name and not named[name] then
-    report:add(node.at, ('no %s is called "%s"'):format(what, name), Report.suggest(name, named))
-  end
-  return named[name]
 end
 
 -- All the members that an event of this kind has.

@@ -1,6 +1,6 @@
 -- Lowers a row: `map "Record" { Kind { member = source, ... }, option = ... }`.
+local arrays = require("gen.arrays")
 local equation = require("gen.kinds.equation")
-local member = require("gen.kinds.member")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 
@@ -55,13 +55,13 @@ local function lower_tests(scope, row, given, where)
   end
   for _, key in ipairs(given and given.keys or {}) do
     local node = assert(given).fields[key]
-    local fact = member.find(report, member.quoted(key, node.at), facts, "yes-or-no fact")
+    local fact = shape.find(report, shape.quoted(key, node.at), facts, "yes-or-no fact")
     local value = shape.value(report, node, "boolean", ('"%s"'):format(key))
     table.insert(row.given, { fact = fact, value = value })
   end
   for _, key in ipairs(where and where.keys or {}) do
     local node, was_used = assert(where).fields[key], scope.used[scope.fields[key]]
-    local f = equation.wire_field(scope, member.quoted(key, node.at))
+    local f = equation.wire_field(scope, shape.quoted(key, node.at))
     local value, name = equation.number(report, node, f and f.enum)
     if f and (was_used or equation.sort_of(scope.kinds, f) ~= "unsigned") then
       report:add(node.at, "`where` tests an unsigned field that no equation uses")
@@ -80,7 +80,7 @@ end
 local function account_for_fields(scope, row, fill)
   local report = scope.report
   for _, node in ipairs(shape.items(report, fill, '"fill"')) do
-    local f = member.find(report, node, scope.fields, "field of " .. row.record.name)
+    local f = shape.find(report, node, scope.fields, "field of " .. row.record.name)
     if scope.used[f] then
       report:add(node.at, ('"%s" is already accounted for'):format(node.value))
     elseif f then
@@ -102,9 +102,9 @@ end
 ---@param row Row
 ---@param options table<string, any>
 local function lower_options(scope, row, options)
-  local report, context = scope.report, member.by_name(scope.kinds.context)
+  local report, context = scope.report, arrays.by_name(scope.kinds.context)
   for _, node in ipairs(shape.items(report, options.needs, '"needs"')) do
-    row.needs[#row.needs + 1] = member.find(report, node, context, "context member")
+    row.needs[#row.needs + 1] = shape.find(report, node, context, "context member")
   end
   row.stateless, row.quick = options.stateless, options.quick
   row.is_alias = options.alias_of ~= nil
@@ -123,15 +123,15 @@ end
 ---@return Variant?, EventKind?
 local function both_ends(report, kinds, declaration)
   local at, call = declaration.at, declaration.body.items[1]
-  local records = member.by_name({ table.unpack(kinds.frame.variants, 2) })
-  local record = member.find(report, member.quoted(declaration.name, at), records, "record")
+  local records = arrays.by_name({ table.unpack(kinds.frame.variants, 2) })
+  local record = shape.find(report, shape.quoted(declaration.name, at), records, "record")
   if not call or call.kind ~= "call" or #call.args ~= 1 or call.args[1].kind ~= "table" then
     return report:add(at, "a row needs a kind", 'write map "Record" { Kind { member = ... } }')
   end
   shape.no_more_items(report, declaration.body, 1)
   shape.no_more_items(report, call.args[1], 0)
-  local name = member.quoted(call.name, call.at)
-  return record, member.find(report, name, member.by_name(kinds.kinds), "kind")
+  local name = shape.quoted(call.name, call.at)
+  return record, shape.find(report, name, arrays.by_name(kinds.kinds), "kind")
 end
 
 ---@param report Report

@@ -8,7 +8,16 @@ local condition = {}
 
 -- Each test, and whether it takes several values.
 local TESTS = { is = true, isnt = true, has = true, lacks = true, atleast = false, below = false }
-condition.TESTS = TESTS
+
+-- Whether a node is a test with as many values as that takes.
+---@param node Node
+---@return boolean
+function condition.is_test(node)
+  local takes_several = TESTS[node.name]
+  return node.kind == "call"
+    and takes_several ~= nil
+    and (#node.args == 2 or takes_several and #node.args > 2)
+end
 
 -- The number that a value of a field stands for, and its name if it has one.
 ---@param report Report
@@ -45,11 +54,8 @@ function condition.subject(scope, node)
   local name = shape.value(report, node, "name", "a reference to a field")
   local field = name and (scope.fields[name] or scope.spec.params[name])
   if name and not field and not scope.failed[name] then
-    report:add(
-      node.at,
-      ('no earlier field or param is called "%s"'):format(name),
-      Report.suggest(name, shape.schema(scope.fields, scope.spec.params))
-    )
+    local known = shape.schema(scope.fields, scope.spec.params)
+    report:no_such(node.at, "earlier field or param", name, known)
   elseif
     field
     and (field.kind ~= "number" or field.scalar.class == "signed" or field.scalar.class == "float")
@@ -70,7 +76,7 @@ local function lower_test(scope, node)
       'expected a test such as is("field", 1)',
       Report.suggest(node.name or "", TESTS)
     )
-  elseif #node.args < 2 or (#node.args > 2 and not TESTS[node.name]) then
+  elseif not condition.is_test(node) then
     return report:add(
       node.at,
       ("%s takes a field's name and %s"):format(

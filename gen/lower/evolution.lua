@@ -3,7 +3,7 @@
 -- A name that a record declares several times, for versions that do not overlap, is one field with
 -- several *forms*. Each step holds a form, which says how the value is spelt on the wire. The
 -- variant's `fields` hold the one field, whose type is wide enough for all its forms.
-local Report = require("gen.report")
+local condition = require("gen.lower.condition")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
@@ -52,7 +52,7 @@ function evolution.conflict(a, b)
   local one, other = a.scalar or (a.unit or {}).scalar, b.scalar or (b.unit or {}).scalar
   if a.is_tag or a.either or b.either or a.variant.span == a then
     return "a tag, `or_shortest` and `spans` have one type for all versions"
-  elseif a.wraps and one.width ~= other.width then
+  elseif a.wraps and a.scalar.width ~= b.scalar.width then
     return "a field that wraps has one width"
   elseif one and other then
     return not wider(one, other) and "no C type holds the values of both" or nil
@@ -85,10 +85,7 @@ end
 ---@param first Field
 ---@return Field
 local function start_forms(scope, first)
-  local f = { forms = { first } }
-  for key, value in pairs(first) do
-    f[key] = value
-  end
+  local f = shape.schema(first, { forms = { first } })
   f.word, f.offset, f.padded, f.measures, first.member = nil, nil, nil, nil, f
   for i, other in ipairs(scope.variant.fields) do
     scope.variant.fields[i] = other == first and f or other
@@ -104,7 +101,7 @@ function evolution.add_form(scope, form)
   local report, format, f = scope.spec.report, scope.spec.format, scope.fields[form.name]
   local forms, overlaps = f.forms or { f }, #format.versions == 0
   for _, version in ipairs(format.versions) do
-    overlaps = overlaps or terms.form_in(forms, version) and terms.allow(form.terms, version)
+    overlaps = overlaps or terms.form_in(forms, version) ~= nil and terms.allow(form.terms, version)
   end
   local open, own = terms.beyond_version(f.terms), terms.beyond_version(form.terms)
   local conflict = evolution.conflict(forms[1], form)
@@ -167,7 +164,7 @@ end
 ---@param list Field
 ---@return Unit
 local function item_of_forms(spec, list)
-  local runs, words, scalar = {}, {}, list.forms[1].unit.scalar
+  local runs, words, scalar = {}, {}, assert(list.forms[1].unit.scalar)
   for _, version in ipairs(spec.format.versions) do
     local form = terms.form_in(list.forms, version)
     if form and form.unit.scalar ~= (runs[#runs] or {}).scalar then
@@ -196,7 +193,8 @@ local function item_of_forms(spec, list)
   return unit
 end
 
--- Gives the forms what later entries decided of their field, and the field what they did of its forms.
+-- A later entry may have made a length of the field, or of one form. Now all of them learn of it.
+-- The field itself takes the extent of its longest form.
 ---@param scope Scope
 ---@param f Field
 local function settle_forms(scope, f)
@@ -280,12 +278,7 @@ function evolution.lower_default(report, f, node)
   elseif f.kind == "bytes" then
     f.default = shape.value(report, node, "string", '"default"')
   elseif f.enum and node.kind == "string" then
-    f.default = f.enum.values[node.value]
-      or report:add(
-        node.at,
-        ('"%s" has no value "%s"'):format(f.enum.name, node.value),
-        Report.suggest(node.value, f.enum.values)
-      )
+    f.default = condition.value(report, f, node)
   else
     f.default = shape.value(report, node, "integer", '"default"')
   end

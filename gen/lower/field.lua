@@ -1,8 +1,11 @@
 -- Lowers one field: `{ "name", type, option = ... }`, or bits: `{ "name", offset, width, ... }`.
 local Report = require("gen.report")
+local arrays = require("gen.arrays")
 local condition = require("gen.lower.condition")
-local meaning = require("gen.timeline.options")
 local evolution = require("gen.lower.evolution")
+local extent = require("gen.lower.extent")
+local meaning = require("gen.timeline.options")
+local names = require("gen.names")
 local scalars = require("gen.scalars")
 local shape = require("gen.lower.shape")
 local tags = require("gen.lower.tags")
@@ -43,9 +46,7 @@ local SCHEMAS = {
   alias = shape.schema(MEANING, meaning.NUMBER, { doc = "line", max = "integer", width = "count" }),
 }
 
--- The members that generated structs have of their own.
-local RESERVED =
-  { which = true, tail = true, verbatim = true, spare = true, extensions = true, unknown = true }
+local FOR_UNSIGNED = arrays.of_words("enum flags index max is tag spans repeats")
 
 ---@class Type
 ---@field kind string
@@ -162,27 +163,13 @@ local function lower_meaning(spec, f, options)
   for _, pair in ipairs({ { "enum", "enum" }, { "flags", "flags" }, { "index", "table" } }) do
     local name, known = options[pair[1]], spec.declared[pair[2]]
     if name and not known[name] then
-      spec.report:add(
-        f.at,
-        ('no %s is called "%s"'):format(pair[2], name),
-        Report.suggest(name, known)
-      )
+      spec.report:no_such(f.at, pair[2], name, known)
     end
   end
   f.enum = spec.enums[options.enum or options.flags]
   local scalar = f.scalar or f.unit and f.unit.scalar
   if not scalar or scalar.class ~= "unsigned" then
-    for _, key in ipairs({
-      "enum",
-      "flags",
-      "index",
-      "max",
-      "is",
-      "tag",
-      "spans",
-      "repeats",
-      f.kind ~= "bytes" and "show" or nil,
-    }) do
+    for _, key in ipairs(arrays.concat(FOR_UNSIGNED, { f.kind ~= "bytes" and "show" or nil })) do
       if options[key] then
         spec.report:add(f.at, ('"%s" needs an unsigned integer'):format(key))
       end
@@ -198,7 +185,13 @@ local function lower_repeats(scope, f, node)
   local first = condition.subject(scope, node)
   if not first then
     scope.is_broken = true
-  elseif f.is_tag or f.constant or first.repeats or first.forms or not terms.include(f.terms, first.terms) then
+  elseif
+    f.is_tag
+    or f.constant
+    or first.repeats
+    or first.forms
+    or not terms.include(f.terms, first.terms)
+  then
     scope.spec.report:add(
       node.at,
       ('"%s" cannot repeat "%s"'):format(f.name, first.name),
@@ -249,107 +242,6 @@ local function lower_number(scope, f, options)
   f.max = options.max ~= scalars.capacity(f) and options.max or nil
 end
 
----@param report Report
----@param f Field
----@param length Field
----@return nil
-function field.refuse_length(report, f, length)
-  return report:add(
-    f.at,
-    ('"%s" and its length "%s" are not present together'):format(f.name, length.name),
-    "give both the same `when`, `since` and `before`"
-  )
-end
-
--- Lowers `len` or `count`. The first field that a length measures is the one it is derived from.
----@param scope Scope
----@param f Field
----@param node Node
----@return Length?
-local function lower_length(scope, f, node)
-  local report = scope.spec.report
-  if node.kind == "integer" then
-    return { how = "fixed", value = shape.value(report, node, "count", "a fixed length") or 1 }
-  elseif shape.is_word(node, "rest") then
-    scope.take_rest(node.at)
-    return { how = "rest" }
-  elseif shape.is_call(node, "popcount") and #node.args == 1 and f.kind == "list" then
-    local mask = condition.subject(scope, node.args[1])
-    return mask and { how = "popcount", field = mask }
-  elseif node.kind ~= "string" then
-    return report:add(
-      node.at,
-      "expected a length",
-      'give a field\'s name, a number, rest, or for an array popcount "mask"'
-    )
-  end
-  local length = evolution.form_under(field.claim_length(scope, node), f.terms)
-  if not length then
-    return nil
-  end
-  local first = length.measures or f
-  local is_alike = first.name == f.name and first.nul == f.nul and first.align == f.align
-  if length.region or ((first.nul or f.nul) and not is_alike) then
-    return report:add(node.at, ('"%s" is already the length of something else'):format(length.name))
-  elseif not terms.include(f.terms, length.terms) then
-    return field.refuse_length(report, f, length)
-  end
-  length.measures, length.home = first, "local"
-  return { how = "field", field = length }
-end
-
--- The field that a node names as a length, if it can be one.
----@param scope Scope
----@param node Node
----@return Field?
-function field.claim_length(scope, node)
-  local length = condition.subject(scope, node)
-  if
-    length
-    and (
-      length.home == "param"
-      or length.is_tag
-      or length.constant
-      or length.repeats
-      or length.index
-      or length == scope.variant.span
-      or length == scope.variant.extensions
-    )
-  then
-    return scope.spec.report:add(
-      node.at,
-      ('"%s" cannot be a length'):format(length.name),
-      "a length is a plain earlier field, which the encoder derives"
-    )
-  end
-  return length
-end
-
----@param scope Scope
----@param f Field
----@param options table<string, any>
-local function lower_extent(scope, f, options)
-  local key = f.kind == "list" and "count" or "len"
-  f.nul, f.align = options.nul, options.align
-  if options[key] then
-    f.length = lower_length(scope, f, options[key])
-    scope.is_broken = scope.is_broken or not f.length
-  elseif not f.nul then
-    scope.spec.report:add(
-      f.at,
-      ('"%s" needs a "%s"'):format(f.name, key),
-      f.kind == "bytes" and "or nul = true, if a NUL ends it" or nil
-    )
-    scope.is_broken = true
-  end
-  local how = f.length and f.length.how
-  if f.align and (how == "fixed" and f.nul or how == "rest" and not f.nul) then
-    scope.spec.report:add(f.at, '"align" has no meaning with this length')
-  elseif f.kind == "list" then
-    f.unit[how == "rest" and "fills_rest" or "counted"] = true
-  end
-end
-
 -- The name of `{ "name", ... }`, which must be new among `taken`.
 ---@param report Report
 ---@param node Node
@@ -362,7 +254,7 @@ local function lower_name(report, node, taken)
   local name = shape.value(report, node.items[1], "name", "a field's name")
   if name and name:find("%u") then
     return report:add(node.at, ('the field name "%s" is not in lower case'):format(name))
-  elseif RESERVED[name] then
+  elseif names.OWN_MEMBERS[name] then
     return report:add(
       node.at,
       ('"%s" is a member that generated structs have of their own'):format(name),
@@ -427,7 +319,7 @@ function field.lower(scope, node, outer, word)
   if f.kind == "number" then
     lower_number(scope, f, options)
   elseif f.kind ~= "group" then
-    lower_extent(scope, f, options)
+    extent.lower(scope, f, options)
   end
   if options.default then
     evolution.lower_default(report, f, options.default)

@@ -3,10 +3,10 @@ local Report = require("gen.report")
 local evolution = require("gen.lower.evolution")
 local field = require("gen.lower.field")
 local find_packing = require("gen.lower.packing")
-local lower_header_fields = require("gen.timeline.header")
+local header = require("gen.lower.header")
 local lower_kinds = require("gen.kinds.lower")
+local lower_table = require("gen.lower.table")
 local lower_timeline = require("gen.timeline.lower")
-local meaning = require("gen.timeline.options")
 local numbering = require("gen.lower.numbering")
 local order = require("gen.lower.order")
 local scalars = require("gen.scalars")
@@ -110,7 +110,7 @@ local function lower_enum(spec, declaration, is_flags)
   shape.no_more_items(report, body, 0)
   for _, name in ipairs(body.keys) do
     local node = body.fields[name]
-    local key = setmetatable({ kind = "string", value = name }, { __index = node })
+    local key = shape.quoted(name, node.at)
     if name == "doc" then
       enum.doc = shape.value(report, node, "line", '"doc"')
     elseif
@@ -140,43 +140,6 @@ local function lower_versions(spec, node)
       table.insert(versions, version)
       spec.has_version[version] = true
     end
-  end
-end
-
----@param spec Spec
----@param node Node
-local function lower_header(spec, node)
-  local report, format = spec.report, spec.format
-  local options = shape.options(
-    report,
-    node,
-    { prefix = "string", version = "node", suffix = "string", sets_order = "boolean" },
-    "a header"
-  )
-  local header, version, capacity = format.header, options.version, 0.0
-  header.prefix, header.suffix = options.prefix or "", options.suffix or ""
-  if #header.prefix + #header.suffix > 256 then
-    report:add(node.at, "a header's magic is longer than the limit of 256 bytes")
-  end
-  local scalar = version and version.kind == "name" and scalars.named[version.name]
-  local digits = shape.is_call(version, "decimal") and #version.args == 1 and version.args[1].value
-    or 0
-  if scalar and scalar.class == "unsigned" and scalar.size and scalar.width <= 32 then
-    header.size, header.digits, capacity =
-      scalar.size, scalar.big and "big" or "little", scalars.mask(scalar.width)
-  elseif math.type(digits) == "integer" and digits >= 1 and digits <= 9 then
-    header.size, header.digits, capacity = digits, "decimal", 10 ^ digits - 1
-  elseif version then
-    return report:add(
-      version.at,
-      "a header's version is a u8, u16 or u32 of either byte order, or decimal(DIGITS)"
-    )
-  end
-  if version and (format.versions[#format.versions] or math.huge) > capacity then
-    report:add(
-      version.at,
-      "the header has a version, so the format needs `versions` that fit in it"
-    )
   end
 end
 
@@ -232,7 +195,7 @@ local function lower_format(spec, declaration)
     )
   end
   if options.header then
-    lower_header(spec, options.header)
+    header.lower_magic(spec, options.header)
   end
 
   local version = {
@@ -283,8 +246,8 @@ local function records_by_frame(spec)
 end
 
 ---@param spec Spec
----@param header Node?
-local function lower_units(spec, header)
+---@param header_node Node?
+local function lower_units(spec, header_node)
   local records, done, items, depth = records_by_frame(spec), {}, {}, 0
   spec.unfinished = {}
   function spec.unit(name, at, is_item)
@@ -320,8 +283,8 @@ local function lower_units(spec, header)
     return items[scalar.name]
   end
 
-  if header and header.items[1] then
-    lower_header_fields(spec, header)
+  if header_node and header_node.items[1] then
+    header.lower_fields(spec, header_node)
   end
   for _, group in ipairs(spec.listed.group) do
     if shape.options(spec.report, group.body, unit.GROUP, "a group").standalone then
@@ -340,51 +303,6 @@ local function lower_units(spec, header)
       )
     end
   end
-end
-
----@param spec Spec
----@param declaration Declaration
-local function lower_table(spec, declaration)
-  local report, at = spec.report, declaration.at
-  local options = shape.options(
-    report,
-    declaration.body,
-    shape.schema(meaning.TABLE, { doc = "line", defined_by = "name", key = "name", value = "name" }),
-    "a table"
-  )
-  shape.no_more_items(report, declaration.body, 0)
-  local record = spec.records[options.defined_by]
-  if options.external then
-    return options.defined_by and report:add(at, "no record defines an external table")
-  elseif not record or record.defines then
-    return report:add(
-      at,
-      '"defined_by" must name a record that defines no other table',
-      options.defined_by and Report.suggest(options.defined_by, spec.records)
-        or "for a table that the trace does not hold, write external = true"
-    )
-  end
-  local stored = {}
-  for _, f in ipairs(record.members) do
-    stored[f.name] = f
-  end
-  local key, value = stored[options.key], stored[options.value]
-  if
-    not key
-    or key.kind ~= "number"
-    or key.scalar.class ~= "unsigned"
-    or (options.value and not value)
-  then
-    return report:add(
-      at,
-      ('"key" must name an unsigned field of %s, and "value" another of its fields'):format(
-        record.name
-      ),
-      Report.suggest(key and options.value or options.key or "", stored)
-    )
-  end
-  record.defines = { name = declaration.name, at = at, record = record, key = key, value = value }
-  table.insert(spec.format.tables, record.defines)
 end
 
 ---@param spec Spec

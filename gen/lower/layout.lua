@@ -2,6 +2,7 @@
 local Report = require("gen.report")
 local condition = require("gen.lower.condition")
 local evolution = require("gen.lower.evolution")
+local extent = require("gen.lower.extent")
 local field = require("gen.lower.field")
 local lower_region = require("gen.lower.region")
 local scalars = require("gen.scalars")
@@ -355,7 +356,7 @@ function layout.finish(scope)
     if f.home == "variant" then
       table.insert(variant.members, f)
     elseif f.measures and not scope.is_broken and not evolution.always_measures(f) then
-      field.refuse_length(scope.spec.report, f.measures, f)
+      extent.refuse_length(scope.spec.report, f.measures, f)
     end
   end
   variant.is_broken = scope.is_broken

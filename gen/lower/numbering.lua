@@ -41,11 +41,7 @@ function numbering.check_names(spec)
   local known = shape.schema(spec.declared.frame, spec.declared.events)
   for _, list in ipairs(spec.listed.numbering) do
     if not known[list.name] then
-      spec.report:add(
-        list.at,
-        ('no frame or `events` is called "%s"'):format(list.name),
-        Report.suggest(list.name, known)
-      )
+      spec.report:no_such(list.at, "frame or `events`", list.name, known)
     end
   end
 end

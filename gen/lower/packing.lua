@@ -3,6 +3,7 @@
 -- A number of fixed size starts at the very next bit, and all else at the next byte. Only steps that
 -- may start inside a byte pay for that. A *phase* is the number of bits taken of the current byte,
 -- or nil where the data decides it.
+local terms = require("gen.terms")
 
 -- The state of one pass over all units.
 ---@class Packing
@@ -51,18 +52,12 @@ end
 ---@param phase integer?
 ---@return integer?
 local function pass_steps(packing, steps, depth, phase)
-  local i = 1
-  while steps[i] do
-    local term, run = steps[i].terms[depth + 1], { steps[i] }
-    while term and steps[i + #run] and (steps[i + #run].terms[depth + 1] or {}).key == term.key do
-      table.insert(run, steps[i + #run])
-    end
-    if not term then
-      phase = pass_step(packing, steps[i], phase)
+  for _, run in ipairs(terms.runs(steps, depth + 1)) do
+    if not run.term then
+      phase = pass_step(packing, run[1], phase)
     elseif pass_steps(packing, run, depth + 1, phase) ~= phase then
       phase = nil
     end
-    i = i + #run
   end
   return phase
 end
@@ -76,8 +71,7 @@ local function find_packing(format)
       for _, variant in ipairs(unit.variants) do
         packing.variant = variant
         local phase = pass_steps(packing, variant.steps, 0, not unit.starts_in_bits and 0 or nil)
-        local is_coded = not variant.is_unknown or unit.keeps_unknown
-        raise(packing, unit, "ends_in_bits", is_coded and phase ~= 0)
+        raise(packing, unit, "ends_in_bits", not variant.is_rejected and phase ~= 0)
         raise(packing, unit, "aligns", variant.aligns)
       end
     end

@@ -1,5 +1,5 @@
 -- Lowers `region { entries..., len = ..., used = ..., unit = ... }`.
-local field = require("gen.lower.field")
+local extent = require("gen.lower.extent")
 local shape = require("gen.lower.shape")
 
 ---@param f Field
@@ -14,8 +14,8 @@ local function has_fixed_size(f)
   return true
 end
 
--- Whether the record has no such length: a constant stands in its place or leaves it out. The
--- unknown record of a frame that rejects those also does without one that only records declare.
+-- Whether the record has no such length, since a constant replaces it or leaves it out. A frame's
+-- rejected record has no fields but the frame's, so it may lack the length too.
 ---@param scope Scope
 ---@param node Node
 ---@return boolean
@@ -24,7 +24,7 @@ local function is_left_out(scope, node)
   if scope.absent[node.value] or scope.constants[node.value] then
     return true
   end
-  return variant.is_unknown == true and not variant.unit.keeps_unknown and (not f or #f.terms > 0)
+  return variant.is_rejected == true and (not f or #f.terms > 0)
 end
 
 -- Makes a field one of those that the region's size is derived for.
@@ -35,7 +35,7 @@ end
 ---@param is_patched boolean It cannot be inserted, even if it stands before the region.
 ---@return Field?
 local function claim(scope, region, node, is_optional, is_patched)
-  local report, part = scope.spec.report, field.claim_length(scope, node)
+  local report, part = scope.spec.report, extent.claim_length(scope, node)
   if part and (part.measures or part.region or (not is_optional and #part.terms > 0)) then
     return report:add(
       node.at,

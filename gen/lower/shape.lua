@@ -5,6 +5,16 @@ local shape = {}
 
 local MAX_NAME = 48
 
+-- Whether text is UTF-8, with nothing that breaks a line or turns the direction of writing.
+---@param text string
+---@return boolean
+function shape.is_line(text)
+  return utf8.len(text) ~= nil
+    and not text:find("%c")
+    and not text:find("\xe2\x80[\xa8-\xae]")
+    and not text:find("\xe2\x81[\xa6-\xa9]")
+end
+
 -- What each kind of value must be, and the test of it. A schema may also give a list of strings
 -- to choose from, or "node" for a value that the caller reads itself.
 ---@type table<string, [string, fun(node: Node): any]>
@@ -48,11 +58,7 @@ local KINDS = {
   line = {
     "one line of UTF-8 text",
     function(node)
-      return node.kind == "string"
-        and utf8.len(node.value)
-        and not node.value:find("%c")
-        and not node.value:find("\xe2\x80[\xa8-\xae]")
-        and not node.value:find("\xe2\x81[\xa6-\xa9]")
+      return node.kind == "string" and shape.is_line(node.value)
     end,
   },
   name = {
@@ -145,9 +151,9 @@ function shape.no_more_items(report, node, count)
   end
 end
 
--- The union of schemas.
----@param ... table<string, Kind>
----@return table<string, Kind>
+-- The union of schemas, or of any tables. A later one's entry replaces an earlier one's.
+---@param ... table<string, any>
+---@return table<string, any>
 function shape.schema(...)
   local all = {}
   for _, schema in ipairs({ ... }) do
@@ -172,6 +178,43 @@ end
 ---@return boolean
 function shape.is_call(node, name)
   return node ~= nil and node.kind == "call" and node.name == name
+end
+
+-- The entry that a node names; otherwise a fault, and nil.
+---@generic T
+---@param report Report
+---@param node Node
+---@param named table<string, T>
+---@param what string
+---@return T?
+function shape.find(report, node, named, what)
+  local name = shape.value(report, node, "name", "the name of a " .. what)
+  if name and not named[name] then
+    report:no_such(node.at, what, name, named)
+  end
+  return named[name]
+end
+
+-- A word as if the spec had it in quotes.
+---@param word string
+---@param at Place
+---@return Node
+function shape.quoted(word, at)
+  ---@type table A node has only the members of its kind.
+  local node = { kind = "string", value = word, at = at }
+  return node
+end
+
+-- `name("field", ...)`, as if the spec had it.
+---@param name string
+---@param field string
+---@param at Place
+---@param ... Node
+---@return Node
+function shape.call(name, field, at, ...)
+  ---@type table
+  local node = { kind = "call", name = name, args = { shape.quoted(field, at), ... }, at = at }
+  return node
 end
 
 return shape

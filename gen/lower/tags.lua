@@ -68,6 +68,11 @@ function tags.find_marks(variant)
       variant.marks[#variant.marks + 1] = is_probed and { source = source, field = f } or nil
     end
   end
+  for _, mark in ipairs(variant.marks) do
+    if mark.field.name == (variant.unit.tag or {}).name then
+      variant.tag_mark = mark
+    end
+  end
 end
 
 -- A tag with an `escape` holds that value when a later field holds the record's number instead.

@@ -141,11 +141,10 @@ end
 ---@param declaration Declaration
 ---@param entries Node[]? Its body, if the frame says how to find where that ends.
 local function lower_unknown(spec, frame, declaration, entries)
-  local camel = names.snake(frame.name):gsub("^%l", string.upper):gsub("_(%w)", string.upper)
-  local variant = unit.add_variant(frame, "Unknown" .. camel, frame.at)
+  local variant = unit.add_variant(frame, "Unknown" .. names.camel(names.snake(frame.name)), frame.at)
   local scope, before_body, is_sized = layout.scope(spec, variant), {}, false
-  variant.is_unknown, variant.doc =
-    true, "A record that the spec does not know." .. (entries and "" or " Its body is the tail.")
+  variant.is_unknown, variant.is_rejected = true, not frame.keeps_unknown
+  variant.doc = "A record that the spec does not know." .. (entries and "" or " Its body is the tail.")
   lower_in_frame(scope, declaration, function()
     is_sized = scope.open ~= nil
     for _, step in ipairs(variant.steps) do
@@ -154,6 +153,7 @@ local function lower_unknown(spec, frame, declaration, entries)
     if scope.head then
       scope.head.spare =
         layout.add_member(scope, "spare", scope.head.scalar, "The header's other bits, in place.")
+      scope.head.spare.show, scope.head.spare.is_spare = "hex", true
     end
     layout.entries(scope, entries or {}, {})
   end)
@@ -253,7 +253,7 @@ end
 local function gather_members(spec, frame)
   local seen = {}
   for _, variant in ipairs(frame.variants) do
-    for _, f in ipairs((frame.keeps_unknown or not variant.is_unknown) and variant.fields or {}) do
+    for _, f in ipairs(variant.is_rejected and {} or variant.fields) do
       local first = seen[f.name]
       if f.home == "frame" and not first then
         seen[f.name] = f

@@ -1,5 +1,4 @@
 -- Expands `use "group"`, and `use "group" { parameter = value, ... }`, to the group's entries.
-local Report = require("gen.report")
 local shape = require("gen.lower.shape")
 
 local use = {}
@@ -71,7 +70,7 @@ function use.splice(scope, node, lower, is_bits)
   local name =
     shape.value(report, #node.args <= 2 and node.args[1] or node, "name", "what `use` takes")
   if name and not groups[name] then
-    report:add(node.at, ('no group is called "%s"'):format(name), Report.suggest(name, groups))
+    report:no_such(node.at, "group", name, groups)
   elseif scope.using[name] then
     report:add(node.at, ('"%s" uses itself'):format(name))
   elseif name then

@@ -1,5 +1,6 @@
 -- Lowers what a format's records mean, once the records themselves are lowered.
 local Report = require("gen.report")
+local arrays = require("gen.arrays")
 local check = require("gen.timeline.check")
 local leaves = require("gen.timeline.leaves")
 local options = require("gen.timeline.options")
@@ -16,16 +17,13 @@ local RUNNING = {
   role = { "scope", "stream", "sequence", "dropped" },
 }
 local CLOCK = { doc = "line", rate = "node", per = "node", seconds = "node", offset = "node" }
-local CLOCK_MOVES =
+local MUST_BE_POSITIVE =
   { rate = "a rate is 1 tick a second or more", per = '"per" is 1 nanosecond or more' }
 
 ---@param scope SourceScope
 ---@param timeline Timeline
 local function lower_tables(scope, timeline)
-  local defined = {}
-  for _, entry in ipairs(scope.spec.format.tables) do
-    defined[entry.name] = entry
-  end
+  local defined = arrays.by_name(scope.spec.format.tables)
   for i, declaration in ipairs(scope.spec.listed.table) do
     local given = declaration.body.fields
     timeline.tables[i] = {
@@ -112,7 +110,7 @@ local function lower_clock(scope, declaration)
       "rate = 1000000000 says that its ticks are nanoseconds"
     )
   end
-  for member, rule in pairs(CLOCK_MOVES) do
+  for member, rule in pairs(MUST_BE_POSITIVE) do
     for _, operand in ipairs(clock[member] or {}) do
       if operand.from == "number" and operand.number <= 0 then
         report:add(given[member].at, rule)
@@ -128,10 +126,11 @@ end
 ---@param meaning RecordMeaning
 local function find_shown(scope, clock, meaning)
   local of_time, effects = {}, {}
-  for _, operand in
-    ipairs(clock and { { running = clock.ticks }, table.unpack(clock.seconds or {}) } or {})
-  do
-    of_time[operand.running or operand] = true
+  if clock then
+    of_time[clock.ticks or false] = true
+    for _, operand in ipairs(clock.seconds or {}) do
+      of_time[operand.running or false] = true
+    end
   end
   for _, effect in ipairs(meaning.effects) do
     effects[effect.leaf] = effect
@@ -142,7 +141,7 @@ local function find_shown(scope, clock, meaning)
       operand.from, operand.running = "running", effect.running
     end
     local is_time, defines = effect and of_time[effect.running], meaning.variant.defines
-    -- An entry with no value stands for the fields that are shown, so its id is none of them.
+    -- An entry with no `value` shows as its record's fields, which should not repeat its id.
     local is_key = defines and defines.key == leaf.field and not defines.value
     if leaves.is_telling(leaf.field) and leaf ~= meaning.inner and not is_time and not is_key then
       table.insert(meaning.shown, { name = leaf.field.shown_as or leaf.name, source = { operand } })
@@ -231,11 +230,7 @@ local function lower_rows(scope, timeline, meanings)
   for _, declaration in ipairs(spec.listed.timeline) do
     local meaning = known[declaration.name]
     if not meaning then
-      spec.report:add(
-        declaration.at,
-        ('no record is called "%s"'):format(declaration.name),
-        Report.suggest(declaration.name, spec.records)
-      )
+      spec.report:no_such(declaration.at, "record", declaration.name, spec.records)
     elseif not meaning.variant.is_broken then
       scope.variant, timeline.has_rows = meaning.variant, true
       row.lower(scope, meaning, declaration)
@@ -264,7 +259,7 @@ local function lower(spec)
       local meaning =
         { variant = variant, leaves = leaves.of(variant), effects = {}, shown = {}, rows = {} }
       timeline.meanings[variant], meanings[#meanings + 1] = meaning, meaning
-      if unit.keeps_unknown or not variant.is_unknown then
+      if not variant.is_rejected then
         find_effects(scope, timeline, meaning)
       end
     end

@@ -1,5 +1,6 @@
 -- Lowers `timeline "Record" { where = ..., Target { member = source, ... }, ... }`.
 local Report = require("gen.report")
+local arrays = require("gen.arrays")
 local leaves = require("gen.timeline.leaves")
 local lower_tests = require("gen.timeline.where")
 local shape = require("gen.lower.shape")
@@ -16,6 +17,7 @@ local SORT_WORDS = {
   list = "an array",
   entry = "a record",
 }
+local ANY_VALUE = { integer = true, float = true, text = true }
 local NAMERS = { thread = "ThreadName", process = "ProcessName" }
 
 -- `{ field = value, field = { value, ... }, TEST, ... }`, or one test.
@@ -24,21 +26,19 @@ local NAMERS = { thread = "ThreadName", process = "ProcessName" }
 ---@param node Node?
 ---@return Term[]
 local function lower_where(scope, outer, node)
-  local is_table = node and node.kind == "table"
-  local tests = is_table and { table.unpack(assert(node).items) } or { node }
-  for _, key in ipairs(is_table and assert(node).keys or {}) do
-    local value = assert(node).fields[key]
-    local values = value.kind == "table"
-        and shape.items(scope.spec.report, value, "a list of values")
+  if not node then
+    return outer
+  end
+  local report, is_table = scope.spec.report, node.kind == "table"
+  local tests = is_table and { table.unpack(node.items) } or { node }
+  for _, key in ipairs(is_table and node.keys or {}) do
+    local value = node.fields[key]
+    local values = value.kind == "table" and shape.items(report, value, "a list of values")
       or { value }
-    local args = { { kind = "string", value = key, at = value.at }, table.unpack(values) }
-    table.insert(tests, { kind = "call", name = "is", args = args, at = value.at })
+    table.insert(tests, shape.call("is", key, value.at, table.unpack(values)))
   end
   return lower_tests(scope, outer, tests)
-    or scope.spec.report:add(
-      assert(node).at,
-      "this never holds: the record's constants rule it out"
-    )
+    or report:add(node.at, "this never holds: the record's constants rule it out")
     or {}
 end
 
@@ -63,8 +63,8 @@ local function by_enum(scope, operand, member, at)
         )
       )
     end
-    local present =
-      terms.join(terms.join(operand.terms, f.default and {} or f.terms), { terms.new("is", f, { value }, { name }) })
+    local present = terms.join(operand.terms, f.default and {} or f.terms)
+    present = terms.join(present, { terms.new("is", f, { value }, { name }) })
     operands[i] = { from = "number", number = choices[name], text = name, terms = present }
   end
   return operands
@@ -105,11 +105,12 @@ local function fit(scope, operand, member, sorts, at)
       or sorts.text and "text or an integer"
       or sorts.float and "a number"
       or "an integer"
+    local namer = sort == "text" and NAMERS[member]
     report:add(
       at,
       ('"%s" takes %s, and this is %s'):format(member, wanted, SORT_WORDS[sort]),
       source.field_hint(scope, operand.text)
-        or sort == "text" and NAMERS[member] and ("give it a number, and name that with %s"):format(NAMERS[member])
+        or namer and "give it a number, and name that with " .. namer
         or nil
     )
   end
@@ -127,7 +128,7 @@ function row.member(scope, member, node, sorts)
   for _, operand in ipairs(source.lower(scope, node) or {}) do
     local operands =
       fit(scope, operand, member, sorts or targets.SORTS[member] or { integer = true }, node.at)
-    table.move(operands, 1, #operands, #fitted + 1, fitted)
+    arrays.append(fitted, operands)
   end
   return fitted[1] and fitted or nil
 end
@@ -140,8 +141,7 @@ local function each_field(scope, node)
   local name, parts = shape.is_call(node, "wire") and node.args[1] and node.args[1].value, {}
   for _, leaf in ipairs(type(name) == "string" and leaves.of(scope.variant) or {}) do
     if leaf.name:sub(1, #name + 1) == name .. "." and leaves.is_telling(leaf.field) then
-      local args = { { kind = "string", value = leaf.name, at = node.at } }
-      table.insert(parts, { kind = "call", name = "wire", args = args, at = node.at })
+      table.insert(parts, shape.call("wire", leaf.name, node.at))
     end
   end
   return parts[1] and parts or { node }
@@ -158,18 +158,22 @@ local function lower_args(scope, node)
   local function add(name, value)
     local operands = source.lower(scope, value)
     local first = operands and operands[1]
+    if not first then
+      return
+    end
     name = name
-      or first
-        and (first.running and first.running.name or first.leaf and (first.leaf.field.shown_as or value.args[1].value))
-    if first and type(name) ~= "string" then
-      report:add(value.at, "this argument needs a name", source.field_hint(scope, first.text) or "write name = ...")
+      or first.running and first.running.name
+      or first.leaf and (first.leaf.field.shown_as or value.args[1].value)
+    if type(name) ~= "string" then
+      local hint = source.field_hint(scope, first.text) or "write name = ..."
+      return report:add(value.at, "this argument needs a name", hint)
     end
     for _, earlier in ipairs(args) do
-      if name and earlier.name == name then
+      if earlier.name == name then
         report:add(value.at, ('two arguments are called "%s"'):format(name))
       end
     end
-    args[#args + 1] = first and { name = name, source = operands } or nil
+    table.insert(args, { name = name, source = operands })
   end
   for _, item in ipairs(node.items) do
     local is_pair = item.kind == "table" and #shape.items(report, item, "an argument") == 2
@@ -253,14 +257,12 @@ end
 local function lower_target(scope, meaning, call, shared)
   local report, target = scope.spec.report, targets.named[call.name]
   local body = call.kind == "call" and #call.args == 1 and call.args[1]
-  if not target or not body or body.kind ~= "table" then
-    return report:add(
-      call.at,
-      call.name and not target and ('a timeline has no "%s"'):format(call.name)
-        or "expected an event and its members",
-      call.name and not target and (targets.HINTS[call.name] or Report.suggest(call.name, targets.named))
-        or 'for example: Instant { name = wire "text" }'
-    )
+  if call.name and not target then
+    local hint = targets.HINTS[call.name] or Report.suggest(call.name, targets.named)
+    return report:add(call.at, ('a timeline has no "%s"'):format(call.name), hint)
+  elseif not body or body.kind ~= "table" then
+    local hint = 'for example: Instant { name = wire "text" }'
+    return report:add(call.at, "expected an event and its members", hint)
   end
   local of_any = {}
   for _, sibling in ipairs(shared.items) do
@@ -269,15 +271,12 @@ local function lower_target(scope, meaning, call, shared)
   shape.no_more_items(report, body, 0)
   local outer, own =
     members_in(report, shared, call.name, of_any), members_in(report, body, call.name, {})
-  local nodes = shape.schema(outer, own) --[[@as table<string, any>]]
+  local nodes = shape.schema(outer, own)
   local where = lower_where(scope, lower_where(scope, {}, outer.where), own.where)
   local made = { at = call.at, target = call.name, where = where, members = {} }
   scope.taken = {}
   for _, member in ipairs(target.members) do
-    local sorts = call.name == "Argument"
-        and member == "value"
-        and { integer = true, float = true, text = true }
-      or nil
+    local sorts = call.name == "Argument" and member == "value" and ANY_VALUE or nil
     local operands = nodes[member] and row.member(scope, member, nodes[member], sorts)
     made.members[#made.members + 1] = operands and { name = member, source = operands } or nil
   end

@@ -1,11 +1,14 @@
 -- Lowers where a value comes from: `wire "field"`, `running "name"`, a constant, and the like.
 local Report = require("gen.report")
+local arrays = require("gen.arrays")
 local leaves = require("gen.timeline.leaves")
 local lower_tests = require("gen.timeline.where")
 local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
 
 local source = {}
+
+local SOURCE_WORDS = { wire = "a field", header = "the header's field", running = "a running value" }
 
 -- The state of lowering a row, or the clock.
 ---@class SourceScope
@@ -24,8 +27,7 @@ function source.field_hint(scope, name)
   local call = leaves.by_name(scope.variant)[name] and "wire"
     or leaves.by_name(header and header.variants[1])[name] and "header"
     or scope.running[name] and "running"
-  local what = call == "running" and "a running value" or call == "header" and "the header's field" or "a field"
-  return call and ('%s is written %s "%s"'):format(what, call, name) or nil
+  return call and ('%s is written %s "%s"'):format(SOURCE_WORDS[call], call, name) or nil
 end
 
 ---@param scope SourceScope
@@ -42,14 +44,15 @@ function source.of_leaf(scope, leaf, from)
   return { from = from or "field", leaf = leaf, terms = {}, table = entries }
 end
 
--- It has the type of the first field that sets it, or else the sign of a signed one that adds to it.
+-- A running value is shown as one of the fields that change it is: the first that sets it, or
+-- else a signed one that adds to it.
 ---@param scope SourceScope
 ---@param running Running
 ---@return Operand
 function source.of_running(scope, running)
   local operand = { from = "running", running = running, terms = {} }
   for _, leaf in ipairs(running.changed_by) do
-    -- A field with a condition would lend it too, and that is a test of another record.
+    -- Not one with a condition, which the engine would test on the row's own record.
     local f = #leaf.field.terms == 0 and leaf.name == leaf.field.name and leaf.field
     if f and f.sets and not (operand.leaf and operand.leaf.field.sets) then
       operand.leaf = leaf
@@ -160,7 +163,7 @@ local function lower_first(scope, node)
   for _, item in ipairs(shape.items(report, node, "what `first` takes")) do
     local operands = source.lower(scope, item)
     is_whole = is_whole and operands ~= nil
-    table.move(operands or {}, 1, #(operands or {}), #all + 1, all)
+    arrays.append(all, operands or {})
   end
   return is_whole and all or nil
 end

@@ -1,4 +1,5 @@
 -- What a row can make, and the members of each.
+local arrays = require("gen.arrays")
 local names = require("gen.names")
 
 local targets = {}
@@ -13,11 +14,7 @@ local targets = {}
 ---@param needs string[]?
 ---@return Target
 local function target(members, needs)
-  local list = {}
-  for member in members:gmatch("%S+") do
-    table.insert(list, member)
-  end
-  return { members = list, needs = needs or {} }
+  return { members = arrays.of_words(members), needs = needs or {} }
 end
 
 local EVENT = "name category process thread "

@@ -4,6 +4,7 @@ local condition = require("gen.lower.condition")
 local leaves = require("gen.timeline.leaves")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
+local shape = require("gen.lower.shape")
 local terms = require("gen.terms")
 
 local NO_RANGE = "on a signed field, `atleast` takes 0 or more, and `below` 0 or less"
@@ -43,7 +44,8 @@ local function within(list, holders)
   local moved = {}
   for i, term in ipairs(list) do
     local is_own = holders[1] and term.subject.home ~= "param"
-    moved[i] = is_own and terms.new(term.test, term.subject, term.values, term.names, holders) or term
+    moved[i] = is_own and terms.new(term.test, term.subject, term.values, term.names, holders)
+      or term
   end
   return moved
 end
@@ -66,12 +68,13 @@ end
 ---@return Term[]?
 local function add_test(scope, outer, test)
   local report, known = scope.spec.report, leaves.by_name(scope.variant)
-  local named = test.kind == "call" and test.args[2] and (condition.TESTS[test.name] or condition.TESTS[test.name] == false and not test.args[3]) and test.args[1]
+  local named = condition.is_test(test) and test.args[1]
   local leaf = named and known[named.value] or nil
   local subject = leaf and leaf.field or named and scope.spec.params[named.value]
   ---@type table Of a layout's scope, conditions need only these.
   local inner = { spec = scope.spec, fields = {}, failed = {} }
   if not named or not subject then
+    -- The test is faulty, and a layout's condition has the words for that.
     for name, other in pairs(known) do
       inner.fields[name] = other.field
     end
@@ -86,12 +89,13 @@ local function add_test(scope, outer, test)
     own = signed_terms(report, subject, test) or {}
   else
     inner.fields[subject.name] = subject
-    local args = { { kind = "string", value = subject.name, at = test.at }, table.unpack(test.args, 2) }
-    own = condition.add(inner, subject.terms, { { kind = "call", name = test.name, args = args, at = test.at } })
+    local plain = shape.call(test.name, subject.name, test.at, table.unpack(test.args, 2))
+    own = condition.add(inner, subject.terms, { plain })
     own = own and { table.unpack(own, #subject.terms + 1) }
   end
   -- A field that has a default is tested for that, where it is absent.
-  own = own and terms.join(present, within(terms.join(subject.default and {} or subject.terms, own), holders))
+  own = own and terms.join(subject.default and {} or subject.terms, own)
+  own = own and terms.join(present, within(own, holders))
   if own and terms.exclusive(outer, own) then
     report:add(test.at, "this test contradicts one around it")
   end

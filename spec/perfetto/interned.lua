@@ -26,7 +26,8 @@ record "InternedMapping" { frame = "interned", number = 19, wire = "Len", use "m
 record "InternedAnnotationText" { frame = "interned", number = 29, wire = "Len", use "message" { of = "entry" },
   doc = "debug_annotation_string_values." }
 
-frame "entry" { use "field", unknown = { use "any" }, doc = "InternedString, and the messages of names that are like it." }
+frame "entry" { use "field", unknown = { use "any" },
+  doc = "InternedString, and the messages of names that are like it." }
 record "EntryId" { frame = "entry", number = 1, wire = "Varint", use "varint",
   doc = "iid." }
 record "EntryText" { frame = "entry", number = 2, wire = "Len", use "string",

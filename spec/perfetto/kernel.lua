@@ -13,7 +13,8 @@ record "SampleCount" { frame = "sample", number = 6, wire = "Varint", use "varin
   doc = "timebase_count." }
 
 frame "sample_defaults" { use "field", unknown = { use "any" }, doc = "PerfSampleDefaults." }
-record "SampleDefaultsTimebase" { frame = "sample_defaults", number = 1, wire = "Len", use "message" { of = "timebase" },
+record "SampleDefaultsTimebase" { frame = "sample_defaults", number = 1, wire = "Len",
+  use "message" { of = "timebase" },
   doc = "timebase: what makes a sample." }
 
 enum "perf_counter" { Unknown = 0, CpuClock = 1 }

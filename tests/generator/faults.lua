@@ -113,10 +113,8 @@ frame "record" { { "type", u8, tag = true }, { "n", u8, since = 2 }, region { bo
 ]]
 )
 each(
-  'format "t" { language = 1, file = "record" }\n@\n' .. RECORD,
-  [[
-frame "record" { { "type", u8, tag = true }, { "n", u8 }, region { body, len = "n" } }\Nrecord "A" { type = 1, doc = "x", sets_order = true, { "m", u16, is = 1 } } --! needs a format with byte_order
-]]
+  'format "t" { language = 1, file = "record" }\n' .. SIZED .. "@",
+  'record "A" { type = 1, doc = "x", sets_order = true, { "m", u16, is = 1 } } --! needs a format with byte_order'
 )
 each(
   'format "t" { language = 1, file = "record" }\n@\nrecord "A" { doc = "x" }',
@@ -274,7 +272,8 @@ local TIMED = FILE
   .. FRAME
   .. 'enum "level" { Info = 0, Odd = 1 } table "names" { external = true } group "pair" { { "a", u8 } }\n'
   .. 'record "A" { type = 1, doc = "x", { "dt", uleb, delta = "time" }, { "level", u8, enum = "level" },\n'
-  .. '  { "text", bytes, nul = true }, { "load", f32 }, { "change", i8 }, { "pair", "pair" }, { "pairs", array "pair", count = 2 } }\n'
+  .. '  { "text", bytes, nul = true }, { "load", f32 }, { "change", i8 },'
+  .. ' { "pair", "pair" }, { "pairs", array "pair", count = 2 } }\n'
 each(
   TIMED .. 'clock "time" { rate = 1 }\n@',
   [==[

@@ -2,7 +2,7 @@
 # `upgrade`, in a format's own tool and in tracemill. Each case is a dump before and after.
 # shellcheck source=tests/support/script.sh
 source tests/support/script.sh
-specs=$root/tests/upgrade
+specs=$root/tests/upgrade/specs
 export XDG_CACHE_HOME=$work/cache
 
 # own_tool SPEC NAME

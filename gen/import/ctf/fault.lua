@@ -2,6 +2,7 @@
 ---@param line integer 0 for the file as a whole.
 ---@param message string
 ---@param ... any What the message's format takes.
+---@return any # It never returns, so it may stand for any value.
 local function fault(line, message, ...)
   error({ line = line, message = message:format(...) })
 end

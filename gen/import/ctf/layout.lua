@@ -218,21 +218,21 @@ local function text_holds(path)
 end
 
 -- Each lays out one kind of type, once it is aligned.
----@type table<string, fun(self: CtfSheet, slot: CtfSlot, path: string, line: integer)>
+---@type table<string, fun(sheet: CtfSheet, slot: CtfSlot, path: string, line: integer)>
 local KINDS = {}
 
-function KINDS.integer(self, slot, path, line)
-  slot.entry = self:add_field(path, line, self:number_type(slot.type))
-  self:describe_number(slot.entry, slot.type, path)
-  self.at = position.after(self.at, slot.type.size)
+function KINDS.integer(sheet, slot, path, line)
+  slot.entry = sheet:add_field(path, line, sheet:number_type(slot.type))
+  sheet:describe_number(slot.entry, slot.type, path)
+  sheet.at = position.after(sheet.at, slot.type.size)
 end
 
 KINDS.float = KINDS.integer
 
-function KINDS.string(self, slot, path, line)
-  slot.entry = self:add_field(path, line, "bytes")
+function KINDS.string(sheet, slot, path, line)
+  slot.entry = sheet:add_field(path, line, "bytes")
   slot.entry.nul, slot.entry.holds = true, text_holds(path)
-  self.at = position.after_any(self.at, 8)
+  sheet.at = position.after_any(sheet.at, 8)
 end
 
 ---@param path string
@@ -243,17 +243,17 @@ local function within(path, name)
 end
 
 -- A field keeps its underscore if it would otherwise be called as another is.
-function KINDS.struct(self, slot, path)
+function KINDS.struct(sheet, slot, path)
   local declared = {}
   for _, field in ipairs(slot.type.fields) do
     declared[field.name] = true
   end
-  table.insert(self.open, slot.inner)
+  table.insert(sheet.open, slot.inner)
   for _, field in ipairs(slot.type.fields) do
     local name = declared[names.plain(field.name)] and field.name or names.plain(field.name)
-    slot.inner[field.name] = self:lay(field.type, within(path, name), field.line)
+    slot.inner[field.name] = sheet:lay(field.type, within(path, name), field.line)
   end
-  table.remove(self.open)
+  table.remove(sheet.open)
 end
 
 -- The tests that a tag has one of these labels. Nil if it never does.
@@ -279,11 +279,11 @@ local function tests_of(tag, labels, line)
   return values[1] and ('is("%s", %s)'):format(name, table.concat(values, ", ")) or nil
 end
 
-function KINDS.variant(self, slot, path, line)
-  local tag = self:resolve(slot.type.tag or fault(line, "this variant has no <tag>"), line)
-  local by_name, entries, start, ends = {}, self.entries, self.at, nil
+function KINDS.variant(sheet, slot, path, line)
+  local tag = sheet:resolve(slot.type.tag or fault(line, "this variant has no <tag>"), line)
+  local by_name, entries, start, ends = {}, sheet.entries, sheet.at, nil
   local entry = Sheet.unsigned(assert(tag.entry))
-  entry.enum = self:enum(tag.type, tag.name, line)
+  entry.enum = sheet:enum(tag.type, tag.name, line)
   for _, label in ipairs(tag.type.labels or fault(line, '"%s" is no enum', slot.type.tag)) do
     by_name[label.name] = by_name[label.name] or {}
     table.insert(by_name[label.name], label)
@@ -293,16 +293,16 @@ function KINDS.variant(self, slot, path, line)
     local plain = names.plain(field.name)
     local labels = by_name[field.name] or by_name[plain] or by_name["_" .. field.name] or {}
     local when = { tests = tests_of(tag, labels, field.line), entries = {}, line = field.line }
-    self:count_field(field.line)
+    sheet:count_field(field.line)
     if when.tests then
-      self.entries, self.at = when.entries, start
-      slot.inner[field.name] = self:lay(field.type, within(path, plain), field.line)
+      sheet.entries, sheet.at = when.entries, start
+      slot.inner[field.name] = sheet:lay(field.type, within(path, plain), field.line)
       table.insert(slot.options, { when = when, labels = labels, slot = slot.inner[field.name] })
       entries[#entries + 1] = when.entries[1] and when or nil
-      ends = position.either(ends or self.at, self.at)
+      ends = position.either(ends or sheet.at, sheet.at)
     end
   end
-  self.entries, self.at = entries, ends or start
+  sheet.entries, sheet.at = entries, ends or start
 end
 
 -- A number, or the name of the field that holds it.
@@ -342,27 +342,27 @@ function Sheet:group(item, path, line)
   return name
 end
 
-function KINDS.array(self, slot, path, line)
-  local item, count = assert(slot.type.item), self:length(assert(slot.type.count), line)
+function KINDS.array(sheet, slot, path, line)
+  local item, count = assert(slot.type.item), sheet:length(assert(slot.type.count), line)
   if count == 0 then
     return
   elseif not item.size or item.size % item.align ~= 0 then
-    local group = self:group(item, path, line)
-    slot.entry = group and self:add_field(path, line, ('array "%s"'):format(group))
-  elseif item.is_text and position.gap(self.at, 8) == 0 then
-    slot.entry = self:add_field(path, line, "bytes")
+    local group = sheet:group(item, path, line)
+    slot.entry = group and sheet:add_field(path, line, ('array "%s"'):format(group))
+  elseif item.is_text and position.gap(sheet.at, 8) == 0 then
+    slot.entry = sheet:add_field(path, line, "bytes")
     slot.entry.means, slot.entry.holds = "text", text_holds(path)
   else
-    slot.entry = self:add_field(path, line, ("array(%s)"):format(self:number_type(item)))
-    self:describe_number(slot.entry, item, path)
+    slot.entry = sheet:add_field(path, line, ("array(%s)"):format(sheet:number_type(item)))
+    sheet:describe_number(slot.entry, item, path)
     slot.entry.holds = item.size == 8 and "payload" or slot.entry.holds
   end
   if slot.entry then
     slot.entry[slot.entry.type == "bytes" and "len" or "count"] = count
   end
   if item.size and item.size % item.align == 0 then
-    self.at = type(count) == "string" and position.after_any(self.at, item.size)
-      or position.after(self.at, count * item.size)
+    sheet.at = type(count) == "string" and position.after_any(sheet.at, item.size)
+      or position.after(sheet.at, count * item.size)
   end
 end
 

@@ -1,6 +1,8 @@
 -- The only two ways by which text of the metadata gets into a spec: as a name, which is made of
 -- letters, digits and underscores, or as a quoted string, which the generator treats as text.
-local snake = require("gen.names").snake
+local arrays = require("gen.arrays")
+local c_names = require("gen.names")
+local shape = require("gen.lower.shape")
 
 local names = {}
 
@@ -8,16 +10,11 @@ local names = {}
 local MAX_STEM = 36
 
 -- A name that starts with one of these words could be one that the spec or its C has of its own.
-local OWN_RECORDS = {}
-for word in
-  ("record packet event item values format params meaning h which tail verbatim unknown"):gmatch("%a+")
-do
-  OWN_RECORDS[word] = true
-end
-local OWN_FIELDS = {}
-for word in ("which tail verbatim spare extensions unknown version"):gmatch("%a+") do
-  OWN_FIELDS[word] = true
-end
+local OWN_RECORDS = arrays.set_of_words(
+  "record packet event item values format params meaning h which tail verbatim unknown"
+)
+
+local camel, snake = c_names.camel, c_names.snake
 
 -- CTF drops one leading underscore, which lets a field be called as a keyword is.
 ---@param name string
@@ -54,13 +51,8 @@ end
 ---@return string
 function names.field(taken, text)
   local stem = stem_of(text, "field")
-  return claim(taken, OWN_FIELDS[stem] and stem .. "_field" or stem, tostring)
-end
-
----@param name string
----@return string
-local function camel(name)
-  return (name:gsub("^%l", string.upper):gsub("_(%w)", string.upper))
+  local is_own = c_names.OWN_MEMBERS[stem] or stem == "version"
+  return claim(taken, is_own and stem .. "_field" or stem, tostring)
 end
 
 -- The name of an event's record.
@@ -89,7 +81,8 @@ end
 ---@return string
 function names.value(taken, label)
   local name = label:sub(1, MAX_STEM):gsub("%W+", "_"):gsub("^_", ""):gsub("_$", "")
-  return claim(taken, name:find("^%a") and name ~= "doc" and name or ("is_" .. name):gsub("_$", ""), tostring)
+  local is_usable = name:find("^%a") and name ~= "doc"
+  return claim(taken, is_usable and name or ("is_" .. name):gsub("_$", ""), tostring)
 end
 
 -- The 64 bits of an unsigned number.
@@ -109,11 +102,7 @@ end
 ---@param text string
 ---@return string
 function names.quote(text)
-  local is_line = utf8.len(text)
-    and not text:find("%c")
-    and not text:find("\xe2\x80[\xa8-\xae]")
-    and not text:find("\xe2\x81[\xa6-\xa9]")
-  local line = is_line and text or text:gsub("[^ -~]", in_hex)
+  local line = shape.is_line(text) and text or text:gsub("[^ -~]", in_hex)
   return '"' .. line:gsub('[\\"]', "\\%0"):gsub("[^ -~]", in_hex) .. '"'
 end
 

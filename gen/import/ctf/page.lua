@@ -1,13 +1,11 @@
 -- The text of a spec, with the line of the metadata that each of its own lines comes from.
+local arrays = require("gen.arrays")
 local names = require("gen.import.ctf.names")
 
 -- A field's options, in the order in which they are written.
-local OPTIONS = {}
-for key in
-  ("tag escape repeats is len count nul enum sets wraps means holds show records hidden"):gmatch("%a+")
-do
-  table.insert(OPTIONS, key)
-end
+local OPTIONS = arrays.of_words(
+  "tag escape repeats is len count nul enum sets wraps means holds show records hidden"
+)
 
 ---@class CtfPage
 ---@field lines string[]

@@ -139,15 +139,15 @@ end
 
 -- Each parses what follows its keyword and the name after that, if any. Nil means that the type
 -- has no body here, and is the one of that name.
----@type table<string, fun(self: TsdlParser, name: string?): CtfType?>
+---@type table<string, fun(parser: TsdlParser, name: string?): CtfType?>
 local NAMED = {}
 
-function NAMED.struct(self)
-  local scan, line, align = self.scan, self.scan.line, 1
+function NAMED.struct(parser)
+  local scan, line, align = parser.scan, parser.scan.line, 1
   if not scan:is("{") then
     return nil
   end
-  local fields = self:fields()
+  local fields = parser:fields()
   if scan:accept("align") then
     scan:expect("(")
     align = scan:take("number")
@@ -156,30 +156,30 @@ function NAMED.struct(self)
   return types.compound("struct", line, fields, align)
 end
 
-function NAMED.variant(self, name)
-  local scan, line, tag = self.scan, self.scan.line, nil
+function NAMED.variant(parser, name)
+  local scan, line, tag = parser.scan, parser.scan.line, nil
   if scan:accept("<") then
-    tag = self:path()
+    tag = parser:path()
     scan:expect(">")
   end
-  local variant = (scan:is("{") or not name) and types.compound("variant", line, self:fields(), 1)
-  return (variant or tag) and types.with(variant or self:find("variant " .. name), { tag = tag })
+  local variant = (scan:is("{") or not name) and types.compound("variant", line, parser:fields(), 1)
+  return (variant or tag) and types.with(variant or parser:find("variant " .. name), { tag = tag })
     or nil
 end
 
-function NAMED.enum(self, name)
-  local scan, line, labels, low = self.scan, self.scan.line, {}, 0
+function NAMED.enum(parser, name)
+  local scan, line, labels, low = parser.scan, parser.scan.line, {}, 0
   if not scan:is(":") and not scan:is("{") then
     return nil
   end
-  local container = scan:accept(":") and self:type() or self:find("int")
+  local container = scan:accept(":") and parser:type() or parser:find("int")
   if container.kind ~= "integer" then
     fault(line, "an enum is stored in an integer")
   end
-  self:braces(function()
+  parser:braces(function()
     local label = scan.kind == "string" and scan:advance() or scan:take("word")
-    low = scan:accept("=") and self:signed_number() or low
-    local high = scan:accept("...") and self:signed_number() or low
+    low = scan:accept("=") and parser:signed_number() or low
+    local high = scan:accept("...") and parser:signed_number() or low
     labels[#labels + 1], low = { name = label, low = low, high = high }, high + 1
     if not scan:is("}") then
       scan:expect(",")

@@ -86,7 +86,7 @@ function Scanner:scan_string(quote)
   while true do
     local stop = text:find("[\\\n" .. quote .. "]", at)
     if not stop or text:find("^\\?\n", stop) then
-      fault(self.line, "this string has no closing quote")
+      return fault(self.line, "this string has no closing quote")
     end
     table.insert(parts, text:sub(at, stop - 1))
     if text:sub(stop, stop) == quote or stop - self.position > MAX_TOKEN then

@@ -1,6 +1,7 @@
 format "t" { language = 1 }
 frame "record" {
-  region { { "type", u8, tag = true }, { "size", u8 }, body, { "again", u8, repeats = "size", from_end = true }, len = "size" },
+  region { { "type", u8, tag = true }, { "size", u8 }, body,
+    { "again", u8, repeats = "size", from_end = true }, len = "size" },
   unknown = "keep",
 }
 record "Text" { type = 1, doc = "x", { "text", bytes, len = rest } }

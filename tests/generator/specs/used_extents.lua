@@ -1,8 +1,10 @@
 format "t" { language = 1 }
 frame "record" {
-  region { { "type", u8, tag = true }, { "whole", u16 }, { "used", u16 }, body, len = "whole", used = "used", unit = bit },
+  region { { "type", u8, tag = true }, { "whole", u16 }, { "used", u16 }, body, len = "whole",
+    used = "used", unit = bit },
 }
-group "in_bytes" { { "whole", u8 }, { "used", u8 }, region { { "text", bytes, len = rest }, len = "whole", used = "used" } }
+group "in_bytes" { { "whole", u8 }, { "used", u8 },
+  region { { "text", bytes, len = rest }, len = "whole", used = "used" } }
 group "item" { { "a", u4 }, { "b", u8 } }
 record "Items" { type = 1, doc = "x", { "items", array "item", count = rest } }
 record "Bytes" { type = 2, doc = "x", { "in", "in_bytes" } }

@@ -23,6 +23,7 @@ record "Bag" { frame = "extra", kind = 1, doc = "x", { "litres", u8, since = 2, 
 record "Coupon" { frame = "extra", kind = 2, since = 2, doc = "x" }
 record "Door" { number = 6, doc = "x",
   { "now", u32, sets = "time", before = 3 }, { "wait", zigzag, delta = "time", since = 3 } }
-record "Till" { number = 7, doc = "x", { "till", u8, sets = "till", before = 2 }, { "till", u16, sets = "till", since = 2 } }
+record "Till" { number = 7, doc = "x", { "till", u8, sets = "till", before = 2 },
+  { "till", u16, sets = "till", since = 2 } }
 record "Pay" { number = 8, doc = "x", { "more", uleb, delta = "cash" } }
 record "Tip" { number = 9, since = 2, doc = "x", { "more", uleb, delta = "cash" } }
