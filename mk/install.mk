@@ -11,7 +11,7 @@ OBJCOPY ?= objcopy
 
 # The headers with public declarations, and all that those include.
 PUBLIC_HEADERS = $(sort $(filter %.h,$(shell $(CC) -I. -MM $$(grep -rl '^TML_BEGIN_PUBLIC' --include='*.h' \
-  --exclude-dir=testing runtime toolkit $(sort $(dir $(filter generated/%,$(LIB_SOURCES))))))))
+  --exclude-dir=testing tracemill.h runtime toolkit $(sort $(dir $(filter generated/%,$(LIB_SOURCES))))))))
 # All that the generator reads when it runs, and the specs.
 GENERATOR_FILES = $(shell find gen runtime spec -type f) generated/lexers/text_lexer.c LICENSE
 STAGE := $(BUILD)/install
@@ -54,7 +54,7 @@ install: all $(STAGE)/libtracemill.a $(STAGE)/tracemill.1 $(STAGE)/tracemill-gen
 	ln -sf tracemill "$(DESTDIR)$(DATADIR)/bash-completion/completions/tracemill-gen"
 	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig"
 	@printf '%s\n' "prefix=$(PREFIX)" "libdir=$(LIBDIR)" "includedir=$(INCLUDEDIR)" "datadir=$(DATADIR)/tracemill" '' \
-	  'Name: tracemill' 'Description: Read, check and convert Go, perf and FXT traces' 'Version: $(VERSION)' \
+	  'Name: tracemill' 'Description: Read, check, cut, redact and convert traces' 'Version: $(VERSION)' \
 	  'Cflags: -I"$${includedir}/tracemill"' 'Libs: -L"$${libdir}" -ltracemill' 'Libs.private: $(LIBS)' \
 	  >"$(DESTDIR)$(LIBDIR)/pkgconfig/tracemill.pc"
 	chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/tracemill.pc"

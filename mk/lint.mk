@@ -3,7 +3,7 @@
 
 .PHONY: lint lint-layout lint-c lint-lua lint-lua-types format
 
-FILES ?= $(shell find gen runtime toolkit tests scripts docs spec -type f \
+FILES ?= $(shell find tracemill.h gen runtime toolkit tests scripts docs spec -type f \
   \( -name '*.[ch]' -o -name '*.lua' -o -name tracemill-gen \) 2>/dev/null | sort)
 C_FILES = $(filter %.c %.h,$(FILES))
 LUA_FILES = $(filter %.lua %/tracemill-gen,$(FILES))

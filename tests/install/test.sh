@@ -72,6 +72,22 @@ test_use_from_make_and_cmake_is_as_the_page_says() {
   follow_page "$root/docs/guides/vendoring.md"
 }
 
+test_the_one_header_is_as_its_page_says() {
+  cp "$trace" app.trace
+  follow_page "$root/docs/reference/c-api.md"
+  tracemill stats app.pftrace
+  ./report "$root/tests/fixtures/ctf/lttng" lttng.json
+  grep -q lttng_ust_tracef lttng.json
+}
+
+test_a_format_links_with_the_installed_library() {
+  tracemill-gen "$prefix/share/tracemill/spec/examples/jobs" -o jobs
+  printf 'Trace jobs1\nFinish dt=50 job=1 outcome=Done\n' | tracemill assemble --spec jobs - -o in
+  # shellcheck disable=SC2046
+  cc -x c "$root/tests/install/linked.c.in" -Ijobs jobs/jobs.c jobs/jobs_reflect.c $(pkg-config --cflags --libs tracemill)
+  ./a.out in | cmp - <(tracemill events --spec jobs in)
+}
+
 test_the_man_pages_cover_every_command_and_option() {
   local program word
   for program in tracemill tracemill-gen; do

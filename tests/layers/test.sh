@@ -18,13 +18,15 @@ toolkit/engine
 toolkit/go toolkit/perf toolkit/fxt toolkit/json toolkit/ctf
 toolkit/export toolkit/report toolkit/merge
 toolkit
+toolkit/api
 toolkit/cli'
 
 formats='toolkit/go toolkit/perf toolkit/fxt toolkit/json toolkit/ctf'
 
 # An installed header keeps its path, so it may lie outside the folder that it belongs to.
 homes='runtime/text.h runtime/text
-toolkit/redact/redact.h toolkit/engine/redact'
+toolkit/redact/redact.h toolkit/engine/redact
+tracemill.h toolkit/api'
 
 # Programs get the text form's declarations from runtime/file.h. The core calls none of them.
 exceptions='runtime/file.h runtime/text.h'

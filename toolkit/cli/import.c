@@ -1,22 +1,14 @@
 /* From a job's options to importers, and from those into a consumer. */
 #include "toolkit/cli/import.h"
 
-#include "toolkit/go/descriptor.h"
-#include "toolkit/merge/merge.h"
 #include "toolkit/model/thread_filter.h"
-#include "toolkit/model/times.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 typedef struct plan {
-  tml_import_options options;
-  int64_t from, until; /* Counted from the first event. */
+  tml_import_plan import;
   int64_t *offsets;
-  size_t offset_count;
-  tml_importer **importers;
-  tml_importer *merged;
-  int64_t *leads; /* NULL, or what is asked for in place of the events. */
   tml_thread_choice threads;
   tml_consumer *filter; /* NULL if all threads pass. */
 } plan;
@@ -49,16 +41,9 @@ static tml_status read_import_options(cli_job *job, tml_import_options *options)
   return status;
 }
 
-size_t cli_count_go_inputs(const cli_job *job) {
-  size_t count = 0;
-  for (size_t i = 0; i < job->input_count; i++)
-    count += tml_is_go(job->inputs[i].format);
-  return count;
-}
-
 /* An option that would be ignored is a mistake worth pointing out. */
 static tml_status check_go_options(cli_job *job, const tml_import_options *options) {
-  if (cli_count_go_inputs(job))
+  if (tml_count_go_inputs(job->inputs, job->input_count))
     return TML_OK;
   static const cli_option for_go[] = {CLI_VIEW, CLI_GOROUTINE, CLI_TASK};
   for (size_t i = 0; i < TML_COUNT(for_go); i++)
@@ -70,14 +55,14 @@ static tml_status check_go_options(cli_job *job, const tml_import_options *optio
 }
 
 static tml_status read_times(cli_job *job, plan *self) {
-  tml_status status = cli_window(job, &self->from, &self->until);
+  tml_status status = cli_window(job, &self->import.job.from, &self->import.job.until);
   for (size_t i = 0; status == TML_OK && i < job->options->given_count; i++) {
     const cli_given *given = &job->options->given[i];
     if (given->option != CLI_OFFSET)
       continue;
-    if (self->offset_count + 1 >= job->input_count)
+    if (self->import.offset_count + 1 >= job->input_count)
       return cli_misuse(job, "give at most one --offset for each file after the first");
-    if (!cli_parse_duration(given->value, &self->offsets[self->offset_count++]))
+    if (!cli_parse_duration(given->value, &self->offsets[self->import.offset_count++]))
       return cli_misuse(job, "--offset takes a time such as 20ms or -1.5s, not \"%s\"",
                         given->value);
   }
@@ -128,83 +113,30 @@ static tml_status open_filter(cli_job *job, plan *self, tml_consumer *consumer) 
              : status;
 }
 
-static tml_status run_window(cli_job *job, const plan *self, tml_importer *importer,
-                             tml_consumer *consumer) {
-  const tml_timeline *timeline = &importer->timeline;
-  job->origin = timeline->start;
-  int64_t start = tml_bound_at(timeline->start, self->from);
-  int64_t end = tml_bound_at(timeline->start, self->until);
-  tml_status status = tml_stream_run(importer, consumer, start, end, &job->error);
-  tml_losses_add(&job->losses, "spans that cross a bound of the window, dropped",
-                 importer->straddlers);
-  return status == TML_OK && (start > timeline->end || end < timeline->start)
-             ? tml_fail_empty_window(timeline, &job->error)
-             : status;
-}
-
-/* A file that is cut short of its first event is an empty trace. It has no clock to be merged by,
- * so among several it is an error. */
-static tml_status finish_empty(cli_job *job, size_t count, tml_consumer *consumer) {
-  if (count > 1)
-    return job->error.status = TML_INVALID;
-  tml_error failure;
-  if (consumer->finish && consumer->finish(consumer, &(tml_timeline){0}, &failure) != TML_OK)
-    job->error = failure;
-  return job->error.status;
-}
-
-static tml_status run(cli_job *job, plan *self, cli_input *inputs, size_t count,
-                      tml_consumer *consumer) {
-  tml_status status = TML_OK;
-  for (size_t i = 0; status == TML_OK && i < count; i++) {
-    job->input = &inputs[i];
-    tml_job work = cli_library_job(job);
-    status = tml_job_import(&work, &self->options, &self->importers[i]);
-  }
-  if (status != TML_OK)
-    return status == TML_TRUNCATED ? finish_empty(job, count, consumer) : status;
-  if (count > 1)
-    status = tml_merge_open(self->importers, count, self->offsets, self->offset_count, &job->losses,
-                            &self->merged, &job->error);
-  tml_importer *importer = count > 1 ? self->merged : self->importers[0];
-  for (size_t i = 0; status == TML_OK && self->leads && i < count; i++)
-    if (__builtin_sub_overflow(tml_merge_start_of(importer, i), importer->timeline.start,
-                               &self->leads[i]))
-      status = tml_fail(&job->error, TML_INVALID, 0, "the files are more than 292 years apart");
-  if (status == TML_OK && !self->leads)
-    status = run_window(job, self, importer, self->filter ? self->filter : consumer);
-  if (importer)
-    job->input = &inputs[importer->input];
-  return status;
-}
-
+/* With `leads`, those are asked for in place of the events. */
 static tml_status import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer,
                          int64_t *leads) {
-  plan self = {.leads = leads,
-               .offsets = calloc(job->input_count, sizeof(int64_t)),
-               .importers = calloc(count, sizeof(tml_importer *))};
-  if (!self.offsets || !self.importers) {
-    free(self.offsets);
-    free(self.importers);
+  int64_t *offsets = calloc(job->input_count, sizeof *offsets);
+  if (!offsets)
     return tml_fail_no_memory(&job->error);
-  }
-  tml_status status = read_import_options(job, &self.options);
+  plan self = {{cli_library_job(job), .inputs = inputs, .count = count, .offsets = offsets},
+               .offsets = offsets};
+  tml_status status = read_import_options(job, &self.import.options);
   if (status == TML_OK)
-    status = check_go_options(job, &self.options);
+    status = check_go_options(job, &self.import.options);
   if (status == TML_OK)
     status = read_times(job, &self);
   if (status == TML_OK)
     status = open_filter(job, &self, consumer);
-  if (status == TML_OK)
-    status = run(job, &self, inputs, count, consumer);
-
+  if (status == TML_OK) {
+    status = leads ? tml_place_inputs(&self.import, leads)
+                   : tml_import_inputs(&self.import, self.filter ? self.filter : consumer);
+    job->input = &inputs[self.import.culprit];
+    job->origin = self.import.origin;
+  }
   tml_consumer_close(self.filter);
   tml_thread_choice_free(&self.threads);
-  tml_importer_close(self.merged);
-  for (size_t i = 0; i < count; i++)
-    tml_importer_close(self.importers[i]);
-  free(self.importers);
-  free(self.offsets);
+  free(offsets);
   return status;
 }
 

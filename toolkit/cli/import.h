@@ -14,8 +14,6 @@
  * consumer. After TML_TRUNCATED too, the consumer has had all that there is. */
 tml_status cli_import(cli_job *job, cli_input *inputs, size_t count, tml_consumer *consumer);
 
-size_t cli_count_go_inputs(const cli_job *job);
-
 /* Puts all the job's inputs on one timeline, and gives the time from its start to that of each.
  * This uses the inputs up. */
 tml_status cli_place_inputs(cli_job *job, int64_t *leads);

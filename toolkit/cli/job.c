@@ -4,7 +4,6 @@
 #include "toolkit/cli/terminal.h"
 #include "toolkit/go/descriptor.h"
 #include "toolkit/io/folder.h"
-#include "toolkit/join.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,7 +24,8 @@ tml_status cli_misuse(cli_job *job, const char *format, ...) {
 
 tml_job cli_library_job(cli_job *job) {
   const char *const *value = job->options->value;
-  tml_job work = tml_job_on(job->input, &job->error);
+  tml_job work = {.error = &job->error, .from = TML_EARLIEST, .until = TML_LATEST};
+  tml_job_take_input(&work, job->input);
   work.parser = &job->parser;
   work.out = job->out;
   work.outputs = job->writes_folder ? &job->files : NULL;
@@ -94,14 +94,10 @@ static tml_status open_input(cli_job *job, cli_input *input, const char *path) {
     return status;
   if (!command->prints || job->options->value[CLI_OUTPUT] || !isatty(STDOUT_FILENO))
     cli_watch_progress(input->input);
-  if (command->reads_text)
-    return recognise_text(job, input);
-  tml_source *source = tml_input_source(input->input);
-  if (!job->spec)
-    return tml_recognise(source, job->assumed_version, &input->format, &job->error);
-  if (job->options->file_count > 1)
-    input->format = tml_recognise_beside(job->spec, source, job->assumed_version);
-  return TML_OK;
+  return command->reads_text
+             ? recognise_text(job, input)
+             : tml_trace_input_recognise(input, job->spec, job->options->file_count > 1,
+                                         job->assumed_version, &job->error);
 }
 
 /* Files of one spec are the streams of one trace, unless a command is to take each by itself or to
@@ -112,13 +108,12 @@ static tml_status join_last_input(cli_job *job) {
   bool merges = options->command->takes & CLI_TAKES(OFFSET) && !options->value[CLI_OFFSET] &&
                 !options->value[CLI_CSV];
   bool needs_to = options->command->reads_one_trace && last > job->inputs;
-  for (cli_input *first = job->inputs; (merges || needs_to) && first < last; first++) {
-    if (!tml_trace_inputs_match(first, last))
-      continue;
-    tml_status status = tml_trace_input_join(first, last, &job->error);
-    job->input = first;
+  cli_input *kin =
+      merges || needs_to ? tml_find_kin(job->inputs, job->input_count - 1, last) : NULL;
+  if (kin) {
+    job->input = kin;
     job->input_count--;
-    return status;
+    return tml_trace_input_join(kin, last, &job->error);
   }
   return needs_to ? cli_misuse(job, "give one file only, or the files of one trace that has a spec")
                   : TML_OK;

@@ -4,7 +4,7 @@
 
 #include "runtime/tool/commands.h"
 #include "toolkit/cli/options.h"
-#include "toolkit/registry.h"
+#include "toolkit/inputs.h"
 
 /* After the codes of runtime/tool/commands.h: the work is done, and passed a limit that was set. */
 enum { CLI_EXIT_OVER_LIMIT = 4 };

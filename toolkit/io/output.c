@@ -75,12 +75,6 @@ static mode_t allowed(const tml_outputs *outputs, mode_t mode, gid_t group) {
   return mode & PERMISSIONS & ~denied;
 }
 
-static mode_t masked(mode_t mode) {
-  mode_t mask = umask(S_IRWXG | S_IRWXO);
-  umask(mask);
-  return mode & ~mask;
-}
-
 /* Follows links to their end, and gives the descriptor that they lead through, or else -1. */
 static int follow_links(char path[PATH_MAX]) {
   char folder[PATH_MAX], link[PATH_MAX];
@@ -152,13 +146,27 @@ static bool create_beside(tml_output *output, const char *path) {
   return tml_sibling_path(pattern, path, TEMPORARY_NAME) && create(output, pattern, true);
 }
 
+/* Reading the umask means setting it, which would race with other threads. An empty folder that is
+ * made beside the output shows it too, and so any default that its parent has. */
 static bool choose_new_mode(const tml_outputs *outputs, tml_output *output) {
-  struct stat made;
+  char probe[PATH_MAX];
+  struct stat made, open_wide;
   if (fstat(output->descriptor, &made) != 0)
     return false;
-  output->mode =
-      allowed(outputs, masked(output->is_folder ? PERMISSIONS : READ_WRITE), made.st_gid);
-  return true;
+  const tml_output *outermost = outputs->folder ? outputs->folder : output;
+  if (snprintf(probe, sizeof probe, "%s-mode", outermost->temporary) >= PATH_MAX) {
+    errno = ENAMETOOLONG;
+    return false;
+  }
+  sigset_t old = block_signals();
+  bool is_made = mkdir(probe, PERMISSIONS) == 0, is_known = is_made && stat(probe, &open_wide) == 0;
+  if (is_made)
+    rmdir(probe);
+  restore_signals(old);
+  if (is_known)
+    output->mode = allowed(
+        outputs, open_wide.st_mode & (output->is_folder ? PERMISSIONS : READ_WRITE), made.st_gid);
+  return is_known;
 }
 
 static bool open_existing(const tml_outputs *outputs, tml_output *output, const char *path) {

@@ -19,6 +19,12 @@ bool tml_is_module(const char *path) {
   return is_elf;
 }
 
+void tml_module_describe(tml_module *module, const tml_meaning *meaning) {
+  snprintf(module->plural, sizeof module->plural, "%s traces", meaning->format->name);
+  module->descriptor =
+      (tml_descriptor)TML_SPEC_DESCRIPTOR(meaning->format, meaning, module->plural);
+}
+
 tml_status tml_module_load(tml_module *module, const char *path, tml_error *error) {
   /* Without a slash, dlopen would search the system's folders. */
   char explicit_path[PATH_MAX];
@@ -38,9 +44,6 @@ tml_status tml_module_load(tml_module *module, const char *path, tml_error *erro
     dlclose(handle);
     return TML_INVALID;
   }
-  const tml_meaning *meaning = exports->meaning;
-  snprintf(module->plural, sizeof module->plural, "%s traces", meaning->format->name);
-  module->descriptor =
-      (tml_descriptor)TML_SPEC_DESCRIPTOR(meaning->format, meaning, module->plural);
+  tml_module_describe(module, exports->meaning);
   return TML_OK;
 }

@@ -15,6 +15,9 @@ typedef struct tml_module_source {
   const char *verb; /* NULL for a spec, or the command of tracemill-gen that turns it into one. */
 } tml_module_source;
 
+/* Makes one of a format that is in memory already. */
+void tml_module_describe(tml_module *module, const struct tml_meaning *meaning);
+
 /* Loads a module. Its code and its strings stay until the program ends. */
 TML_MUST_USE tml_status tml_module_load(tml_module *module, const char *path, tml_error *error);
 

@@ -26,7 +26,7 @@ static bool add_side(tml_table *changes, const tml_table *side, bool is_after,
     const tml_report_row *row = tml_table_at(side, i);
     if (filter && !tml_row_passes(filter, row->group, row->name))
       continue;
-    tml_change *change = tml_table_row(changes, row->group, row->name);
+    tml_row_change *change = tml_table_row(changes, row->group, row->name);
     if (!change)
       return false;
     *(is_after ? &change->after : &change->before) = row;
@@ -40,7 +40,7 @@ static bool compare(tml_table *changes, const tml_table *before, const tml_table
   if (!add_side(changes, before, false, filter) || !add_side(changes, after, true, filter))
     return false;
   for (size_t i = 0; i < changes->count; i++) {
-    tml_change *change = tml_table_at(changes, i);
+    tml_row_change *change = tml_table_at(changes, i);
     uint64_t from = size_of(change->before), to = size_of(change->after);
     change->row.group_rank = change->row.rank = from > to ? from - to : to - from;
   }
@@ -50,8 +50,8 @@ static bool compare(tml_table *changes, const tml_table *before, const tml_table
 
 tml_status tml_diff_make(tml_diff *diff, const tml_summary *before, const tml_summary *after,
                          const tml_row_filter *filter, tml_error *error) {
-  *diff = (tml_diff){before, after, TML_TABLE(tml_change), TML_TABLE(tml_change),
-                     .functions = TML_TABLE(tml_change)};
+  *diff = (tml_diff){before, after, TML_TABLE(tml_row_change), TML_TABLE(tml_row_change),
+                     .functions = TML_TABLE(tml_row_change)};
   return compare(&diff->spans, &before->spans, &after->spans, filter, time_of_spans) &&
                  compare(&diff->states, &before->states, &after->states, NULL, time_in_state) &&
                  compare(&diff->functions, &before->functions, &after->functions, NULL,
@@ -66,7 +66,7 @@ static bool rose(uint64_t from, uint64_t to, double percent) {
 
 void tml_diff_judge(tml_diff *diff, double percent) {
   for (size_t i = 0; i < diff->spans.count; i++) {
-    tml_change *change = tml_table_at(&diff->spans, i);
+    tml_row_change *change = tml_table_at(&diff->spans, i);
     const tml_span_row *before = change->before, *after = change->after;
     if (!before || !after)
       continue;

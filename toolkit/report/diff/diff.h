@@ -9,11 +9,11 @@
 #define TML_LEAST_FOR_P99 100
 
 /* A row of either summary, or of both. Its rank is the size of the change. */
-typedef struct tml_change {
+typedef struct tml_row_change {
   tml_report_row row;
   const void *before, *after; /* Rows of the summaries. One may be NULL. */
   bool is_over_limit;
-} tml_change;
+} tml_row_change;
 
 typedef struct tml_diff {
   const tml_summary *before, *after;

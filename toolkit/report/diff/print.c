@@ -26,7 +26,7 @@ static void put_times(tml_sink *out, const uint64_t *from, const uint64_t *to) {
   put_growth(out, from && to ? *from : 0, to ? *to : 0);
 }
 
-static void print_spans(const tml_change *change, tml_sink *out) {
+static void print_spans(const tml_row_change *change, tml_sink *out) {
   const tml_span_row *from = change->before, *to = change->after;
   size_t from_count = from ? from->count : 0, to_count = to ? to->count : 0;
   tml_put_format(out, "%9zu %9zu", from_count, to_count);
@@ -38,14 +38,14 @@ static void print_spans(const tml_change *change, tml_sink *out) {
                change->is_over_limit ? " (over the limit)\n" : "\n");
 }
 
-static void print_state(const tml_change *change, tml_sink *out) {
+static void print_state(const tml_row_change *change, tml_sink *out) {
   const tml_state_row *from = change->before, *to = change->after;
   put_times(out, from ? &from->total : NULL, to ? &to->total : NULL);
   tml_put_name(out, "  ", change->row.group, ": ");
   tml_put_name(out, "", change->row.name, "\n");
 }
 
-static void print_function(const tml_change *change, tml_sink *out) {
+static void print_function(const tml_row_change *change, tml_sink *out) {
   const tml_function_row *const sides[] = {change->before, change->after};
   for (size_t i = 0; i < TML_COUNT(sides); i++)
     tml_put_share(out, sides[i] ? sides[i]->self.weight : 0,
@@ -55,11 +55,11 @@ static void print_function(const tml_change *change, tml_sink *out) {
 }
 
 static void print_table(const tml_table *table, const char *heading,
-                        void (*print)(const tml_change *change, tml_sink *out), size_t top,
+                        void (*print)(const tml_row_change *change, tml_sink *out), size_t top,
                         tml_sink *out) {
   size_t hidden = 0;
   for (size_t i = 0; i < table->count; i++) {
-    const tml_change *change = tml_table_at(table, i);
+    const tml_row_change *change = tml_table_at(table, i);
     tml_put_text(out, i ? "" : heading);
     if (i < top || change->is_over_limit)
       print(change, out);
@@ -90,7 +90,7 @@ static void put_table(const tml_table *table, const tml_json_table *layout, size
                       tml_sink *out) {
   tml_put_format(out, "\"%s\":[", layout->key);
   for (size_t i = 0; i < table->count && i < top; i++) {
-    const tml_change *change = tml_table_at(table, i);
+    const tml_row_change *change = tml_table_at(table, i);
     tml_put_text(out, i ? "," : "");
     tml_summary_open_row(layout, &change->row, out);
     tml_put_text(out, ",\"before\":");
