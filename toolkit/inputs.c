@@ -90,8 +90,10 @@ typedef struct importers {
 static tml_status open_importers(importers *self, tml_import_plan *plan) {
   tml_error *error = plan->job.error;
   *self = (importers){.each = calloc(plan->count, sizeof(tml_importer *))};
-  if (!self->each)
-    return tml_fail_no_memory(error);
+  if (!self->each) {
+    tml_fail_no_memory(error);
+    return TML_NO_MEMORY;
+  }
   for (size_t i = 0; i < plan->count; i++) {
     tml_job job = plan->job;
     tml_job_take_input(&job, &plan->inputs[plan->culprit = i]);

@@ -32,7 +32,8 @@ double tml_decimal_read(tml_bytes text, bool is_double) {
     } else if (*at == '.') {
       is_fraction = true;
     } else if (size == DECISIVE_DIGITS) {
-      plain[size - 1] = *at == '0' ? plain[size - 1] : '1';
+      if (*at != '0')
+        plain[size - 1] = '1';
       exponent += !is_fraction;
     } else {
       plain[size] = (char)*at;

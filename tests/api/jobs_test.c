@@ -73,14 +73,15 @@ LOOP_TEST(one_trace_serves_each_job_that_writes, TML_COUNT(traces)) {
 }
 
 static const char *assemble_jobs(const char *name, unsigned job) {
-  shell_ok("printf 'Trace jobs1\\nStart dt=%u job=%u worker=1 memory=0\\nFinish dt=50 job=%u outcome=Done\\n'"
+  shell_ok("printf 'Trace jobs v1\\nStart dt=%u job=%u worker=1 memory=0\\nFinish dt=50 job=%u "
+           "outcome=Done\\n'"
            " | tracemill assemble --spec jobs - -o $T/%s",
            100 * job, job, job, name);
   return scratch(name);
 }
 
 static tml_spec *open_jobs(int how) {
-  tml_spec *spec;
+  tml_spec *spec = NULL;
   if (how == 0)
     ASSERT_OK(tml_spec_open_linked(&spec, &tml_jobs_meaning, TML_VERSION, &error), &error);
   if (how == 1)
@@ -107,7 +108,7 @@ TEST(a_trace_is_upgraded) {
   tml_spec *spec = open_jobs(0);
   tml_trace *trace = open_trace(assemble_jobs("old", 1), spec);
   ASSERT_OK(tml_trace_upgrade(trace, 0, false, scratch("new"), &error), &error);
-  ASSERT_CONTAINS(shell_ok("tracemill dump --spec jobs $T/new").text, "Trace jobs2");
+  ASSERT_CONTAINS(shell_ok("tracemill dump --spec jobs $T/new").text, "Trace jobs v2");
   tml_trace_close(trace);
   tml_spec_close(spec);
 }
@@ -161,7 +162,7 @@ TEST(an_offset_moves_its_own_file_only) {
 
 TEST(a_supplied_table_names_ids) {
   tml_spec *spec = open_jobs(0);
-  shell_ok("printf 'Trace jobs1\\nQueue dt=1 job=1 name=7 priority=0 stack=0\\n'"
+  shell_ok("printf 'Trace jobs v1\\nQueue dt=1 job=1 name=7 priority=0 stack=0\\n'"
            " | tracemill assemble --spec jobs - -o $T/in");
   const char *names = write_scratch("names", TML_TEXT("7\tbackup\n"));
   tml_trace *trace = open_trace(scratch("in"), spec);
@@ -186,7 +187,7 @@ TEST(a_file_that_cannot_be_added_is_named_and_changes_nothing) {
 TEST(a_trace_that_did_not_open_refuses_jobs) {
   tml_trace *trace;
   ck_assert_int_eq(tml_trace_open(&trace, "missing", NULL, NULL, &error), TML_IO);
-  ck_assert_int_eq(tml_trace_cut(trace, scratch("out"), &error), TML_INVALID);
+  ck_assert_int_eq(tml_trace_cut(trace, scratch("made"), &error), TML_INVALID);
   ck_assert_str_eq(tml_trace_culprit(trace), "missing");
   tml_trace_close(trace);
 }
@@ -203,10 +204,10 @@ TEST(a_pipe_serves_one_job) {
 
 TEST(a_failed_job_leaves_no_file) {
   tml_trace *trace = open_trace(FXT, NULL);
-  ck_assert_int_eq(tml_trace_convert(trace, "gif", scratch("out"), &error), TML_INVALID);
+  ck_assert_int_eq(tml_trace_convert(trace, "gif", scratch("made"), &error), TML_INVALID);
   tml_trace_set_window(trace, INT64_C(1) << 60, TML_LATEST);
-  ck_assert_int_eq(tml_trace_convert(trace, "json", scratch("out"), &error), TML_INVALID);
-  ck_assert_str_eq(shell_ok("ls -A $T | grep -c 'out\\|tracemill' || true").text, "0\n");
+  ck_assert_int_eq(tml_trace_convert(trace, "json", scratch("made"), &error), TML_INVALID);
+  ck_assert_str_eq(shell_ok("ls -A $T | grep -c 'made\\|tracemill' || true").text, "0\n");
   ck_assert_int_eq(tml_trace_cut(trace, "missing/out", &error), TML_IO);
   ck_assert_str_eq(tml_trace_culprit(trace), "missing/out");
   tml_trace_close(trace);

@@ -137,7 +137,7 @@ static tml_status open_inputs(cli_job *job) {
 static const tml_outputs *unfinished;
 
 static void abandon_outputs(int number) {
-  if (unfinished)
+  if (unfinished) /* NOLINTNEXTLINE(bugprone-signal-handler): it only unlinks. */
     tml_outputs_abandon(unfinished);
   signal(number, SIG_DFL);
   raise(number);

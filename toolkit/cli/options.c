@@ -12,7 +12,7 @@ static const struct {
   const char *argument;
   const char *help;
 } option_table[CLI_OPTION_COUNT] = {
-    [CLI_OUTPUT] = {"output", 'o', "OUT", "the file to write, or - for standard output"},
+    [CLI_OUTPUT] = {"output", 'o', "OUT", "the file or folder to write, or - for standard output"},
     [CLI_TO] = {"to", 0, "FORMAT",
                 "json, perfetto, fxt, folded, pprof, svg or go1.NN; else by OUT's name"},
     [CLI_FROM] = {"from", 0, "T", "start this long after the first event, such as 20ms or 1.5s"},
@@ -104,7 +104,8 @@ static int finish_printing(void) {
 
 static int print_commands(void) {
   puts("usage: tracemill COMMAND [OPTION...] FILE...\n\n"
-       "Reads Go execution traces, perf.data, FXT and Chrome JSON: plain, gzip or zstd, from a "
+       "Reads Go execution traces, perf.data, FXT, Chrome JSON, CTF folders, XRay, pcap, pcapng, "
+       "jitdump\nand Perfetto, and with --spec any format of your own: plain, gzip or zstd, from a "
        "file or -.\n");
   for (size_t i = 0; i < TML_COUNT(command_table); i++)
     printf("  %-10s %s\n", command_table[i]->name, command_table[i]->summary);
@@ -171,18 +172,25 @@ static int parse_options(cli_options *options, int argc, char **argv) {
   return -1;
 }
 
+static const cli_command *find_command(const char *name) {
+  for (size_t i = 0; i < TML_COUNT(command_table); i++)
+    if (strcmp(name, command_table[i]->name) == 0)
+      return command_table[i];
+  return NULL;
+}
+
 int cli_parse(cli_options *options, int argc, char **argv) {
   *options = (cli_options){0};
   if (argc < 2)
     return misuse(NULL, "give a command", "");
   if (strcmp(argv[1], "--version") == 0)
     return puts("tracemill " TML_VERSION) < 0 || finish_printing();
-  if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0)
-    return print_commands();
-  for (size_t i = 0; i < TML_COUNT(command_table); i++)
-    if (strcmp(argv[1], command_table[i]->name) == 0)
-      options->command = command_table[i];
-  const cli_command *command = options->command;
+  bool asks_for_help =
+      strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
+  const cli_command *command = options->command =
+      find_command(argv[asks_for_help && argc > 2 ? 2 : 1]);
+  if (asks_for_help)
+    return command ? print_options(command) : print_commands();
   if (!command)
     return misuse(NULL, "there is no command ", argv[1]);
 

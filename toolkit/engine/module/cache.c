@@ -46,7 +46,17 @@ static tml_status mix_file(digest *sum, const char *path, tml_error *error) {
   return has_failed ? tml_fail(error, TML_IO, 0, "cannot read %s", path) : TML_OK;
 }
 
-/* A spec is the Lua files of one folder, and the generator is all the files under two. */
+static tml_status mix_stamp(digest *sum, const char *path, tml_error *error) {
+  struct stat facts;
+  if (stat(path, &facts) != 0)
+    return tml_fail(error, TML_IO, 0, "cannot open %s: %s", path, strerror(errno));
+  const int64_t stamp[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+  mix(sum, tml_bytes_of(stamp, sizeof stamp));
+  return TML_OK;
+}
+
+/* A spec is the Lua files of one folder. The generator is all the files under two, which are too
+ * many to read on each run: their sizes and times stand for them. */
 static tml_status mix_folder(digest *sum, const char *path, bool is_spec, tml_error *error) {
   tml_folder folder = {0};
   tml_status status = tml_folder_list(&folder, path, !is_spec, error);
@@ -57,7 +67,7 @@ static tml_status mix_folder(digest *sum, const char *path, bool is_spec, tml_er
         !tml_join_path(file, path, folder.names[i]))
       continue;
     mix(sum, tml_text(folder.names[i]));
-    status = mix_file(sum, file, error);
+    status = (is_spec ? mix_file : mix_stamp)(sum, file, error);
   }
   tml_folder_free(&folder);
   return status;
@@ -78,7 +88,7 @@ static tml_status name_module(request *wanted, char name[NAME_SIZE], tml_error *
   tml_status status =
       tml_is_folder(path) ? mix_folder(&sum, path, true, error) : mix_file(&sum, path, error);
   wanted->source_size = sum.size;
-  sum.size = 0;
+  mix(&sum, tml_text(wanted->generator.root));
   for (size_t i = 0; status == TML_OK && i < TML_COUNT(parts); i++) {
     char folder[PATH_MAX];
     if (tml_join_path(folder, wanted->generator.root, parts[i]))
