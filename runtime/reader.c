@@ -69,7 +69,11 @@ void tml_read_padding(tml_reader *in, const char *field, size_t size, size_t ali
 }
 
 tml_bytes tml_read_string(tml_reader *in, const char *field, size_t align) {
-  return tml_read_slot(in, field, tml_padded_size(before_nul(in->at, tml_left(in)), align), align);
+  tml_bytes text = before_nul(in->at, tml_left(in));
+  if (TML_UNLIKELY(align != 1 || text.size == tml_left(in)))
+    return tml_read_slot(in, field, tml_padded_size(text, align), align);
+  in->at += text.size + 1;
+  return text;
 }
 
 tml_bytes tml_read_slot(tml_reader *in, const char *field, uint64_t size, size_t align) {

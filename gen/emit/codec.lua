@@ -4,6 +4,7 @@ local decode = require("gen.emit.decode")
 local encode = require("gen.emit.encode")
 local lists = require("gen.emit.lists")
 local steps = require("gen.emit.steps")
+local unpack = require("gen.emit.unpack")
 
 ---@param unit Unit
 ---@return boolean
@@ -30,7 +31,7 @@ local function emit_codec(format)
     "Decoders and encoders. Readers and writers keep their first fault, so each record is checked once, at its end."
   )
   code:paragraph('#include "${name}.h"', { name = format.name })
-  local functions, has_place = steps.functions(format, code), false
+  local functions, has_place = steps.functions(format, code), unpack.name(format) ~= nil
   for _, unit in ipairs(format.units) do
     has_place = has_place or needs_place(unit)
   end

@@ -2,6 +2,7 @@
 local Code = require("gen.emit.code")
 local names = require("gen.names")
 local sizes = require("gen.sizes")
+local unpack = require("gen.emit.unpack")
 local varints = require("gen.emit.varints")
 
 -- Every record's decoder is inside the loop, which spares each record its calls.
@@ -108,8 +109,9 @@ local function emit_many(functions, frame, call)
   -- The varint loop costs any other record a call, so it pays only if most records are all varints.
   local is_mostly_varints = 2 * #cases >= #frame.variants
   local loop = sizes.takes_all(frame) and NO_LOOP or is_mostly_varints and VARINT_LOOP or FLAT_LOOP
+  local flatten = records <= MOST_FLATTENED and "TML_FLATTEN " or ""
   functions.code:paragraph(loop, {
-    flatten = records <= MOST_FLATTENED and "TML_FLATTEN " or "",
+    flatten = flatten,
     name = names.public(format, frame.name),
     params = functions:params(),
     prologue = call:find("params") and "" or "(void)params;\n",
@@ -119,6 +121,7 @@ local function emit_many(functions, frame, call)
     cases = table.concat(cases, "\n"),
     room = tostring(varints.room(frame)),
   })
+  unpack.define(functions.code, format, (call:gsub("^tml_place here[^\n]*\n", "")), flatten)
 end
 
 return emit_many

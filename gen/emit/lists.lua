@@ -3,6 +3,7 @@ local Code = require("gen.emit.code")
 local names = require("gen.names")
 local sizes = require("gen.sizes")
 local steps = require("gen.emit.steps")
+local unpack = require("gen.emit.unpack")
 
 local lists = {}
 
@@ -25,11 +26,29 @@ local DECODERS = {
     return (${list}){count, ${mark}, tml_bytes_since(in, start)};]],
 }
 
+-- The same two for the records of a packet, which stay in the caller's room if there is any.
+local UNPACKER = [[
+  ${start}
+  tml_unpacked room = tml_take_room(place, &${name}_type);
+  ${type} spare;
+  size_t i = 0;
+  for (; ${more}; i++) {
+    ${type} *item = &spare;
+    if (i < room.capacity) {
+      item = (${type} *)room.items + i;
+      room.starts[i] = ${item_start};
+    }
+    ${call}${unspell}
+  }
+  return (${list}){i, ${mark}, tml_bytes_since(in, start)};]]
+
+local MORE = { _list = "i < count && tml_reader_ok(in)", _rest = "tml_left(in)" }
+
 local BLAME_ITEM = [[
   const uint8_t *item_start = in->at;
   ${call}
   if (TML_UNLIKELY(!tml_reader_ok(in)))
-    tml_blame_item(in, &${name}_type, &item, item_start);]]
+    tml_blame_item(in, &${name}_type, ${item}, item_start);]]
 
 local BOUNDED = [[
   if (++place->nesting > ${depth})
@@ -155,16 +174,21 @@ function lists.decode(functions, unit)
   local is_plain = sizes.plain(unit) ~= nil
   local is_placed = unit.aligns or unit.starts_in_bits or unit.ends_in_bits
   holes.size = is_plain and functions:call("size_of_" .. id, "params") or ""
-  holes.call = bounded(unit, "reader", functions:call("decode_" .. id, "in", "params", "&item"))
+  local is_unpacked = unpack.units(functions.format)[unit]
+  holes.item = is_unpacked and "item" or "&item"
+  holes.call = bounded(unit, "reader", functions:call("decode_" .. id, "in", "params", holes.item))
   if unit.kind == "frame" then
     holes.call = (unit.depth and "item.which = 0;\n" or "") .. holes.call
     holes.call = Code.fill(BLAME_ITEM, holes)
   end
   holes.each, holes.mark = block(holes.call), is_placed and "mark" or "NULL"
   holes.start = is_placed and Code.fill(MARK_START, holes) or "const uint8_t *start = in->at;"
+  holes.item_start = is_placed and "tml_next_bit(in, place)" or "in->at"
+  holes.unspell = unit.public and "\nitem->verbatim = tml_bytes_of(NULL, 0);" or ""
   for _, decoder in ipairs(decoders_of(functions, unit)) do
-    local body = Code.fill(DECODERS[(is_plain and "plain" or "") .. decoder.suffix], holes)
-    functions:define(holes.list, decoder.name, decoder.parameters, { body })
+    local body = is_unpacked and UNPACKER or DECODERS[(is_plain and "plain" or "") .. decoder.suffix]
+    holes.more = MORE[decoder.suffix]
+    functions:define(holes.list, decoder.name, decoder.parameters, { Code.fill(body, holes) })
   end
 
   holes.call = functions:call("decode_" .. id, "&in", "params", "item")

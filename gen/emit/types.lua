@@ -2,6 +2,7 @@
 local Code = require("gen.emit.code")
 local names = require("gen.names")
 local words = require("gen.words")
+local unpack = require("gen.emit.unpack")
 
 ---@param code Code
 ---@param doc string?
@@ -217,6 +218,7 @@ local function emit_calls(code, format, unit)
     ]],
       holes
     )
+    unpack.declare(code, format)
   end
   if unit.counted or unit.fills_rest then
     code:paragraph((unit.depth and "" or LIST .. "\n") .. NEXT, holes)

@@ -5,6 +5,14 @@ local leaves = require("gen.timeline.leaves")
 local names = require("gen.names")
 local targets = require("gen.timeline.targets")
 local terms = require("gen.terms")
+local unpack = require("gen.emit.unpack")
+
+-- The length of a name that neither JSON nor a terminal needs escaped, or else 0.
+---@param name string
+---@return integer
+local function plain_size(name)
+  return name:find('[%c"\\\128-\255]') and 0 or #name
+end
 
 -- What the emitter of reflection lends.
 ---@class Reflected
@@ -127,8 +135,9 @@ end
 local function members_of(self, variant, list, name)
   local items = {}
   for i, named in ipairs(list) do
-    items[i] = ("{%s, %s}"):format(
+    items[i] = ("{%s, %d, %s}"):format(
       Code.string(named.name),
+      plain_size(named.name),
       operand_of(self, variant.unit, named.source, name)
     )
   end
@@ -223,6 +232,20 @@ local function effects_of(self, meaning)
   return array(self, "tml_effect", "effects_of_" .. names.snake(meaning.variant.name), items)
 end
 
+---@param self MeaningEmitter
+---@param meaning RecordMeaning
+---@return boolean
+local function only_ticks(self, meaning)
+  local variant, effect, clock = meaning.variant, meaning.effects[1], self.timeline.clock
+  if #meaning.effects ~= 1 or not clock or effect.running ~= clock.ticks then
+    return false
+  end
+  return #effect.leaf.field.terms == 0
+    and effect.leaf.field.variant == variant
+    and not (meaning.inner or variant.defines or variant.resets or variant.span)
+    and not (variant.is_filler or variant.is_unknown or effect.running.role)
+end
+
 -- Defines the parts of a record's meaning, and returns its initialiser.
 ---@param self MeaningEmitter
 ---@param variant Variant
@@ -255,6 +278,7 @@ local function meaning_of(self, variant)
   local row_count, row_array = array(self, "tml_row", "rows_of_" .. id, rows)
   return struct({
     { "name", not variant.is_unknown and Code.string(variant.shown_as or variant.name) or "NULL" },
+    { "plain_size", not variant.is_unknown and plain_size(variant.shown_as or variant.name) },
     { "effect_count", effect_count },
     { "effects", effects },
     { "use_count", use_count },
@@ -270,6 +294,7 @@ local function meaning_of(self, variant)
     { "resets", variant.resets },
     { "continues", variant.continues },
     { "is_filler", variant.is_filler },
+    { "only_ticks", #uses == 0 and only_ticks(self, meaning) },
   })
 end
 
@@ -369,6 +394,7 @@ local function emit_meaning(code, format, reflected)
     { "sequence", number_of("running", timeline.roles.sequence) },
     { "dropped", number_of("running", timeline.roles.dropped) },
     { "has_rows", timeline.has_rows },
+    { "unpack", unpack.name(format) },
   })
   code:add(("const tml_meaning %s = %s;\n#endif"):format(names.public(format, "meaning"), meaning))
 end

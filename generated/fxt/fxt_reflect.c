@@ -776,7 +776,7 @@ enum { RUNNING_provider = 1, RUNNING_rate = 2, RUNNING_time = 3 };
 enum { TABLE_strings = 1, TABLE_threads = 2 };
 
 static const tml_member shown_of_unknown_record[] = {
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[0] /* type */}},
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[0] /* type */}},
 };
 
 static const tml_effect effects_of_provider_info[] = {
@@ -784,8 +784,8 @@ static const tml_effect effects_of_provider_info[] = {
 };
 
 static const tml_member shown_of_provider_info[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[0] /* id */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[1] /* name */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[0] /* id */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_provider_info[1] /* name */}},
 };
 
 static const tml_effect effects_of_provider_section[] = {
@@ -793,12 +793,12 @@ static const tml_effect effects_of_provider_section[] = {
 };
 
 static const tml_member shown_of_provider_section[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_section[0] /* id */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_provider_section[0] /* id */}},
 };
 
 static const tml_member shown_of_provider_event[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[0] /* id */}},
-  {"notice", {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[1] /* notice */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[0] /* id */}},
+  {"notice", 6, {.from = TML_FROM_FIELD, .field = &fields_of_provider_event[1] /* notice */}},
 };
 
 static const tml_effect effects_of_initialization[] = {
@@ -806,7 +806,7 @@ static const tml_effect effects_of_initialization[] = {
 };
 
 static const tml_member shown_of_initialization[] = {
-  {"ticks_per_second", {.from = TML_FROM_FIELD,
+  {"ticks_per_second", 16, {.from = TML_FROM_FIELD,
       .field = &fields_of_initialization[0] /* ticks_per_second */}},
 };
 
@@ -814,13 +814,13 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* text */};
 
 static const tml_member shown_of_string[] = {
-  {"index", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* index */}},
-  {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
+  {"index", 5, {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* index */}},
+  {"text", 4, {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
 };
 
 static const tml_member shown_of_thread[] = {
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_thread[1] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_thread[2] /* tid */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_thread[1] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_thread[2] /* tid */}},
 };
 
 static const tml_operand operand_unknown_arg_name = {.from = TML_FROM_FIELD,
@@ -835,10 +835,10 @@ static const tml_operand uses_of_unknown_arg[] = {
 };
 
 static const tml_member shown_of_unknown_arg[] = {
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[0] /* type */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[0] /* type */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_unknown_arg[2] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[3] /* name */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_arg[3] /* name */}},
 };
 
 static const tml_row rows_of_unknown_arg[] = {
@@ -856,9 +856,9 @@ static const tml_operand uses_of_null_arg[] = {
 };
 
 static const tml_member shown_of_null_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_null_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_null_arg[2] /* name */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_null_arg[2] /* name */}},
 };
 
 static const tml_row rows_of_null_arg[] = {
@@ -878,10 +878,10 @@ static const tml_operand uses_of_int32_arg[] = {
 };
 
 static const tml_member shown_of_int32_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_int32_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_int32_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_int32_arg[] = {
@@ -902,10 +902,10 @@ static const tml_operand uses_of_uint32_arg[] = {
 };
 
 static const tml_member shown_of_uint32_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_uint32_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_uint32_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_uint32_arg[] = {
@@ -926,10 +926,10 @@ static const tml_operand uses_of_int64_arg[] = {
 };
 
 static const tml_member shown_of_int64_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_int64_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_int64_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_int64_arg[] = {
@@ -950,10 +950,10 @@ static const tml_operand uses_of_uint64_arg[] = {
 };
 
 static const tml_member shown_of_uint64_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_uint64_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_uint64_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_uint64_arg[] = {
@@ -975,10 +975,10 @@ static const tml_operand uses_of_double_arg[] = {
 };
 
 static const tml_member shown_of_double_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_double_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_double_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_double_arg[] = {
@@ -1005,12 +1005,12 @@ static const tml_operand uses_of_string_arg[] = {
 };
 
 static const tml_member shown_of_string_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_string_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_string_arg[4] /* value_ref */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[5] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_string_arg[5] /* value */}},
 };
 
 static const tml_row rows_of_string_arg[] = {
@@ -1032,10 +1032,10 @@ static const tml_operand uses_of_pointer_arg[] = {
 };
 
 static const tml_member shown_of_pointer_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_pointer_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_pointer_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_pointer_arg[] = {
@@ -1056,10 +1056,10 @@ static const tml_operand uses_of_koid_arg[] = {
 };
 
 static const tml_member shown_of_koid_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_koid_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_koid_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_koid_arg[] = {
@@ -1079,10 +1079,10 @@ static const tml_operand uses_of_bool_arg[] = {
 };
 
 static const tml_member shown_of_bool_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_bool_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_bool_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_bool_arg[] = {
@@ -1102,10 +1102,10 @@ static const tml_operand uses_of_blob_arg[] = {
 };
 
 static const tml_member shown_of_blob_arg[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_blob_arg[1] /* name_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[2] /* name */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[3] /* value */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[2] /* name */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_blob_arg[3] /* value */}},
 };
 
 static const tml_row rows_of_blob_arg[] = {
@@ -1115,27 +1115,28 @@ static const tml_row rows_of_blob_arg[] = {
 static const tml_record_meaning meanings_of_arg[] = {
   {.name = NULL, .use_count = 1, .uses = uses_of_unknown_arg, .field_count = 3,
       .fields = shown_of_unknown_arg, .row_count = 1, .rows = rows_of_unknown_arg},
-  {.name = "NullArg", .use_count = 1, .uses = uses_of_null_arg, .field_count = 2,
+  {.name = "NullArg", .plain_size = 7, .use_count = 1, .uses = uses_of_null_arg, .field_count = 2,
       .fields = shown_of_null_arg, .row_count = 1, .rows = rows_of_null_arg},
-  {.name = "Int32Arg", .use_count = 1, .uses = uses_of_int32_arg, .field_count = 3,
-      .fields = shown_of_int32_arg, .row_count = 1, .rows = rows_of_int32_arg},
-  {.name = "Uint32Arg", .use_count = 1, .uses = uses_of_uint32_arg, .field_count = 3,
-      .fields = shown_of_uint32_arg, .row_count = 1, .rows = rows_of_uint32_arg},
-  {.name = "Int64Arg", .use_count = 1, .uses = uses_of_int64_arg, .field_count = 3,
-      .fields = shown_of_int64_arg, .row_count = 1, .rows = rows_of_int64_arg},
-  {.name = "Uint64Arg", .use_count = 1, .uses = uses_of_uint64_arg, .field_count = 3,
-      .fields = shown_of_uint64_arg, .row_count = 1, .rows = rows_of_uint64_arg},
-  {.name = "DoubleArg", .use_count = 1, .uses = uses_of_double_arg, .field_count = 3,
-      .fields = shown_of_double_arg, .row_count = 1, .rows = rows_of_double_arg},
-  {.name = "StringArg", .use_count = 2, .uses = uses_of_string_arg, .field_count = 4,
-      .fields = shown_of_string_arg, .row_count = 1, .rows = rows_of_string_arg},
-  {.name = "PointerArg", .use_count = 1, .uses = uses_of_pointer_arg, .field_count = 3,
-      .fields = shown_of_pointer_arg, .row_count = 1, .rows = rows_of_pointer_arg},
-  {.name = "KoidArg", .use_count = 1, .uses = uses_of_koid_arg, .field_count = 3,
+  {.name = "Int32Arg", .plain_size = 8, .use_count = 1, .uses = uses_of_int32_arg,
+      .field_count = 3, .fields = shown_of_int32_arg, .row_count = 1, .rows = rows_of_int32_arg},
+  {.name = "Uint32Arg", .plain_size = 9, .use_count = 1, .uses = uses_of_uint32_arg,
+      .field_count = 3, .fields = shown_of_uint32_arg, .row_count = 1, .rows = rows_of_uint32_arg},
+  {.name = "Int64Arg", .plain_size = 8, .use_count = 1, .uses = uses_of_int64_arg,
+      .field_count = 3, .fields = shown_of_int64_arg, .row_count = 1, .rows = rows_of_int64_arg},
+  {.name = "Uint64Arg", .plain_size = 9, .use_count = 1, .uses = uses_of_uint64_arg,
+      .field_count = 3, .fields = shown_of_uint64_arg, .row_count = 1, .rows = rows_of_uint64_arg},
+  {.name = "DoubleArg", .plain_size = 9, .use_count = 1, .uses = uses_of_double_arg,
+      .field_count = 3, .fields = shown_of_double_arg, .row_count = 1, .rows = rows_of_double_arg},
+  {.name = "StringArg", .plain_size = 9, .use_count = 2, .uses = uses_of_string_arg,
+      .field_count = 4, .fields = shown_of_string_arg, .row_count = 1, .rows = rows_of_string_arg},
+  {.name = "PointerArg", .plain_size = 10, .use_count = 1, .uses = uses_of_pointer_arg,
+      .field_count = 3, .fields = shown_of_pointer_arg, .row_count = 1,
+      .rows = rows_of_pointer_arg},
+  {.name = "KoidArg", .plain_size = 7, .use_count = 1, .uses = uses_of_koid_arg, .field_count = 3,
       .fields = shown_of_koid_arg, .row_count = 1, .rows = rows_of_koid_arg},
-  {.name = "BoolArg", .use_count = 1, .uses = uses_of_bool_arg, .field_count = 3,
+  {.name = "BoolArg", .plain_size = 7, .use_count = 1, .uses = uses_of_bool_arg, .field_count = 3,
       .fields = shown_of_bool_arg, .row_count = 1, .rows = rows_of_bool_arg},
-  {.name = "BlobArg", .use_count = 1, .uses = uses_of_blob_arg, .field_count = 3,
+  {.name = "BlobArg", .plain_size = 7, .use_count = 1, .uses = uses_of_blob_arg, .field_count = 3,
       .fields = shown_of_blob_arg, .row_count = 1, .rows = rows_of_blob_arg},
 };
 
@@ -1166,7 +1167,7 @@ static const tml_operand operand_event_process_2 = {.from = TML_FROM_FIELD,
     .table = TABLE_threads, .field = &fields_of_event[1] /* thread */,
     .of_entry = &operand_event_process_of_entry, .otherwise = &operand_event_process};
 static const tml_member args_1_of_event[] = {
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */,
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1229,22 +1230,22 @@ static const tml_operand uses_of_event[] = {
 };
 
 static const tml_member shown_of_event[] = {
-  {"phase", {.from = TML_FROM_FIELD, .field = &fields_of_event[0] /* phase */}},
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"phase", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event[0] /* phase */}},
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_event[1] /* thread */}},
-  {"category", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"category", 8, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_event[3] /* category_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_event[5] /* name_ref */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_event[7] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_event[8] /* tid */}},
-  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_event[9] /* category */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_event[10] /* name */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */,
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_event[7] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_event[8] /* tid */}},
+  {"category", 8, {.from = TML_FROM_FIELD, .field = &fields_of_event[9] /* category */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_event[10] /* name */}},
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_event[11] /* args */,
       .items = meanings_of_arg}},
-  {"end_ticks", {.from = TML_FROM_FIELD, .field = &fields_of_event[12] /* end_ticks */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_event[13] /* id */}},
-  {"scope", {.from = TML_FROM_FIELD, .field = &fields_of_event[15] /* scope */}},
+  {"end_ticks", 9, {.from = TML_FROM_FIELD, .field = &fields_of_event[12] /* end_ticks */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_event[13] /* id */}},
+  {"scope", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event[15] /* scope */}},
 };
 
 static const tml_row rows_of_event[] = {
@@ -1297,11 +1298,11 @@ static const tml_operand uses_of_blob[] = {
 };
 
 static const tml_member shown_of_blob[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_blob[1] /* name_ref */}},
-  {"kind", {.from = TML_FROM_FIELD, .field = &fields_of_blob[2] /* kind */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_blob[3] /* name */}},
-  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_blob[4] /* payload */}},
+  {"kind", 4, {.from = TML_FROM_FIELD, .field = &fields_of_blob[2] /* kind */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_blob[3] /* name */}},
+  {"payload", 7, {.from = TML_FROM_FIELD, .field = &fields_of_blob[4] /* payload */}},
 };
 
 static const tml_operand uses_of_userspace_object[] = {
@@ -1314,14 +1315,14 @@ static const tml_operand uses_of_userspace_object[] = {
 };
 
 static const tml_member shown_of_userspace_object[] = {
-  {"process", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"process", 7, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_userspace_object[0] /* process */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_userspace_object[2] /* name_ref */}},
-  {"pointer", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[3] /* pointer */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[4] /* pid */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[5] /* name */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[6] /* args */,
+  {"pointer", 7, {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[3] /* pointer */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[4] /* pid */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[5] /* name */}},
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_userspace_object[6] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1337,7 +1338,7 @@ static const tml_operand operand_kernel_object_name_2 = {.from = TML_FROM_FIELD,
 static const tml_operand operand_kernel_object_process = {.from = TML_FROM_FIELD,
     .field = &fields_of_kernel_object[3] /* koid */};
 static const tml_member args_1_of_kernel_object[] = {
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1356,12 +1357,12 @@ static const tml_operand uses_of_kernel_object[] = {
 };
 
 static const tml_member shown_of_kernel_object[] = {
-  {"object", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[0] /* object */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"object", 6, {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[0] /* object */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_kernel_object[2] /* name_ref */}},
-  {"koid", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[3] /* koid */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[4] /* name */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
+  {"koid", 4, {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[3] /* koid */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[4] /* name */}},
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_kernel_object[5] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1440,24 +1441,24 @@ static const tml_operand uses_of_legacy_context_switch[] = {
 };
 
 static const tml_member shown_of_legacy_context_switch[] = {
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_legacy_context_switch[0] /* cpu */}},
-  {"outgoing_state", {.from = TML_FROM_FIELD,
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_legacy_context_switch[0] /* cpu */}},
+  {"outgoing_state", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[1] /* outgoing_state */}},
-  {"outgoing_thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"outgoing_thread", 15, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_legacy_context_switch[2] /* outgoing_thread */}},
-  {"incoming_thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"incoming_thread", 15, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_legacy_context_switch[3] /* incoming_thread */}},
-  {"outgoing_priority", {.from = TML_FROM_FIELD,
+  {"outgoing_priority", 17, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[4] /* outgoing_priority */}},
-  {"incoming_priority", {.from = TML_FROM_FIELD,
+  {"incoming_priority", 17, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[5] /* incoming_priority */}},
-  {"outgoing_pid", {.from = TML_FROM_FIELD,
+  {"outgoing_pid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[7] /* outgoing_pid */}},
-  {"outgoing_tid", {.from = TML_FROM_FIELD,
+  {"outgoing_tid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[8] /* outgoing_tid */}},
-  {"incoming_pid", {.from = TML_FROM_FIELD,
+  {"incoming_pid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[9] /* incoming_pid */}},
-  {"incoming_tid", {.from = TML_FROM_FIELD,
+  {"incoming_tid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_legacy_context_switch[10] /* incoming_tid */}},
 };
 
@@ -1521,7 +1522,7 @@ static const tml_operand operand_context_switch_outgoing_state_5 = {.from = TML_
 static const tml_operand operand_context_switch_outgoing_state_6 = {.from = TML_FROM_NUMBER,
     .number = 0 /* New */, .when = &when_57, .otherwise = &operand_context_switch_outgoing_state_5};
 static const tml_member args_1_of_context_switch[] = {
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1535,14 +1536,14 @@ static const tml_operand uses_of_context_switch[] = {
 };
 
 static const tml_member shown_of_context_switch[] = {
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[0] /* cpu */}},
-  {"outgoing_state", {.from = TML_FROM_FIELD,
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[0] /* cpu */}},
+  {"outgoing_state", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_context_switch[1] /* outgoing_state */}},
-  {"outgoing_tid", {.from = TML_FROM_FIELD,
+  {"outgoing_tid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_context_switch[3] /* outgoing_tid */}},
-  {"incoming_tid", {.from = TML_FROM_FIELD,
+  {"incoming_tid", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_context_switch[4] /* incoming_tid */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_context_switch[5] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1561,7 +1562,7 @@ static const tml_operand operand_wakeup_cpu = {.from = TML_FROM_FIELD,
     .field = &fields_of_wakeup[0] /* cpu */};
 static const tml_operand operand_wakeup_priority = {.from = TML_FROM_ARGUMENT, .text = "weight"};
 static const tml_member args_1_of_wakeup[] = {
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */,
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1574,9 +1575,9 @@ static const tml_operand uses_of_wakeup[] = {
 };
 
 static const tml_member shown_of_wakeup[] = {
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[0] /* cpu */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[2] /* tid */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */,
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[0] /* cpu */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[2] /* tid */}},
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_wakeup[3] /* args */,
       .items = meanings_of_arg}},
 };
 
@@ -1598,7 +1599,7 @@ static const tml_operand operand_log_process_2 = {.from = TML_FROM_FIELD, .table
     .otherwise = &operand_log_process};
 static const tml_operand operand_log_scope = {.from = TML_FROM_NUMBER, .number = 2 /* Global */};
 static const tml_member args_1_of_log[] = {
-  {"message", {.from = TML_FROM_FIELD, .field = &fields_of_log[4] /* message */}},
+  {"message", 7, {.from = TML_FROM_FIELD, .field = &fields_of_log[4] /* message */}},
 };
 
 static const tml_effect effects_of_log[] = {
@@ -1610,11 +1611,11 @@ static const tml_operand uses_of_log[] = {
 };
 
 static const tml_member shown_of_log[] = {
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_log[0] /* thread */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_log[2] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_log[3] /* tid */}},
-  {"message", {.from = TML_FROM_FIELD, .field = &fields_of_log[4] /* message */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_log[2] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_log[3] /* tid */}},
+  {"message", 7, {.from = TML_FROM_FIELD, .field = &fields_of_log[4] /* message */}},
 };
 
 static const tml_row rows_of_log[] = {
@@ -1632,13 +1633,13 @@ static const tml_operand uses_of_module[] = {
 };
 
 static const tml_member shown_of_module[] = {
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_module[0] /* thread */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_module[1] /* id */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_module[3] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_module[4] /* tid */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_module[5] /* name */}},
-  {"build_id", {.from = TML_FROM_FIELD, .field = &fields_of_module[6] /* build_id */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_module[1] /* id */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_module[3] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_module[4] /* tid */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_module[5] /* name */}},
+  {"build_id", 8, {.from = TML_FROM_FIELD, .field = &fields_of_module[6] /* build_id */}},
 };
 
 static const tml_effect effects_of_mapping[] = {
@@ -1650,15 +1651,16 @@ static const tml_operand uses_of_mapping[] = {
 };
 
 static const tml_member shown_of_mapping[] = {
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_mapping[0] /* thread */}},
-  {"module", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[1] /* module */}},
-  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[2] /* flags */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[4] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[5] /* tid */}},
-  {"address", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[6] /* address */}},
-  {"size", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[7] /* size */}},
-  {"module_address", {.from = TML_FROM_FIELD, .field = &fields_of_mapping[8] /* module_address */}},
+  {"module", 6, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[1] /* module */}},
+  {"flags", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[2] /* flags */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[4] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[5] /* tid */}},
+  {"address", 7, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[6] /* address */}},
+  {"size", 4, {.from = TML_FROM_FIELD, .field = &fields_of_mapping[7] /* size */}},
+  {"module_address", 14, {.from = TML_FROM_FIELD,
+      .field = &fields_of_mapping[8] /* module_address */}},
 };
 
 static const tml_operand operand_backtrace_name = {.from = TML_FROM_TEXT, .text = "samples"};
@@ -1684,11 +1686,11 @@ static const tml_operand uses_of_backtrace[] = {
 };
 
 static const tml_member shown_of_backtrace[] = {
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_backtrace[0] /* thread */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[2] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[3] /* tid */}},
-  {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[4] /* frames */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[2] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[3] /* tid */}},
+  {"frames", 6, {.from = TML_FROM_FIELD, .field = &fields_of_backtrace[4] /* frames */}},
 };
 
 static const tml_row rows_of_backtrace[] = {
@@ -1710,19 +1712,19 @@ static const tml_operand uses_of_large_blob[] = {
 };
 
 static const tml_member shown_of_large_blob[] = {
-  {"category", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"category", 8, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_large_blob[1] /* category_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_large_blob[3] /* name_ref */}},
-  {"thread", {.from = TML_FROM_FIELD, .table = TABLE_threads,
+  {"thread", 6, {.from = TML_FROM_FIELD, .table = TABLE_threads,
       .field = &fields_of_large_blob[4] /* thread */}},
-  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[5] /* category */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[6] /* name */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[8] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[9] /* tid */}},
-  {"args", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[10] /* args */,
+  {"category", 8, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[5] /* category */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[6] /* name */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[8] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[9] /* tid */}},
+  {"args", 4, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[10] /* args */,
       .items = meanings_of_arg}},
-  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[11] /* payload */}},
+  {"payload", 7, {.from = TML_FROM_FIELD, .field = &fields_of_large_blob[11] /* payload */}},
 };
 
 static const tml_operand uses_of_large_attachment[] = {
@@ -1733,62 +1735,68 @@ static const tml_operand uses_of_large_attachment[] = {
 };
 
 static const tml_member shown_of_large_attachment[] = {
-  {"category", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"category", 8, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_large_attachment[1] /* category_ref */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_large_attachment[3] /* name_ref */}},
-  {"category", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[4] /* category */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[5] /* name */}},
-  {"payload", {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[6] /* payload */}},
+  {"category", 8, {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[4] /* category */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[5] /* name */}},
+  {"payload", 7, {.from = TML_FROM_FIELD, .field = &fields_of_large_attachment[6] /* payload */}},
 };
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL, .field_count = 1, .fields = shown_of_unknown_record},
-  {.name = "Padding", .is_filler = true},
-  {.name = "ProviderInfo", .effect_count = 1, .effects = effects_of_provider_info,
-      .field_count = 2, .fields = shown_of_provider_info, .resets = true},
-  {.name = "ProviderSection", .effect_count = 1, .effects = effects_of_provider_section,
-      .field_count = 1, .fields = shown_of_provider_section},
-  {.name = "ProviderEvent", .field_count = 2, .fields = shown_of_provider_event},
-  {.name = "Magic", .is_filler = true},
-  {.name = "Initialization", .effect_count = 1, .effects = effects_of_initialization,
-      .field_count = 1, .fields = shown_of_initialization},
-  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
-      .key = &fields_of_string[0], .value = &operand_string_entry},
-  {.name = "Thread", .field_count = 2, .fields = shown_of_thread, .defines = TABLE_threads,
-      .key = &fields_of_thread[0]},
-  {.name = "Event", .effect_count = 1, .effects = effects_of_event, .use_count = 4,
-      .uses = uses_of_event, .field_count = 12, .fields = shown_of_event, .row_count = 11,
-      .rows = rows_of_event},
-  {.name = "Blob", .use_count = 1, .uses = uses_of_blob, .field_count = 4, .fields = shown_of_blob},
-  {.name = "UserspaceObject", .use_count = 3, .uses = uses_of_userspace_object, .field_count = 6,
-      .fields = shown_of_userspace_object},
-  {.name = "KernelObject", .use_count = 2, .uses = uses_of_kernel_object, .field_count = 5,
-      .fields = shown_of_kernel_object, .row_count = 2, .rows = rows_of_kernel_object},
-  {.name = "LegacyContextSwitch", .effect_count = 1, .effects = effects_of_legacy_context_switch,
-      .use_count = 2, .uses = uses_of_legacy_context_switch, .field_count = 10,
+  {.name = "Padding", .plain_size = 7, .is_filler = true},
+  {.name = "ProviderInfo", .plain_size = 12, .effect_count = 1,
+      .effects = effects_of_provider_info, .field_count = 2, .fields = shown_of_provider_info,
+      .resets = true},
+  {.name = "ProviderSection", .plain_size = 15, .effect_count = 1,
+      .effects = effects_of_provider_section, .field_count = 1,
+      .fields = shown_of_provider_section},
+  {.name = "ProviderEvent", .plain_size = 13, .field_count = 2, .fields = shown_of_provider_event},
+  {.name = "Magic", .plain_size = 5, .is_filler = true},
+  {.name = "Initialization", .plain_size = 14, .effect_count = 1,
+      .effects = effects_of_initialization, .field_count = 1, .fields = shown_of_initialization},
+  {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "Thread", .plain_size = 6, .field_count = 2, .fields = shown_of_thread,
+      .defines = TABLE_threads, .key = &fields_of_thread[0]},
+  {.name = "Event", .plain_size = 5, .effect_count = 1, .effects = effects_of_event,
+      .use_count = 4, .uses = uses_of_event, .field_count = 12, .fields = shown_of_event,
+      .row_count = 11, .rows = rows_of_event},
+  {.name = "Blob", .plain_size = 4, .use_count = 1, .uses = uses_of_blob, .field_count = 4,
+      .fields = shown_of_blob},
+  {.name = "UserspaceObject", .plain_size = 15, .use_count = 3, .uses = uses_of_userspace_object,
+      .field_count = 6, .fields = shown_of_userspace_object},
+  {.name = "KernelObject", .plain_size = 12, .use_count = 2, .uses = uses_of_kernel_object,
+      .field_count = 5, .fields = shown_of_kernel_object, .row_count = 2,
+      .rows = rows_of_kernel_object},
+  {.name = "LegacyContextSwitch", .plain_size = 19, .effect_count = 1,
+      .effects = effects_of_legacy_context_switch, .use_count = 2,
+      .uses = uses_of_legacy_context_switch, .field_count = 10,
       .fields = shown_of_legacy_context_switch, .row_count = 1,
       .rows = rows_of_legacy_context_switch},
-  {.name = "ContextSwitch", .effect_count = 1, .effects = effects_of_context_switch,
-      .use_count = 1, .uses = uses_of_context_switch, .field_count = 5,
-      .fields = shown_of_context_switch, .row_count = 1, .rows = rows_of_context_switch},
-  {.name = "Wakeup", .effect_count = 1, .effects = effects_of_wakeup, .use_count = 1,
-      .uses = uses_of_wakeup, .field_count = 3, .fields = shown_of_wakeup, .row_count = 1,
-      .rows = rows_of_wakeup},
-  {.name = "Log", .effect_count = 1, .effects = effects_of_log, .use_count = 1,
+  {.name = "ContextSwitch", .plain_size = 13, .effect_count = 1,
+      .effects = effects_of_context_switch, .use_count = 1, .uses = uses_of_context_switch,
+      .field_count = 5, .fields = shown_of_context_switch, .row_count = 1,
+      .rows = rows_of_context_switch},
+  {.name = "Wakeup", .plain_size = 6, .effect_count = 1, .effects = effects_of_wakeup,
+      .use_count = 1, .uses = uses_of_wakeup, .field_count = 3, .fields = shown_of_wakeup,
+      .row_count = 1, .rows = rows_of_wakeup},
+  {.name = "Log", .plain_size = 3, .effect_count = 1, .effects = effects_of_log, .use_count = 1,
       .uses = uses_of_log, .field_count = 4, .fields = shown_of_log, .row_count = 1,
       .rows = rows_of_log},
-  {.name = "Module", .effect_count = 1, .effects = effects_of_module, .use_count = 1,
-      .uses = uses_of_module, .field_count = 6, .fields = shown_of_module},
-  {.name = "Mapping", .effect_count = 1, .effects = effects_of_mapping, .use_count = 1,
-      .uses = uses_of_mapping, .field_count = 8, .fields = shown_of_mapping},
-  {.name = "Backtrace", .effect_count = 1, .effects = effects_of_backtrace, .use_count = 1,
-      .uses = uses_of_backtrace, .field_count = 4, .fields = shown_of_backtrace, .row_count = 1,
-      .rows = rows_of_backtrace},
-  {.name = "LargeBlob", .effect_count = 1, .effects = effects_of_large_blob, .use_count = 4,
-      .uses = uses_of_large_blob, .field_count = 9, .fields = shown_of_large_blob},
-  {.name = "LargeAttachment", .use_count = 2, .uses = uses_of_large_attachment, .field_count = 5,
-      .fields = shown_of_large_attachment},
+  {.name = "Module", .plain_size = 6, .effect_count = 1, .effects = effects_of_module,
+      .use_count = 1, .uses = uses_of_module, .field_count = 6, .fields = shown_of_module},
+  {.name = "Mapping", .plain_size = 7, .effect_count = 1, .effects = effects_of_mapping,
+      .use_count = 1, .uses = uses_of_mapping, .field_count = 8, .fields = shown_of_mapping},
+  {.name = "Backtrace", .plain_size = 9, .effect_count = 1, .effects = effects_of_backtrace,
+      .use_count = 1, .uses = uses_of_backtrace, .field_count = 4, .fields = shown_of_backtrace,
+      .row_count = 1, .rows = rows_of_backtrace},
+  {.name = "LargeBlob", .plain_size = 9, .effect_count = 1, .effects = effects_of_large_blob,
+      .use_count = 4, .uses = uses_of_large_blob, .field_count = 9, .fields = shown_of_large_blob},
+  {.name = "LargeAttachment", .plain_size = 15, .use_count = 2, .uses = uses_of_large_attachment,
+      .field_count = 5, .fields = shown_of_large_attachment},
 };
 
 static const tml_operand operand_clock_rate = {.from = TML_FROM_RUNNING,

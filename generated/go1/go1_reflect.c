@@ -526,12 +526,12 @@ const tml_format tml_go1_format = {
 enum { TABLE_strings = 1, TABLE_stacks = 2 };
 
 static const tml_member shown_of_batch[] = {
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_batch[0] /* p */}},
-  {"ticks", {.from = TML_FROM_FIELD, .field = &fields_of_batch[1] /* ticks */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_batch[0] /* p */}},
+  {"ticks", 5, {.from = TML_FROM_FIELD, .field = &fields_of_batch[1] /* ticks */}},
 };
 
 static const tml_member shown_of_frequency[] = {
-  {"freq", {.from = TML_FROM_FIELD, .field = &fields_of_frequency[0] /* freq */}},
+  {"freq", 4, {.from = TML_FROM_FIELD, .field = &fields_of_frequency[0] /* freq */}},
 };
 
 static const tml_operand uses_of_frame[] = {
@@ -540,16 +540,16 @@ static const tml_operand uses_of_frame[] = {
 };
 
 static const tml_member shown_of_frame[] = {
-  {"pc", {.from = TML_FROM_FIELD, .field = &fields_of_frame[0] /* pc */}},
-  {"func", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"pc", 2, {.from = TML_FROM_FIELD, .field = &fields_of_frame[0] /* pc */}},
+  {"func", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_frame[1] /* func */}},
-  {"file", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"file", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_frame[2] /* file */}},
-  {"line", {.from = TML_FROM_FIELD, .field = &fields_of_frame[3] /* line */}},
+  {"line", 4, {.from = TML_FROM_FIELD, .field = &fields_of_frame[3] /* line */}},
 };
 
 static const tml_record_meaning meanings_of_frame[] = {
-  {.name = "frame", .use_count = 2, .uses = uses_of_frame, .field_count = 4,
+  {.name = "frame", .plain_size = 5, .use_count = 2, .uses = uses_of_frame, .field_count = 4,
       .fields = shown_of_frame},
 };
 
@@ -561,8 +561,8 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* id */}},
-  {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* id */}},
+  {"frames", 6, {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
       .items = meanings_of_frame}},
 };
 
@@ -571,19 +571,19 @@ static const tml_operand uses_of_gomaxprocs[] = {
 };
 
 static const tml_member shown_of_gomaxprocs[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gomaxprocs[0] /* dt */}},
-  {"procs", {.from = TML_FROM_FIELD, .field = &fields_of_gomaxprocs[1] /* procs */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gomaxprocs[0] /* dt */}},
+  {"procs", 5, {.from = TML_FROM_FIELD, .field = &fields_of_gomaxprocs[1] /* procs */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gomaxprocs[2] /* stack */}},
 };
 
 static const tml_member shown_of_proc_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[0] /* dt */}},
-  {"thread", {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[1] /* thread */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[0] /* dt */}},
+  {"thread", 6, {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[1] /* thread */}},
 };
 
 static const tml_member shown_of_proc_stop[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_stop[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_stop[0] /* dt */}},
 };
 
 static const tml_operand uses_of_gc_start[] = {
@@ -591,23 +591,23 @@ static const tml_operand uses_of_gc_start[] = {
 };
 
 static const tml_member shown_of_gc_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_start[0] /* dt */}},
-  {"seq", {.from = TML_FROM_FIELD, .field = &fields_of_gc_start[1] /* seq */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_start[0] /* dt */}},
+  {"seq", 3, {.from = TML_FROM_FIELD, .field = &fields_of_gc_start[1] /* seq */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_start[2] /* stack */}},
 };
 
 static const tml_member shown_of_gc_done[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_done[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_done[0] /* dt */}},
 };
 
 static const tml_member shown_of_stw_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_stw_start[0] /* dt */}},
-  {"kind", {.from = TML_FROM_FIELD, .field = &fields_of_stw_start[1] /* kind */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stw_start[0] /* dt */}},
+  {"kind", 4, {.from = TML_FROM_FIELD, .field = &fields_of_stw_start[1] /* kind */}},
 };
 
 static const tml_member shown_of_stw_done[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_stw_done[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stw_done[0] /* dt */}},
 };
 
 static const tml_operand uses_of_gc_sweep_start[] = {
@@ -616,15 +616,15 @@ static const tml_operand uses_of_gc_sweep_start[] = {
 };
 
 static const tml_member shown_of_gc_sweep_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_start[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_start[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_sweep_start[1] /* stack */}},
 };
 
 static const tml_member shown_of_gc_sweep_done[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[0] /* dt */}},
-  {"swept", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[1] /* swept */}},
-  {"reclaimed", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[2] /* reclaimed */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[0] /* dt */}},
+  {"swept", 5, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[1] /* swept */}},
+  {"reclaimed", 9, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_done[2] /* reclaimed */}},
 };
 
 static const tml_operand uses_of_go_create[] = {
@@ -633,22 +633,22 @@ static const tml_operand uses_of_go_create[] = {
 };
 
 static const tml_member shown_of_go_create[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_create[1] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_create[2] /* g */}},
-  {"new_stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_create[1] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_create[2] /* g */}},
+  {"new_stack", 9, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create[3] /* new_stack */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create[4] /* stack */}},
 };
 
 static const tml_member shown_of_go_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[1] /* g */}},
-  {"seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[2] /* seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[1] /* g */}},
+  {"seq", 3, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[2] /* seq */}},
 };
 
 static const tml_member shown_of_go_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_end[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_end[0] /* dt */}},
 };
 
 static const tml_operand uses_of_go_stop[] = {
@@ -656,8 +656,8 @@ static const tml_operand uses_of_go_stop[] = {
 };
 
 static const tml_member shown_of_go_stop[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_stop[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_stop[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_stop[1] /* stack */}},
 };
 
@@ -666,8 +666,8 @@ static const tml_operand uses_of_go_sched[] = {
 };
 
 static const tml_member shown_of_go_sched[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sched[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sched[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_sched[1] /* stack */}},
 };
 
@@ -676,8 +676,8 @@ static const tml_operand uses_of_go_preempt[] = {
 };
 
 static const tml_member shown_of_go_preempt[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_preempt[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_preempt[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_preempt[1] /* stack */}},
 };
 
@@ -686,8 +686,8 @@ static const tml_operand uses_of_go_sleep[] = {
 };
 
 static const tml_member shown_of_go_sleep[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sleep[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sleep[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_sleep[1] /* stack */}},
 };
 
@@ -696,8 +696,8 @@ static const tml_operand uses_of_go_block[] = {
 };
 
 static const tml_member shown_of_go_block[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block[1] /* stack */}},
 };
 
@@ -706,10 +706,10 @@ static const tml_operand uses_of_go_unblock[] = {
 };
 
 static const tml_member shown_of_go_unblock[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[1] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[2] /* g */}},
-  {"seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[3] /* seq */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[1] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[2] /* g */}},
+  {"seq", 3, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[3] /* seq */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_unblock[4] /* stack */}},
 };
 
@@ -718,8 +718,8 @@ static const tml_operand uses_of_go_block_send[] = {
 };
 
 static const tml_member shown_of_go_block_send[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_send[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_send[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_send[1] /* stack */}},
 };
 
@@ -728,8 +728,8 @@ static const tml_operand uses_of_go_block_recv[] = {
 };
 
 static const tml_member shown_of_go_block_recv[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_recv[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_recv[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_recv[1] /* stack */}},
 };
 
@@ -739,8 +739,8 @@ static const tml_operand uses_of_go_block_select[] = {
 };
 
 static const tml_member shown_of_go_block_select[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_select[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_select[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_select[1] /* stack */}},
 };
 
@@ -749,8 +749,8 @@ static const tml_operand uses_of_go_block_sync[] = {
 };
 
 static const tml_member shown_of_go_block_sync[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_sync[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_sync[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_sync[1] /* stack */}},
 };
 
@@ -759,8 +759,8 @@ static const tml_operand uses_of_go_block_cond[] = {
 };
 
 static const tml_member shown_of_go_block_cond[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_cond[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_cond[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_cond[1] /* stack */}},
 };
 
@@ -769,8 +769,8 @@ static const tml_operand uses_of_go_block_net[] = {
 };
 
 static const tml_member shown_of_go_block_net[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_net[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_net[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_net[1] /* stack */}},
 };
 
@@ -779,61 +779,61 @@ static const tml_operand uses_of_go_sys_call[] = {
 };
 
 static const tml_member shown_of_go_sys_call[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_call[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_call[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_sys_call[1] /* stack */}},
 };
 
 static const tml_member shown_of_go_sys_exit[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[1] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[2] /* g */}},
-  {"seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[3] /* seq */}},
-  {"ts", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[4] /* ts */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[1] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[2] /* g */}},
+  {"seq", 3, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[3] /* seq */}},
+  {"ts", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit[4] /* ts */}},
 };
 
 static const tml_member shown_of_go_sys_block[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_block[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_block[0] /* dt */}},
 };
 
 static const tml_member shown_of_go_waiting[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_waiting[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_waiting[1] /* g */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_waiting[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_waiting[1] /* g */}},
 };
 
 static const tml_member shown_of_go_in_syscall[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_in_syscall[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_in_syscall[1] /* g */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_in_syscall[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_in_syscall[1] /* g */}},
 };
 
 static const tml_member shown_of_heap_alloc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[0] /* dt */}},
-  {"mem", {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[1] /* mem */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[0] /* dt */}},
+  {"mem", 3, {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[1] /* mem */}},
 };
 
 static const tml_member shown_of_heap_goal[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[0] /* dt */}},
-  {"mem", {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[1] /* mem */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[0] /* dt */}},
+  {"mem", 3, {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[1] /* mem */}},
 };
 
 static const tml_member shown_of_timer_goroutine[] = {
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_timer_goroutine[0] /* g */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_timer_goroutine[0] /* g */}},
 };
 
 static const tml_member shown_of_futile_wakeup[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_futile_wakeup[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_futile_wakeup[0] /* dt */}},
 };
 
 static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* data */};
 
 static const tml_member shown_of_string[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
 };
 
 static const tml_member shown_of_go_start_local[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_start_local[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_start_local[1] /* g */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_start_local[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_start_local[1] /* g */}},
 };
 
 static const tml_operand uses_of_go_unblock_local[] = {
@@ -842,16 +842,16 @@ static const tml_operand uses_of_go_unblock_local[] = {
 };
 
 static const tml_member shown_of_go_unblock_local[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock_local[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock_local[1] /* g */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock_local[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock_local[1] /* g */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_unblock_local[2] /* stack */}},
 };
 
 static const tml_member shown_of_go_sys_exit_local[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[1] /* g */}},
-  {"ts", {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[2] /* ts */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[1] /* g */}},
+  {"ts", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_sys_exit_local[2] /* ts */}},
 };
 
 static const tml_operand uses_of_go_start_label[] = {
@@ -860,10 +860,10 @@ static const tml_operand uses_of_go_start_label[] = {
 };
 
 static const tml_member shown_of_go_start_label[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[1] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[2] /* g */}},
-  {"seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[3] /* seq */}},
-  {"label", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[1] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[2] /* g */}},
+  {"seq", 3, {.from = TML_FROM_FIELD, .field = &fields_of_go_start_label[3] /* seq */}},
+  {"label", 5, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_go_start_label[4] /* label */}},
 };
 
@@ -872,8 +872,8 @@ static const tml_operand uses_of_go_block_gc[] = {
 };
 
 static const tml_member shown_of_go_block_gc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block_gc[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block_gc[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block_gc[1] /* stack */}},
 };
 
@@ -883,13 +883,13 @@ static const tml_operand uses_of_gc_mark_assist_start[] = {
 };
 
 static const tml_member shown_of_gc_mark_assist_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_start[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_start[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_mark_assist_start[1] /* stack */}},
 };
 
 static const tml_member shown_of_gc_mark_assist_done[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_done[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_done[0] /* dt */}},
 };
 
 static const tml_operand uses_of_user_task_create[] = {
@@ -900,12 +900,12 @@ static const tml_operand uses_of_user_task_create[] = {
 };
 
 static const tml_member shown_of_user_task_create[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[1] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[2] /* task */}},
-  {"parent", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[3] /* parent */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[1] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[2] /* task */}},
+  {"parent", 6, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_create[3] /* parent */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_task_create[4] /* name */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_task_create[5] /* stack */}},
 };
 
@@ -914,9 +914,9 @@ static const tml_operand uses_of_user_task_end[] = {
 };
 
 static const tml_member shown_of_user_task_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[1] /* task */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[1] /* task */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_task_end[2] /* stack */}},
 };
 
@@ -926,12 +926,12 @@ static const tml_operand uses_of_user_region[] = {
 };
 
 static const tml_member shown_of_user_region[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_region[1] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_region[2] /* task */}},
-  {"mode", {.from = TML_FROM_FIELD, .field = &fields_of_user_region[3] /* mode */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_region[1] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_region[2] /* task */}},
+  {"mode", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_region[3] /* mode */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_region[4] /* name */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_region[5] /* stack */}},
 };
 
@@ -941,13 +941,13 @@ static const tml_operand uses_of_user_log[] = {
 };
 
 static const tml_member shown_of_user_log[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_log[1] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_log[2] /* task */}},
-  {"key", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_log[1] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_log[2] /* task */}},
+  {"key", 3, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_log[3] /* key */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_log[4] /* stack */}},
-  {"message", {.from = TML_FROM_FIELD, .field = &fields_of_user_log[5] /* message */}},
+  {"message", 7, {.from = TML_FROM_FIELD, .field = &fields_of_user_log[5] /* message */}},
 };
 
 static const tml_operand uses_of_cpu_sample[] = {
@@ -955,94 +955,98 @@ static const tml_operand uses_of_cpu_sample[] = {
 };
 
 static const tml_member shown_of_cpu_sample[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[1] /* dt */}},
-  {"ts", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[2] /* ts */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[3] /* p */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[4] /* g */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[1] /* dt */}},
+  {"ts", 2, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[2] /* ts */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[3] /* p */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[4] /* g */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_cpu_sample[5] /* stack */}},
 };
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "Batch", .field_count = 2, .fields = shown_of_batch},
-  {.name = "Frequency", .field_count = 1, .fields = shown_of_frequency},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
+  {.name = "Batch", .plain_size = 5, .field_count = 2, .fields = shown_of_batch},
+  {.name = "Frequency", .plain_size = 9, .field_count = 1, .fields = shown_of_frequency},
+  {.name = "Stack", .plain_size = 5, .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[1],
       .value = &operand_stack_entry},
-  {.name = "Gomaxprocs", .use_count = 1, .uses = uses_of_gomaxprocs, .field_count = 3,
-      .fields = shown_of_gomaxprocs},
-  {.name = "ProcStart", .field_count = 2, .fields = shown_of_proc_start},
-  {.name = "ProcStop", .field_count = 1, .fields = shown_of_proc_stop},
-  {.name = "GCStart", .use_count = 1, .uses = uses_of_gc_start, .field_count = 3,
+  {.name = "Gomaxprocs", .plain_size = 10, .use_count = 1, .uses = uses_of_gomaxprocs,
+      .field_count = 3, .fields = shown_of_gomaxprocs},
+  {.name = "ProcStart", .plain_size = 9, .field_count = 2, .fields = shown_of_proc_start},
+  {.name = "ProcStop", .plain_size = 8, .field_count = 1, .fields = shown_of_proc_stop},
+  {.name = "GCStart", .plain_size = 7, .use_count = 1, .uses = uses_of_gc_start, .field_count = 3,
       .fields = shown_of_gc_start},
-  {.name = "GCDone", .field_count = 1, .fields = shown_of_gc_done},
-  {.name = "STWStart", .field_count = 2, .fields = shown_of_stw_start},
-  {.name = "STWDone", .field_count = 1, .fields = shown_of_stw_done},
-  {.name = "GCSweepStart", .use_count = 1, .uses = uses_of_gc_sweep_start, .field_count = 2,
-      .fields = shown_of_gc_sweep_start},
-  {.name = "GCSweepDone", .field_count = 3, .fields = shown_of_gc_sweep_done},
-  {.name = "GoCreate", .use_count = 2, .uses = uses_of_go_create, .field_count = 4,
-      .fields = shown_of_go_create},
-  {.name = "GoStart", .field_count = 3, .fields = shown_of_go_start},
-  {.name = "GoEnd", .field_count = 1, .fields = shown_of_go_end},
-  {.name = "GoStop", .use_count = 1, .uses = uses_of_go_stop, .field_count = 2,
+  {.name = "GCDone", .plain_size = 6, .field_count = 1, .fields = shown_of_gc_done},
+  {.name = "STWStart", .plain_size = 8, .field_count = 2, .fields = shown_of_stw_start},
+  {.name = "STWDone", .plain_size = 7, .field_count = 1, .fields = shown_of_stw_done},
+  {.name = "GCSweepStart", .plain_size = 12, .use_count = 1, .uses = uses_of_gc_sweep_start,
+      .field_count = 2, .fields = shown_of_gc_sweep_start},
+  {.name = "GCSweepDone", .plain_size = 11, .field_count = 3, .fields = shown_of_gc_sweep_done},
+  {.name = "GoCreate", .plain_size = 8, .use_count = 2, .uses = uses_of_go_create,
+      .field_count = 4, .fields = shown_of_go_create},
+  {.name = "GoStart", .plain_size = 7, .field_count = 3, .fields = shown_of_go_start},
+  {.name = "GoEnd", .plain_size = 5, .field_count = 1, .fields = shown_of_go_end},
+  {.name = "GoStop", .plain_size = 6, .use_count = 1, .uses = uses_of_go_stop, .field_count = 2,
       .fields = shown_of_go_stop},
-  {.name = "GoSched", .use_count = 1, .uses = uses_of_go_sched, .field_count = 2,
+  {.name = "GoSched", .plain_size = 7, .use_count = 1, .uses = uses_of_go_sched, .field_count = 2,
       .fields = shown_of_go_sched},
-  {.name = "GoPreempt", .use_count = 1, .uses = uses_of_go_preempt, .field_count = 2,
-      .fields = shown_of_go_preempt},
-  {.name = "GoSleep", .use_count = 1, .uses = uses_of_go_sleep, .field_count = 2,
+  {.name = "GoPreempt", .plain_size = 9, .use_count = 1, .uses = uses_of_go_preempt,
+      .field_count = 2, .fields = shown_of_go_preempt},
+  {.name = "GoSleep", .plain_size = 7, .use_count = 1, .uses = uses_of_go_sleep, .field_count = 2,
       .fields = shown_of_go_sleep},
-  {.name = "GoBlock", .use_count = 1, .uses = uses_of_go_block, .field_count = 2,
+  {.name = "GoBlock", .plain_size = 7, .use_count = 1, .uses = uses_of_go_block, .field_count = 2,
       .fields = shown_of_go_block},
-  {.name = "GoUnblock", .use_count = 1, .uses = uses_of_go_unblock, .field_count = 4,
-      .fields = shown_of_go_unblock},
-  {.name = "GoBlockSend", .use_count = 1, .uses = uses_of_go_block_send, .field_count = 2,
-      .fields = shown_of_go_block_send},
-  {.name = "GoBlockRecv", .use_count = 1, .uses = uses_of_go_block_recv, .field_count = 2,
-      .fields = shown_of_go_block_recv},
-  {.name = "GoBlockSelect", .use_count = 1, .uses = uses_of_go_block_select, .field_count = 2,
-      .fields = shown_of_go_block_select},
-  {.name = "GoBlockSync", .use_count = 1, .uses = uses_of_go_block_sync, .field_count = 2,
-      .fields = shown_of_go_block_sync},
-  {.name = "GoBlockCond", .use_count = 1, .uses = uses_of_go_block_cond, .field_count = 2,
-      .fields = shown_of_go_block_cond},
-  {.name = "GoBlockNet", .use_count = 1, .uses = uses_of_go_block_net, .field_count = 2,
-      .fields = shown_of_go_block_net},
-  {.name = "GoSysCall", .use_count = 1, .uses = uses_of_go_sys_call, .field_count = 2,
-      .fields = shown_of_go_sys_call},
-  {.name = "GoSysExit", .field_count = 4, .fields = shown_of_go_sys_exit},
-  {.name = "GoSysBlock", .field_count = 1, .fields = shown_of_go_sys_block},
-  {.name = "GoWaiting", .field_count = 2, .fields = shown_of_go_waiting},
-  {.name = "GoInSyscall", .field_count = 2, .fields = shown_of_go_in_syscall},
-  {.name = "HeapAlloc", .field_count = 2, .fields = shown_of_heap_alloc},
-  {.name = "HeapGoal", .field_count = 2, .fields = shown_of_heap_goal},
-  {.name = "TimerGoroutine", .field_count = 1, .fields = shown_of_timer_goroutine},
-  {.name = "FutileWakeup", .field_count = 1, .fields = shown_of_futile_wakeup},
-  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
-      .key = &fields_of_string[0], .value = &operand_string_entry},
-  {.name = "GoStartLocal", .field_count = 2, .fields = shown_of_go_start_local},
-  {.name = "GoUnblockLocal", .use_count = 1, .uses = uses_of_go_unblock_local, .field_count = 3,
-      .fields = shown_of_go_unblock_local},
-  {.name = "GoSysExitLocal", .field_count = 3, .fields = shown_of_go_sys_exit_local},
-  {.name = "GoStartLabel", .use_count = 1, .uses = uses_of_go_start_label, .field_count = 4,
-      .fields = shown_of_go_start_label},
-  {.name = "GoBlockGC", .use_count = 1, .uses = uses_of_go_block_gc, .field_count = 2,
-      .fields = shown_of_go_block_gc},
-  {.name = "GCMarkAssistStart", .use_count = 1, .uses = uses_of_gc_mark_assist_start,
-      .field_count = 2, .fields = shown_of_gc_mark_assist_start},
-  {.name = "GCMarkAssistDone", .field_count = 1, .fields = shown_of_gc_mark_assist_done},
-  {.name = "UserTaskCreate", .use_count = 2, .uses = uses_of_user_task_create, .field_count = 5,
-      .fields = shown_of_user_task_create},
-  {.name = "UserTaskEnd", .use_count = 1, .uses = uses_of_user_task_end, .field_count = 3,
-      .fields = shown_of_user_task_end},
-  {.name = "UserRegion", .use_count = 2, .uses = uses_of_user_region, .field_count = 5,
-      .fields = shown_of_user_region},
-  {.name = "UserLog", .use_count = 2, .uses = uses_of_user_log, .field_count = 5,
+  {.name = "GoUnblock", .plain_size = 9, .use_count = 1, .uses = uses_of_go_unblock,
+      .field_count = 4, .fields = shown_of_go_unblock},
+  {.name = "GoBlockSend", .plain_size = 11, .use_count = 1, .uses = uses_of_go_block_send,
+      .field_count = 2, .fields = shown_of_go_block_send},
+  {.name = "GoBlockRecv", .plain_size = 11, .use_count = 1, .uses = uses_of_go_block_recv,
+      .field_count = 2, .fields = shown_of_go_block_recv},
+  {.name = "GoBlockSelect", .plain_size = 13, .use_count = 1, .uses = uses_of_go_block_select,
+      .field_count = 2, .fields = shown_of_go_block_select},
+  {.name = "GoBlockSync", .plain_size = 11, .use_count = 1, .uses = uses_of_go_block_sync,
+      .field_count = 2, .fields = shown_of_go_block_sync},
+  {.name = "GoBlockCond", .plain_size = 11, .use_count = 1, .uses = uses_of_go_block_cond,
+      .field_count = 2, .fields = shown_of_go_block_cond},
+  {.name = "GoBlockNet", .plain_size = 10, .use_count = 1, .uses = uses_of_go_block_net,
+      .field_count = 2, .fields = shown_of_go_block_net},
+  {.name = "GoSysCall", .plain_size = 9, .use_count = 1, .uses = uses_of_go_sys_call,
+      .field_count = 2, .fields = shown_of_go_sys_call},
+  {.name = "GoSysExit", .plain_size = 9, .field_count = 4, .fields = shown_of_go_sys_exit},
+  {.name = "GoSysBlock", .plain_size = 10, .field_count = 1, .fields = shown_of_go_sys_block},
+  {.name = "GoWaiting", .plain_size = 9, .field_count = 2, .fields = shown_of_go_waiting},
+  {.name = "GoInSyscall", .plain_size = 11, .field_count = 2, .fields = shown_of_go_in_syscall},
+  {.name = "HeapAlloc", .plain_size = 9, .field_count = 2, .fields = shown_of_heap_alloc},
+  {.name = "HeapGoal", .plain_size = 8, .field_count = 2, .fields = shown_of_heap_goal},
+  {.name = "TimerGoroutine", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_timer_goroutine},
+  {.name = "FutileWakeup", .plain_size = 12, .field_count = 1, .fields = shown_of_futile_wakeup},
+  {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "GoStartLocal", .plain_size = 12, .field_count = 2, .fields = shown_of_go_start_local},
+  {.name = "GoUnblockLocal", .plain_size = 14, .use_count = 1, .uses = uses_of_go_unblock_local,
+      .field_count = 3, .fields = shown_of_go_unblock_local},
+  {.name = "GoSysExitLocal", .plain_size = 14, .field_count = 3,
+      .fields = shown_of_go_sys_exit_local},
+  {.name = "GoStartLabel", .plain_size = 12, .use_count = 1, .uses = uses_of_go_start_label,
+      .field_count = 4, .fields = shown_of_go_start_label},
+  {.name = "GoBlockGC", .plain_size = 9, .use_count = 1, .uses = uses_of_go_block_gc,
+      .field_count = 2, .fields = shown_of_go_block_gc},
+  {.name = "GCMarkAssistStart", .plain_size = 17, .use_count = 1,
+      .uses = uses_of_gc_mark_assist_start, .field_count = 2,
+      .fields = shown_of_gc_mark_assist_start},
+  {.name = "GCMarkAssistDone", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_gc_mark_assist_done},
+  {.name = "UserTaskCreate", .plain_size = 14, .use_count = 2, .uses = uses_of_user_task_create,
+      .field_count = 5, .fields = shown_of_user_task_create},
+  {.name = "UserTaskEnd", .plain_size = 11, .use_count = 1, .uses = uses_of_user_task_end,
+      .field_count = 3, .fields = shown_of_user_task_end},
+  {.name = "UserRegion", .plain_size = 10, .use_count = 2, .uses = uses_of_user_region,
+      .field_count = 5, .fields = shown_of_user_region},
+  {.name = "UserLog", .plain_size = 7, .use_count = 2, .uses = uses_of_user_log, .field_count = 5,
       .fields = shown_of_user_log},
-  {.name = "CPUSample", .use_count = 1, .uses = uses_of_cpu_sample, .field_count = 5,
-      .fields = shown_of_cpu_sample},
+  {.name = "CPUSample", .plain_size = 9, .use_count = 1, .uses = uses_of_cpu_sample,
+      .field_count = 5, .fields = shown_of_cpu_sample},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

@@ -657,10 +657,10 @@ const tml_format tml_go2_format = {
 enum { TABLE_strings = 1, TABLE_stacks = 2 };
 
 static const tml_member shown_of_event_batch[] = {
-  {"gen", {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[0] /* gen */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[1] /* m */}},
-  {"time", {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[2] /* time */}},
-  {"size", {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[3] /* size */}},
+  {"gen", 3, {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[0] /* gen */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[1] /* m */}},
+  {"time", 4, {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[2] /* time */}},
+  {"size", 4, {.from = TML_FROM_FIELD, .field = &fields_of_event_batch[3] /* size */}},
 };
 
 static const tml_operand uses_of_frame[] = {
@@ -669,16 +669,16 @@ static const tml_operand uses_of_frame[] = {
 };
 
 static const tml_member shown_of_frame[] = {
-  {"pc", {.from = TML_FROM_FIELD, .field = &fields_of_frame[0] /* pc */}},
-  {"func", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"pc", 2, {.from = TML_FROM_FIELD, .field = &fields_of_frame[0] /* pc */}},
+  {"func", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_frame[1] /* func */}},
-  {"file", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"file", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_frame[2] /* file */}},
-  {"line", {.from = TML_FROM_FIELD, .field = &fields_of_frame[3] /* line */}},
+  {"line", 4, {.from = TML_FROM_FIELD, .field = &fields_of_frame[3] /* line */}},
 };
 
 static const tml_record_meaning meanings_of_frame[] = {
-  {.name = "frame", .use_count = 2, .uses = uses_of_frame, .field_count = 4,
+  {.name = "frame", .plain_size = 5, .use_count = 2, .uses = uses_of_frame, .field_count = 4,
       .fields = shown_of_frame},
 };
 
@@ -690,9 +690,9 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
-  {"nframes", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* nframes */}},
-  {"frames", {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
+  {"nframes", 7, {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* nframes */}},
+  {"frames", 6, {.from = TML_FROM_FIELD, .field = &fields_of_stack[2] /* frames */,
       .items = meanings_of_frame}},
 };
 
@@ -700,8 +700,8 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* data */};
 
 static const tml_member shown_of_string[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* data */}},
 };
 
 static const tml_operand uses_of_cpu_sample[] = {
@@ -709,16 +709,16 @@ static const tml_operand uses_of_cpu_sample[] = {
 };
 
 static const tml_member shown_of_cpu_sample[] = {
-  {"time", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[0] /* time */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[1] /* m */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[2] /* p */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[3] /* g */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"time", 4, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[0] /* time */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[1] /* m */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[2] /* p */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_cpu_sample[3] /* g */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_cpu_sample[4] /* stack */}},
 };
 
 static const tml_member shown_of_frequency[] = {
-  {"freq", {.from = TML_FROM_FIELD, .field = &fields_of_frequency[0] /* freq */}},
+  {"freq", 4, {.from = TML_FROM_FIELD, .field = &fields_of_frequency[0] /* freq */}},
 };
 
 static const tml_operand uses_of_procs_change[] = {
@@ -726,33 +726,34 @@ static const tml_operand uses_of_procs_change[] = {
 };
 
 static const tml_member shown_of_procs_change[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_procs_change[0] /* dt */}},
-  {"procs_value", {.from = TML_FROM_FIELD, .field = &fields_of_procs_change[1] /* procs_value */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_procs_change[0] /* dt */}},
+  {"procs_value", 11, {.from = TML_FROM_FIELD,
+      .field = &fields_of_procs_change[1] /* procs_value */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_procs_change[2] /* stack */}},
 };
 
 static const tml_member shown_of_proc_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[0] /* dt */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[1] /* p */}},
-  {"p_seq", {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[2] /* p_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[0] /* dt */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[1] /* p */}},
+  {"p_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_proc_start[2] /* p_seq */}},
 };
 
 static const tml_member shown_of_proc_stop[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_stop[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_stop[0] /* dt */}},
 };
 
 static const tml_member shown_of_proc_steal[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[0] /* dt */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[1] /* p */}},
-  {"p_seq", {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[2] /* p_seq */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[3] /* m */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[0] /* dt */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[1] /* p */}},
+  {"p_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[2] /* p_seq */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_proc_steal[3] /* m */}},
 };
 
 static const tml_member shown_of_proc_status[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[0] /* dt */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[1] /* p */}},
-  {"pstatus", {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[2] /* pstatus */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[0] /* dt */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[1] /* p */}},
+  {"pstatus", 7, {.from = TML_FROM_FIELD, .field = &fields_of_proc_status[2] /* pstatus */}},
 };
 
 static const tml_operand uses_of_go_create[] = {
@@ -761,31 +762,31 @@ static const tml_operand uses_of_go_create[] = {
 };
 
 static const tml_member shown_of_go_create[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_create[0] /* dt */}},
-  {"new_g", {.from = TML_FROM_FIELD, .field = &fields_of_go_create[1] /* new_g */}},
-  {"new_stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_create[0] /* dt */}},
+  {"new_g", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_create[1] /* new_g */}},
+  {"new_stack", 9, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create[2] /* new_stack */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create[3] /* stack */}},
 };
 
 static const tml_member shown_of_go_create_syscall[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_create_syscall[0] /* dt */}},
-  {"new_g", {.from = TML_FROM_FIELD, .field = &fields_of_go_create_syscall[1] /* new_g */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_create_syscall[0] /* dt */}},
+  {"new_g", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_create_syscall[1] /* new_g */}},
 };
 
 static const tml_member shown_of_go_start[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[1] /* g */}},
-  {"g_seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_start[2] /* g_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[1] /* g */}},
+  {"g_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_start[2] /* g_seq */}},
 };
 
 static const tml_member shown_of_go_destroy[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_destroy[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_destroy[0] /* dt */}},
 };
 
 static const tml_member shown_of_go_destroy_syscall[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_destroy_syscall[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_destroy_syscall[0] /* dt */}},
 };
 
 static const tml_operand uses_of_go_stop[] = {
@@ -795,10 +796,10 @@ static const tml_operand uses_of_go_stop[] = {
 };
 
 static const tml_member shown_of_go_stop[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_stop[0] /* dt */}},
-  {"reason_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_stop[0] /* dt */}},
+  {"reason_string", 13, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_go_stop[1] /* reason_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_stop[2] /* stack */}},
 };
 
@@ -809,10 +810,10 @@ static const tml_operand uses_of_go_block[] = {
 };
 
 static const tml_member shown_of_go_block[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_block[0] /* dt */}},
-  {"reason_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_block[0] /* dt */}},
+  {"reason_string", 13, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_go_block[1] /* reason_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_block[2] /* stack */}},
 };
 
@@ -821,10 +822,10 @@ static const tml_operand uses_of_go_unblock[] = {
 };
 
 static const tml_member shown_of_go_unblock[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[1] /* g */}},
-  {"g_seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[2] /* g_seq */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[1] /* g */}},
+  {"g_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_unblock[2] /* g_seq */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_unblock[3] /* stack */}},
 };
 
@@ -834,25 +835,25 @@ static const tml_operand uses_of_go_syscall_begin[] = {
 };
 
 static const tml_member shown_of_go_syscall_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_begin[0] /* dt */}},
-  {"p_seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_begin[1] /* p_seq */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_begin[0] /* dt */}},
+  {"p_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_begin[1] /* p_seq */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_syscall_begin[2] /* stack */}},
 };
 
 static const tml_member shown_of_go_syscall_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_end[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_end[0] /* dt */}},
 };
 
 static const tml_member shown_of_go_syscall_end_blocked[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_end_blocked[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_syscall_end_blocked[0] /* dt */}},
 };
 
 static const tml_member shown_of_go_status[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_status[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_status[1] /* g */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_go_status[2] /* m */}},
-  {"gstatus", {.from = TML_FROM_FIELD, .field = &fields_of_go_status[3] /* gstatus */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_status[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_status[1] /* g */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_status[2] /* m */}},
+  {"gstatus", 7, {.from = TML_FROM_FIELD, .field = &fields_of_go_status[3] /* gstatus */}},
 };
 
 static const tml_operand uses_of_stw_begin[] = {
@@ -862,20 +863,20 @@ static const tml_operand uses_of_stw_begin[] = {
 };
 
 static const tml_member shown_of_stw_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_stw_begin[0] /* dt */}},
-  {"kind_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stw_begin[0] /* dt */}},
+  {"kind_string", 11, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_stw_begin[1] /* kind_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_stw_begin[2] /* stack */}},
 };
 
 static const tml_member shown_of_stw_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_stw_end[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stw_end[0] /* dt */}},
 };
 
 static const tml_member shown_of_gc_active[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_active[0] /* dt */}},
-  {"gc_seq", {.from = TML_FROM_FIELD, .field = &fields_of_gc_active[1] /* gc_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_active[0] /* dt */}},
+  {"gc_seq", 6, {.from = TML_FROM_FIELD, .field = &fields_of_gc_active[1] /* gc_seq */}},
 };
 
 static const tml_operand uses_of_gc_begin[] = {
@@ -883,20 +884,20 @@ static const tml_operand uses_of_gc_begin[] = {
 };
 
 static const tml_member shown_of_gc_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_begin[0] /* dt */}},
-  {"gc_seq", {.from = TML_FROM_FIELD, .field = &fields_of_gc_begin[1] /* gc_seq */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_begin[0] /* dt */}},
+  {"gc_seq", 6, {.from = TML_FROM_FIELD, .field = &fields_of_gc_begin[1] /* gc_seq */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_begin[2] /* stack */}},
 };
 
 static const tml_member shown_of_gc_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_end[0] /* dt */}},
-  {"gc_seq", {.from = TML_FROM_FIELD, .field = &fields_of_gc_end[1] /* gc_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_end[0] /* dt */}},
+  {"gc_seq", 6, {.from = TML_FROM_FIELD, .field = &fields_of_gc_end[1] /* gc_seq */}},
 };
 
 static const tml_member shown_of_gc_sweep_active[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_active[0] /* dt */}},
-  {"p", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_active[1] /* p */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_active[0] /* dt */}},
+  {"p", 1, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_active[1] /* p */}},
 };
 
 static const tml_operand uses_of_gc_sweep_begin[] = {
@@ -905,21 +906,22 @@ static const tml_operand uses_of_gc_sweep_begin[] = {
 };
 
 static const tml_member shown_of_gc_sweep_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_begin[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_begin[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_sweep_begin[1] /* stack */}},
 };
 
 static const tml_member shown_of_gc_sweep_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_end[0] /* dt */}},
-  {"swept_value", {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_end[1] /* swept_value */}},
-  {"reclaimed_value", {.from = TML_FROM_FIELD,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_sweep_end[0] /* dt */}},
+  {"swept_value", 11, {.from = TML_FROM_FIELD,
+      .field = &fields_of_gc_sweep_end[1] /* swept_value */}},
+  {"reclaimed_value", 15, {.from = TML_FROM_FIELD,
       .field = &fields_of_gc_sweep_end[2] /* reclaimed_value */}},
 };
 
 static const tml_member shown_of_gc_mark_assist_active[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_active[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_active[1] /* g */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_active[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_active[1] /* g */}},
 };
 
 static const tml_operand uses_of_gc_mark_assist_begin[] = {
@@ -928,24 +930,24 @@ static const tml_operand uses_of_gc_mark_assist_begin[] = {
 };
 
 static const tml_member shown_of_gc_mark_assist_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_begin[0] /* dt */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_begin[0] /* dt */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_gc_mark_assist_begin[1] /* stack */}},
 };
 
 static const tml_member shown_of_gc_mark_assist_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_end[0] /* dt */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_gc_mark_assist_end[0] /* dt */}},
 };
 
 static const tml_member shown_of_heap_alloc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[0] /* dt */}},
-  {"heapalloc_value", {.from = TML_FROM_FIELD,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_alloc[0] /* dt */}},
+  {"heapalloc_value", 15, {.from = TML_FROM_FIELD,
       .field = &fields_of_heap_alloc[1] /* heapalloc_value */}},
 };
 
 static const tml_member shown_of_heap_goal[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[0] /* dt */}},
-  {"heapgoal_value", {.from = TML_FROM_FIELD,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_goal[0] /* dt */}},
+  {"heapgoal_value", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_heap_goal[1] /* heapgoal_value */}},
 };
 
@@ -955,8 +957,8 @@ static const tml_operand uses_of_go_label[] = {
 };
 
 static const tml_member shown_of_go_label[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_label[0] /* dt */}},
-  {"label_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_label[0] /* dt */}},
+  {"label_string", 12, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_go_label[1] /* label_string */}},
 };
 
@@ -968,13 +970,13 @@ static const tml_operand uses_of_user_task_begin[] = {
 };
 
 static const tml_member shown_of_user_task_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_begin[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_begin[1] /* task */}},
-  {"parent_task", {.from = TML_FROM_FIELD,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_begin[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_begin[1] /* task */}},
+  {"parent_task", 11, {.from = TML_FROM_FIELD,
       .field = &fields_of_user_task_begin[2] /* parent_task */}},
-  {"name_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name_string", 11, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_task_begin[3] /* name_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_task_begin[4] /* stack */}},
 };
 
@@ -983,9 +985,9 @@ static const tml_operand uses_of_user_task_end[] = {
 };
 
 static const tml_member shown_of_user_task_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[1] /* task */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_task_end[1] /* task */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_task_end[2] /* stack */}},
 };
 
@@ -997,11 +999,11 @@ static const tml_operand uses_of_user_region_begin[] = {
 };
 
 static const tml_member shown_of_user_region_begin[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_region_begin[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_region_begin[1] /* task */}},
-  {"name_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_region_begin[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_region_begin[1] /* task */}},
+  {"name_string", 11, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_region_begin[2] /* name_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_region_begin[3] /* stack */}},
 };
 
@@ -1013,11 +1015,11 @@ static const tml_operand uses_of_user_region_end[] = {
 };
 
 static const tml_member shown_of_user_region_end[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_region_end[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_region_end[1] /* task */}},
-  {"name_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_region_end[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_region_end[1] /* task */}},
+  {"name_string", 11, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_region_end[2] /* name_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_region_end[3] /* stack */}},
 };
 
@@ -1030,26 +1032,26 @@ static const tml_operand uses_of_user_log[] = {
 };
 
 static const tml_member shown_of_user_log[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_user_log[0] /* dt */}},
-  {"task", {.from = TML_FROM_FIELD, .field = &fields_of_user_log[1] /* task */}},
-  {"key_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_user_log[0] /* dt */}},
+  {"task", 4, {.from = TML_FROM_FIELD, .field = &fields_of_user_log[1] /* task */}},
+  {"key_string", 10, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_log[2] /* key_string */}},
-  {"value_string", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"value_string", 12, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_user_log[3] /* value_string */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_user_log[4] /* stack */}},
 };
 
 static const tml_member shown_of_go_switch[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[1] /* g */}},
-  {"g_seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[2] /* g_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[1] /* g */}},
+  {"g_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch[2] /* g_seq */}},
 };
 
 static const tml_member shown_of_go_switch_destroy[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[1] /* g */}},
-  {"g_seq", {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[2] /* g_seq */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[1] /* g */}},
+  {"g_seq", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_switch_destroy[2] /* g_seq */}},
 };
 
 static const tml_operand uses_of_go_create_blocked[] = {
@@ -1060,11 +1062,11 @@ static const tml_operand uses_of_go_create_blocked[] = {
 };
 
 static const tml_member shown_of_go_create_blocked[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_create_blocked[0] /* dt */}},
-  {"new_g", {.from = TML_FROM_FIELD, .field = &fields_of_go_create_blocked[1] /* new_g */}},
-  {"new_stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_create_blocked[0] /* dt */}},
+  {"new_g", 5, {.from = TML_FROM_FIELD, .field = &fields_of_go_create_blocked[1] /* new_g */}},
+  {"new_stack", 9, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create_blocked[2] /* new_stack */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_create_blocked[3] /* stack */}},
 };
 
@@ -1074,167 +1076,181 @@ static const tml_operand uses_of_go_status_stack[] = {
 };
 
 static const tml_member shown_of_go_status_stack[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[0] /* dt */}},
-  {"g", {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[1] /* g */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[2] /* m */}},
-  {"gstatus", {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[3] /* gstatus */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[0] /* dt */}},
+  {"g", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[1] /* g */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[2] /* m */}},
+  {"gstatus", 7, {.from = TML_FROM_FIELD, .field = &fields_of_go_status_stack[3] /* gstatus */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_go_status_stack[4] /* stack */}},
 };
 
 static const tml_member shown_of_experimental_batch[] = {
-  {"exp", {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[0] /* exp */}},
-  {"gen", {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[1] /* gen */}},
-  {"m", {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[2] /* m */}},
-  {"time", {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[3] /* time */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[4] /* data */}},
+  {"exp", 3, {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[0] /* exp */}},
+  {"gen", 3, {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[1] /* gen */}},
+  {"m", 1, {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[2] /* m */}},
+  {"time", 4, {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[3] /* time */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_experimental_batch[4] /* data */}},
 };
 
 static const tml_member shown_of_span[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_span[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_span[1] /* id */}},
-  {"npages_value", {.from = TML_FROM_FIELD, .field = &fields_of_span[2] /* npages_value */}},
-  {"kindclass", {.from = TML_FROM_FIELD, .field = &fields_of_span[3] /* kindclass */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span[1] /* id */}},
+  {"npages_value", 12, {.from = TML_FROM_FIELD, .field = &fields_of_span[2] /* npages_value */}},
+  {"kindclass", 9, {.from = TML_FROM_FIELD, .field = &fields_of_span[3] /* kindclass */}},
 };
 
 static const tml_member shown_of_span_alloc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[1] /* id */}},
-  {"npages_value", {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[2] /* npages_value */}},
-  {"kindclass", {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[3] /* kindclass */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[1] /* id */}},
+  {"npages_value", 12, {.from = TML_FROM_FIELD,
+      .field = &fields_of_span_alloc[2] /* npages_value */}},
+  {"kindclass", 9, {.from = TML_FROM_FIELD, .field = &fields_of_span_alloc[3] /* kindclass */}},
 };
 
 static const tml_member shown_of_span_free[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_span_free[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_span_free[1] /* id */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span_free[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_span_free[1] /* id */}},
 };
 
 static const tml_member shown_of_heap_object[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[1] /* id */}},
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[2] /* type */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[1] /* id */}},
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object[2] /* type */}},
 };
 
 static const tml_member shown_of_heap_object_alloc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[1] /* id */}},
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[2] /* type */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[1] /* id */}},
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_alloc[2] /* type */}},
 };
 
 static const tml_member shown_of_heap_object_free[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_free[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_free[1] /* id */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_free[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_heap_object_free[1] /* id */}},
 };
 
 static const tml_member shown_of_goroutine_stack[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[1] /* id */}},
-  {"order", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[2] /* order */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[1] /* id */}},
+  {"order", 5, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack[2] /* order */}},
 };
 
 static const tml_member shown_of_goroutine_stack_alloc[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[1] /* id */}},
-  {"order", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[2] /* order */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[1] /* id */}},
+  {"order", 5, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_alloc[2] /* order */}},
 };
 
 static const tml_member shown_of_goroutine_stack_free[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_free[0] /* dt */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_free[1] /* id */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_free[0] /* dt */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_goroutine_stack_free[1] /* id */}},
 };
 
 static const tml_member shown_of_clock_snapshot[] = {
-  {"dt", {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[0] /* dt */}},
-  {"mono", {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[1] /* mono */}},
-  {"sec", {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[2] /* sec */}},
-  {"nsec", {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[3] /* nsec */}},
+  {"dt", 2, {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[0] /* dt */}},
+  {"mono", 4, {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[1] /* mono */}},
+  {"sec", 3, {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[2] /* sec */}},
+  {"nsec", 4, {.from = TML_FROM_FIELD, .field = &fields_of_clock_snapshot[3] /* nsec */}},
 };
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "EventBatch", .field_count = 4, .fields = shown_of_event_batch},
-  {.name = "Stacks"},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 3,
+  {.name = "EventBatch", .plain_size = 10, .field_count = 4, .fields = shown_of_event_batch},
+  {.name = "Stacks", .plain_size = 6},
+  {.name = "Stack", .plain_size = 5, .use_count = 1, .uses = uses_of_stack, .field_count = 3,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
       .value = &operand_stack_entry},
-  {.name = "Strings"},
-  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
-      .key = &fields_of_string[0], .value = &operand_string_entry},
-  {.name = "CPUSamples"},
-  {.name = "CPUSample", .use_count = 1, .uses = uses_of_cpu_sample, .field_count = 5,
-      .fields = shown_of_cpu_sample},
-  {.name = "Frequency", .field_count = 1, .fields = shown_of_frequency},
-  {.name = "ProcsChange", .use_count = 1, .uses = uses_of_procs_change, .field_count = 3,
-      .fields = shown_of_procs_change},
-  {.name = "ProcStart", .field_count = 3, .fields = shown_of_proc_start},
-  {.name = "ProcStop", .field_count = 1, .fields = shown_of_proc_stop},
-  {.name = "ProcSteal", .field_count = 4, .fields = shown_of_proc_steal},
-  {.name = "ProcStatus", .field_count = 3, .fields = shown_of_proc_status},
-  {.name = "GoCreate", .use_count = 2, .uses = uses_of_go_create, .field_count = 4,
-      .fields = shown_of_go_create},
-  {.name = "GoCreateSyscall", .field_count = 2, .fields = shown_of_go_create_syscall},
-  {.name = "GoStart", .field_count = 3, .fields = shown_of_go_start},
-  {.name = "GoDestroy", .field_count = 1, .fields = shown_of_go_destroy},
-  {.name = "GoDestroySyscall", .field_count = 1, .fields = shown_of_go_destroy_syscall},
-  {.name = "GoStop", .use_count = 2, .uses = uses_of_go_stop, .field_count = 3,
+  {.name = "Strings", .plain_size = 7},
+  {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "CPUSamples", .plain_size = 10},
+  {.name = "CPUSample", .plain_size = 9, .use_count = 1, .uses = uses_of_cpu_sample,
+      .field_count = 5, .fields = shown_of_cpu_sample},
+  {.name = "Frequency", .plain_size = 9, .field_count = 1, .fields = shown_of_frequency},
+  {.name = "ProcsChange", .plain_size = 11, .use_count = 1, .uses = uses_of_procs_change,
+      .field_count = 3, .fields = shown_of_procs_change},
+  {.name = "ProcStart", .plain_size = 9, .field_count = 3, .fields = shown_of_proc_start},
+  {.name = "ProcStop", .plain_size = 8, .field_count = 1, .fields = shown_of_proc_stop},
+  {.name = "ProcSteal", .plain_size = 9, .field_count = 4, .fields = shown_of_proc_steal},
+  {.name = "ProcStatus", .plain_size = 10, .field_count = 3, .fields = shown_of_proc_status},
+  {.name = "GoCreate", .plain_size = 8, .use_count = 2, .uses = uses_of_go_create,
+      .field_count = 4, .fields = shown_of_go_create},
+  {.name = "GoCreateSyscall", .plain_size = 15, .field_count = 2,
+      .fields = shown_of_go_create_syscall},
+  {.name = "GoStart", .plain_size = 7, .field_count = 3, .fields = shown_of_go_start},
+  {.name = "GoDestroy", .plain_size = 9, .field_count = 1, .fields = shown_of_go_destroy},
+  {.name = "GoDestroySyscall", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_go_destroy_syscall},
+  {.name = "GoStop", .plain_size = 6, .use_count = 2, .uses = uses_of_go_stop, .field_count = 3,
       .fields = shown_of_go_stop},
-  {.name = "GoBlock", .use_count = 2, .uses = uses_of_go_block, .field_count = 3,
+  {.name = "GoBlock", .plain_size = 7, .use_count = 2, .uses = uses_of_go_block, .field_count = 3,
       .fields = shown_of_go_block},
-  {.name = "GoUnblock", .use_count = 1, .uses = uses_of_go_unblock, .field_count = 4,
-      .fields = shown_of_go_unblock},
-  {.name = "GoSyscallBegin", .use_count = 1, .uses = uses_of_go_syscall_begin, .field_count = 3,
-      .fields = shown_of_go_syscall_begin},
-  {.name = "GoSyscallEnd", .field_count = 1, .fields = shown_of_go_syscall_end},
-  {.name = "GoSyscallEndBlocked", .field_count = 1, .fields = shown_of_go_syscall_end_blocked},
-  {.name = "GoStatus", .field_count = 4, .fields = shown_of_go_status},
-  {.name = "STWBegin", .use_count = 2, .uses = uses_of_stw_begin, .field_count = 3,
-      .fields = shown_of_stw_begin},
-  {.name = "STWEnd", .field_count = 1, .fields = shown_of_stw_end},
-  {.name = "GCActive", .field_count = 2, .fields = shown_of_gc_active},
-  {.name = "GCBegin", .use_count = 1, .uses = uses_of_gc_begin, .field_count = 3,
+  {.name = "GoUnblock", .plain_size = 9, .use_count = 1, .uses = uses_of_go_unblock,
+      .field_count = 4, .fields = shown_of_go_unblock},
+  {.name = "GoSyscallBegin", .plain_size = 14, .use_count = 1, .uses = uses_of_go_syscall_begin,
+      .field_count = 3, .fields = shown_of_go_syscall_begin},
+  {.name = "GoSyscallEnd", .plain_size = 12, .field_count = 1, .fields = shown_of_go_syscall_end},
+  {.name = "GoSyscallEndBlocked", .plain_size = 19, .field_count = 1,
+      .fields = shown_of_go_syscall_end_blocked},
+  {.name = "GoStatus", .plain_size = 8, .field_count = 4, .fields = shown_of_go_status},
+  {.name = "STWBegin", .plain_size = 8, .use_count = 2, .uses = uses_of_stw_begin,
+      .field_count = 3, .fields = shown_of_stw_begin},
+  {.name = "STWEnd", .plain_size = 6, .field_count = 1, .fields = shown_of_stw_end},
+  {.name = "GCActive", .plain_size = 8, .field_count = 2, .fields = shown_of_gc_active},
+  {.name = "GCBegin", .plain_size = 7, .use_count = 1, .uses = uses_of_gc_begin, .field_count = 3,
       .fields = shown_of_gc_begin},
-  {.name = "GCEnd", .field_count = 2, .fields = shown_of_gc_end},
-  {.name = "GCSweepActive", .field_count = 2, .fields = shown_of_gc_sweep_active},
-  {.name = "GCSweepBegin", .use_count = 1, .uses = uses_of_gc_sweep_begin, .field_count = 2,
-      .fields = shown_of_gc_sweep_begin},
-  {.name = "GCSweepEnd", .field_count = 3, .fields = shown_of_gc_sweep_end},
-  {.name = "GCMarkAssistActive", .field_count = 2, .fields = shown_of_gc_mark_assist_active},
-  {.name = "GCMarkAssistBegin", .use_count = 1, .uses = uses_of_gc_mark_assist_begin,
-      .field_count = 2, .fields = shown_of_gc_mark_assist_begin},
-  {.name = "GCMarkAssistEnd", .field_count = 1, .fields = shown_of_gc_mark_assist_end},
-  {.name = "HeapAlloc", .field_count = 2, .fields = shown_of_heap_alloc},
-  {.name = "HeapGoal", .field_count = 2, .fields = shown_of_heap_goal},
-  {.name = "GoLabel", .use_count = 1, .uses = uses_of_go_label, .field_count = 2,
+  {.name = "GCEnd", .plain_size = 5, .field_count = 2, .fields = shown_of_gc_end},
+  {.name = "GCSweepActive", .plain_size = 13, .field_count = 2, .fields = shown_of_gc_sweep_active},
+  {.name = "GCSweepBegin", .plain_size = 12, .use_count = 1, .uses = uses_of_gc_sweep_begin,
+      .field_count = 2, .fields = shown_of_gc_sweep_begin},
+  {.name = "GCSweepEnd", .plain_size = 10, .field_count = 3, .fields = shown_of_gc_sweep_end},
+  {.name = "GCMarkAssistActive", .plain_size = 18, .field_count = 2,
+      .fields = shown_of_gc_mark_assist_active},
+  {.name = "GCMarkAssistBegin", .plain_size = 17, .use_count = 1,
+      .uses = uses_of_gc_mark_assist_begin, .field_count = 2,
+      .fields = shown_of_gc_mark_assist_begin},
+  {.name = "GCMarkAssistEnd", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_gc_mark_assist_end},
+  {.name = "HeapAlloc", .plain_size = 9, .field_count = 2, .fields = shown_of_heap_alloc},
+  {.name = "HeapGoal", .plain_size = 8, .field_count = 2, .fields = shown_of_heap_goal},
+  {.name = "GoLabel", .plain_size = 7, .use_count = 1, .uses = uses_of_go_label, .field_count = 2,
       .fields = shown_of_go_label},
-  {.name = "UserTaskBegin", .use_count = 2, .uses = uses_of_user_task_begin, .field_count = 5,
-      .fields = shown_of_user_task_begin},
-  {.name = "UserTaskEnd", .use_count = 1, .uses = uses_of_user_task_end, .field_count = 3,
-      .fields = shown_of_user_task_end},
-  {.name = "UserRegionBegin", .use_count = 2, .uses = uses_of_user_region_begin, .field_count = 4,
-      .fields = shown_of_user_region_begin},
-  {.name = "UserRegionEnd", .use_count = 2, .uses = uses_of_user_region_end, .field_count = 4,
-      .fields = shown_of_user_region_end},
-  {.name = "UserLog", .use_count = 3, .uses = uses_of_user_log, .field_count = 5,
+  {.name = "UserTaskBegin", .plain_size = 13, .use_count = 2, .uses = uses_of_user_task_begin,
+      .field_count = 5, .fields = shown_of_user_task_begin},
+  {.name = "UserTaskEnd", .plain_size = 11, .use_count = 1, .uses = uses_of_user_task_end,
+      .field_count = 3, .fields = shown_of_user_task_end},
+  {.name = "UserRegionBegin", .plain_size = 15, .use_count = 2, .uses = uses_of_user_region_begin,
+      .field_count = 4, .fields = shown_of_user_region_begin},
+  {.name = "UserRegionEnd", .plain_size = 13, .use_count = 2, .uses = uses_of_user_region_end,
+      .field_count = 4, .fields = shown_of_user_region_end},
+  {.name = "UserLog", .plain_size = 7, .use_count = 3, .uses = uses_of_user_log, .field_count = 5,
       .fields = shown_of_user_log},
-  {.name = "GoSwitch", .field_count = 3, .fields = shown_of_go_switch},
-  {.name = "GoSwitchDestroy", .field_count = 3, .fields = shown_of_go_switch_destroy},
-  {.name = "GoCreateBlocked", .use_count = 2, .uses = uses_of_go_create_blocked, .field_count = 4,
-      .fields = shown_of_go_create_blocked},
-  {.name = "GoStatusStack", .use_count = 1, .uses = uses_of_go_status_stack, .field_count = 5,
-      .fields = shown_of_go_status_stack},
-  {.name = "ExperimentalBatch", .field_count = 5, .fields = shown_of_experimental_batch},
-  {.name = "Span", .field_count = 4, .fields = shown_of_span},
-  {.name = "SpanAlloc", .field_count = 4, .fields = shown_of_span_alloc},
-  {.name = "SpanFree", .field_count = 2, .fields = shown_of_span_free},
-  {.name = "HeapObject", .field_count = 3, .fields = shown_of_heap_object},
-  {.name = "HeapObjectAlloc", .field_count = 3, .fields = shown_of_heap_object_alloc},
-  {.name = "HeapObjectFree", .field_count = 2, .fields = shown_of_heap_object_free},
-  {.name = "GoroutineStack", .field_count = 3, .fields = shown_of_goroutine_stack},
-  {.name = "GoroutineStackAlloc", .field_count = 3, .fields = shown_of_goroutine_stack_alloc},
-  {.name = "GoroutineStackFree", .field_count = 2, .fields = shown_of_goroutine_stack_free},
-  {.name = "Sync"},
-  {.name = "ClockSnapshot", .field_count = 4, .fields = shown_of_clock_snapshot},
-  {.name = "EndOfGeneration"},
+  {.name = "GoSwitch", .plain_size = 8, .field_count = 3, .fields = shown_of_go_switch},
+  {.name = "GoSwitchDestroy", .plain_size = 15, .field_count = 3,
+      .fields = shown_of_go_switch_destroy},
+  {.name = "GoCreateBlocked", .plain_size = 15, .use_count = 2, .uses = uses_of_go_create_blocked,
+      .field_count = 4, .fields = shown_of_go_create_blocked},
+  {.name = "GoStatusStack", .plain_size = 13, .use_count = 1, .uses = uses_of_go_status_stack,
+      .field_count = 5, .fields = shown_of_go_status_stack},
+  {.name = "ExperimentalBatch", .plain_size = 17, .field_count = 5,
+      .fields = shown_of_experimental_batch},
+  {.name = "Span", .plain_size = 4, .field_count = 4, .fields = shown_of_span},
+  {.name = "SpanAlloc", .plain_size = 9, .field_count = 4, .fields = shown_of_span_alloc},
+  {.name = "SpanFree", .plain_size = 8, .field_count = 2, .fields = shown_of_span_free},
+  {.name = "HeapObject", .plain_size = 10, .field_count = 3, .fields = shown_of_heap_object},
+  {.name = "HeapObjectAlloc", .plain_size = 15, .field_count = 3,
+      .fields = shown_of_heap_object_alloc},
+  {.name = "HeapObjectFree", .plain_size = 14, .field_count = 2,
+      .fields = shown_of_heap_object_free},
+  {.name = "GoroutineStack", .plain_size = 14, .field_count = 3,
+      .fields = shown_of_goroutine_stack},
+  {.name = "GoroutineStackAlloc", .plain_size = 19, .field_count = 3,
+      .fields = shown_of_goroutine_stack_alloc},
+  {.name = "GoroutineStackFree", .plain_size = 18, .field_count = 2,
+      .fields = shown_of_goroutine_stack_free},
+  {.name = "Sync", .plain_size = 4},
+  {.name = "ClockSnapshot", .plain_size = 13, .field_count = 4, .fields = shown_of_clock_snapshot},
+  {.name = "EndOfGeneration", .plain_size = 15},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

@@ -225,85 +225,87 @@ const tml_extended_format tml_jitdump_format_extended = {
 /* What the records mean. */
 
 static const tml_member shown_of_params[] = {
-  {"revision", {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* revision */}},
-  {"elf_machine", {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* elf_machine */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_params[4] /* pid */}},
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_params[5] /* timestamp */}},
-  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_params[6] /* flags */}},
+  {"revision", 8, {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* revision */}},
+  {"elf_machine", 11, {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* elf_machine */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_params[4] /* pid */}},
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_params[5] /* timestamp */}},
+  {"flags", 5, {.from = TML_FROM_FIELD, .field = &fields_of_params[6] /* flags */}},
 };
 
 static const tml_record_meaning meanings_of_params[] = {
-  {.name = "params", .field_count = 5, .fields = shown_of_params},
+  {.name = "params", .plain_size = 6, .field_count = 5, .fields = shown_of_params},
 };
 
 static const tml_member shown_of_unknown_record[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[0] /* id */}},
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[1] /* timestamp */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[0] /* id */}},
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_record[1] /* timestamp */}},
 };
 
 static const tml_member shown_of_code_load[] = {
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[0] /* timestamp */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[1] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[2] /* tid */}},
-  {"vma", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[3] /* vma */}},
-  {"code_address", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[4] /* code_address */}},
-  {"code_index", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[5] /* code_index */}},
-  {"name", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[6] /* name */}},
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_code_load[7] /* code */}},
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[0] /* timestamp */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[1] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[2] /* tid */}},
+  {"vma", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[3] /* vma */}},
+  {"code_address", 12, {.from = TML_FROM_FIELD,
+      .field = &fields_of_code_load[4] /* code_address */}},
+  {"code_index", 10, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[5] /* code_index */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[6] /* name */}},
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_code_load[7] /* code */}},
 };
 
 static const tml_member shown_of_code_move[] = {
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[0] /* timestamp */}},
-  {"pid", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[1] /* pid */}},
-  {"tid", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[2] /* tid */}},
-  {"vma", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[3] /* vma */}},
-  {"old_code_address", {.from = TML_FROM_FIELD,
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[0] /* timestamp */}},
+  {"pid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[1] /* pid */}},
+  {"tid", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[2] /* tid */}},
+  {"vma", 3, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[3] /* vma */}},
+  {"old_code_address", 16, {.from = TML_FROM_FIELD,
       .field = &fields_of_code_move[4] /* old_code_address */}},
-  {"new_code_address", {.from = TML_FROM_FIELD,
+  {"new_code_address", 16, {.from = TML_FROM_FIELD,
       .field = &fields_of_code_move[5] /* new_code_address */}},
-  {"code_size", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[6] /* code_size */}},
-  {"code_index", {.from = TML_FROM_FIELD, .field = &fields_of_code_move[7] /* code_index */}},
+  {"code_size", 9, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[6] /* code_size */}},
+  {"code_index", 10, {.from = TML_FROM_FIELD, .field = &fields_of_code_move[7] /* code_index */}},
 };
 
 static const tml_member shown_of_source_line[] = {
-  {"address", {.from = TML_FROM_FIELD, .field = &fields_of_source_line[0] /* address */}},
-  {"line", {.from = TML_FROM_FIELD, .field = &fields_of_source_line[1] /* line */}},
-  {"discriminator", {.from = TML_FROM_FIELD,
+  {"address", 7, {.from = TML_FROM_FIELD, .field = &fields_of_source_line[0] /* address */}},
+  {"line", 4, {.from = TML_FROM_FIELD, .field = &fields_of_source_line[1] /* line */}},
+  {"discriminator", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_source_line[2] /* discriminator */}},
-  {"file", {.from = TML_FROM_FIELD, .field = &fields_of_source_line[3] /* file */}},
+  {"file", 4, {.from = TML_FROM_FIELD, .field = &fields_of_source_line[3] /* file */}},
 };
 
 static const tml_record_meaning meanings_of_source_line[] = {
-  {.name = "source_line", .field_count = 4, .fields = shown_of_source_line},
+  {.name = "source_line", .plain_size = 11, .field_count = 4, .fields = shown_of_source_line},
 };
 
 static const tml_member shown_of_debug_info[] = {
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_debug_info[0] /* timestamp */}},
-  {"code_address", {.from = TML_FROM_FIELD, .field = &fields_of_debug_info[1] /* code_address */}},
-  {"lines", {.from = TML_FROM_FIELD, .field = &fields_of_debug_info[2] /* lines */,
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_debug_info[0] /* timestamp */}},
+  {"code_address", 12, {.from = TML_FROM_FIELD,
+      .field = &fields_of_debug_info[1] /* code_address */}},
+  {"lines", 5, {.from = TML_FROM_FIELD, .field = &fields_of_debug_info[2] /* lines */,
       .items = meanings_of_source_line}},
 };
 
 static const tml_member shown_of_close[] = {
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_close[0] /* timestamp */}},
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_close[0] /* timestamp */}},
 };
 
 static const tml_member shown_of_unwinding_info[] = {
-  {"timestamp", {.from = TML_FROM_FIELD, .field = &fields_of_unwinding_info[0] /* timestamp */}},
-  {"eh_frame_header_size", {.from = TML_FROM_FIELD,
+  {"timestamp", 9, {.from = TML_FROM_FIELD, .field = &fields_of_unwinding_info[0] /* timestamp */}},
+  {"eh_frame_header_size", 20, {.from = TML_FROM_FIELD,
       .field = &fields_of_unwinding_info[1] /* eh_frame_header_size */}},
-  {"mapped_size", {.from = TML_FROM_FIELD,
+  {"mapped_size", 11, {.from = TML_FROM_FIELD,
       .field = &fields_of_unwinding_info[2] /* mapped_size */}},
-  {"unwinding", {.from = TML_FROM_FIELD, .field = &fields_of_unwinding_info[3] /* unwinding */}},
+  {"unwinding", 9, {.from = TML_FROM_FIELD, .field = &fields_of_unwinding_info[3] /* unwinding */}},
 };
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL, .field_count = 2, .fields = shown_of_unknown_record},
-  {.name = "CodeLoad", .field_count = 8, .fields = shown_of_code_load},
-  {.name = "CodeMove", .field_count = 8, .fields = shown_of_code_move},
-  {.name = "DebugInfo", .field_count = 3, .fields = shown_of_debug_info},
-  {.name = "Close", .field_count = 1, .fields = shown_of_close},
-  {.name = "UnwindingInfo", .field_count = 4, .fields = shown_of_unwinding_info},
+  {.name = "CodeLoad", .plain_size = 8, .field_count = 8, .fields = shown_of_code_load},
+  {.name = "CodeMove", .plain_size = 8, .field_count = 8, .fields = shown_of_code_move},
+  {.name = "DebugInfo", .plain_size = 9, .field_count = 3, .fields = shown_of_debug_info},
+  {.name = "Close", .plain_size = 5, .field_count = 1, .fields = shown_of_close},
+  {.name = "UnwindingInfo", .plain_size = 13, .field_count = 4, .fields = shown_of_unwinding_info},
 };
 
 const tml_meaning tml_jitdump_meaning = {.format = &tml_jitdump_format,

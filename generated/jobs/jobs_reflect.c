@@ -164,8 +164,8 @@ static const tml_operand operand_string_entry = {.from = TML_FROM_FIELD,
     .field = &fields_of_string[1] /* text */};
 
 static const tml_member shown_of_string[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
-  {"text", {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_string[0] /* id */}},
+  {"text", 4, {.from = TML_FROM_FIELD, .field = &fields_of_string[1] /* text */}},
 };
 
 static const tml_operand operand_call_name = {.from = TML_FROM_FIELD, .table = TABLE_strings,
@@ -180,10 +180,10 @@ static const tml_operand uses_of_call[] = {
 };
 
 static const tml_member shown_of_call[] = {
-  {"pc", {.from = TML_FROM_FIELD, .field = &fields_of_call[0] /* pc */}},
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"pc", 2, {.from = TML_FROM_FIELD, .field = &fields_of_call[0] /* pc */}},
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_call[1] /* function */}},
-  {"line", {.from = TML_FROM_FIELD, .field = &fields_of_call[2] /* line */}},
+  {"line", 4, {.from = TML_FROM_FIELD, .field = &fields_of_call[2] /* line */}},
 };
 
 static const tml_row rows_of_call[] = {
@@ -192,7 +192,7 @@ static const tml_row rows_of_call[] = {
 };
 
 static const tml_record_meaning meanings_of_call[] = {
-  {.name = "call", .use_count = 1, .uses = uses_of_call, .field_count = 3,
+  {.name = "call", .plain_size = 4, .use_count = 1, .uses = uses_of_call, .field_count = 3,
       .fields = shown_of_call, .row_count = 1, .rows = rows_of_call},
 };
 
@@ -204,8 +204,8 @@ static const tml_operand uses_of_stack[] = {
 };
 
 static const tml_member shown_of_stack[] = {
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
-  {"calls", {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* calls */,
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_stack[0] /* id */}},
+  {"calls", 5, {.from = TML_FROM_FIELD, .field = &fields_of_stack[1] /* calls */,
       .items = meanings_of_call}},
 };
 
@@ -215,9 +215,9 @@ static const tml_operand operand_queue_id = {.from = TML_FROM_FIELD,
 static const tml_operand operand_queue_stack = {.from = TML_FROM_FIELD, .table = TABLE_stacks,
     .field = &fields_of_queue[4] /* stack */};
 static const tml_member args_1_of_queue[] = {
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_queue[2] /* name */}},
-  {"priority", {.from = TML_FROM_FIELD, .field = &fields_of_queue[3] /* priority */}},
+  {"priority", 8, {.from = TML_FROM_FIELD, .field = &fields_of_queue[3] /* priority */}},
 };
 
 static const tml_effect effects_of_queue[] = {
@@ -230,11 +230,11 @@ static const tml_operand uses_of_queue[] = {
 };
 
 static const tml_member shown_of_queue[] = {
-  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_queue[1] /* job */}},
-  {"name", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"job", 3, {.from = TML_FROM_FIELD, .field = &fields_of_queue[1] /* job */}},
+  {"name", 4, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_queue[2] /* name */}},
-  {"priority", {.from = TML_FROM_FIELD, .field = &fields_of_queue[3] /* priority */}},
-  {"stack", {.from = TML_FROM_FIELD, .table = TABLE_stacks,
+  {"priority", 8, {.from = TML_FROM_FIELD, .field = &fields_of_queue[3] /* priority */}},
+  {"stack", 5, {.from = TML_FROM_FIELD, .table = TABLE_stacks,
       .field = &fields_of_queue[4] /* stack */}},
 };
 
@@ -247,8 +247,8 @@ static const tml_operand operand_start_id = {.from = TML_FROM_FIELD,
     .field = &fields_of_start[1] /* job */};
 static const tml_operand operand_start_name = {.from = TML_FROM_TEXT, .text = "running"};
 static const tml_member args_2_of_start[] = {
-  {"worker", {.from = TML_FROM_FIELD, .field = &fields_of_start[2] /* worker */}},
-  {"memory", {.from = TML_FROM_FIELD, .field = &fields_of_start[3] /* memory */}},
+  {"worker", 6, {.from = TML_FROM_FIELD, .field = &fields_of_start[2] /* worker */}},
+  {"memory", 6, {.from = TML_FROM_FIELD, .field = &fields_of_start[3] /* memory */}},
 };
 
 static const tml_effect effects_of_start[] = {
@@ -256,9 +256,9 @@ static const tml_effect effects_of_start[] = {
 };
 
 static const tml_member shown_of_start[] = {
-  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_start[1] /* job */}},
-  {"worker", {.from = TML_FROM_FIELD, .field = &fields_of_start[2] /* worker */}},
-  {"memory", {.from = TML_FROM_FIELD, .field = &fields_of_start[3] /* memory */}},
+  {"job", 3, {.from = TML_FROM_FIELD, .field = &fields_of_start[1] /* job */}},
+  {"worker", 6, {.from = TML_FROM_FIELD, .field = &fields_of_start[2] /* worker */}},
+  {"memory", 6, {.from = TML_FROM_FIELD, .field = &fields_of_start[3] /* memory */}},
 };
 
 static const tml_row rows_of_start[] = {
@@ -270,8 +270,8 @@ static const tml_row rows_of_start[] = {
 static const tml_operand operand_finish_id = {.from = TML_FROM_FIELD,
     .field = &fields_of_finish[1] /* job */};
 static const tml_member args_1_of_finish[] = {
-  {"outcome", {.from = TML_FROM_FIELD, .field = &fields_of_finish[2] /* outcome */}},
-  {"slack", {.from = TML_FROM_FIELD, .field = &fields_of_finish[3] /* slack */}},
+  {"outcome", 7, {.from = TML_FROM_FIELD, .field = &fields_of_finish[2] /* outcome */}},
+  {"slack", 5, {.from = TML_FROM_FIELD, .field = &fields_of_finish[3] /* slack */}},
 };
 
 static const tml_condition when_2 = {TML_IS, false, TML_SLOT(tml_jobs_record, finish.outcome), 1,
@@ -281,9 +281,9 @@ static const tml_operand operand_finish_name = {.from = TML_FROM_TEXT, .text = "
 static const tml_operand operand_finish_scope = {.from = TML_FROM_NUMBER,
     .number = 1 /* Process */};
 static const tml_member args_2_of_finish[] = {
-  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_finish[1] /* job */}},
-  {"outcome", {.from = TML_FROM_FIELD, .field = &fields_of_finish[2] /* outcome */}},
-  {"slack", {.from = TML_FROM_FIELD, .field = &fields_of_finish[3] /* slack */}},
+  {"job", 3, {.from = TML_FROM_FIELD, .field = &fields_of_finish[1] /* job */}},
+  {"outcome", 7, {.from = TML_FROM_FIELD, .field = &fields_of_finish[2] /* outcome */}},
+  {"slack", 5, {.from = TML_FROM_FIELD, .field = &fields_of_finish[3] /* slack */}},
 };
 
 static const tml_effect effects_of_finish[] = {
@@ -300,7 +300,7 @@ static const tml_row rows_of_finish[] = {
 static const tml_operand operand_preempt_id = {.from = TML_FROM_FIELD,
     .field = &fields_of_preempt[1] /* job */};
 static const tml_member args_1_of_preempt[] = {
-  {"reason", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"reason", 6, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_preempt[2] /* reason */}},
 };
 
@@ -313,8 +313,8 @@ static const tml_operand uses_of_preempt[] = {
 };
 
 static const tml_member shown_of_preempt[] = {
-  {"job", {.from = TML_FROM_FIELD, .field = &fields_of_preempt[1] /* job */}},
-  {"reason", {.from = TML_FROM_FIELD, .table = TABLE_strings,
+  {"job", 3, {.from = TML_FROM_FIELD, .field = &fields_of_preempt[1] /* job */}},
+  {"reason", 6, {.from = TML_FROM_FIELD, .table = TABLE_strings,
       .field = &fields_of_preempt[2] /* reason */}},
 };
 
@@ -326,21 +326,23 @@ static const tml_row rows_of_preempt[] = {
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "String", .field_count = 2, .fields = shown_of_string, .defines = TABLE_strings,
-      .key = &fields_of_string[0], .value = &operand_string_entry},
-  {.name = "Stack", .use_count = 1, .uses = uses_of_stack, .field_count = 2,
+  {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+  {.name = "Stack", .plain_size = 5, .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
       .value = &operand_stack_entry},
-  {.name = "Queue", .effect_count = 1, .effects = effects_of_queue, .use_count = 2,
-      .uses = uses_of_queue, .field_count = 4, .fields = shown_of_queue, .row_count = 1,
-      .rows = rows_of_queue},
-  {.name = "Start", .effect_count = 1, .effects = effects_of_start, .field_count = 3,
-      .fields = shown_of_start, .row_count = 2, .rows = rows_of_start},
-  {.name = "Finish", .effect_count = 1, .effects = effects_of_finish, .field_count = 3,
-      .fields = args_2_of_finish, .row_count = 2, .rows = rows_of_finish},
-  {.name = "Preempt", .effect_count = 1, .effects = effects_of_preempt, .use_count = 1,
-      .uses = uses_of_preempt, .field_count = 2, .fields = shown_of_preempt, .row_count = 2,
-      .rows = rows_of_preempt},
+  {.name = "Queue", .plain_size = 5, .effect_count = 1, .effects = effects_of_queue,
+      .use_count = 2, .uses = uses_of_queue, .field_count = 4, .fields = shown_of_queue,
+      .row_count = 1, .rows = rows_of_queue},
+  {.name = "Start", .plain_size = 5, .effect_count = 1, .effects = effects_of_start,
+      .field_count = 3, .fields = shown_of_start, .row_count = 2, .rows = rows_of_start,
+      .only_ticks = true},
+  {.name = "Finish", .plain_size = 6, .effect_count = 1, .effects = effects_of_finish,
+      .field_count = 3, .fields = args_2_of_finish, .row_count = 2, .rows = rows_of_finish,
+      .only_ticks = true},
+  {.name = "Preempt", .plain_size = 7, .effect_count = 1, .effects = effects_of_preempt,
+      .use_count = 1, .uses = uses_of_preempt, .field_count = 2, .fields = shown_of_preempt,
+      .row_count = 2, .rows = rows_of_preempt},
 };
 
 static const tml_operand operand_clock_rate = {.from = TML_FROM_NUMBER, .number = 0x3b9aca00};

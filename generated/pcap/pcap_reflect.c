@@ -152,27 +152,29 @@ const tml_extended_format tml_pcap_format_extended = {
 enum { RUNNING_seconds = 1, RUNNING_fraction = 2 };
 
 static const tml_member shown_of_params[] = {
-  {"variant", {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* variant */}},
-  {"minor", {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* minor */}},
-  {"zone", {.from = TML_FROM_FIELD, .field = &fields_of_params[3] /* zone */}},
-  {"accuracy", {.from = TML_FROM_FIELD, .field = &fields_of_params[4] /* accuracy */}},
-  {"snap_length", {.from = TML_FROM_FIELD, .field = &fields_of_params[5] /* snap_length */}},
-  {"link_type", {.from = TML_FROM_FIELD, .field = &fields_of_params[6] /* link_type */}},
-  {"link_reserved", {.from = TML_FROM_FIELD, .field = &fields_of_params[7] /* link_reserved */}},
-  {"has_fcs_length", {.from = TML_FROM_FIELD, .field = &fields_of_params[8] /* has_fcs_length */}},
-  {"reserved", {.from = TML_FROM_FIELD, .field = &fields_of_params[9] /* reserved */}},
-  {"fcs_length", {.from = TML_FROM_FIELD, .field = &fields_of_params[10] /* fcs_length */}},
+  {"variant", 7, {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* variant */}},
+  {"minor", 5, {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* minor */}},
+  {"zone", 4, {.from = TML_FROM_FIELD, .field = &fields_of_params[3] /* zone */}},
+  {"accuracy", 8, {.from = TML_FROM_FIELD, .field = &fields_of_params[4] /* accuracy */}},
+  {"snap_length", 11, {.from = TML_FROM_FIELD, .field = &fields_of_params[5] /* snap_length */}},
+  {"link_type", 9, {.from = TML_FROM_FIELD, .field = &fields_of_params[6] /* link_type */}},
+  {"link_reserved", 13, {.from = TML_FROM_FIELD,
+      .field = &fields_of_params[7] /* link_reserved */}},
+  {"has_fcs_length", 14, {.from = TML_FROM_FIELD,
+      .field = &fields_of_params[8] /* has_fcs_length */}},
+  {"reserved", 8, {.from = TML_FROM_FIELD, .field = &fields_of_params[9] /* reserved */}},
+  {"fcs_length", 10, {.from = TML_FROM_FIELD, .field = &fields_of_params[10] /* fcs_length */}},
 };
 
 static const tml_record_meaning meanings_of_params[] = {
-  {.name = "params", .field_count = 10, .fields = shown_of_params},
+  {.name = "params", .plain_size = 6, .field_count = 10, .fields = shown_of_params},
 };
 
 static const tml_field length_captured_length_of_packet = {TML_FIELD("captured_length",
     TML_FIELD_LENGTH, TML_SLOT(tml_pcap_record, packet.data.size), 0x8000000)};
 static const tml_member args_1_of_packet[] = {
-  {"length", {.from = TML_FROM_FIELD, .field = &fields_of_packet[2] /* length */}},
-  {"captured_length", {.from = TML_FROM_FIELD,
+  {"length", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet[2] /* length */}},
+  {"captured_length", 15, {.from = TML_FROM_FIELD,
       .field = &length_captured_length_of_packet /* captured_length */}},
 };
 
@@ -182,11 +184,11 @@ static const tml_effect effects_of_packet[] = {
 };
 
 static const tml_member shown_of_packet[] = {
-  {"length", {.from = TML_FROM_FIELD, .field = &fields_of_packet[2] /* length */}},
-  {"interface", {.from = TML_FROM_FIELD, .field = &fields_of_packet[3] /* interface */}},
-  {"protocol", {.from = TML_FROM_FIELD, .field = &fields_of_packet[4] /* protocol */}},
-  {"packet_type", {.from = TML_FROM_FIELD, .field = &fields_of_packet[5] /* packet_type */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_packet[7] /* data */}},
+  {"length", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet[2] /* length */}},
+  {"interface", 9, {.from = TML_FROM_FIELD, .field = &fields_of_packet[3] /* interface */}},
+  {"protocol", 8, {.from = TML_FROM_FIELD, .field = &fields_of_packet[4] /* protocol */}},
+  {"packet_type", 11, {.from = TML_FROM_FIELD, .field = &fields_of_packet[5] /* packet_type */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_packet[7] /* data */}},
 };
 
 static const tml_row rows_of_packet[] = {
@@ -195,8 +197,8 @@ static const tml_row rows_of_packet[] = {
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "Packet", .effect_count = 2, .effects = effects_of_packet, .field_count = 5,
-      .fields = shown_of_packet, .row_count = 1, .rows = rows_of_packet},
+  {.name = "Packet", .plain_size = 6, .effect_count = 2, .effects = effects_of_packet,
+      .field_count = 5, .fields = shown_of_packet, .row_count = 1, .rows = rows_of_packet},
 };
 
 static const tml_condition when_2 = {TML_IS, true, TML_SLOT(tml_pcap_params, variant), 1,

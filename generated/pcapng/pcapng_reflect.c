@@ -516,180 +516,194 @@ const tml_format tml_pcapng_format = {
 /* What the records mean. */
 
 static const tml_member shown_of_unknown_block[] = {
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_block[0] /* type */}},
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_block[0] /* type */}},
 };
 
 static const tml_member shown_of_section_option[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_section_option[0] /* code */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_section_option[1] /* value */}},
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_section_option[0] /* code */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_section_option[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_section_option[] = {
-  {.name = "section_option", .field_count = 2, .fields = shown_of_section_option},
+  {.name = "section_option", .plain_size = 14, .field_count = 2, .fields = shown_of_section_option},
 };
 
 static const tml_member shown_of_section_header[] = {
-  {"major", {.from = TML_FROM_FIELD, .field = &fields_of_section_header[1] /* major */}},
-  {"minor", {.from = TML_FROM_FIELD, .field = &fields_of_section_header[2] /* minor */}},
-  {"section_length", {.from = TML_FROM_FIELD,
+  {"major", 5, {.from = TML_FROM_FIELD, .field = &fields_of_section_header[1] /* major */}},
+  {"minor", 5, {.from = TML_FROM_FIELD, .field = &fields_of_section_header[2] /* minor */}},
+  {"section_length", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_section_header[3] /* section_length */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_section_header[4] /* options */,
+  {"options", 7, {.from = TML_FROM_FIELD, .field = &fields_of_section_header[4] /* options */,
       .items = meanings_of_section_option}},
 };
 
 static const tml_member shown_of_interface_option[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[0] /* code */}},
-  {"bits_a_second", {.from = TML_FROM_FIELD,
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[0] /* code */}},
+  {"bits_a_second", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_option[1] /* bits_a_second */}},
-  {"resolution", {.from = TML_FROM_FIELD,
+  {"resolution", 10, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_option[2] /* resolution */}},
-  {"fcs_length", {.from = TML_FROM_FIELD,
+  {"fcs_length", 10, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_option[3] /* fcs_length */}},
-  {"seconds", {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[4] /* seconds */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[5] /* value */}},
+  {"seconds", 7, {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[4] /* seconds */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_interface_option[5] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_interface_option[] = {
-  {.name = "interface_option", .field_count = 6, .fields = shown_of_interface_option},
+  {.name = "interface_option", .plain_size = 16, .field_count = 6,
+      .fields = shown_of_interface_option},
 };
 
 static const tml_member shown_of_interface_description[] = {
-  {"link_type", {.from = TML_FROM_FIELD,
+  {"link_type", 9, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_description[0] /* link_type */}},
-  {"snap_length", {.from = TML_FROM_FIELD,
+  {"snap_length", 11, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_description[2] /* snap_length */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_interface_description[3] /* options */,
+  {"options", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_interface_description[3] /* options */,
       .items = meanings_of_interface_option}},
 };
 
 static const tml_member shown_of_packet_option[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[0] /* code */}},
-  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[1] /* flags */}},
-  {"count", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[2] /* count */}},
-  {"id", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[3] /* id */}},
-  {"queue", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[4] /* queue */}},
-  {"process", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[5] /* process */}},
-  {"thread", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[6] /* thread */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[7] /* value */}},
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[0] /* code */}},
+  {"flags", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[1] /* flags */}},
+  {"count", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[2] /* count */}},
+  {"id", 2, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[3] /* id */}},
+  {"queue", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[4] /* queue */}},
+  {"process", 7, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[5] /* process */}},
+  {"thread", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[6] /* thread */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_option[7] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_packet_option[] = {
-  {.name = "packet_option", .field_count = 8, .fields = shown_of_packet_option},
+  {.name = "packet_option", .plain_size = 13, .field_count = 8, .fields = shown_of_packet_option},
 };
 
 static const tml_member shown_of_obsolete_packet[] = {
-  {"interface", {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[0] /* interface */}},
-  {"drops", {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[1] /* drops */}},
-  {"timestamp_high", {.from = TML_FROM_FIELD,
+  {"interface", 9, {.from = TML_FROM_FIELD,
+      .field = &fields_of_obsolete_packet[0] /* interface */}},
+  {"drops", 5, {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[1] /* drops */}},
+  {"timestamp_high", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_obsolete_packet[2] /* timestamp_high */}},
-  {"timestamp_low", {.from = TML_FROM_FIELD,
+  {"timestamp_low", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_obsolete_packet[3] /* timestamp_low */}},
-  {"length", {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[4] /* length */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[5] /* data */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[6] /* options */,
+  {"length", 6, {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[4] /* length */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[5] /* data */}},
+  {"options", 7, {.from = TML_FROM_FIELD, .field = &fields_of_obsolete_packet[6] /* options */,
       .items = meanings_of_packet_option}},
 };
 
 static const tml_member shown_of_simple_packet[] = {
-  {"length", {.from = TML_FROM_FIELD, .field = &fields_of_simple_packet[0] /* length */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_simple_packet[1] /* data */}},
+  {"length", 6, {.from = TML_FROM_FIELD, .field = &fields_of_simple_packet[0] /* length */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_simple_packet[1] /* data */}},
 };
 
 static const tml_member shown_of_name_entry[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_name_entry[0] /* code */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_name_entry[1] /* value */}},
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_name_entry[0] /* code */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_name_entry[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_name_entry[] = {
-  {.name = "name_entry", .field_count = 2, .fields = shown_of_name_entry},
+  {.name = "name_entry", .plain_size = 10, .field_count = 2, .fields = shown_of_name_entry},
 };
 
 static const tml_member shown_of_name_resolution[] = {
-  {"entries", {.from = TML_FROM_FIELD, .field = &fields_of_name_resolution[0] /* entries */,
+  {"entries", 7, {.from = TML_FROM_FIELD, .field = &fields_of_name_resolution[0] /* entries */,
       .items = meanings_of_name_entry}},
 };
 
 static const tml_member shown_of_statistics_option[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[0] /* code */}},
-  {"timestamp_high", {.from = TML_FROM_FIELD,
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[0] /* code */}},
+  {"timestamp_high", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_statistics_option[1] /* timestamp_high */}},
-  {"timestamp_low", {.from = TML_FROM_FIELD,
+  {"timestamp_low", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_statistics_option[2] /* timestamp_low */}},
-  {"count", {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[3] /* count */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[4] /* value */}},
+  {"count", 5, {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[3] /* count */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_statistics_option[4] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_statistics_option[] = {
-  {.name = "statistics_option", .field_count = 5, .fields = shown_of_statistics_option},
+  {.name = "statistics_option", .plain_size = 17, .field_count = 5,
+      .fields = shown_of_statistics_option},
 };
 
 static const tml_member shown_of_interface_statistics[] = {
-  {"interface", {.from = TML_FROM_FIELD,
+  {"interface", 9, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_statistics[0] /* interface */}},
-  {"timestamp_high", {.from = TML_FROM_FIELD,
+  {"timestamp_high", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_statistics[1] /* timestamp_high */}},
-  {"timestamp_low", {.from = TML_FROM_FIELD,
+  {"timestamp_low", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_interface_statistics[2] /* timestamp_low */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_interface_statistics[3] /* options */,
+  {"options", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_interface_statistics[3] /* options */,
       .items = meanings_of_statistics_option}},
 };
 
 static const tml_member shown_of_enhanced_packet[] = {
-  {"interface", {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[0] /* interface */}},
-  {"timestamp_high", {.from = TML_FROM_FIELD,
+  {"interface", 9, {.from = TML_FROM_FIELD,
+      .field = &fields_of_enhanced_packet[0] /* interface */}},
+  {"timestamp_high", 14, {.from = TML_FROM_FIELD,
       .field = &fields_of_enhanced_packet[1] /* timestamp_high */}},
-  {"timestamp_low", {.from = TML_FROM_FIELD,
+  {"timestamp_low", 13, {.from = TML_FROM_FIELD,
       .field = &fields_of_enhanced_packet[2] /* timestamp_low */}},
-  {"length", {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[3] /* length */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[4] /* data */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[5] /* options */,
+  {"length", 6, {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[3] /* length */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[4] /* data */}},
+  {"options", 7, {.from = TML_FROM_FIELD, .field = &fields_of_enhanced_packet[5] /* options */,
       .items = meanings_of_packet_option}},
 };
 
 static const tml_member shown_of_journal_export[] = {
-  {"entry", {.from = TML_FROM_FIELD, .field = &fields_of_journal_export[0] /* entry */}},
+  {"entry", 5, {.from = TML_FROM_FIELD, .field = &fields_of_journal_export[0] /* entry */}},
 };
 
 static const tml_member shown_of_common_option[] = {
-  {"code", {.from = TML_FROM_FIELD, .field = &fields_of_common_option[0] /* code */}},
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_common_option[1] /* value */}},
+  {"code", 4, {.from = TML_FROM_FIELD, .field = &fields_of_common_option[0] /* code */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_common_option[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_common_option[] = {
-  {.name = "common_option", .field_count = 2, .fields = shown_of_common_option},
+  {.name = "common_option", .plain_size = 13, .field_count = 2, .fields = shown_of_common_option},
 };
 
 static const tml_member shown_of_decryption_secrets[] = {
-  {"secrets_type", {.from = TML_FROM_FIELD,
+  {"secrets_type", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_decryption_secrets[0] /* secrets_type */}},
-  {"secrets", {.from = TML_FROM_FIELD, .field = &fields_of_decryption_secrets[1] /* secrets */}},
-  {"options", {.from = TML_FROM_FIELD, .field = &fields_of_decryption_secrets[2] /* options */,
+  {"secrets", 7, {.from = TML_FROM_FIELD, .field = &fields_of_decryption_secrets[1] /* secrets */}},
+  {"options", 7, {.from = TML_FROM_FIELD, .field = &fields_of_decryption_secrets[2] /* options */,
       .items = meanings_of_common_option}},
 };
 
 static const tml_member shown_of_custom[] = {
-  {"enterprise", {.from = TML_FROM_FIELD, .field = &fields_of_custom[0] /* enterprise */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_custom[1] /* data */}},
+  {"enterprise", 10, {.from = TML_FROM_FIELD, .field = &fields_of_custom[0] /* enterprise */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_custom[1] /* data */}},
 };
 
 static const tml_member shown_of_custom_uncopied[] = {
-  {"enterprise", {.from = TML_FROM_FIELD, .field = &fields_of_custom_uncopied[0] /* enterprise */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_custom_uncopied[1] /* data */}},
+  {"enterprise", 10, {.from = TML_FROM_FIELD,
+      .field = &fields_of_custom_uncopied[0] /* enterprise */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_custom_uncopied[1] /* data */}},
 };
 
 static const tml_record_meaning meanings_of_block[] = {
   {.name = NULL, .field_count = 1, .fields = shown_of_unknown_block},
-  {.name = "SectionHeader", .field_count = 4, .fields = shown_of_section_header},
-  {.name = "InterfaceDescription", .field_count = 3, .fields = shown_of_interface_description},
-  {.name = "ObsoletePacket", .field_count = 7, .fields = shown_of_obsolete_packet},
-  {.name = "SimplePacket", .field_count = 2, .fields = shown_of_simple_packet},
-  {.name = "NameResolution", .field_count = 1, .fields = shown_of_name_resolution},
-  {.name = "InterfaceStatistics", .field_count = 4, .fields = shown_of_interface_statistics},
-  {.name = "EnhancedPacket", .field_count = 6, .fields = shown_of_enhanced_packet},
-  {.name = "JournalExport", .field_count = 1, .fields = shown_of_journal_export},
-  {.name = "DecryptionSecrets", .field_count = 3, .fields = shown_of_decryption_secrets},
-  {.name = "Custom", .field_count = 2, .fields = shown_of_custom},
-  {.name = "CustomUncopied", .field_count = 2, .fields = shown_of_custom_uncopied},
+  {.name = "SectionHeader", .plain_size = 13, .field_count = 4, .fields = shown_of_section_header},
+  {.name = "InterfaceDescription", .plain_size = 20, .field_count = 3,
+      .fields = shown_of_interface_description},
+  {.name = "ObsoletePacket", .plain_size = 14, .field_count = 7,
+      .fields = shown_of_obsolete_packet},
+  {.name = "SimplePacket", .plain_size = 12, .field_count = 2, .fields = shown_of_simple_packet},
+  {.name = "NameResolution", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_name_resolution},
+  {.name = "InterfaceStatistics", .plain_size = 19, .field_count = 4,
+      .fields = shown_of_interface_statistics},
+  {.name = "EnhancedPacket", .plain_size = 14, .field_count = 6,
+      .fields = shown_of_enhanced_packet},
+  {.name = "JournalExport", .plain_size = 13, .field_count = 1, .fields = shown_of_journal_export},
+  {.name = "DecryptionSecrets", .plain_size = 17, .field_count = 3,
+      .fields = shown_of_decryption_secrets},
+  {.name = "Custom", .plain_size = 6, .field_count = 2, .fields = shown_of_custom},
+  {.name = "CustomUncopied", .plain_size = 14, .field_count = 2,
+      .fields = shown_of_custom_uncopied},
 };
 
 const tml_meaning tml_pcapng_meaning = {.format = &tml_pcapng_format, .records = meanings_of_block};

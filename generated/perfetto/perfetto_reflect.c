@@ -2896,1013 +2896,1088 @@ const tml_format tml_perfetto_format = {
 /* What the records mean. */
 
 static const tml_member shown_of_unknown_packet[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_packet[7] /* bytes */}},
 };
 
 static const tml_member shown_of_unknown_ftrace_bundle[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_ftrace_bundle[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_ftrace_bundle[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_ftrace_bundle[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_ftrace_bundle[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace_bundle[7] /* bytes */}},
 };
 
 static const tml_member shown_of_bundle_cpu[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_bundle_cpu[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_bundle_cpu[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_ftrace[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_ftrace[7] /* bytes */}},
 };
 
 static const tml_member shown_of_ftrace_time[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_time[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_time[0] /* value */}},
 };
 
 static const tml_member shown_of_ftrace_pid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_pid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_pid[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_sched_switch[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sched_switch[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sched_switch[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_switch[7] /* bytes */}},
 };
 
 static const tml_member shown_of_switch_old_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_name[1] /* value */}},
 };
 
 static const tml_member shown_of_switch_old_thread[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_thread[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_thread[0] /* value */}},
 };
 
 static const tml_member shown_of_switch_old_priority[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_priority[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_priority[0] /* value */}},
 };
 
 static const tml_member shown_of_switch_old_state[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_state[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_old_state[0] /* value */}},
 };
 
 static const tml_member shown_of_switch_new_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_name[1] /* value */}},
 };
 
 static const tml_member shown_of_switch_new_thread[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_thread[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_thread[0] /* value */}},
 };
 
 static const tml_member shown_of_switch_new_priority[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_priority[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_switch_new_priority[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_sched_switch[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_sched_switch},
-  {.name = "SwitchOldName", .field_count = 1, .fields = shown_of_switch_old_name},
-  {.name = "SwitchOldThread", .field_count = 1, .fields = shown_of_switch_old_thread},
-  {.name = "SwitchOldPriority", .field_count = 1, .fields = shown_of_switch_old_priority},
-  {.name = "SwitchOldState", .field_count = 1, .fields = shown_of_switch_old_state},
-  {.name = "SwitchNewName", .field_count = 1, .fields = shown_of_switch_new_name},
-  {.name = "SwitchNewThread", .field_count = 1, .fields = shown_of_switch_new_thread},
-  {.name = "SwitchNewPriority", .field_count = 1, .fields = shown_of_switch_new_priority},
+  {.name = "SwitchOldName", .plain_size = 13, .field_count = 1, .fields = shown_of_switch_old_name},
+  {.name = "SwitchOldThread", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_switch_old_thread},
+  {.name = "SwitchOldPriority", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_switch_old_priority},
+  {.name = "SwitchOldState", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_switch_old_state},
+  {.name = "SwitchNewName", .plain_size = 13, .field_count = 1, .fields = shown_of_switch_new_name},
+  {.name = "SwitchNewThread", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_switch_new_thread},
+  {.name = "SwitchNewPriority", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_switch_new_priority},
 };
 
 static const tml_member shown_of_ftrace_switch[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_switch[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_switch[1] /* fields */,
       .items = meanings_of_sched_switch}},
 };
 
 static const tml_member shown_of_unknown_sched_waking[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sched_waking[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sched_waking[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sched_waking[7] /* bytes */}},
 };
 
 static const tml_member shown_of_waking_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_waking_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_waking_name[1] /* value */}},
 };
 
 static const tml_member shown_of_waking_thread[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_waking_thread[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_waking_thread[0] /* value */}},
 };
 
 static const tml_member shown_of_waking_priority[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_waking_priority[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_waking_priority[0] /* value */}},
 };
 
 static const tml_member shown_of_waking_success[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_waking_success[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_waking_success[0] /* value */}},
 };
 
 static const tml_member shown_of_waking_cpu[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_waking_cpu[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_waking_cpu[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_sched_waking[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_sched_waking},
-  {.name = "WakingName", .field_count = 1, .fields = shown_of_waking_name},
-  {.name = "WakingThread", .field_count = 1, .fields = shown_of_waking_thread},
-  {.name = "WakingPriority", .field_count = 1, .fields = shown_of_waking_priority},
-  {.name = "WakingSuccess", .field_count = 1, .fields = shown_of_waking_success},
-  {.name = "WakingCpu", .field_count = 1, .fields = shown_of_waking_cpu},
+  {.name = "WakingName", .plain_size = 10, .field_count = 1, .fields = shown_of_waking_name},
+  {.name = "WakingThread", .plain_size = 12, .field_count = 1, .fields = shown_of_waking_thread},
+  {.name = "WakingPriority", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_waking_priority},
+  {.name = "WakingSuccess", .plain_size = 13, .field_count = 1, .fields = shown_of_waking_success},
+  {.name = "WakingCpu", .plain_size = 9, .field_count = 1, .fields = shown_of_waking_cpu},
 };
 
 static const tml_member shown_of_ftrace_waking[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_waking[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_ftrace_waking[1] /* fields */,
       .items = meanings_of_sched_waking}},
 };
 
 static const tml_record_meaning meanings_of_ftrace[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_ftrace},
-  {.name = "FtraceTime", .field_count = 1, .fields = shown_of_ftrace_time},
-  {.name = "FtracePid", .field_count = 1, .fields = shown_of_ftrace_pid},
-  {.name = "FtraceSwitch", .field_count = 1, .fields = shown_of_ftrace_switch},
-  {.name = "FtraceWaking", .field_count = 1, .fields = shown_of_ftrace_waking},
+  {.name = "FtraceTime", .plain_size = 10, .field_count = 1, .fields = shown_of_ftrace_time},
+  {.name = "FtracePid", .plain_size = 9, .field_count = 1, .fields = shown_of_ftrace_pid},
+  {.name = "FtraceSwitch", .plain_size = 12, .field_count = 1, .fields = shown_of_ftrace_switch},
+  {.name = "FtraceWaking", .plain_size = 12, .field_count = 1, .fields = shown_of_ftrace_waking},
 };
 
 static const tml_member shown_of_bundle_event[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_bundle_event[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_bundle_event[1] /* fields */,
       .items = meanings_of_ftrace}},
 };
 
 static const tml_record_meaning meanings_of_ftrace_bundle[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_ftrace_bundle},
-  {.name = "BundleCpu", .field_count = 1, .fields = shown_of_bundle_cpu},
-  {.name = "BundleEvent", .field_count = 1, .fields = shown_of_bundle_event},
+  {.name = "BundleCpu", .plain_size = 9, .field_count = 1, .fields = shown_of_bundle_cpu},
+  {.name = "BundleEvent", .plain_size = 11, .field_count = 1, .fields = shown_of_bundle_event},
 };
 
 static const tml_member shown_of_packet_ftrace[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_ftrace[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_ftrace[1] /* fields */,
       .items = meanings_of_ftrace_bundle}},
 };
 
 static const tml_member shown_of_packet_uid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_uid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_uid[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_clock_snapshot[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_clock_snapshot[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_clock_snapshot[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_clock_snapshot[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_clock_snapshot[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock_snapshot[7] /* bytes */}},
 };
 
 static const tml_member shown_of_unknown_clock[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_clock[7] /* bytes */}},
 };
 
 static const tml_member shown_of_clock_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_clock_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_clock_id[0] /* value */}},
 };
 
 static const tml_member shown_of_clock_time[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_clock_time[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_clock_time[0] /* value */}},
 };
 
 static const tml_member shown_of_clock_is_incremental[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_clock_is_incremental[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_clock_is_incremental[0] /* value */}},
 };
 
 static const tml_member shown_of_clock_unit[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_clock_unit[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_clock_unit[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_clock[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_clock},
-  {.name = "ClockId", .field_count = 1, .fields = shown_of_clock_id},
-  {.name = "ClockTime", .field_count = 1, .fields = shown_of_clock_time},
-  {.name = "ClockIsIncremental", .field_count = 1, .fields = shown_of_clock_is_incremental},
-  {.name = "ClockUnit", .field_count = 1, .fields = shown_of_clock_unit},
+  {.name = "ClockId", .plain_size = 7, .field_count = 1, .fields = shown_of_clock_id},
+  {.name = "ClockTime", .plain_size = 9, .field_count = 1, .fields = shown_of_clock_time},
+  {.name = "ClockIsIncremental", .plain_size = 18, .field_count = 1,
+      .fields = shown_of_clock_is_incremental},
+  {.name = "ClockUnit", .plain_size = 9, .field_count = 1, .fields = shown_of_clock_unit},
 };
 
 static const tml_member shown_of_snapshot_clock[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_snapshot_clock[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_snapshot_clock[1] /* fields */,
       .items = meanings_of_clock}},
 };
 
 static const tml_member shown_of_snapshot_primary[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_snapshot_primary[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_snapshot_primary[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_clock_snapshot[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_clock_snapshot},
-  {.name = "SnapshotClock", .field_count = 1, .fields = shown_of_snapshot_clock},
-  {.name = "SnapshotPrimary", .field_count = 1, .fields = shown_of_snapshot_primary},
+  {.name = "SnapshotClock", .plain_size = 13, .field_count = 1, .fields = shown_of_snapshot_clock},
+  {.name = "SnapshotPrimary", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_snapshot_primary},
 };
 
 static const tml_member shown_of_packet_clocks[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_clocks[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_clocks[1] /* fields */,
       .items = meanings_of_clock_snapshot}},
 };
 
 static const tml_member shown_of_packet_time[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_time[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_time[0] /* value */}},
 };
 
 static const tml_member shown_of_packet_sequence[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_sequence[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_sequence[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_event[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_event[7] /* bytes */}},
 };
 
 static const tml_member shown_of_event_category[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_category[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_category[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_annotation[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_annotation[7] /* bytes */}},
 };
 
 static const tml_member shown_of_annotation_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_name[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_name[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_bool[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_bool[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_bool[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_unsigned[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_unsigned[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_unsigned[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_signed[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_signed[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_signed[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_real[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_real[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_real[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_inline_text[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_inline_text[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_inline_text[1] /* value */}},
 };
 
 static const tml_member shown_of_annotation_pointer[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_pointer[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_pointer[0] /* value */}},
 };
 
 static const tml_member shown_of_annotation_json[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_json[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_json[1] /* value */}},
 };
 
 static const tml_member shown_of_annotation_inline_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_inline_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_inline_name[1] /* value */}},
 };
 
 extern const tml_record_meaning tml_perfetto_annotation_meanings[13];
 
 static const tml_member shown_of_annotation_member[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_member[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_member[1] /* fields */,
       .items = tml_perfetto_annotation_meanings}},
 };
 
 static const tml_member shown_of_annotation_item[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_item[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_item[1] /* fields */,
       .items = tml_perfetto_annotation_meanings}},
 };
 
 static const tml_member shown_of_annotation_text[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_annotation_text[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_annotation_text[0] /* value */}},
 };
 
 const tml_record_meaning tml_perfetto_annotation_meanings[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_annotation},
-  {.name = "AnnotationName", .field_count = 1, .fields = shown_of_annotation_name},
-  {.name = "AnnotationBool", .field_count = 1, .fields = shown_of_annotation_bool},
-  {.name = "AnnotationUnsigned", .field_count = 1, .fields = shown_of_annotation_unsigned},
-  {.name = "AnnotationSigned", .field_count = 1, .fields = shown_of_annotation_signed},
-  {.name = "AnnotationReal", .field_count = 1, .fields = shown_of_annotation_real},
-  {.name = "AnnotationInlineText", .field_count = 1, .fields = shown_of_annotation_inline_text},
-  {.name = "AnnotationPointer", .field_count = 1, .fields = shown_of_annotation_pointer},
-  {.name = "AnnotationJson", .field_count = 1, .fields = shown_of_annotation_json},
-  {.name = "AnnotationInlineName", .field_count = 1, .fields = shown_of_annotation_inline_name},
-  {.name = "AnnotationMember", .field_count = 1, .fields = shown_of_annotation_member},
-  {.name = "AnnotationItem", .field_count = 1, .fields = shown_of_annotation_item},
-  {.name = "AnnotationText", .field_count = 1, .fields = shown_of_annotation_text},
+  {.name = "AnnotationName", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_name},
+  {.name = "AnnotationBool", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_bool},
+  {.name = "AnnotationUnsigned", .plain_size = 18, .field_count = 1,
+      .fields = shown_of_annotation_unsigned},
+  {.name = "AnnotationSigned", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_annotation_signed},
+  {.name = "AnnotationReal", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_real},
+  {.name = "AnnotationInlineText", .plain_size = 20, .field_count = 1,
+      .fields = shown_of_annotation_inline_text},
+  {.name = "AnnotationPointer", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_annotation_pointer},
+  {.name = "AnnotationJson", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_json},
+  {.name = "AnnotationInlineName", .plain_size = 20, .field_count = 1,
+      .fields = shown_of_annotation_inline_name},
+  {.name = "AnnotationMember", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_annotation_member},
+  {.name = "AnnotationItem", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_item},
+  {.name = "AnnotationText", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_annotation_text},
 };
 
 static const tml_member shown_of_event_annotation[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_event_annotation[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_event_annotation[1] /* fields */,
       .items = tml_perfetto_annotation_meanings}},
 };
 
 static const tml_member shown_of_event_kind[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_kind[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_kind[0] /* value */}},
 };
 
 static const tml_member shown_of_event_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_name[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_name[0] /* value */}},
 };
 
 static const tml_member shown_of_event_track[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_track[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_track[0] /* value */}},
 };
 
 static const tml_member shown_of_event_extra_value[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_extra_value[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_extra_value[0] /* value */}},
 };
 
 static const tml_member shown_of_event_inline_category[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_inline_category[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_inline_category[1] /* value */}},
 };
 
 static const tml_member shown_of_event_inline_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_inline_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_inline_name[1] /* value */}},
 };
 
 static const tml_member shown_of_event_integer[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_integer[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_integer[0] /* value */}},
 };
 
 static const tml_member shown_of_event_extra_track[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_extra_track[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_extra_track[0] /* value */}},
 };
 
 static const tml_member shown_of_event_location[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_location[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_location[0] /* value */}},
 };
 
 static const tml_member shown_of_event_real[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_real[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_real[0] /* value */}},
 };
 
 static const tml_member shown_of_event_flow[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_flow[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_flow[0] /* value */}},
 };
 
 static const tml_member shown_of_event_last_flow[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_last_flow[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_last_flow[0] /* value */}},
 };
 
 static const tml_member shown_of_event_stack[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_event_stack[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_event_stack[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_event[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_event},
-  {.name = "EventCategory", .field_count = 1, .fields = shown_of_event_category},
-  {.name = "EventAnnotation", .field_count = 1, .fields = shown_of_event_annotation},
-  {.name = "EventKind", .field_count = 1, .fields = shown_of_event_kind},
-  {.name = "EventName", .field_count = 1, .fields = shown_of_event_name},
-  {.name = "EventTrack", .field_count = 1, .fields = shown_of_event_track},
-  {.name = "EventExtraValue", .field_count = 1, .fields = shown_of_event_extra_value},
-  {.name = "EventInlineCategory", .field_count = 1, .fields = shown_of_event_inline_category},
-  {.name = "EventInlineName", .field_count = 1, .fields = shown_of_event_inline_name},
-  {.name = "EventInteger", .field_count = 1, .fields = shown_of_event_integer},
-  {.name = "EventExtraTrack", .field_count = 1, .fields = shown_of_event_extra_track},
-  {.name = "EventLocation", .field_count = 1, .fields = shown_of_event_location},
-  {.name = "EventReal", .field_count = 1, .fields = shown_of_event_real},
-  {.name = "EventFlow", .field_count = 1, .fields = shown_of_event_flow},
-  {.name = "EventLastFlow", .field_count = 1, .fields = shown_of_event_last_flow},
-  {.name = "EventStack", .field_count = 1, .fields = shown_of_event_stack},
+  {.name = "EventCategory", .plain_size = 13, .field_count = 1, .fields = shown_of_event_category},
+  {.name = "EventAnnotation", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_event_annotation},
+  {.name = "EventKind", .plain_size = 9, .field_count = 1, .fields = shown_of_event_kind},
+  {.name = "EventName", .plain_size = 9, .field_count = 1, .fields = shown_of_event_name},
+  {.name = "EventTrack", .plain_size = 10, .field_count = 1, .fields = shown_of_event_track},
+  {.name = "EventExtraValue", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_event_extra_value},
+  {.name = "EventInlineCategory", .plain_size = 19, .field_count = 1,
+      .fields = shown_of_event_inline_category},
+  {.name = "EventInlineName", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_event_inline_name},
+  {.name = "EventInteger", .plain_size = 12, .field_count = 1, .fields = shown_of_event_integer},
+  {.name = "EventExtraTrack", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_event_extra_track},
+  {.name = "EventLocation", .plain_size = 13, .field_count = 1, .fields = shown_of_event_location},
+  {.name = "EventReal", .plain_size = 9, .field_count = 1, .fields = shown_of_event_real},
+  {.name = "EventFlow", .plain_size = 9, .field_count = 1, .fields = shown_of_event_flow},
+  {.name = "EventLastFlow", .plain_size = 13, .field_count = 1, .fields = shown_of_event_last_flow},
+  {.name = "EventStack", .plain_size = 10, .field_count = 1, .fields = shown_of_event_stack},
 };
 
 static const tml_member shown_of_packet_event[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_event[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_event[1] /* fields */,
       .items = meanings_of_event}},
 };
 
 static const tml_member shown_of_unknown_interned[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_interned[7] /* bytes */}},
 };
 
 static const tml_member shown_of_unknown_entry[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_entry[7] /* bytes */}},
 };
 
 static const tml_member shown_of_entry_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_entry_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_entry_id[0] /* value */}},
 };
 
 static const tml_member shown_of_entry_text[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_entry_text[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_entry_text[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_entry[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_entry},
-  {.name = "EntryId", .field_count = 1, .fields = shown_of_entry_id},
-  {.name = "EntryText", .field_count = 1, .fields = shown_of_entry_text},
+  {.name = "EntryId", .plain_size = 7, .field_count = 1, .fields = shown_of_entry_id},
+  {.name = "EntryText", .plain_size = 9, .field_count = 1, .fields = shown_of_entry_text},
 };
 
 static const tml_member shown_of_interned_category[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_category[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_category[1] /* fields */,
       .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_interned_event_name[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_event_name[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_event_name[1] /* fields */,
       .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_interned_annotation_name[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_annotation_name[1] /* fields */, .items = meanings_of_entry}},
+  {"fields", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_interned_annotation_name[1] /* fields */, .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_unknown_location[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_location[7] /* bytes */}},
 };
 
 static const tml_member shown_of_location_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_location_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_location_id[0] /* value */}},
 };
 
 static const tml_member shown_of_location_file[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_location_file[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_location_file[1] /* value */}},
 };
 
 static const tml_member shown_of_location_function[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_location_function[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_location_function[1] /* value */}},
 };
 
 static const tml_member shown_of_location_line[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_location_line[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_location_line[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_location[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_location},
-  {.name = "LocationId", .field_count = 1, .fields = shown_of_location_id},
-  {.name = "LocationFile", .field_count = 1, .fields = shown_of_location_file},
-  {.name = "LocationFunction", .field_count = 1, .fields = shown_of_location_function},
-  {.name = "LocationLine", .field_count = 1, .fields = shown_of_location_line},
+  {.name = "LocationId", .plain_size = 10, .field_count = 1, .fields = shown_of_location_id},
+  {.name = "LocationFile", .plain_size = 12, .field_count = 1, .fields = shown_of_location_file},
+  {.name = "LocationFunction", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_location_function},
+  {.name = "LocationLine", .plain_size = 12, .field_count = 1, .fields = shown_of_location_line},
 };
 
 static const tml_member shown_of_interned_location[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_location[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_location[1] /* fields */,
       .items = meanings_of_location}},
 };
 
 static const tml_member shown_of_interned_function[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_function[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_function[1] /* fields */,
       .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_unknown_stack_frame[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_stack_frame[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_stack_frame[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack_frame[7] /* bytes */}},
 };
 
 static const tml_member shown_of_frame_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_id[0] /* value */}},
 };
 
 static const tml_member shown_of_frame_function[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_function[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_function[0] /* value */}},
 };
 
 static const tml_member shown_of_frame_mapping[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_mapping[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_mapping[0] /* value */}},
 };
 
 static const tml_member shown_of_frame_pc[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_pc[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_pc[0] /* value */}},
 };
 
 static const tml_member shown_of_frame_path[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_path[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_path[0] /* value */}},
 };
 
 static const tml_member shown_of_frame_line[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_frame_line[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_frame_line[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_stack_frame[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_stack_frame},
-  {.name = "FrameId", .field_count = 1, .fields = shown_of_frame_id},
-  {.name = "FrameFunction", .field_count = 1, .fields = shown_of_frame_function},
-  {.name = "FrameMapping", .field_count = 1, .fields = shown_of_frame_mapping},
-  {.name = "FramePc", .field_count = 1, .fields = shown_of_frame_pc},
-  {.name = "FramePath", .field_count = 1, .fields = shown_of_frame_path},
-  {.name = "FrameLine", .field_count = 1, .fields = shown_of_frame_line},
+  {.name = "FrameId", .plain_size = 7, .field_count = 1, .fields = shown_of_frame_id},
+  {.name = "FrameFunction", .plain_size = 13, .field_count = 1, .fields = shown_of_frame_function},
+  {.name = "FrameMapping", .plain_size = 12, .field_count = 1, .fields = shown_of_frame_mapping},
+  {.name = "FramePc", .plain_size = 7, .field_count = 1, .fields = shown_of_frame_pc},
+  {.name = "FramePath", .plain_size = 9, .field_count = 1, .fields = shown_of_frame_path},
+  {.name = "FrameLine", .plain_size = 9, .field_count = 1, .fields = shown_of_frame_line},
 };
 
 static const tml_member shown_of_interned_frame[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_frame[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_frame[1] /* fields */,
       .items = meanings_of_stack_frame}},
 };
 
 static const tml_member shown_of_unknown_stack[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_stack[7] /* bytes */}},
 };
 
 static const tml_member shown_of_stack_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_stack_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_stack_id[0] /* value */}},
 };
 
 static const tml_member shown_of_stack_frame_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_stack_frame_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_stack_frame_id[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_stack[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_stack},
-  {.name = "StackId", .field_count = 1, .fields = shown_of_stack_id},
-  {.name = "StackFrameId", .field_count = 1, .fields = shown_of_stack_frame_id},
+  {.name = "StackId", .plain_size = 7, .field_count = 1, .fields = shown_of_stack_id},
+  {.name = "StackFrameId", .plain_size = 12, .field_count = 1, .fields = shown_of_stack_frame_id},
 };
 
 static const tml_member shown_of_interned_stack[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_stack[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_stack[1] /* fields */,
       .items = meanings_of_stack}},
 };
 
 static const tml_member shown_of_interned_build_id[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_build_id[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_build_id[1] /* fields */,
       .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_interned_mapping_path[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_mapping_path[1] /* fields */,
-      .items = meanings_of_entry}},
+  {"fields", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_interned_mapping_path[1] /* fields */, .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_interned_path[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_path[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_path[1] /* fields */,
       .items = meanings_of_entry}},
 };
 
 static const tml_member shown_of_unknown_mapping[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_mapping[7] /* bytes */}},
 };
 
 static const tml_member shown_of_mapping_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_mapping_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping_id[0] /* value */}},
 };
 
 static const tml_member shown_of_mapping_build_id[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_mapping_build_id[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping_build_id[0] /* value */}},
 };
 
 static const tml_member shown_of_mapping_start[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_mapping_start[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping_start[0] /* value */}},
 };
 
 static const tml_member shown_of_mapping_end[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_mapping_end[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping_end[0] /* value */}},
 };
 
 static const tml_member shown_of_mapping_path[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_mapping_path[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_mapping_path[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_mapping[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_mapping},
-  {.name = "MappingId", .field_count = 1, .fields = shown_of_mapping_id},
-  {.name = "MappingBuildId", .field_count = 1, .fields = shown_of_mapping_build_id},
-  {.name = "MappingStart", .field_count = 1, .fields = shown_of_mapping_start},
-  {.name = "MappingEnd", .field_count = 1, .fields = shown_of_mapping_end},
-  {.name = "MappingPath", .field_count = 1, .fields = shown_of_mapping_path},
+  {.name = "MappingId", .plain_size = 9, .field_count = 1, .fields = shown_of_mapping_id},
+  {.name = "MappingBuildId", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_mapping_build_id},
+  {.name = "MappingStart", .plain_size = 12, .field_count = 1, .fields = shown_of_mapping_start},
+  {.name = "MappingEnd", .plain_size = 10, .field_count = 1, .fields = shown_of_mapping_end},
+  {.name = "MappingPath", .plain_size = 11, .field_count = 1, .fields = shown_of_mapping_path},
 };
 
 static const tml_member shown_of_interned_mapping[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_mapping[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_interned_mapping[1] /* fields */,
       .items = meanings_of_mapping}},
 };
 
 static const tml_member shown_of_interned_annotation_text[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_interned_annotation_text[1] /* fields */, .items = meanings_of_entry}},
+  {"fields", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_interned_annotation_text[1] /* fields */, .items = meanings_of_entry}},
 };
 
 static const tml_record_meaning meanings_of_interned[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_interned},
-  {.name = "InternedCategory", .field_count = 1, .fields = shown_of_interned_category},
-  {.name = "InternedEventName", .field_count = 1, .fields = shown_of_interned_event_name},
-  {.name = "InternedAnnotationName", .field_count = 1, .fields = shown_of_interned_annotation_name},
-  {.name = "InternedLocation", .field_count = 1, .fields = shown_of_interned_location},
-  {.name = "InternedFunction", .field_count = 1, .fields = shown_of_interned_function},
-  {.name = "InternedFrame", .field_count = 1, .fields = shown_of_interned_frame},
-  {.name = "InternedStack", .field_count = 1, .fields = shown_of_interned_stack},
-  {.name = "InternedBuildId", .field_count = 1, .fields = shown_of_interned_build_id},
-  {.name = "InternedMappingPath", .field_count = 1, .fields = shown_of_interned_mapping_path},
-  {.name = "InternedPath", .field_count = 1, .fields = shown_of_interned_path},
-  {.name = "InternedMapping", .field_count = 1, .fields = shown_of_interned_mapping},
-  {.name = "InternedAnnotationText", .field_count = 1, .fields = shown_of_interned_annotation_text},
+  {.name = "InternedCategory", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_interned_category},
+  {.name = "InternedEventName", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_interned_event_name},
+  {.name = "InternedAnnotationName", .plain_size = 22, .field_count = 1,
+      .fields = shown_of_interned_annotation_name},
+  {.name = "InternedLocation", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_interned_location},
+  {.name = "InternedFunction", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_interned_function},
+  {.name = "InternedFrame", .plain_size = 13, .field_count = 1, .fields = shown_of_interned_frame},
+  {.name = "InternedStack", .plain_size = 13, .field_count = 1, .fields = shown_of_interned_stack},
+  {.name = "InternedBuildId", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_interned_build_id},
+  {.name = "InternedMappingPath", .plain_size = 19, .field_count = 1,
+      .fields = shown_of_interned_mapping_path},
+  {.name = "InternedPath", .plain_size = 12, .field_count = 1, .fields = shown_of_interned_path},
+  {.name = "InternedMapping", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_interned_mapping},
+  {.name = "InternedAnnotationText", .plain_size = 22, .field_count = 1,
+      .fields = shown_of_interned_annotation_text},
 };
 
 static const tml_member shown_of_packet_interned[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_interned[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_interned[1] /* fields */,
       .items = meanings_of_interned}},
 };
 
 static const tml_member shown_of_packet_flags[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_flags[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_flags[0] /* value */}},
 };
 
 static const tml_member shown_of_packet_after_loss[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_after_loss[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_after_loss[0] /* value */}},
 };
 
 static const tml_member shown_of_packet_clock[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_clock[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_clock[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_defaults[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_defaults[7] /* bytes */}},
 };
 
 static const tml_member shown_of_defaults_event[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_defaults_event[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_defaults_event[1] /* fields */,
       .items = meanings_of_event}},
 };
 
 static const tml_member shown_of_unknown_sample_defaults[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sample_defaults[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sample_defaults[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sample_defaults[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD,
+      .field = &fields_of_unknown_sample_defaults[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample_defaults[7] /* bytes */}},
 };
 
 static const tml_member shown_of_unknown_timebase[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_timebase[7] /* bytes */}},
 };
 
 static const tml_member shown_of_timebase_period[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_timebase_period[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_timebase_period[0] /* value */}},
 };
 
 static const tml_member shown_of_timebase_frequency[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_timebase_frequency[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_timebase_frequency[0] /* value */}},
 };
 
 static const tml_member shown_of_timebase_counter[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_timebase_counter[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_timebase_counter[0] /* value */}},
 };
 
 static const tml_member shown_of_timebase_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_timebase_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_timebase_name[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_timebase[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_timebase},
-  {.name = "TimebasePeriod", .field_count = 1, .fields = shown_of_timebase_period},
-  {.name = "TimebaseFrequency", .field_count = 1, .fields = shown_of_timebase_frequency},
-  {.name = "TimebaseCounter", .field_count = 1, .fields = shown_of_timebase_counter},
-  {.name = "TimebaseName", .field_count = 1, .fields = shown_of_timebase_name},
+  {.name = "TimebasePeriod", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_timebase_period},
+  {.name = "TimebaseFrequency", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_timebase_frequency},
+  {.name = "TimebaseCounter", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_timebase_counter},
+  {.name = "TimebaseName", .plain_size = 12, .field_count = 1, .fields = shown_of_timebase_name},
 };
 
 static const tml_member shown_of_sample_defaults_timebase[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_sample_defaults_timebase[1] /* fields */, .items = meanings_of_timebase}},
+  {"fields", 6, {.from = TML_FROM_FIELD,
+      .field = &fields_of_sample_defaults_timebase[1] /* fields */, .items = meanings_of_timebase}},
 };
 
 static const tml_record_meaning meanings_of_sample_defaults[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_sample_defaults},
-  {.name = "SampleDefaultsTimebase", .field_count = 1, .fields = shown_of_sample_defaults_timebase},
+  {.name = "SampleDefaultsTimebase", .plain_size = 22, .field_count = 1,
+      .fields = shown_of_sample_defaults_timebase},
 };
 
 static const tml_member shown_of_defaults_sample[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_defaults_sample[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_defaults_sample[1] /* fields */,
       .items = meanings_of_sample_defaults}},
 };
 
 static const tml_member shown_of_defaults_clock[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_defaults_clock[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_defaults_clock[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_defaults[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_defaults},
-  {.name = "DefaultsEvent", .field_count = 1, .fields = shown_of_defaults_event},
-  {.name = "DefaultsSample", .field_count = 1, .fields = shown_of_defaults_sample},
-  {.name = "DefaultsClock", .field_count = 1, .fields = shown_of_defaults_clock},
+  {.name = "DefaultsEvent", .plain_size = 13, .field_count = 1, .fields = shown_of_defaults_event},
+  {.name = "DefaultsSample", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_defaults_sample},
+  {.name = "DefaultsClock", .plain_size = 13, .field_count = 1, .fields = shown_of_defaults_clock},
 };
 
 static const tml_member shown_of_packet_defaults[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_defaults[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_defaults[1] /* fields */,
       .items = meanings_of_defaults}},
 };
 
 static const tml_member shown_of_unknown_track[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_track[7] /* bytes */}},
 };
 
 static const tml_member shown_of_track_uuid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_uuid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_uuid[0] /* value */}},
 };
 
 static const tml_member shown_of_track_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_name[1] /* value */}},
 };
 
 static const tml_member shown_of_unknown_process[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_process[7] /* bytes */}},
 };
 
 static const tml_member shown_of_process_pid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_process_pid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_process_pid[0] /* value */}},
 };
 
 static const tml_member shown_of_process_argument[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_process_argument[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_process_argument[1] /* value */}},
 };
 
 static const tml_member shown_of_process_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_process_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_process_name[1] /* value */}},
 };
 
 static const tml_member shown_of_process_start[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_process_start[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_process_start[0] /* value */}},
 };
 
 static const tml_member shown_of_process_label[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_process_label[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_process_label[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_process[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_process},
-  {.name = "ProcessPid", .field_count = 1, .fields = shown_of_process_pid},
-  {.name = "ProcessArgument", .field_count = 1, .fields = shown_of_process_argument},
-  {.name = "ProcessName", .field_count = 1, .fields = shown_of_process_name},
-  {.name = "ProcessStart", .field_count = 1, .fields = shown_of_process_start},
-  {.name = "ProcessLabel", .field_count = 1, .fields = shown_of_process_label},
+  {.name = "ProcessPid", .plain_size = 10, .field_count = 1, .fields = shown_of_process_pid},
+  {.name = "ProcessArgument", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_process_argument},
+  {.name = "ProcessName", .plain_size = 11, .field_count = 1, .fields = shown_of_process_name},
+  {.name = "ProcessStart", .plain_size = 12, .field_count = 1, .fields = shown_of_process_start},
+  {.name = "ProcessLabel", .plain_size = 12, .field_count = 1, .fields = shown_of_process_label},
 };
 
 static const tml_member shown_of_track_process[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_track_process[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_track_process[1] /* fields */,
       .items = meanings_of_process}},
 };
 
 static const tml_member shown_of_unknown_thread[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_thread[7] /* bytes */}},
 };
 
 static const tml_member shown_of_thread_pid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_thread_pid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_thread_pid[0] /* value */}},
 };
 
 static const tml_member shown_of_thread_tid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_thread_tid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_thread_tid[0] /* value */}},
 };
 
 static const tml_member shown_of_thread_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_thread_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_thread_name[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_thread[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_thread},
-  {.name = "ThreadPid", .field_count = 1, .fields = shown_of_thread_pid},
-  {.name = "ThreadTid", .field_count = 1, .fields = shown_of_thread_tid},
-  {.name = "ThreadName", .field_count = 1, .fields = shown_of_thread_name},
+  {.name = "ThreadPid", .plain_size = 9, .field_count = 1, .fields = shown_of_thread_pid},
+  {.name = "ThreadTid", .plain_size = 9, .field_count = 1, .fields = shown_of_thread_tid},
+  {.name = "ThreadName", .plain_size = 10, .field_count = 1, .fields = shown_of_thread_name},
 };
 
 static const tml_member shown_of_track_thread[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_track_thread[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_track_thread[1] /* fields */,
       .items = meanings_of_thread}},
 };
 
 static const tml_member shown_of_track_parent[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_parent[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_parent[0] /* value */}},
 };
 
 static const tml_member shown_of_unknown_counter[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_counter[7] /* bytes */}},
 };
 
 static const tml_member shown_of_counter_builtin[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_counter_builtin[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_counter_builtin[0] /* value */}},
 };
 
 static const tml_member shown_of_counter_unit[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_counter_unit[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_counter_unit[0] /* value */}},
 };
 
 static const tml_member shown_of_counter_multiplier[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_counter_multiplier[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_counter_multiplier[0] /* value */}},
 };
 
 static const tml_member shown_of_counter_is_incremental[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_counter_is_incremental[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_counter_is_incremental[0] /* value */}},
 };
 
 static const tml_member shown_of_counter_unit_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_counter_unit_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_counter_unit_name[1] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_counter[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_counter},
-  {.name = "CounterBuiltin", .field_count = 1, .fields = shown_of_counter_builtin},
-  {.name = "CounterUnit", .field_count = 1, .fields = shown_of_counter_unit},
-  {.name = "CounterMultiplier", .field_count = 1, .fields = shown_of_counter_multiplier},
-  {.name = "CounterIsIncremental", .field_count = 1, .fields = shown_of_counter_is_incremental},
-  {.name = "CounterUnitName", .field_count = 1, .fields = shown_of_counter_unit_name},
+  {.name = "CounterBuiltin", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_counter_builtin},
+  {.name = "CounterUnit", .plain_size = 11, .field_count = 1, .fields = shown_of_counter_unit},
+  {.name = "CounterMultiplier", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_counter_multiplier},
+  {.name = "CounterIsIncremental", .plain_size = 20, .field_count = 1,
+      .fields = shown_of_counter_is_incremental},
+  {.name = "CounterUnitName", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_counter_unit_name},
 };
 
 static const tml_member shown_of_track_counter[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_track_counter[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_track_counter[1] /* fields */,
       .items = meanings_of_counter}},
 };
 
 static const tml_member shown_of_track_static_name[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_static_name[1] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_static_name[1] /* value */}},
 };
 
 static const tml_member shown_of_track_child_order[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_child_order[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_child_order[0] /* value */}},
 };
 
 static const tml_member shown_of_track_rank[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_rank[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_rank[0] /* value */}},
 };
 
 static const tml_member shown_of_track_process_order[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_process_order[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_process_order[0] /* value */}},
 };
 
 static const tml_member shown_of_track_thread_order[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_track_thread_order[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_track_thread_order[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_track[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_track},
-  {.name = "TrackUuid", .field_count = 1, .fields = shown_of_track_uuid},
-  {.name = "TrackName", .field_count = 1, .fields = shown_of_track_name},
-  {.name = "TrackProcess", .field_count = 1, .fields = shown_of_track_process},
-  {.name = "TrackThread", .field_count = 1, .fields = shown_of_track_thread},
-  {.name = "TrackParent", .field_count = 1, .fields = shown_of_track_parent},
-  {.name = "TrackCounter", .field_count = 1, .fields = shown_of_track_counter},
-  {.name = "TrackStaticName", .field_count = 1, .fields = shown_of_track_static_name},
-  {.name = "TrackChildOrder", .field_count = 1, .fields = shown_of_track_child_order},
-  {.name = "TrackRank", .field_count = 1, .fields = shown_of_track_rank},
-  {.name = "TrackProcessOrder", .field_count = 1, .fields = shown_of_track_process_order},
-  {.name = "TrackThreadOrder", .field_count = 1, .fields = shown_of_track_thread_order},
+  {.name = "TrackUuid", .plain_size = 9, .field_count = 1, .fields = shown_of_track_uuid},
+  {.name = "TrackName", .plain_size = 9, .field_count = 1, .fields = shown_of_track_name},
+  {.name = "TrackProcess", .plain_size = 12, .field_count = 1, .fields = shown_of_track_process},
+  {.name = "TrackThread", .plain_size = 11, .field_count = 1, .fields = shown_of_track_thread},
+  {.name = "TrackParent", .plain_size = 11, .field_count = 1, .fields = shown_of_track_parent},
+  {.name = "TrackCounter", .plain_size = 12, .field_count = 1, .fields = shown_of_track_counter},
+  {.name = "TrackStaticName", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_track_static_name},
+  {.name = "TrackChildOrder", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_track_child_order},
+  {.name = "TrackRank", .plain_size = 9, .field_count = 1, .fields = shown_of_track_rank},
+  {.name = "TrackProcessOrder", .plain_size = 17, .field_count = 1,
+      .fields = shown_of_track_process_order},
+  {.name = "TrackThreadOrder", .plain_size = 16, .field_count = 1,
+      .fields = shown_of_track_thread_order},
 };
 
 static const tml_member shown_of_packet_track[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_track[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_track[1] /* fields */,
       .items = meanings_of_track}},
 };
 
 static const tml_member shown_of_unknown_sample[] = {
-  {"wire", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[0] /* wire */}},
-  {"number", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[1] /* number */}},
-  {"varint", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[3] /* varint */}},
-  {"fixed64", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[4] /* fixed64 */}},
-  {"fixed32", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[5] /* fixed32 */}},
-  {"bytes", {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[7] /* bytes */}},
+  {"wire", 4, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[0] /* wire */}},
+  {"number", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[1] /* number */}},
+  {"varint", 6, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[3] /* varint */}},
+  {"fixed64", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[4] /* fixed64 */}},
+  {"fixed32", 7, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[5] /* fixed32 */}},
+  {"bytes", 5, {.from = TML_FROM_FIELD, .field = &fields_of_unknown_sample[7] /* bytes */}},
 };
 
 static const tml_member shown_of_sample_cpu[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_sample_cpu[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_sample_cpu[0] /* value */}},
 };
 
 static const tml_member shown_of_sample_pid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_sample_pid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_sample_pid[0] /* value */}},
 };
 
 static const tml_member shown_of_sample_tid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_sample_tid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_sample_tid[0] /* value */}},
 };
 
 static const tml_member shown_of_sample_stack[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_sample_stack[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_sample_stack[0] /* value */}},
 };
 
 static const tml_member shown_of_sample_count[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_sample_count[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_sample_count[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_sample[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_sample},
-  {.name = "SampleCpu", .field_count = 1, .fields = shown_of_sample_cpu},
-  {.name = "SamplePid", .field_count = 1, .fields = shown_of_sample_pid},
-  {.name = "SampleTid", .field_count = 1, .fields = shown_of_sample_tid},
-  {.name = "SampleStack", .field_count = 1, .fields = shown_of_sample_stack},
-  {.name = "SampleCount", .field_count = 1, .fields = shown_of_sample_count},
+  {.name = "SampleCpu", .plain_size = 9, .field_count = 1, .fields = shown_of_sample_cpu},
+  {.name = "SamplePid", .plain_size = 9, .field_count = 1, .fields = shown_of_sample_pid},
+  {.name = "SampleTid", .plain_size = 9, .field_count = 1, .fields = shown_of_sample_tid},
+  {.name = "SampleStack", .plain_size = 11, .field_count = 1, .fields = shown_of_sample_stack},
+  {.name = "SampleCount", .plain_size = 11, .field_count = 1, .fields = shown_of_sample_count},
 };
 
 static const tml_member shown_of_packet_sample[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_packet_sample[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_packet_sample[1] /* fields */,
       .items = meanings_of_sample}},
 };
 
 static const tml_member shown_of_packet_pid[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_pid[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_pid[0] /* value */}},
 };
 
 static const tml_member shown_of_packet_is_first[] = {
-  {"value", {.from = TML_FROM_FIELD, .field = &fields_of_packet_is_first[0] /* value */}},
+  {"value", 5, {.from = TML_FROM_FIELD, .field = &fields_of_packet_is_first[0] /* value */}},
 };
 
 static const tml_record_meaning meanings_of_packet[] = {
   {.name = NULL, .field_count = 6, .fields = shown_of_unknown_packet},
-  {.name = "PacketFtrace", .field_count = 1, .fields = shown_of_packet_ftrace},
-  {.name = "PacketUid", .field_count = 1, .fields = shown_of_packet_uid},
-  {.name = "PacketClocks", .field_count = 1, .fields = shown_of_packet_clocks},
-  {.name = "PacketTime", .field_count = 1, .fields = shown_of_packet_time},
-  {.name = "PacketSequence", .field_count = 1, .fields = shown_of_packet_sequence},
-  {.name = "PacketEvent", .field_count = 1, .fields = shown_of_packet_event},
-  {.name = "PacketInterned", .field_count = 1, .fields = shown_of_packet_interned},
-  {.name = "PacketFlags", .field_count = 1, .fields = shown_of_packet_flags},
-  {.name = "PacketAfterLoss", .field_count = 1, .fields = shown_of_packet_after_loss},
-  {.name = "PacketClock", .field_count = 1, .fields = shown_of_packet_clock},
-  {.name = "PacketDefaults", .field_count = 1, .fields = shown_of_packet_defaults},
-  {.name = "PacketTrack", .field_count = 1, .fields = shown_of_packet_track},
-  {.name = "PacketSample", .field_count = 1, .fields = shown_of_packet_sample},
-  {.name = "PacketPid", .field_count = 1, .fields = shown_of_packet_pid},
-  {.name = "PacketIsFirst", .field_count = 1, .fields = shown_of_packet_is_first},
+  {.name = "PacketFtrace", .plain_size = 12, .field_count = 1, .fields = shown_of_packet_ftrace},
+  {.name = "PacketUid", .plain_size = 9, .field_count = 1, .fields = shown_of_packet_uid},
+  {.name = "PacketClocks", .plain_size = 12, .field_count = 1, .fields = shown_of_packet_clocks},
+  {.name = "PacketTime", .plain_size = 10, .field_count = 1, .fields = shown_of_packet_time},
+  {.name = "PacketSequence", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_packet_sequence},
+  {.name = "PacketEvent", .plain_size = 11, .field_count = 1, .fields = shown_of_packet_event},
+  {.name = "PacketInterned", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_packet_interned},
+  {.name = "PacketFlags", .plain_size = 11, .field_count = 1, .fields = shown_of_packet_flags},
+  {.name = "PacketAfterLoss", .plain_size = 15, .field_count = 1,
+      .fields = shown_of_packet_after_loss},
+  {.name = "PacketClock", .plain_size = 11, .field_count = 1, .fields = shown_of_packet_clock},
+  {.name = "PacketDefaults", .plain_size = 14, .field_count = 1,
+      .fields = shown_of_packet_defaults},
+  {.name = "PacketTrack", .plain_size = 11, .field_count = 1, .fields = shown_of_packet_track},
+  {.name = "PacketSample", .plain_size = 12, .field_count = 1, .fields = shown_of_packet_sample},
+  {.name = "PacketPid", .plain_size = 9, .field_count = 1, .fields = shown_of_packet_pid},
+  {.name = "PacketIsFirst", .plain_size = 13, .field_count = 1, .fields = shown_of_packet_is_first},
 };
 
 static const tml_member shown_of_trace_packet[] = {
-  {"fields", {.from = TML_FROM_FIELD, .field = &fields_of_trace_packet[1] /* fields */,
+  {"fields", 6, {.from = TML_FROM_FIELD, .field = &fields_of_trace_packet[1] /* fields */,
       .items = meanings_of_packet}},
 };
 
 static const tml_record_meaning meanings_of_trace[] = {
   {.name = NULL},
-  {.name = "TracePacket", .field_count = 1, .fields = shown_of_trace_packet},
+  {.name = "TracePacket", .plain_size = 11, .field_count = 1, .fields = shown_of_trace_packet},
 };
 
 const tml_meaning tml_perfetto_meaning = {.format = &tml_perfetto_format,

@@ -162,12 +162,12 @@ enum { RUNNING_time = 1 };
 enum { TABLE_functions = 1 };
 
 static const tml_member shown_of_params[] = {
-  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_params[0] /* flags */}},
-  {"frequency", {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* frequency */}},
+  {"flags", 5, {.from = TML_FROM_FIELD, .field = &fields_of_params[0] /* flags */}},
+  {"frequency", 9, {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* frequency */}},
 };
 
 static const tml_record_meaning meanings_of_params[] = {
-  {.name = "params", .field_count = 2, .fields = shown_of_params},
+  {.name = "params", .plain_size = 6, .field_count = 2, .fields = shown_of_params},
 };
 
 static const tml_condition when_3 = {TML_IS, false,
@@ -194,12 +194,12 @@ static const tml_operand uses_of_function[] = {
 };
 
 static const tml_member shown_of_function[] = {
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_function[0] /* cpu */}},
-  {"step", {.from = TML_FROM_FIELD, .field = &fields_of_function[1] /* step */}},
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_functions,
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_function[0] /* cpu */}},
+  {"step", 4, {.from = TML_FROM_FIELD, .field = &fields_of_function[1] /* step */}},
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_functions,
       .field = &fields_of_function[2] /* function */}},
-  {"thread", {.from = TML_FROM_FIELD, .field = &fields_of_function[4] /* thread */}},
-  {"process", {.from = TML_FROM_FIELD, .field = &fields_of_function[5] /* process */}},
+  {"thread", 6, {.from = TML_FROM_FIELD, .field = &fields_of_function[4] /* thread */}},
+  {"process", 7, {.from = TML_FROM_FIELD, .field = &fields_of_function[5] /* process */}},
 };
 
 static const tml_row rows_of_function[] = {
@@ -210,15 +210,16 @@ static const tml_row rows_of_function[] = {
 };
 
 static const tml_member shown_of_argument[] = {
-  {"argument", {.from = TML_FROM_FIELD, .field = &fields_of_argument[4] /* argument */}},
+  {"argument", 8, {.from = TML_FROM_FIELD, .field = &fields_of_argument[4] /* argument */}},
 };
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "Function", .effect_count = 1, .effects = effects_of_function, .use_count = 1,
-      .uses = uses_of_function, .field_count = 5, .fields = shown_of_function, .row_count = 2,
-      .rows = rows_of_function},
-  {.name = "Argument", .field_count = 1, .fields = shown_of_argument, .continues = true},
+  {.name = "Function", .plain_size = 8, .effect_count = 1, .effects = effects_of_function,
+      .use_count = 1, .uses = uses_of_function, .field_count = 5, .fields = shown_of_function,
+      .row_count = 2, .rows = rows_of_function},
+  {.name = "Argument", .plain_size = 8, .field_count = 1, .fields = shown_of_argument,
+      .continues = true},
 };
 
 static const tml_operand operand_clock_rate = {.from = TML_FROM_HEADER,

@@ -259,13 +259,13 @@ enum { RUNNING_time = 1, RUNNING_thread = 2, RUNNING_process = 3 };
 enum { TABLE_functions = 1 };
 
 static const tml_member shown_of_params[] = {
-  {"flags", {.from = TML_FROM_FIELD, .field = &fields_of_params[0] /* flags */}},
-  {"frequency", {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* frequency */}},
-  {"buffer_size", {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* buffer_size */}},
+  {"flags", 5, {.from = TML_FROM_FIELD, .field = &fields_of_params[0] /* flags */}},
+  {"frequency", 9, {.from = TML_FROM_FIELD, .field = &fields_of_params[1] /* frequency */}},
+  {"buffer_size", 11, {.from = TML_FROM_FIELD, .field = &fields_of_params[2] /* buffer_size */}},
 };
 
 static const tml_record_meaning meanings_of_params[] = {
-  {.name = "params", .field_count = 3, .fields = shown_of_params},
+  {.name = "params", .plain_size = 6, .field_count = 3, .fields = shown_of_params},
 };
 
 static const tml_operand operand_enter_name = {.from = TML_FROM_FIELD, .table = TABLE_functions,
@@ -284,7 +284,7 @@ static const tml_operand uses_of_enter[] = {
 };
 
 static const tml_member shown_of_enter[] = {
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_functions,
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_functions,
       .field = &fields_of_enter[0] /* function */}},
 };
 
@@ -302,7 +302,7 @@ static const tml_operand uses_of_exit[] = {
 };
 
 static const tml_member shown_of_exit[] = {
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_functions,
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_functions,
       .field = &fields_of_exit[0] /* function */}},
 };
 
@@ -320,7 +320,7 @@ static const tml_operand uses_of_tail_exit[] = {
 };
 
 static const tml_member shown_of_tail_exit[] = {
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_functions,
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_functions,
       .field = &fields_of_tail_exit[0] /* function */}},
 };
 
@@ -341,7 +341,7 @@ static const tml_operand uses_of_enter_with_arguments[] = {
 };
 
 static const tml_member shown_of_enter_with_arguments[] = {
-  {"function", {.from = TML_FROM_FIELD, .table = TABLE_functions,
+  {"function", 8, {.from = TML_FROM_FIELD, .table = TABLE_functions,
       .field = &fields_of_enter_with_arguments[0] /* function */}},
 };
 
@@ -351,7 +351,7 @@ static const tml_row rows_of_enter_with_arguments[] = {
 };
 
 static const tml_member shown_of_buffer_extents[] = {
-  {"size", {.from = TML_FROM_FIELD, .field = &fields_of_buffer_extents[0] /* size */}},
+  {"size", 4, {.from = TML_FROM_FIELD, .field = &fields_of_buffer_extents[0] /* size */}},
 };
 
 static const tml_effect effects_of_new_buffer[] = {
@@ -359,12 +359,12 @@ static const tml_effect effects_of_new_buffer[] = {
 };
 
 static const tml_member shown_of_new_buffer[] = {
-  {"thread", {.from = TML_FROM_FIELD, .field = &fields_of_new_buffer[0] /* thread */}},
+  {"thread", 6, {.from = TML_FROM_FIELD, .field = &fields_of_new_buffer[0] /* thread */}},
 };
 
 static const tml_member shown_of_wall_clock_time[] = {
-  {"seconds", {.from = TML_FROM_FIELD, .field = &fields_of_wall_clock_time[0] /* seconds */}},
-  {"microseconds", {.from = TML_FROM_FIELD,
+  {"seconds", 7, {.from = TML_FROM_FIELD, .field = &fields_of_wall_clock_time[0] /* seconds */}},
+  {"microseconds", 12, {.from = TML_FROM_FIELD,
       .field = &fields_of_wall_clock_time[1] /* microseconds */}},
 };
 
@@ -373,7 +373,7 @@ static const tml_effect effects_of_pid[] = {
 };
 
 static const tml_member shown_of_pid[] = {
-  {"process", {.from = TML_FROM_FIELD, .field = &fields_of_pid[0] /* process */}},
+  {"process", 7, {.from = TML_FROM_FIELD, .field = &fields_of_pid[0] /* process */}},
 };
 
 static const tml_effect effects_of_new_cpu[] = {
@@ -381,7 +381,7 @@ static const tml_effect effects_of_new_cpu[] = {
 };
 
 static const tml_member shown_of_new_cpu[] = {
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_new_cpu[0] /* cpu */}},
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_new_cpu[0] /* cpu */}},
 };
 
 static const tml_effect effects_of_tsc_wrap[] = {
@@ -389,13 +389,13 @@ static const tml_effect effects_of_tsc_wrap[] = {
 };
 
 static const tml_member shown_of_call_argument[] = {
-  {"argument", {.from = TML_FROM_FIELD, .field = &fields_of_call_argument[0] /* argument */}},
+  {"argument", 8, {.from = TML_FROM_FIELD, .field = &fields_of_call_argument[0] /* argument */}},
 };
 
 static const tml_member args_1_of_custom_event[] = {
-  {"tsc", {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[0] /* tsc */}},
-  {"cpu", {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[1] /* cpu */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[5] /* data */}},
+  {"tsc", 3, {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[0] /* tsc */}},
+  {"cpu", 3, {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[1] /* cpu */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_custom_event[5] /* data */}},
 };
 
 static const tml_effect effects_of_custom_event[] = {
@@ -408,8 +408,8 @@ static const tml_row rows_of_custom_event[] = {
 };
 
 static const tml_member args_1_of_typed_event[] = {
-  {"type", {.from = TML_FROM_FIELD, .field = &fields_of_typed_event[1] /* type */}},
-  {"data", {.from = TML_FROM_FIELD, .field = &fields_of_typed_event[3] /* data */}},
+  {"type", 4, {.from = TML_FROM_FIELD, .field = &fields_of_typed_event[1] /* type */}},
+  {"data", 4, {.from = TML_FROM_FIELD, .field = &fields_of_typed_event[3] /* data */}},
 };
 
 static const tml_effect effects_of_typed_event[] = {
@@ -423,33 +423,38 @@ static const tml_row rows_of_typed_event[] = {
 
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
-  {.name = "Enter", .effect_count = 1, .effects = effects_of_enter, .use_count = 1,
-      .uses = uses_of_enter, .field_count = 1, .fields = shown_of_enter, .row_count = 1,
-      .rows = rows_of_enter},
-  {.name = "Exit", .effect_count = 1, .effects = effects_of_exit, .use_count = 1,
+  {.name = "Enter", .plain_size = 5, .effect_count = 1, .effects = effects_of_enter,
+      .use_count = 1, .uses = uses_of_enter, .field_count = 1, .fields = shown_of_enter,
+      .row_count = 1, .rows = rows_of_enter},
+  {.name = "Exit", .plain_size = 4, .effect_count = 1, .effects = effects_of_exit, .use_count = 1,
       .uses = uses_of_exit, .field_count = 1, .fields = shown_of_exit, .row_count = 1,
       .rows = rows_of_exit},
-  {.name = "TailExit", .effect_count = 1, .effects = effects_of_tail_exit, .use_count = 1,
-      .uses = uses_of_tail_exit, .field_count = 1, .fields = shown_of_tail_exit, .row_count = 1,
-      .rows = rows_of_tail_exit},
-  {.name = "EnterWithArguments", .effect_count = 1, .effects = effects_of_enter_with_arguments,
-      .use_count = 1, .uses = uses_of_enter_with_arguments, .field_count = 1,
+  {.name = "TailExit", .plain_size = 8, .effect_count = 1, .effects = effects_of_tail_exit,
+      .use_count = 1, .uses = uses_of_tail_exit, .field_count = 1, .fields = shown_of_tail_exit,
+      .row_count = 1, .rows = rows_of_tail_exit},
+  {.name = "EnterWithArguments", .plain_size = 18, .effect_count = 1,
+      .effects = effects_of_enter_with_arguments, .use_count = 1,
+      .uses = uses_of_enter_with_arguments, .field_count = 1,
       .fields = shown_of_enter_with_arguments, .row_count = 1,
       .rows = rows_of_enter_with_arguments},
-  {.name = "BufferExtents", .field_count = 1, .fields = shown_of_buffer_extents},
-  {.name = "NewBuffer", .effect_count = 1, .effects = effects_of_new_buffer, .field_count = 1,
-      .fields = shown_of_new_buffer},
-  {.name = "WallClockTime", .field_count = 2, .fields = shown_of_wall_clock_time},
-  {.name = "Pid", .effect_count = 1, .effects = effects_of_pid, .field_count = 1,
+  {.name = "BufferExtents", .plain_size = 13, .field_count = 1, .fields = shown_of_buffer_extents},
+  {.name = "NewBuffer", .plain_size = 9, .effect_count = 1, .effects = effects_of_new_buffer,
+      .field_count = 1, .fields = shown_of_new_buffer},
+  {.name = "WallClockTime", .plain_size = 13, .field_count = 2, .fields = shown_of_wall_clock_time},
+  {.name = "Pid", .plain_size = 3, .effect_count = 1, .effects = effects_of_pid, .field_count = 1,
       .fields = shown_of_pid},
-  {.name = "NewCpu", .effect_count = 1, .effects = effects_of_new_cpu, .field_count = 1,
-      .fields = shown_of_new_cpu},
-  {.name = "TscWrap", .effect_count = 1, .effects = effects_of_tsc_wrap},
-  {.name = "CallArgument", .field_count = 1, .fields = shown_of_call_argument, .continues = true},
-  {.name = "CustomEvent", .effect_count = 1, .effects = effects_of_custom_event, .field_count = 3,
-      .fields = args_1_of_custom_event, .row_count = 1, .rows = rows_of_custom_event},
-  {.name = "TypedEvent", .effect_count = 1, .effects = effects_of_typed_event, .field_count = 2,
-      .fields = args_1_of_typed_event, .row_count = 1, .rows = rows_of_typed_event},
+  {.name = "NewCpu", .plain_size = 6, .effect_count = 1, .effects = effects_of_new_cpu,
+      .field_count = 1, .fields = shown_of_new_cpu, .only_ticks = true},
+  {.name = "TscWrap", .plain_size = 7, .effect_count = 1, .effects = effects_of_tsc_wrap,
+      .only_ticks = true},
+  {.name = "CallArgument", .plain_size = 12, .field_count = 1, .fields = shown_of_call_argument,
+      .continues = true},
+  {.name = "CustomEvent", .plain_size = 11, .effect_count = 1, .effects = effects_of_custom_event,
+      .field_count = 3, .fields = args_1_of_custom_event, .row_count = 1,
+      .rows = rows_of_custom_event},
+  {.name = "TypedEvent", .plain_size = 10, .effect_count = 1, .effects = effects_of_typed_event,
+      .field_count = 2, .fields = args_1_of_typed_event, .row_count = 1,
+      .rows = rows_of_typed_event, .only_ticks = true},
 };
 
 static const tml_operand operand_clock_rate = {.from = TML_FROM_HEADER,

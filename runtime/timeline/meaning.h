@@ -16,6 +16,7 @@ TML_BEGIN_PUBLIC
 #define TML_MAX_TABLES 16
 
 typedef struct tml_record_meaning tml_record_meaning;
+struct tml_unpacked;
 
 typedef enum tml_origin {
   TML_FROM_FIELD,   /* `field` of the record. */
@@ -46,7 +47,8 @@ typedef struct tml_operand {
 } tml_operand;
 
 typedef struct tml_member {
-  const char *name; /* Any text. */
+  const char *name;  /* Any text. */
+  size_t plain_size; /* Its length, or 0 if JSON or a terminal needs some of it escaped. */
   tml_operand value;
 } tml_member;
 
@@ -105,7 +107,8 @@ typedef struct tml_row {
 
 /* One record of a frame, or the one layout of a group. */
 struct tml_record_meaning {
-  const char *name; /* As `events` shows it: any text. NULL for an unknown record. */
+  const char *name;  /* As `events` shows it: any text. NULL for an unknown record. */
+  size_t plain_size; /* As a member's. */
   /* In the order of the wire, except that one on the format's `scope` is first. */
   size_t effect_count;
   const tml_effect *effects;
@@ -127,6 +130,9 @@ struct tml_record_meaning {
   bool resets;
   bool continues; /* It belongs to the record before it, and its `fields` are that one's args. */
   bool is_filler; /* Padding, or a mark: it says nothing about the traced program. */
+  /* It is an event that holds no id, and all that it does is its one effect, which is on the clock
+   * and has no condition. */
+  bool only_ticks;
 };
 
 typedef struct tml_running_meaning {
@@ -146,7 +152,7 @@ typedef struct tml_table_meaning {
  * `offset`. A record has a time of its own if it has an effect on `ticks`, and otherwise that of
  * the last one that did. */
 typedef struct tml_clock {
-  uint8_t ticks;                              /* A running value. 0 if the format has no clock. */
+  uint8_t ticks; /* A running value. 0 if the format has no clock. */
   const tml_operand *rate, *per, *seconds, *offset; /* None comes from a record's field. */
 } tml_clock;
 
@@ -164,6 +170,8 @@ typedef struct tml_meaning {
   uint8_t sequence; /* Counts a stream's packets, so a gap is a loss. */
   uint8_t dropped; /* Records that a stream lost: in all if it is set, or more if it is added to. */
   bool has_rows;   /* Otherwise each record with a time of its own is an instant. */
+  /* NULL, or a decoder of the file's records that keeps the items of an `inner` list. */
+  tml_status (*unpack)(tml_reader *in, const void *params, void *record, struct tml_unpacked *room);
 } tml_meaning;
 
 TML_END_PUBLIC

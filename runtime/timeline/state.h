@@ -177,9 +177,32 @@ typedef struct tml_datum {
   } as;
 } tml_datum;
 
+/* The slow path of tml_state_value. */
+tml_datum tml_state_evaluate(const tml_state *state, const tml_operand *operand,
+                             const void *record);
+
+/* Whether an operand is just a field that its record always has. */
+static inline bool tml_is_plain_field(const tml_operand *operand) {
+  return operand->from == TML_FROM_FIELD && !operand->table && !operand->when &&
+         !operand->field->when;
+}
+
+static inline bool tml_is_plain_integer(const tml_operand *operand) {
+  return tml_is_plain_field(operand) && operand->field->kind <= TML_FIELD_SIGNED;
+}
+
 /* Evaluates an operand, which may be NULL, for the record that was applied last or an item of its
  * lists. The value borrows from both. TML_FROM_ARGUMENT is absent here. */
-tml_datum tml_state_value(const tml_state *state, const tml_operand *operand, const void *record);
+static inline tml_datum tml_state_value(const tml_state *state, const tml_operand *operand,
+                                        const void *record) {
+  if (!operand || !tml_is_plain_integer(operand))
+    return tml_state_evaluate(state, operand, record);
+  tml_datum value = {operand->field->kind == TML_FIELD_SIGNED ? TML_DATUM_SIGNED
+                                                              : TML_DATUM_UNSIGNED,
+                     operand,
+                     {tml_number_in(record, operand->field)}};
+  return value;
+}
 
 /* The same for an item of a list of numbers. `list` is the `source` of the list's value. */
 tml_datum tml_state_item(const tml_state *state, const tml_operand *list, const void *item);

@@ -92,7 +92,7 @@ static tml_datum bytes_value(tml_bytes bytes) {
   return value;
 }
 
-static tml_datum value_in(const void *record, const tml_field *field) {
+static inline tml_datum value_in(const void *record, const tml_field *field) {
   tml_datum value = {TML_DATUM_FLOAT, NULL, {0}};
   switch (field->kind) {
   case TML_FIELD_FLOAT:
@@ -179,8 +179,13 @@ static tml_datum evaluate(const tml_state *state, const tml_operand *operand, co
   return value;
 }
 
-tml_datum tml_state_value(const tml_state *state, const tml_operand *operand, const void *record) {
-  return evaluate(state, operand, record, 0);
+tml_datum tml_state_evaluate(const tml_state *state, const tml_operand *operand,
+                             const void *record) {
+  if (!operand || !tml_is_plain_field(operand))
+    return evaluate(state, operand, record, 0);
+  tml_datum value = value_in(record, operand->field);
+  value.source = operand;
+  return value;
 }
 
 tml_datum tml_state_item(const tml_state *state, const tml_operand *list, const void *item) {

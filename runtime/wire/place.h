@@ -16,16 +16,35 @@ TML_BEGIN_PUBLIC
 /* The greatest alignment, in bytes. */
 #define TML_MAX_ALIGN 64
 
+/* Room for the decoded items of one list, and for where each starts. Those past `capacity` are
+ * not kept. A decoder that takes the room sets `type`. */
+typedef struct tml_unpacked {
+  const struct tml_type *type;
+  size_t capacity;
+  void *items;
+  const uint8_t **starts;
+} tml_unpacked;
+
 typedef struct tml_place {
   uintptr_t origin; /* Where alignment counts from: a reader's address, or a writer's size. */
   unsigned spare;
   bool has_stray_bits; /* Some of the spare bits that were read are set. */
   unsigned nesting;    /* Of lists whose items may hold their own kind. */
+  tml_unpacked *room;  /* NULL once a list has taken it. */
 } tml_place;
 
 static inline tml_place tml_place_at(uintptr_t origin) {
-  tml_place place = {origin, 0, false, 0};
+  tml_place place = {origin, 0, false, 0, NULL};
   return place;
+}
+
+static inline tml_unpacked tml_take_room(tml_place *place, const struct tml_type *type) {
+  tml_unpacked none = {NULL, 0, NULL, NULL}, *room = place->room;
+  if (!room)
+    return none;
+  place->room = NULL;
+  room->type = type;
+  return *room;
 }
 
 /* Little-endian fields fill a byte from its low bit, and big-endian ones from its high bit. */

@@ -30,7 +30,7 @@ typedef struct cursor {
 } cursor;
 
 /* A record with no time of its own keeps the last one, whatever has become of the clock's rate. */
-static tml_status advance(cursor *at) {
+static TML_HOT_INLINE tml_status advance(cursor *at) {
   tml_walk *walk = at->walk;
   bool has_own_clock = walk->state.scoped & walk->own_time;
   tml_status status;
@@ -38,7 +38,7 @@ static tml_status advance(cursor *at) {
     at->changed |= walk->state.changed;
     int64_t time = at->time;
     if (!tml_walk_has_time(walk)) {
-      time = NO_TIME;
+      time = has_own_clock ? NO_TIME : time;
     } else if ((walk->is_timed || has_own_clock || time == NO_TIME) &&
                !tml_walk_time(walk, &time)) {
       tml_losses_add(walk->losses, TML_UNTIMELY_LOSS, 1);
@@ -64,6 +64,8 @@ static tml_status survey_file(tml_walk *walk, void *context) {
     self->is_in_order &= at.time >= last;
     if (!self->is_windowed && !self->is_in_order)
       break;
+    if (!self->is_windowed && walk->is_timed && tml_walk_fast_forward(walk))
+      self->is_in_order &= tml_walk_time(walk, &at.time);
     if (!self->is_windowed || at.time == NO_TIME)
       continue;
     extend(&self->of_records, at.time, at.time);
@@ -93,7 +95,7 @@ static void show_context(cursor *at, bool as_json) {
       tml_put_char(shower.out, as_json ? ',' : ' ');
     else
       tml_put_text(shower.out, as_json ? ",\"running\":{" : " [");
-    tml_show_name(shower, state->meaning->running[i - 1].name);
+    tml_show_name(&shower, state->meaning->running[i - 1].name);
     tml_put_char(shower.out, as_json ? ':' : '=');
     tml_put_unsigned(shower.out, state->running.values[i]);
   }
@@ -112,40 +114,39 @@ static void put_seconds(tml_sink *out, int64_t time) {
     out->data[out->size - sizeof "000000000"] = '.';
 }
 
-static void put_json_line(const cursor *at, tml_shower shower) {
+static void put_json_line(const cursor *at, const tml_shower *shower) {
   const tml_walk *walk = at->walk;
-  tml_put(shower.out, TML_TEXT("{\"time_ns\":"));
+  tml_put(shower->out, TML_TEXT("{\"time_ns\":"));
   if (at->time == NO_TIME)
-    tml_put(shower.out, TML_TEXT("null"));
+    tml_put(shower->out, TML_TEXT("null"));
   else
-    tml_put_signed(shower.out, at->time);
+    tml_put_signed(shower->out, at->time);
   if (walk->is_doubtful)
-    tml_put(shower.out, TML_TEXT(",\"doubtful_time\":true"));
-  tml_put(shower.out, TML_TEXT(",\"record\":"));
-  tml_show_name(shower, tml_walk_name(walk));
-  tml_put(shower.out, TML_TEXT(",\"fields\":{"));
+    tml_put(shower->out, TML_TEXT(",\"doubtful_time\":true"));
+  tml_put(shower->out, TML_TEXT(",\"record\""));
+  tml_show_label(shower, ':', tml_walk_name(walk), walk->meaning->plain_size, ',');
+  tml_put(shower->out, TML_TEXT("\"fields\":{"));
   tml_show_fields(shower, walk->meaning, walk->record);
-  tml_put_char(shower.out, '}');
-  tml_put(shower.out, tml_sink_bytes(&at->context));
-  tml_put(shower.out, TML_TEXT("}\n"));
+  tml_put_char(shower->out, '}');
+  tml_put(shower->out, tml_sink_bytes(&at->context));
+  tml_put(shower->out, TML_TEXT("}\n"));
 }
 
-static void put_text_line(const cursor *at, tml_shower shower) {
+static void put_text_line(const cursor *at, const tml_shower *shower) {
   const tml_walk *walk = at->walk;
   if (at->time == NO_TIME)
-    tml_put_char(shower.out, '-');
+    tml_put_char(shower->out, '-');
   else
-    put_seconds(shower.out, at->time);
+    put_seconds(shower->out, at->time);
   if (walk->is_doubtful)
-    tml_put_char(shower.out, '?');
-  tml_put(shower.out, tml_sink_bytes(&at->context));
-  tml_put_char(shower.out, ' ');
-  tml_show_name(shower, tml_walk_name(walk));
+    tml_put_char(shower->out, '?');
+  tml_put(shower->out, tml_sink_bytes(&at->context));
+  tml_show_label(shower, ' ', tml_walk_name(walk), walk->meaning->plain_size, 0);
   tml_show_fields(shower, walk->meaning, walk->record);
-  tml_put_char(shower.out, '\n');
+  tml_put_char(shower->out, '\n');
 }
 
-static tml_status put_line(const lister *self, cursor *at, tml_sink *out) {
+static TML_HOT_INLINE tml_status put_line(const lister *self, cursor *at, tml_sink *out) {
   const tml_walk *walk = at->walk;
   tml_missing missing;
   if (TML_UNLIKELY(!tml_walk_resolves(walk, &missing)))
@@ -154,9 +155,9 @@ static tml_status put_line(const lister *self, cursor *at, tml_sink *out) {
     show_context(at, self->as_json);
   tml_shower shower = {out, &walk->state, self->as_json, 0};
   if (self->as_json)
-    put_json_line(at, shower);
+    put_json_line(at, &shower);
   else
-    put_text_line(at, shower);
+    put_text_line(at, &shower);
   if (TML_UNLIKELY(at->context.failure))
     return tml_fail_no_memory(walk->error);
   return TML_UNLIKELY(out->failure) ? tml_sink_check(out, walk->error) : TML_OK;
@@ -215,16 +216,15 @@ typedef struct merged_file {
 } merged_file;
 
 /* A file that ends, in whatever way, leaves the others to go on. */
-static void merge(const lister *self, merged_file *files, cursor **order, size_t count,
-                  tml_sink *out) {
+static void merge(const lister *self, cursor **order, size_t count, tml_sink *out) {
   for (cursor **end = order + count; order < end;) {
-    merged_file *file = &files[order[0]->walk->origin - order[0]->walk->trace->files];
+    merged_file *file = (merged_file *)order[0]->walk; /* Its first member. */
     if (is_in_window(self, &file->at) && (file->status = put_line(self, &file->at, out)) != TML_OK)
       return;
-    if ((file->status = advance(&file->at)) == TML_OK)
-      settle(order, (size_t)(end - order));
-    else
+    if ((file->status = advance(&file->at)) != TML_OK)
       order++;
+    else if (order + 1 < end)
+      settle(order, (size_t)(end - order));
   }
 }
 
@@ -245,7 +245,7 @@ static tml_status list_merged(const lister *self, tml_engine_trace *trace, tml_s
     settle(order + total - count, count);
   }
   if (opened)
-    merge(self, files, order + total - count, count, out);
+    merge(self, order + total - count, count, out);
   for (size_t i = 0; i < opened; i++) {
     verdict = tml_walk_conclude(&files[i].walk, files[i].status, verdict, error);
     tml_sink_free(&files[i].at.context);

@@ -4,6 +4,7 @@
 #include "runtime/text/decimal.h"
 #include "toolkit/base/escape.h"
 
+#include <float.h>
 #include <math.h>
 
 tml_bytes tml_text_of(tml_datum value) {
@@ -18,11 +19,11 @@ tml_bytes tml_text_of(tml_datum value) {
   return text;
 }
 
-void tml_show_name(tml_shower shower, const char *name) {
-  if (shower.as_json)
-    tml_put_json_string(shower.out, tml_text(name));
+void tml_show_name(const tml_shower *shower, const char *name) {
+  if (shower->as_json)
+    tml_put_json_string(shower->out, tml_text(name));
   else
-    tml_put_printable(shower.out, tml_text(name));
+    tml_put_printable(shower->out, tml_text(name));
 }
 
 static void show_blob(tml_sink *out, tml_bytes bytes) {
@@ -38,94 +39,107 @@ static void show_blob(tml_sink *out, tml_bytes bytes) {
   out->size += 2 * bytes.size + 2;
 }
 
-static void show_bytes(tml_shower shower, tml_datum value) {
+static void show_bytes(const tml_shower *shower, tml_datum value) {
   if (tml_is_blob(value))
-    show_blob(shower.out, value.as.bytes);
-  else if (shower.as_json)
-    tml_put_json_string(shower.out, tml_text_of(value));
+    show_blob(shower->out, value.as.bytes);
+  else if (shower->as_json)
+    tml_put_json_string(shower->out, tml_text_of(value));
   else
-    tml_put_quoted(shower.out, tml_text_of(value));
+    tml_put_quoted(shower->out, tml_text_of(value));
 }
 
-static void show_number(tml_shower shower, tml_datum value) {
+static inline void show_number(const tml_shower *shower, tml_datum value) {
   const tml_field *field = value.source->field;
   const char *name = tml_enum_name(value);
   if (name) {
     tml_show_name(shower, name);
   } else if (value.source->as == TML_AS_BOOL) {
-    tml_put_text(shower.out, value.as.number ? "true" : "false");
+    tml_put_text(shower->out, value.as.number ? "true" : "false");
   } else if (value.kind == TML_DATUM_SIGNED) {
-    tml_put_signed(shower.out, (int64_t)value.as.number);
-  } else if (field && field->show == TML_SHOW_HEX && !shower.as_json) {
-    tml_put(shower.out, TML_TEXT("0x"));
-    tml_put_hex(shower.out, value.as.number);
+    tml_put_signed(shower->out, (int64_t)value.as.number);
+  } else if (field && field->show == TML_SHOW_HEX && !shower->as_json) {
+    tml_put(shower->out, TML_TEXT("0x"));
+    tml_put_hex(shower->out, value.as.number);
   } else {
-    tml_put_unsigned(shower.out, value.as.number);
+    tml_put_unsigned(shower->out, value.as.number);
   }
 }
 
 /* A whole number has no point, since its field says that it is a float. */
-static void show_real(tml_sink *out, double value) {
+static void show_real(tml_sink *out, tml_datum value) {
+  const tml_field *field = value.source->field;
+  const tml_field *number = field->item ? field->item->layouts->fields : field;
   char text[TML_DECIMAL_SIZE];
-  if (!isfinite(value)) {
-    tml_put_json_real(out, value);
+  if (!isfinite(value.as.real)) {
+    tml_put_json_real(out, value.as.real);
     return;
   }
-  tml_decimal_write(text, value, true, 15);
+  bool is_double = number->slot.size == sizeof(double);
+  tml_decimal_write(text, value.as.real, is_double, is_double ? DBL_DIG : FLT_DIG);
   tml_put_text(out, text);
 }
 
+static void show_value(const tml_shower *shower, tml_datum value);
+
 /* A group is its fields. A frame's record has its name too, as a line of `events` has. */
-static void show_item(tml_shower shower, const tml_type *type, const tml_record_meaning *meaning,
-                      const void *item) {
+static void show_item(const tml_shower *shower, const tml_type *type,
+                      const tml_record_meaning *meaning, const void *item) {
   const char *name = meaning->name ? meaning->name : tml_layout_of(type, item)->name;
   bool is_named = type->shape == TML_SHAPE_FRAME;
   if (is_named) {
-    tml_put_text(shower.out, shower.as_json ? "{\"record\":" : "");
+    tml_put_text(shower->out, shower->as_json ? "{\"record\":" : "");
     tml_show_name(shower, name);
-    tml_put_text(shower.out, shower.as_json ? ",\"fields\":" : "");
+    tml_put_text(shower->out, shower->as_json ? ",\"fields\":" : "");
   }
-  tml_put_char(shower.out, '{');
+  tml_put_char(shower->out, '{');
   tml_show_fields(shower, meaning, item);
-  tml_put_text(shower.out, !shower.as_json ? " }" : is_named ? "}}" : "}");
+  tml_put_text(shower->out, !shower->as_json ? " }" : is_named ? "}}" : "}");
 }
 
-static void show_list(tml_shower shower, const tml_operand *source, tml_list list) {
+/* What shows the entries of a table. In them, an id of a table on the way there stays an id. */
+static tml_shower within(const tml_shower *shower, unsigned table) {
+  return (tml_shower){shower->out, shower->state, shower->as_json,
+                      shower->path | TML_MEMBER(table)};
+}
+
+static void show_list(const tml_shower *shower, const tml_operand *source, tml_list list) {
   const tml_type *type = source->field->item;
+  tml_shower inner = source->table ? within(shower, source->table) : *shower;
+  bool is_unsigned = !source->items && type->layouts->fields->kind == TML_FIELD_UNSIGNED;
   tml_any item;
-  tml_put_char(shower.out, '[');
-  for (size_t count = 0; type->next(&list, shower.state->params, &item); count++) {
+  tml_put_char(shower->out, '[');
+  for (size_t count = 0; list.count && type->next(&list, shower->state->params, &item); count++) {
     if (count)
-      tml_put_char(shower.out, ',');
+      tml_put_char(shower->out, ',');
     if (source->items)
       show_item(shower, type, &source->items[tml_which(type, &item)], &item);
-    else if (shower.path & TML_MEMBER(source->table))
-      tml_put_unsigned(shower.out, tml_number_in(&item, type->layouts->fields));
+    else if (is_unsigned && (!source->table || inner.path == shower->path))
+      show_number(
+          shower,
+          (tml_datum){TML_DATUM_UNSIGNED, source, {tml_number_in(&item, type->layouts->fields)}});
     else
-      tml_show_value((tml_shower){shower.out, shower.state, shower.as_json,
-                                  (shower.path | TML_MEMBER(source->table)) & ~TML_MEMBER(0)},
-                     tml_state_item(shower.state, source, &item));
+      show_value(&inner, tml_state_item(shower->state, source, &item));
   }
-  tml_put_char(shower.out, ']');
+  tml_put_char(shower->out, ']');
 }
 
-static void show_entry(tml_shower shower, const tml_entry *entry) {
-  tml_put_char(shower.out, '{');
+static void show_entry(const tml_shower *shower, const tml_entry *entry) {
+  tml_put_char(shower->out, '{');
   tml_show_fields(shower, entry->meaning, entry->record);
-  tml_put_text(shower.out, shower.as_json ? "}" : " }");
+  tml_put_text(shower->out, shower->as_json ? "}" : " }");
 }
 
-void tml_show_value(tml_shower shower, tml_datum value) {
+static void show_value(const tml_shower *shower, tml_datum value) {
   switch (value.kind) {
   case TML_DATUM_ABSENT:
-    tml_put(shower.out, TML_TEXT("null"));
+    tml_put(shower->out, TML_TEXT("null"));
     break;
   case TML_DATUM_UNSIGNED:
   case TML_DATUM_SIGNED:
     show_number(shower, value);
     break;
   case TML_DATUM_FLOAT:
-    show_real(shower.out, value.as.real);
+    show_real(shower->out, value);
     break;
   case TML_DATUM_BYTES:
     show_bytes(shower, value);
@@ -137,6 +151,10 @@ void tml_show_value(tml_shower shower, tml_datum value) {
     show_entry(shower, value.as.entry);
     break;
   }
+}
+
+void tml_show_value(tml_shower shower, tml_datum value) {
+  show_value(&shower, value);
 }
 
 /* The id 0 stands for the empty value of its table: no text, or no items. NULL if the operand is
@@ -159,31 +177,48 @@ static const char *empty_value(const tml_state *state, const tml_operand *operan
   return "\"\"";
 }
 
-void tml_show_fields(tml_shower shower, const tml_record_meaning *meaning, const void *record) {
+static inline void show_key(const tml_shower *shower, const tml_member *member, bool is_first) {
+  if (shower->as_json)
+    tml_show_label(shower, is_first ? 0 : ',', member->name, member->plain_size, ':');
+  else
+    tml_show_label(shower, ' ', member->name, member->plain_size, '=');
+}
+
+/* False if the field is absent. */
+static bool show_field(const tml_shower *shower, const tml_member *member, const void *record,
+                       bool is_first) {
+  const tml_operand *operand = &member->value;
+  tml_operand as_id;
+  bool is_id = operand->table && (!operand->field || operand->field->kind != TML_FIELD_LIST);
+  tml_shower inner = is_id ? within(shower, operand->table) : *shower;
+  if (is_id && inner.path == shower->path) {
+    as_id = *operand;
+    as_id.table = 0;
+    operand = &as_id;
+  }
+  tml_datum value = tml_state_evaluate(shower->state, operand, record);
+  const char *empty = value.kind ? NULL : empty_value(shower->state, operand, record);
+  if (!value.kind && !empty)
+    return false;
+  show_key(shower, member, is_first);
+  if (empty)
+    tml_put_text(shower->out, empty);
+  else
+    show_value(&inner, value);
+  return true;
+}
+
+void tml_show_fields(const tml_shower *shower, const tml_record_meaning *meaning,
+                     const void *record) {
   bool is_first = true;
   for (size_t i = 0; i < meaning->field_count; i++) {
     const tml_member *member = &meaning->fields[i];
-    const tml_operand *operand = &member->value;
-    tml_shower inner = shower;
-    tml_operand plain;
-    if (operand->table && operand->field->kind != TML_FIELD_LIST) {
-      inner.path |= TML_MEMBER(operand->table);
-      plain = *operand;
-      plain.table = 0;
-      operand = inner.path == shower.path ? &plain : operand;
+    if (tml_is_plain_integer(&member->value)) {
+      show_key(shower, member, is_first);
+      show_number(shower, tml_state_value(shower->state, &member->value, record));
+      is_first = false;
+    } else if (show_field(shower, member, record, is_first)) {
+      is_first = false;
     }
-    tml_datum value = tml_state_value(shower.state, operand, record);
-    const char *empty = value.kind ? NULL : empty_value(shower.state, operand, record);
-    if (!value.kind && !empty)
-      continue;
-    if (!shower.as_json || !is_first)
-      tml_put_char(shower.out, shower.as_json ? ',' : ' ');
-    is_first = false;
-    tml_show_name(shower, member->name);
-    tml_put_char(shower.out, shower.as_json ? ':' : '=');
-    if (empty)
-      tml_put_text(shower.out, empty);
-    else
-      tml_show_value(inner, value);
   }
 }

@@ -26,15 +26,71 @@ tml_status tml_walk_refuse(const tml_walk *walk, const char *field, const char *
 static bool read_item(tml_walk *walk) {
   tml_walk_level *level = &walk->levels[walk->open_levels - 1];
   const tml_type *type = level->inner->field->item;
-  tml_bytes before = level->list.wire;
+  if (level == walk->levels && walk->room.type && level->list.count) {
+    tml_walk_take_from_room(walk);
+    return true;
+  }
+  const uint8_t *start = level->list.wire.data;
   if (!type->next(&level->list, &walk->file.params, &level->item))
     return false;
   walk->record = &level->item;
   walk->type = type;
   walk->meaning = &level->inner->items[tml_which(type, &level->item)];
-  walk->wire = tml_bytes_of(before.data, before.size - level->list.wire.size);
+  walk->wire.data = start;
   walk->depth = walk->open_levels;
   return true;
+}
+
+/* The files of a trace may all be open at once, so they share this many bytes of room. */
+enum { ROOM_FOR_ITEMS = 16 << 20 };
+
+/* Makes room for the items of later packets, if this one is anything to go by. */
+static bool widen_room(tml_walk *walk, size_t count) {
+  tml_unpacked *room = &walk->room;
+  size_t each = walk->largest_item + sizeof *room->starts, capacity = count + count / 4;
+  if (count <= room->capacity || capacity > ROOM_FOR_ITEMS / walk->trace->file_count / each)
+    return true;
+  free((void *)room->starts);
+  const uint8_t **starts = malloc(capacity * each);
+  *room = starts ? (tml_unpacked){NULL, capacity, starts + capacity, starts} : (tml_unpacked){0};
+  return starts;
+}
+
+/* Sets the batch to the next record, unless that takes more than decoding it. */
+static tml_status unpack_record(tml_walk *walk) {
+  tml_source *source = walk->file.source;
+  tml_error ignored;
+  if (tml_source_need(source, walk->packet_size, &ignored) == TML_NO_MEMORY)
+    return tml_fail_no_memory(walk->error);
+  tml_reader in = tml_reader_of(tml_source_window(source));
+  if (walk->room.capacity)
+    walk->room.starts[0] = NULL;
+  if (walk->state.meaning->unpack(&in, &walk->file.params, walk->batch, &walk->room) != TML_OK) {
+    walk->room.type = NULL;
+    return TML_OK;
+  }
+  walk->next_wire = source->at;
+  walk->sizes[0] = (size_t)(in.at - source->at);
+  walk->count = 1;
+  source->at = in.at;
+  return TML_OK;
+}
+
+static tml_status read_batch(tml_walk *walk) {
+  walk->next = walk->count = 0;
+  walk->room.type = NULL;
+  tml_status status =
+      walk->state.meaning->unpack && !walk->reads_singly ? unpack_record(walk) : TML_OK;
+  if (status != TML_OK || walk->count)
+    return status;
+  size_t capacity = sizeof walk->batch / walk->type->size;
+  if (walk->reads_singly || walk->state.meaning->unpack)
+    capacity = 1;
+  status = tml_file_next_many(&walk->file, walk->batch, walk->sizes,
+                              capacity < TML_COUNT(walk->sizes) ? capacity : TML_COUNT(walk->sizes),
+                              &walk->count, walk->error);
+  walk->next_wire = walk->file.wire.data;
+  return status;
 }
 
 tml_status tml_walk_read_slowly(tml_walk *walk) {
@@ -43,19 +99,35 @@ tml_status tml_walk_read_slowly(tml_walk *walk) {
       return TML_OK;
   walk->type = walk->file.format->file;
   walk->depth = 0;
-  if (walk->next == walk->count) {
-    size_t capacity = walk->reads_singly ? 1 : sizeof walk->batch / walk->type->size;
-    walk->next = 0;
-    tml_status status =
-        tml_file_next_many(&walk->file, walk->batch, walk->sizes,
-                           capacity < TML_COUNT(walk->sizes) ? capacity : TML_COUNT(walk->sizes),
-                           &walk->count, walk->error);
-    if (status != TML_OK)
-      return status;
-    walk->next_wire = walk->file.wire.data;
+  tml_status status = walk->next == walk->count ? read_batch(walk) : TML_OK;
+  if (status == TML_OK)
+    tml_walk_take_from_batch(walk);
+  return status;
+}
+
+size_t tml_walk_pass_ticks(tml_walk *walk) {
+  if (walk->open_levels != 1 || walk->traits.has_extents || walk->watched & walk->own_time ||
+      !tml_walk_has_time(walk))
+    return 0;
+  const tml_type *type = walk->room.type;
+  const tml_record_meaning *meanings = walk->levels->inner->items;
+  const uint8_t *item = (const uint8_t *)walk->room.items + walk->unpacked * type->size;
+  uint64_t ticks = tml_walk_ticks(walk);
+  size_t count = 0;
+  for (; count < walk->levels->list.count; count++, item += type->size) {
+    const tml_record_meaning *meaning = &meanings[tml_which(type, item)];
+    if (!meaning->only_ticks)
+      break;
+    uint64_t later =
+        tml_value_after(meaning->effects, ticks, tml_number_in(item, meaning->effects->field));
+    if (later < ticks || later >= walk->scale.safe_ticks)
+      break;
+    ticks = later;
   }
-  tml_walk_take_from_batch(walk);
-  return TML_OK;
+  walk->state.running.values[walk->state.meaning->clock.ticks] = ticks;
+  walk->levels->list.count -= count;
+  walk->unpacked += count;
+  return count;
 }
 
 void tml_walk_doubt(tml_walk *walk) {
@@ -137,20 +209,34 @@ static tml_status refuse_rate(const tml_walk *walk) {
   return tml_walk_refuse(walk, field, "a clock cannot stand still", 0);
 }
 
+static tml_status open_level(tml_walk *walk) {
+  const tml_operand *inner = walk->meaning->inner;
+  if (walk->open_levels == TML_MAX_DEPTH)
+    return tml_walk_refuse(walk, inner->field->name,
+                           "its records lie deeper than the limit of # lists", TML_MAX_DEPTH);
+  tml_walk_level *level = &walk->levels[walk->open_levels++];
+  level->inner = inner;
+  level->list = tml_get_list(walk->record, inner->field->slot);
+  if (walk->depth || !walk->state.meaning->unpack || walk->reads_singly)
+    return TML_OK;
+  /* The room may have gone to another list of the record, or been too small. */
+  tml_unpacked *room = &walk->room;
+  if (room->type != inner->field->item || !level->list.count ||
+      level->list.count > room->capacity || room->starts[0] != level->list.wire.data)
+    room->type = NULL;
+  walk->unpacked = 0;
+  walk->packet_size = walk->wire.size;
+  return widen_room(walk, level->list.count) ? TML_OK : tml_fail_no_memory(walk->error);
+}
+
 tml_status tml_walk_notice(tml_walk *walk) {
   const tml_record_meaning *meaning = walk->meaning;
   if (!meaning->name)
     tml_walk_doubt(walk);
   if (walk->is_doubtful && meaning->name)
     review_doubt(walk);
-  if (meaning->inner && walk->open_levels == TML_MAX_DEPTH)
-    return tml_walk_refuse(walk, meaning->inner->field->name,
-                           "its records lie deeper than the limit of # lists", TML_MAX_DEPTH);
-  if (meaning->inner) {
-    tml_walk_level *level = &walk->levels[walk->open_levels++];
-    level->inner = meaning->inner;
-    level->list = tml_get_list(walk->record, meaning->inner->field->slot);
-  }
+  if (meaning->inner && open_level(walk) != TML_OK)
+    return walk->error->status;
   if (!(walk->state.changed & walk->watched & ~walk->own_time))
     return TML_OK;
   if (!tally_stream(walk))
@@ -163,6 +249,8 @@ static void learn_traits(tml_walk *walk, const tml_record_meaning *records, size
   for (const tml_record_meaning *record = records; record < records + count; record++) {
     walk->traits.has_continuations |= record->continues;
     walk->traits.has_packets |= record->inner != NULL;
+    if (record->inner && record->inner->field->item->size > walk->largest_item)
+      walk->largest_item = record->inner->field->item->size;
     for (size_t i = 0; i < record->effect_count; i++) {
       const tml_effect *effect = &record->effects[i];
       if (effect->running != walk->state.meaning->clock.ticks)
@@ -227,6 +315,7 @@ tml_status tml_walk_conclude(tml_walk *walk, tml_status status, tml_status verdi
                              tml_error *error) {
   report_streams(walk);
   tml_keyed_free(&walk->streams);
+  free((void *)walk->room.starts);
   tml_state_close(&walk->state);
   if (status == TML_OK || status == TML_END || status == verdict || !tml_is_readable(verdict))
     return verdict;

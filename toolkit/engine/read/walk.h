@@ -4,6 +4,7 @@
 #define TML_ENGINE_READ_WALK_H
 
 #include "runtime/file.h"
+#include "runtime/wire/place.h"
 #include "toolkit/base/keyed.h"
 #include "toolkit/engine/read/clock.h"
 #include "toolkit/engine/read/trace.h"
@@ -31,7 +32,7 @@ typedef struct tml_walk {
   void *record;
   const tml_type *type;
   const tml_record_meaning *meaning;
-  tml_bytes wire;
+  tml_bytes wire;   /* Within a list, only its start is known. */
   unsigned depth;   /* How many lists it lies within. */
   bool is_timed;    /* It has a time of its own. */
   bool is_doubtful; /* A record that could not be read may have changed its time. */
@@ -54,7 +55,11 @@ typedef struct tml_walk {
   const uint8_t *next_wire;
   unsigned open_levels;
   tml_walk_level levels[TML_MAX_DEPTH];
-  tml_any batch[4]; /* Small enough to stay in the first cache. */
+  tml_unpacked room;   /* The items of the outermost list, if the decoder has kept them. */
+  size_t unpacked;     /* How many of those have been read. */
+  size_t largest_item; /* Of any such list. */
+  size_t packet_size;  /* Of the last record that had one. */
+  tml_any batch[4];    /* Small enough to stay in the first cache. */
 } tml_walk;
 
 /* A job's work on one file: it calls tml_walk_next until that fails, and returns that status. */
@@ -103,11 +108,23 @@ static inline void tml_walk_take_from_batch(tml_walk *walk) {
   walk->next_wire += walk->wire.size;
 }
 
+static inline void tml_walk_take_from_room(tml_walk *walk) {
+  walk->type = walk->room.type;
+  walk->depth = 1;
+  walk->record = (uint8_t *)walk->room.items + walk->unpacked * walk->type->size;
+  walk->meaning = &walk->levels->inner->items[tml_which(walk->type, walk->record)];
+  walk->wire.data = walk->room.starts[walk->unpacked++];
+  walk->levels->list.count--;
+}
+
 /* Decodes the next record, and leaves the state as it was before it. TML_END if there is none. */
 TML_MUST_USE static inline tml_status tml_walk_read(tml_walk *walk) {
-  if (TML_UNLIKELY(walk->next == walk->count || walk->open_levels))
+  if (walk->next != walk->count && !walk->open_levels)
+    tml_walk_take_from_batch(walk);
+  else if (walk->open_levels == 1 && walk->room.type && walk->levels->list.count)
+    tml_walk_take_from_room(walk);
+  else
     return tml_walk_read_slowly(walk);
-  tml_walk_take_from_batch(walk);
   return TML_OK;
 }
 
@@ -126,6 +143,15 @@ TML_MUST_USE static inline tml_status tml_walk_apply(tml_walk *walk) {
 TML_MUST_USE static inline tml_status tml_walk_next(tml_walk *walk) {
   tml_status status = tml_walk_read(walk);
   return status == TML_OK ? tml_walk_apply(walk) : status;
+}
+
+/* The slow path of tml_walk_fast_forward. */
+size_t tml_walk_pass_ticks(tml_walk *walk);
+
+/* Passes over some of the next events, if all that they do is move the clock on to a time that
+ * fits. Returns how many. There is then no current record. */
+static inline size_t tml_walk_fast_forward(tml_walk *walk) {
+  return walk->open_levels && walk->room.type ? tml_walk_pass_ticks(walk) : 0;
 }
 
 /* Undoes tml_walk_apply, but for the tables. False if there is no memory. */
