@@ -14,12 +14,15 @@ function fields.uleb(number)
   return low == number and string.char(low) or string.char(low | 128) .. fields.uleb(number >> 7)
 end
 
-local PACKING = { u8 = "I1", u16 = "<I2", u32 = "<I4", u64 = "<I8", u16be = ">I2", u32be = ">I4" }
-PACKING.u64be, PACKING.i16, PACKING.i32be = ">I8", "<i2", ">i4"
+local PACKING = { u8 = "I1", u16 = "I2", u32 = "I4", u64 = "I8", u16be = ">I2", u32be = ">I4" }
+PACKING.u64be, PACKING.i16, PACKING.i32be = ">I8", "i2", ">i4"
+
+-- The trace's byte order, as string.pack writes it.
+fields.order = "<"
 
 function fields.encode(type, number)
   if PACKING[type] then
-    return PACKING[type]:pack(number)
+    return (fields.order .. PACKING[type]):pack(number)
   end
   return fields.uleb(type == "zigzag" and number << 1 ~ -(number >> 63) or number)
 end
@@ -141,15 +144,34 @@ local EXTRAS = {
     return fields.address(name)
   end,
   function(format, name)
+    local forms = {
+      fields.number(name, { "u8", "u16be" }, ", before = 2"),
+      fields.number(name, { "u32", "uleb" }, ", since = 2"),
+    }
+    forms[format.version].entry = forms[1].entry .. ", " .. forms[2].entry
+    return forms[format.version]
+  end,
+  function(format, name)
     return fields.text(format, name, pick({ "label", "user", "path", "command", false }))
   end,
 }
+
+local function with_default(format, name)
+  local f = fields.number(name, { "u16" }, ", since = 2, default = 7", function()
+    return format.version == 1 and 7 or math.random(999)
+  end)
+  function f.write(value)
+    return format.version == 1 and "" or fields.encode("u16", value)
+  end
+  return f
+end
 
 -- Adds fields that no member takes. One may be present only for a value of the one before it.
 function fields.add_extras(format, list)
   for i = 1, math.random(0, 2) do
     table.insert(list, pick(EXTRAS)(format, "extra" .. i))
   end
+  list[#list + 1] = math.random(5) == 1 and with_default(format, "late") or nil
   if math.random(4) == 1 then
     local f = pick(EXTRAS)(format, "if_red")
     f.entry, f.only_if = ('when(is("colour", "Red")) { %s }'):format(f.entry), { "colour", "Red" }

@@ -18,7 +18,7 @@ local function random_stamp(how)
     return {
       entry = '{ "seconds", u32, sets = "seconds" }, { "stamp", u16, sets = "time" }, ',
       write = function(ticks)
-        return ("<I4I2"):pack(ticks // 1000, ticks % 1000)
+        return fields.encode("u32", ticks // 1000) .. fields.encode("u16", ticks % 1000)
       end,
     }
   end
@@ -85,6 +85,7 @@ local function add_events(format, stack)
   add("Ask", { number("id") }, 'AsyncBegin { name = "request", id = wire "id" }')
   add("Answer", { number("id") }, 'AsyncEnd { name = "request", id = wire "id", args = {} }')
   add("Mark", { name(), stack }, 'Instant { name = wire "name", stack = wire "stack" }')
+  add("Tick", { stack }, 'Sample { stack = wire "stack" }')
   add("Level", { number("value") }, 'Counter { value = wire "value", args = {} }')
   add("Christen", { fields.text(format, "name", "command") }, 'ThreadName { name = wire "name" }')
 end
@@ -99,10 +100,15 @@ local function spec_of(format)
   end
   local in_packets, scoped = format.blocks == "packet", format.threads == "scope"
   add(
-    'format "random" { language = 1, versions = { 1 }, file = "%s",',
-    in_packets and "packet" or "record"
+    'format "random" { language = 1, versions = { 1, 2 }, file = "%s",%s',
+    in_packets and "packet" or "record",
+    format.has_either_order and ' byte_order = "either",' or ""
   )
-  add('  header = { prefix = "RND", version = u8, %s} }', fields.entries(format.header))
+  add(
+    '  header = { prefix = "RND", version = u8, %s%s} }',
+    format.has_either_order and 'sets_order = true, { "magic", u16, is = 0x0102 }, ' or "",
+    fields.entries(format.header)
+  )
   add('clock "time" { %s }', format.clock[1])
   add('enum "colour" { Red = 1, Green = 2 } enum "side" { In = 1, Out = 2 }')
   add(
@@ -127,8 +133,9 @@ local function spec_of(format)
   end
   if format.blocks then
     add(
-      'record "Block" { frame = "%s", number = 100, doc = "x", %s%s }',
+      'record "Block" { frame = "%s", number = 100, doc = "x", resets = %s, %s%s }',
       in_packets and "packet" or "record",
+      format.resets,
       fields.entries(format.block),
       in_packets and '{ "records", array "record", count = rest }'
         or format.blocks == "span" and '{ "span", u16, spans = true }, outer = true'
@@ -147,6 +154,7 @@ end
 
 local function random_format()
   local format = { records = {}, interns = math.random(4) > 1, is_sized = math.random(2) == 1 }
+  format.version, format.has_either_order = math.random(2), math.random(3) == 1
   format.threads = pick({ "field", "running", "running", "stream", "scope" })
   format.blocks = format.threads ~= "field" and pick({ "mark", "packet", "span" })
   local how = format.threads == "scope" and pick({ "delta", "sets" })
@@ -162,6 +170,7 @@ local function random_format()
     table.insert(format.blocks and format.block or format.header, fields.number("now", { "u64" }, ', sets = "time"'))
     format.states_time = true
   end
+  format.resets = format.blocks and math.random(3) == 1
   add_events(format, add_tables(format))
   format.spec = spec_of(format)
   return format

@@ -58,14 +58,17 @@ local function nanoseconds(microseconds)
   return tonumber(whole .. (fraction .. "000"):sub(1, 3))
 end
 
+-- A timeline's events, samples aside, and the names of its threads.
 local function events_in(path)
-  local events, asked = {}, {}
+  local events, asked, thread_names = {}, {}, {}
   for _, found in ipairs(json.read(run("0", "convert %s --to json -o -", path)).traceEvents) do
     if found.ph == "e" then
       local request = asked[found.id2["local"]]
       expect(request, "a request ends that never began")
       request.stop = nanoseconds(found.ts)
-    elseif found.ph ~= "M" then
+    elseif found.name == "thread_name" then
+      thread_names[found.tid] = found.args.name
+    elseif found.ph ~= "M" and found.ph ~= "P" then
       local event = { phase = found.ph, name = found.name, thread = found.tid, args = found.args or {} }
       event.start, event.args.doubtful_time = nanoseconds(found.ts), nil
       event.stop = event.start + nanoseconds(found.dur or 0)
@@ -73,7 +76,7 @@ local function events_in(path)
       table.insert(events, event)
     end
   end
-  return events
+  return events, thread_names
 end
 
 local function only(list, is_wanted)
@@ -113,7 +116,19 @@ end
 local function the_trace_reads_as_it_was_meant()
   run("0", "check trace")
   expect_between(records, records_in("trace"), records)
-  expect_between(trace.events, events_in("trace"), trace.events)
+  local events, thread_names = events_in("trace")
+  expect_between(trace.events, events, trace.events)
+  for thread, name in pairs(trace.thread_names) do
+    expect(thread_names[thread] == name, "thread %d is called %s", thread, thread_names[thread])
+  end
+end
+
+local function a_sound_trace_survives_text_and_repair_unchanged()
+  save("dump", (run("0", "dump trace")))
+  run("0", "assemble dump -o assembled")
+  expect(load("assembled") == trace.bytes, "its dump gives other bytes")
+  run("0", "repair trace -o repaired")
+  expect(load("repaired") == trace.bytes, "its repair has other bytes")
 end
 
 -- A bound is often the very time of a record, or just beside it.
@@ -191,6 +206,7 @@ save("random.lua", format.spec)
 save("trace", trace.bytes)
 expect(os.execute("tracemill-gen random.lua --module -o random.so"), "the spec is refused")
 the_trace_reads_as_it_was_meant()
+a_sound_trace_survives_text_and_repair_unchanged()
 redaction_leaves_no_private_byte_and_all_else()
 for _ = 1, 5 do
   a_window_cuts_to_a_valid_file_with_the_same_events()

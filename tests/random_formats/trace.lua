@@ -38,7 +38,7 @@ local function plan_thread(format, thread, ticks)
       local step = add("Work", { ticks = math.random(100) })
       step.stop = step.ticks + step.values.ticks
     elseif choice > 6 then
-      add(choice == 9 and fields.pick({ "Christen", "Mark" }) or fields.pick({ "Mark", "Level" }), {})
+      add(choice == 9 and fields.pick({ "Christen", "Tick" }) or fields.pick({ "Mark", "Level" }), {})
     end
   end
   return steps
@@ -108,7 +108,7 @@ end
 function Writer:add_block(steps)
   local format, thread = self.format, steps[1].thread
   local key = format.threads == "scope" and thread or 0
-  self.scopes[key] = self.scopes[key] or { ticks = self.origin, String = {}, Stack = {} }
+  self.scopes[key] = not format.resets and self.scopes[key] or { ticks = self.origin, String = {}, Stack = {} }
   self.scope, self.block = self.scopes[key], ""
   self.scope.ticks = format.blocks and format.states_time and steps[1].ticks or self.scope.ticks
   for _, step in ipairs(steps) do
@@ -121,9 +121,9 @@ function Writer:add_block(steps)
   end
   local head = fields.write(format.block, { thread = thread, now = steps[1].ticks })
   if format.blocks == "packet" then
-    head = ("<I1I2"):pack(100, #head + #self.block) .. head
+    head = "\100" .. fields.encode("u16", #head + #self.block) .. head
   elseif format.blocks then
-    head = self:framed(100, "", head .. (format.blocks == "span" and ("<I2"):pack(#self.block) or ""))
+    head = self:framed(100, "", head .. (format.blocks == "span" and fields.encode("u16", #self.block) or ""))
   end
   local start = self.bytes .. (format.blocks and head or "")
   self.bytes = start .. self.block
@@ -165,14 +165,21 @@ local function random_trace(format)
   end
   local header = fields.values(format.header, { speed = format.clock.speed, now = first })
   local writer = { format = format, scopes = {}, origin = format.states_time and first or 0 }
-  writer.bytes = "RND\1" .. fields.write(format.header, header)
-  local trace = { steps = {}, events = {}, first = nanoseconds(first), last = 0 }
+  fields.order = format.has_either_order and fields.pick({ "<", ">" }) or "<"
+  writer.bytes = "RND"
+    .. string.char(format.version)
+    .. (format.has_either_order and fields.encode("u16", 0x0102) or "")
+    .. fields.write(format.header, header)
+  local trace = { steps = {}, events = {}, thread_names = {}, first = nanoseconds(first), last = 0 }
   for _, block in ipairs(interleave(format, plans)) do
     setmetatable(writer, Writer):add_block(block)
     for _, step in ipairs(block) do
       step.time = nanoseconds(step.ticks)
       trace.last = math.max(trace.last, step.time)
       table.insert(trace.steps, step)
+      if step.record.name == "Christen" then
+        trace.thread_names[step.thread] = step.values.name
+      end
       trace.events[#trace.events + 1] = event_of(step, nanoseconds)
     end
   end
