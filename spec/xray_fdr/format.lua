@@ -42,7 +42,7 @@ record "BufferExtents" { is_metadata = 1, head = { use "kind" { is = 7 } }, doc 
   use "unused" { type = u56 } }
 record "NewBuffer" { is_metadata = 1, head = { use "kind" { is = 0 } }, doc = "The buffer's thread.",
   { "thread", u32, sets = "thread" }, use "unused_11_bytes" }
-record "WallClockTime" { is_metadata = 1, head = { use "kind" { is = 4 } },
+record "WallClockTime" { is_metadata = 1, head = { use "kind" { is = 4 } }, filler = true,
   doc = "When the buffer was started, by CLOCK_MONOTONIC.",
   { "seconds", u64 }, { "microseconds", u32 }, use "unused" { type = u24 } }
 record "Pid" { is_metadata = 1, head = { use "kind" { is = 9 } }, since = 3, doc = "The buffer's process.",
