@@ -4,13 +4,15 @@
  * once, at its end. */
 #include "fxt.h"
 
-static void decode_unknown_arg(tml_reader *in, tml_fxt_arg *r) {
+#include "runtime/wire/order.h"
+
+static void decode_unknown_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_UNKNOWN_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version);
   r->unknown.type = (uint8_t)tml_take_bits(&word, 0, 4);
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
@@ -26,13 +28,13 @@ static void decode_unknown_arg(tml_reader *in, tml_fxt_arg *r) {
   r->unknown.spare = (uint64_t)word;
 }
 
-static void decode_null_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_null_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_NULL_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type"); /* type = 0 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version); /* type = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -47,13 +49,13 @@ static void decode_null_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_int32_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_int32_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_INT32_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 1; /* type = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 1; /* type = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -69,13 +71,13 @@ static void decode_int32_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_uint32_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_uint32_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_UINT32_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 2; /* type = 2 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 2; /* type = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -91,13 +93,13 @@ static void decode_uint32_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_int64_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_int64_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_INT64_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 3; /* type = 3 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 3; /* type = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -108,18 +110,18 @@ static void decode_int64_arg(tml_reader *in, tml_fxt_arg *r) {
     r->name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->name.size, 8);
   }
-  r->int64_arg.value = (int64_t)tml_read_u64(in, "value");
+  r->int64_arg.value = (int64_t)tml_read_ordered(in, "value", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_uint64_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_uint64_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_UINT64_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 4; /* type = 4 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 4; /* type = 4 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -130,18 +132,18 @@ static void decode_uint64_arg(tml_reader *in, tml_fxt_arg *r) {
     r->name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->name.size, 8);
   }
-  r->uint64_arg.value = tml_read_u64(in, "value");
+  r->uint64_arg.value = tml_read_ordered(in, "value", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_double_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_double_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_DOUBLE_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 5; /* type = 5 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 5; /* type = 5 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -152,12 +154,12 @@ static void decode_double_arg(tml_reader *in, tml_fxt_arg *r) {
     r->name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->name.size, 8);
   }
-  r->double_arg.value = tml_f64_of(tml_read_u64(in, "value"));
+  r->double_arg.value = tml_f64_of(tml_read_ordered(in, "value", 8, params->version));
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_string_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_string_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   uint64_t value_len = 0;
   r->which = TML_FXT_STRING_ARG;
@@ -165,7 +167,7 @@ static void decode_string_arg(tml_reader *in, tml_fxt_arg *r) {
   memset(&r->string_arg, 0, sizeof r->string_arg);
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 6; /* type = 6 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 6; /* type = 6 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -188,13 +190,13 @@ static void decode_string_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_pointer_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_pointer_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_POINTER_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 7; /* type = 7 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 7; /* type = 7 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -205,18 +207,18 @@ static void decode_pointer_arg(tml_reader *in, tml_fxt_arg *r) {
     r->name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->name.size, 8);
   }
-  r->pointer_arg.value = tml_read_u64(in, "value");
+  r->pointer_arg.value = tml_read_ordered(in, "value", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_koid_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_koid_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_KOID_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 8; /* type = 8 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 8; /* type = 8 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -227,18 +229,18 @@ static void decode_koid_arg(tml_reader *in, tml_fxt_arg *r) {
     r->name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->name.size, 8);
   }
-  r->koid_arg.value = tml_read_u64(in, "value");
+  r->koid_arg.value = tml_read_ordered(in, "value", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_bool_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_bool_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_BOOL_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 9; /* type = 9 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 9; /* type = 9 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -254,13 +256,13 @@ static void decode_bool_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_blob_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_blob_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_BLOB_ARG;
   r->name_ref = 0;
   memset(&r->name, 0, sizeof r->name);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 10; /* type = 10 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 10; /* type = 10 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -278,9 +280,9 @@ static void decode_blob_arg(tml_reader *in, tml_fxt_arg *r) {
   in->odd |= word != 0;
 }
 
-static void decode_arg(tml_reader *in, tml_fxt_arg *r) {
+static void decode_arg(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version);
   if (TML_UNLIKELY(!tml_reader_ok(in))) {
     r->which = TML_FXT_UNKNOWN_ARG;
     return;
@@ -288,50 +290,51 @@ static void decode_arg(tml_reader *in, tml_fxt_arg *r) {
   in->at = start;
   switch (tml_bits(word, 0, 4)) {
   case 0:
-    decode_null_arg(in, r);
+    decode_null_arg(in, params, r);
     return;
   case 1:
-    decode_int32_arg(in, r);
+    decode_int32_arg(in, params, r);
     return;
   case 2:
-    decode_uint32_arg(in, r);
+    decode_uint32_arg(in, params, r);
     return;
   case 3:
-    decode_int64_arg(in, r);
+    decode_int64_arg(in, params, r);
     return;
   case 4:
-    decode_uint64_arg(in, r);
+    decode_uint64_arg(in, params, r);
     return;
   case 5:
-    decode_double_arg(in, r);
+    decode_double_arg(in, params, r);
     return;
   case 6:
-    decode_string_arg(in, r);
+    decode_string_arg(in, params, r);
     return;
   case 7:
-    decode_pointer_arg(in, r);
+    decode_pointer_arg(in, params, r);
     return;
   case 8:
-    decode_koid_arg(in, r);
+    decode_koid_arg(in, params, r);
     return;
   case 9:
-    decode_bool_arg(in, r);
+    decode_bool_arg(in, params, r);
     return;
   case 10:
-    decode_blob_arg(in, r);
+    decode_blob_arg(in, params, r);
     return;
   default:
     break;
   }
-  decode_unknown_arg(in, r);
+  decode_unknown_arg(in, params, r);
 }
 
-static tml_fxt_arg_list decode_arg_list(tml_reader *in, uint64_t count) {
+static tml_fxt_arg_list decode_arg_list(tml_reader *in, const tml_fxt_params *params,
+    uint64_t count) {
   const uint8_t *start = in->at;
   tml_fxt_arg item;
   for (uint64_t i = 0; i < count && tml_reader_ok(in); i++) {
     const uint8_t *item_start = in->at;
-    decode_arg(in, &item);
+    decode_arg(in, params, &item);
     if (TML_UNLIKELY(!tml_reader_ok(in)))
       tml_blame_item(in, &tml_fxt_arg_type, &item, item_start);
   }
@@ -339,7 +342,6 @@ static tml_fxt_arg_list decode_arg_list(tml_reader *in, uint64_t count) {
 }
 
 bool tml_fxt_arg_next(tml_fxt_arg_list *list, const tml_fxt_params *params, tml_fxt_arg *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -349,22 +351,22 @@ bool tml_fxt_arg_next(tml_fxt_arg_list *list, const tml_fxt_params *params, tml_
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_arg(&in, item);
+  decode_arg(&in, params, item);
   item->verbatim = tml_bytes_of(NULL, 0);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
 tml_status tml_fxt_arg_decode(tml_reader *in, const tml_fxt_params *params, tml_fxt_arg *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_arg(in, r);
+  decode_arg(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_fxt_arg_type, r);
 }
 
-static void encode_unknown_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_unknown_arg(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -385,10 +387,10 @@ static void encode_unknown_arg(tml_writer *out, const tml_fxt_arg *r) {
   if (r->unknown.spare & (UINT64_C(0xf) | UINT64_C(0xfff0) | UINT64_C(0x80000000) | (r->name_inline == 0 ? UINT64_C(0x7fff0000) : 0) | (r->name_inline == 1 ? UINT64_C(0x7fff0000) : 0)))
     tml_writer_reject(out, "spare", "it has bits that belong to other fields", 0);
   word |= r->unknown.spare;
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_null_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_null_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -405,10 +407,10 @@ static void encode_null_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_int32_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_int32_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -426,10 +428,10 @@ static void encode_int32_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_uint32_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_uint32_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -447,10 +449,10 @@ static void encode_uint32_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_int64_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_int64_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -464,14 +466,14 @@ static void encode_int64_arg(tml_writer *out, const tml_fxt_arg *r) {
     tml_write_bytes(out, "name", r->name);
     tml_write_zeros(out, "name", tml_padding(r->name.size, 8));
   }
-  tml_write_le(out, "value", (uint64_t)r->int64_arg.value, 8);
+  tml_write_ordered(out, "value", (uint64_t)r->int64_arg.value, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_uint64_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_uint64_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -485,14 +487,14 @@ static void encode_uint64_arg(tml_writer *out, const tml_fxt_arg *r) {
     tml_write_bytes(out, "name", r->name);
     tml_write_zeros(out, "name", tml_padding(r->name.size, 8));
   }
-  tml_write_le(out, "value", r->uint64_arg.value, 8);
+  tml_write_ordered(out, "value", r->uint64_arg.value, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_double_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_double_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -506,14 +508,14 @@ static void encode_double_arg(tml_writer *out, const tml_fxt_arg *r) {
     tml_write_bytes(out, "name", r->name);
     tml_write_zeros(out, "name", tml_padding(r->name.size, 8));
   }
-  tml_write_le(out, "value", tml_f64_bits(r->double_arg.value), 8);
+  tml_write_ordered(out, "value", tml_f64_bits(r->double_arg.value), 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_string_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_string_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   uint64_t value_len = 0;
   size_t start = out->size;
@@ -540,10 +542,11 @@ static void encode_string_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_pointer_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_pointer_arg(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -557,14 +560,14 @@ static void encode_pointer_arg(tml_writer *out, const tml_fxt_arg *r) {
     tml_write_bytes(out, "name", r->name);
     tml_write_zeros(out, "name", tml_padding(r->name.size, 8));
   }
-  tml_write_le(out, "value", r->pointer_arg.value, 8);
+  tml_write_ordered(out, "value", r->pointer_arg.value, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_koid_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_koid_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -578,14 +581,14 @@ static void encode_koid_arg(tml_writer *out, const tml_fxt_arg *r) {
     tml_write_bytes(out, "name", r->name);
     tml_write_zeros(out, "name", tml_padding(r->name.size, 8));
   }
-  tml_write_le(out, "value", r->koid_arg.value, 8);
+  tml_write_ordered(out, "value", r->koid_arg.value, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_bool_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_bool_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -603,10 +606,10 @@ static void encode_bool_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_blob_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_blob_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -627,46 +630,46 @@ static void encode_blob_arg(tml_writer *out, const tml_fxt_arg *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_arg(tml_writer *out, const tml_fxt_arg *r) {
+static void encode_arg(tml_writer *out, const tml_fxt_params *params, const tml_fxt_arg *r) {
   switch (r->which) {
   case TML_FXT_UNKNOWN_ARG:
-    encode_unknown_arg(out, r);
+    encode_unknown_arg(out, params, r);
     return;
   case TML_FXT_NULL_ARG:
-    encode_null_arg(out, r);
+    encode_null_arg(out, params, r);
     return;
   case TML_FXT_INT32_ARG:
-    encode_int32_arg(out, r);
+    encode_int32_arg(out, params, r);
     return;
   case TML_FXT_UINT32_ARG:
-    encode_uint32_arg(out, r);
+    encode_uint32_arg(out, params, r);
     return;
   case TML_FXT_INT64_ARG:
-    encode_int64_arg(out, r);
+    encode_int64_arg(out, params, r);
     return;
   case TML_FXT_UINT64_ARG:
-    encode_uint64_arg(out, r);
+    encode_uint64_arg(out, params, r);
     return;
   case TML_FXT_DOUBLE_ARG:
-    encode_double_arg(out, r);
+    encode_double_arg(out, params, r);
     return;
   case TML_FXT_STRING_ARG:
-    encode_string_arg(out, r);
+    encode_string_arg(out, params, r);
     return;
   case TML_FXT_POINTER_ARG:
-    encode_pointer_arg(out, r);
+    encode_pointer_arg(out, params, r);
     return;
   case TML_FXT_KOID_ARG:
-    encode_koid_arg(out, r);
+    encode_koid_arg(out, params, r);
     return;
   case TML_FXT_BOOL_ARG:
-    encode_bool_arg(out, r);
+    encode_bool_arg(out, params, r);
     return;
   case TML_FXT_BLOB_ARG:
-    encode_blob_arg(out, r);
+    encode_blob_arg(out, params, r);
     return;
   default:
     tml_writer_reject(out, "which", "# is no record", r->which);
@@ -677,7 +680,7 @@ static void encode_arg_list(tml_writer *out, const tml_fxt_params *params, const
     tml_fxt_arg_list list) {
   for (tml_fxt_arg item; list.count && tml_writer_ok(out);) {
     if (tml_fxt_arg_next(&list, params, &item)) {
-      encode_arg(out, &item);
+      encode_arg(out, params, &item);
       if (TML_UNLIKELY(out->fault.status == TML_INVALID))
         tml_blame(&out->fault, &tml_fxt_arg_type, &item);
     } else {
@@ -690,15 +693,15 @@ tml_status tml_fxt_arg_encode(tml_writer *out, const tml_fxt_params *params, con
   size_t start = out->size;
   out->fault.status = TML_OK;
   if (TML_LIKELY(!r->verbatim.size) || !tml_write_verbatim(out, &tml_fxt_arg_type, params, r))
-    encode_arg(out, r);
+    encode_arg(out, params, r);
   if (TML_LIKELY(tml_writer_ok(out)))
     return TML_OK;
   out->size = start;
   return tml_blame(&out->fault, &tml_fxt_arg_type, r);
 }
 
-static void decode_u64(tml_reader *in, uint64_t *r) {
-  *r = tml_read_u64(in, "item");
+static void decode_u64(tml_reader *in, const tml_fxt_params *params, uint64_t *r) {
+  *r = tml_read_ordered(in, "item", 8, params->version);
 }
 
 static size_t size_of_u64(void) {
@@ -710,7 +713,6 @@ static tml_fxt_u64_list decode_u64_list(tml_reader *in, const char *field, uint6
 }
 
 bool tml_fxt_u64_next(tml_fxt_u64_list *list, const tml_fxt_params *params, uint64_t *item) {
-  (void)params;
   if (list->count == 0)
     return false;
   list->count--;
@@ -720,30 +722,30 @@ bool tml_fxt_u64_next(tml_fxt_u64_list *list, const tml_fxt_params *params, uint
   }
   tml_reader in = tml_reader_of(list->wire);
   in.depth = 1;
-  decode_u64(&in, item);
+  decode_u64(&in, params, item);
   list->wire = tml_bytes_of(in.at, tml_left(&in));
   return tml_reader_ok(&in);
 }
 
-static void encode_u64(tml_writer *out, const uint64_t *r) {
-  tml_write_le(out, "item", *r, 8);
+static void encode_u64(tml_writer *out, const tml_fxt_params *params, const uint64_t *r) {
+  tml_write_ordered(out, "item", *r, 8, params->version);
 }
 
 static void encode_u64_list(tml_writer *out, const tml_fxt_params *params, const char *field,
     tml_fxt_u64_list list) {
   for (uint64_t item; list.count && tml_writer_ok(out);) {
     if (tml_fxt_u64_next(&list, params, &item))
-      encode_u64(out, &item);
+      encode_u64(out, params, &item);
     else
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
   }
 }
 
-static void decode_unknown_record(tml_reader *in, tml_fxt_record *r) {
+static void decode_unknown_record(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   uint64_t words_high = 0;
   r->which = TML_FXT_UNKNOWN_RECORD;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version);
   r->unknown.type = (uint8_t)tml_take_bits(&word, 0, 4);
   uint64_t words = tml_take_bits(&word, 4, 12);
   if (r->unknown.type == 15)
@@ -753,16 +755,17 @@ static void decode_unknown_record(tml_reader *in, tml_fxt_record *r) {
   r->unknown.spare = (uint64_t)word;
 }
 
-static void decode_padding(tml_reader *in, tml_fxt_record *r) {
+static void decode_padding(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_PADDING;
   memset(&r->tail, 0, sizeof r->tail);
-  tml_read_u64(in, "type"); /* type = 0, words = 0, zeros = 0 */
+  tml_read_ordered(in, "type", 8, params->version); /* type = 0, words = 0, zeros = 0 */
 }
 
-static void decode_provider_info(tml_reader *in, tml_fxt_record *r) {
+static void decode_provider_info(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_INFO;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 65536; /* type = 0, subtype = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 65536; /* type = 0, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->provider_info.id = (uint32_t)tml_take_bits(&word, 20, 32);
@@ -773,10 +776,12 @@ static void decode_provider_info(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_provider_section(tml_reader *in, tml_fxt_record *r) {
+static void decode_provider_section(tml_reader *in, const tml_fxt_params *params,
+    tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_SECTION;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 131072; /* type = 0, subtype = 2 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 131072; /* type = 0, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->provider_section.id = (uint32_t)tml_take_bits(&word, 20, 32);
@@ -784,10 +789,11 @@ static void decode_provider_section(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_provider_event(tml_reader *in, tml_fxt_record *r) {
+static void decode_provider_event(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_PROVIDER_EVENT;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 196608; /* type = 0, subtype = 3 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 196608; /* type = 0, subtype = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->provider_event.id = (uint32_t)tml_take_bits(&word, 20, 32);
@@ -796,31 +802,40 @@ static void decode_provider_event(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_magic(tml_reader *in, tml_fxt_record *r) {
+static bool fits_magic(const tml_reader *in, bool is_big) {
+  return tml_may_hold(in, 0, 8, is_big, UINT64_C(0xffffffffff000f), UINT64_C(0x16547846040000));
+}
+
+static void decode_magic(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_MAGIC;
+  r->magic.big_endian = tml_tell_order(in, 8, fits_magic(in, false), fits_magic(in, true));
+  tml_fxt_params own_params = *params;
+  own_params.version = r->magic.big_endian;
+  params = &own_params;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x16547846040000); /* type = 0, subtype = 4, info = 0, magic = 0x16547846 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ UINT64_C(0x16547846040000); /* type = 0, subtype = 4, info = 0, magic = 0x16547846 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_initialization(tml_reader *in, tml_fxt_record *r) {
+static void decode_initialization(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_INITIALIZATION;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 1; /* type = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 1; /* type = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
-  r->initialization.ticks_per_second = tml_read_u64(in, "ticks_per_second");
+  r->initialization.ticks_per_second = tml_read_ordered(in, "ticks_per_second", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_string(tml_reader *in, tml_fxt_record *r) {
+static void decode_string(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_STRING;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 2; /* type = 2 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 2; /* type = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->string.index = (uint16_t)tml_take_bits(&word, 16, 15);
@@ -831,26 +846,26 @@ static void decode_string(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_thread(tml_reader *in, tml_fxt_record *r) {
+static void decode_thread(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_THREAD;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 3; /* type = 3 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 3; /* type = 3 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->thread.index = (uint8_t)tml_take_bits(&word, 16, 8);
-  r->thread.pid = tml_read_u64(in, "pid");
-  r->thread.tid = tml_read_u64(in, "tid");
+  r->thread.pid = tml_read_ordered(in, "pid", 8, params->version);
+  r->thread.tid = tml_read_ordered(in, "tid", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_event(tml_reader *in, tml_fxt_record *r) {
+static void decode_event(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   uint64_t category_len = 0;
   uint64_t name_len = 0;
   r->which = TML_FXT_EVENT;
   memset(&r->event, 0, sizeof r->event);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 4; /* type = 4 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 4; /* type = 4 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->event.phase = (uint8_t)tml_take_bits(&word, 16, 4);
@@ -866,10 +881,10 @@ static void decode_event(tml_reader *in, tml_fxt_record *r) {
     r->event.name_ref = (uint16_t)tml_take_bits(&word, 48, 15);
   if (r->event.name_inline == 1)
     name_len = tml_take_bits(&word, 48, 15);
-  r->event.ticks = tml_read_u64(in, "ticks");
+  r->event.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->event.thread == 0) {
-    r->event.pid = tml_read_u64(in, "pid");
-    r->event.tid = tml_read_u64(in, "tid");
+    r->event.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->event.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
   if (r->event.category_inline == 1) {
     r->event.category = tml_read_bytes(in, "category", category_len);
@@ -879,30 +894,30 @@ static void decode_event(tml_reader *in, tml_fxt_record *r) {
     r->event.name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->event.name.size, 8);
   }
-  r->event.args = decode_arg_list(in, argc);
+  r->event.args = decode_arg_list(in, params, argc);
   if (r->event.phase == TML_FXT_PHASE_COMPLETE)
-    r->event.end_ticks = tml_read_u64(in, "end_ticks");
+    r->event.end_ticks = tml_read_ordered(in, "end_ticks", 8, params->version);
   if (r->event.phase == TML_FXT_PHASE_COUNTER || r->event.phase == TML_FXT_PHASE_ASYNC_BEGIN ||
       r->event.phase == TML_FXT_PHASE_ASYNC_INSTANT ||
       r->event.phase == TML_FXT_PHASE_ASYNC_END || r->event.phase == TML_FXT_PHASE_FLOW_BEGIN ||
       r->event.phase == TML_FXT_PHASE_FLOW_STEP || r->event.phase == TML_FXT_PHASE_FLOW_END)
-    r->event.id = tml_read_u64(in, "id");
+    r->event.id = tml_read_ordered(in, "id", 8, params->version);
   if (tml_left(in))
     r->event.extensions = 1;
   if (r->event.extensions >= 1) {
     if (r->event.phase == TML_FXT_PHASE_INSTANT)
-      r->event.scope = tml_read_u64(in, "scope");
+      r->event.scope = tml_read_ordered(in, "scope", 8, params->version);
   }
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_blob(tml_reader *in, tml_fxt_record *r) {
+static void decode_blob(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_BLOB;
   memset(&r->blob, 0, sizeof r->blob);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 5; /* type = 5 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 5; /* type = 5 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->blob.name_inline = (uint8_t)tml_take_bits(&word, 31, 1);
@@ -922,12 +937,13 @@ static void decode_blob(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_userspace_object(tml_reader *in, tml_fxt_record *r) {
+static void decode_userspace_object(tml_reader *in, const tml_fxt_params *params,
+    tml_fxt_record *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_USERSPACE_OBJECT;
   memset(&r->userspace_object, 0, sizeof r->userspace_object);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 6; /* type = 6 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 6; /* type = 6 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->userspace_object.process = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -937,24 +953,24 @@ static void decode_userspace_object(tml_reader *in, tml_fxt_record *r) {
   if (r->userspace_object.name_inline == 1)
     name_len = tml_take_bits(&word, 24, 15);
   uint64_t argc = tml_take_bits(&word, 40, 4);
-  r->userspace_object.pointer = tml_read_u64(in, "pointer");
+  r->userspace_object.pointer = tml_read_ordered(in, "pointer", 8, params->version);
   if (r->userspace_object.process == 0)
-    r->userspace_object.pid = tml_read_u64(in, "pid");
+    r->userspace_object.pid = tml_read_ordered(in, "pid", 8, params->version);
   if (r->userspace_object.name_inline == 1) {
     r->userspace_object.name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->userspace_object.name.size, 8);
   }
-  r->userspace_object.args = decode_arg_list(in, argc);
+  r->userspace_object.args = decode_arg_list(in, params, argc);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_kernel_object(tml_reader *in, tml_fxt_record *r) {
+static void decode_kernel_object(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   uint64_t name_len = 0;
   r->which = TML_FXT_KERNEL_OBJECT;
   memset(&r->kernel_object, 0, sizeof r->kernel_object);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 7; /* type = 7 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 7; /* type = 7 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->kernel_object.object = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -964,21 +980,22 @@ static void decode_kernel_object(tml_reader *in, tml_fxt_record *r) {
   if (r->kernel_object.name_inline == 1)
     name_len = tml_take_bits(&word, 24, 15);
   uint64_t argc = tml_take_bits(&word, 40, 4);
-  r->kernel_object.koid = tml_read_u64(in, "koid");
+  r->kernel_object.koid = tml_read_ordered(in, "koid", 8, params->version);
   if (r->kernel_object.name_inline == 1) {
     r->kernel_object.name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->kernel_object.name.size, 8);
   }
-  r->kernel_object.args = decode_arg_list(in, argc);
+  r->kernel_object.args = decode_arg_list(in, params, argc);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_legacy_context_switch(tml_reader *in, tml_fxt_record *r) {
+static void decode_legacy_context_switch(tml_reader *in, const tml_fxt_params *params,
+    tml_fxt_record *r) {
   r->which = TML_FXT_LEGACY_CONTEXT_SWITCH;
   memset(&r->legacy_context_switch, 0, sizeof r->legacy_context_switch);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type"); /* type = 8, subtype = 0 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version); /* type = 8, subtype = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->legacy_context_switch.cpu = (uint8_t)tml_take_bits(&word, 16, 8);
@@ -987,63 +1004,69 @@ static void decode_legacy_context_switch(tml_reader *in, tml_fxt_record *r) {
   r->legacy_context_switch.incoming_thread = (uint8_t)tml_take_bits(&word, 36, 8);
   r->legacy_context_switch.outgoing_priority = (uint8_t)tml_take_bits(&word, 44, 8);
   r->legacy_context_switch.incoming_priority = (uint8_t)tml_take_bits(&word, 52, 8);
-  r->legacy_context_switch.ticks = tml_read_u64(in, "ticks");
+  r->legacy_context_switch.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->legacy_context_switch.outgoing_thread == 0) {
-    r->legacy_context_switch.outgoing_pid = tml_read_u64(in, "outgoing_pid");
-    r->legacy_context_switch.outgoing_tid = tml_read_u64(in, "outgoing_tid");
+    r->legacy_context_switch.outgoing_pid = tml_read_ordered(in, "outgoing_pid", 8,
+        params->version);
+    r->legacy_context_switch.outgoing_tid = tml_read_ordered(in, "outgoing_tid", 8,
+        params->version);
   }
   if (r->legacy_context_switch.incoming_thread == 0) {
-    r->legacy_context_switch.incoming_pid = tml_read_u64(in, "incoming_pid");
-    r->legacy_context_switch.incoming_tid = tml_read_u64(in, "incoming_tid");
+    r->legacy_context_switch.incoming_pid = tml_read_ordered(in, "incoming_pid", 8,
+        params->version);
+    r->legacy_context_switch.incoming_tid = tml_read_ordered(in, "incoming_tid", 8,
+        params->version);
   }
   r->tail = tml_leave_region(in, outer_end);
 }
 
-static void decode_context_switch(tml_reader *in, tml_fxt_record *r) {
+static void decode_context_switch(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_CONTEXT_SWITCH;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x1000000000000008); /* type = 8, subtype = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ UINT64_C(0x1000000000000008); /* type = 8, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   uint64_t argc = tml_take_bits(&word, 16, 4);
   r->context_switch.cpu = (uint16_t)tml_take_bits(&word, 20, 16);
   r->context_switch.outgoing_state = (uint8_t)tml_take_bits(&word, 36, 4);
-  r->context_switch.ticks = tml_read_u64(in, "ticks");
-  r->context_switch.outgoing_tid = tml_read_u64(in, "outgoing_tid");
-  r->context_switch.incoming_tid = tml_read_u64(in, "incoming_tid");
-  r->context_switch.args = decode_arg_list(in, argc);
+  r->context_switch.ticks = tml_read_ordered(in, "ticks", 8, params->version);
+  r->context_switch.outgoing_tid = tml_read_ordered(in, "outgoing_tid", 8, params->version);
+  r->context_switch.incoming_tid = tml_read_ordered(in, "incoming_tid", 8, params->version);
+  r->context_switch.args = decode_arg_list(in, params, argc);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_wakeup(tml_reader *in, tml_fxt_record *r) {
+static void decode_wakeup(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_WAKEUP;
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x2000000000000008); /* type = 8, subtype = 2 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ UINT64_C(0x2000000000000008); /* type = 8, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   uint64_t argc = tml_take_bits(&word, 16, 4);
   r->wakeup.cpu = (uint16_t)tml_take_bits(&word, 20, 16);
-  r->wakeup.ticks = tml_read_u64(in, "ticks");
-  r->wakeup.tid = tml_read_u64(in, "tid");
-  r->wakeup.args = decode_arg_list(in, argc);
+  r->wakeup.ticks = tml_read_ordered(in, "ticks", 8, params->version);
+  r->wakeup.tid = tml_read_ordered(in, "tid", 8, params->version);
+  r->wakeup.args = decode_arg_list(in, params, argc);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_log(tml_reader *in, tml_fxt_record *r) {
+static void decode_log(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_LOG;
   memset(&r->log, 0, sizeof r->log);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 9; /* type = 9 */
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version) ^ 9; /* type = 9 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   uint64_t len = tml_take_bits(&word, 16, 15);
   r->log.thread = (uint8_t)tml_take_bits(&word, 32, 8);
-  r->log.ticks = tml_read_u64(in, "ticks");
+  r->log.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->log.thread == 0) {
-    r->log.pid = tml_read_u64(in, "pid");
-    r->log.tid = tml_read_u64(in, "tid");
+    r->log.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->log.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
   r->log.message = tml_read_bytes(in, "message", len);
   tml_read_padding(in, "message", r->log.message.size, 8);
@@ -1051,21 +1074,22 @@ static void decode_log(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_module(tml_reader *in, tml_fxt_record *r) {
+static void decode_module(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_MODULE;
   memset(&r->module, 0, sizeof r->module);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 10; /* type = 10, subtype = 0 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 10; /* type = 10, subtype = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->module.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   r->module.id = (uint16_t)tml_take_bits(&word, 28, 16);
   uint64_t name_len = tml_take_bits(&word, 44, 8);
   uint64_t build_id_len = tml_take_bits(&word, 52, 8);
-  r->module.ticks = tml_read_u64(in, "ticks");
+  r->module.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->module.thread == 0) {
-    r->module.pid = tml_read_u64(in, "pid");
-    r->module.tid = tml_read_u64(in, "tid");
+    r->module.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->module.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
   r->module.name = tml_read_bytes(in, "name", name_len);
   tml_read_padding(in, "name", r->module.name.size, 8);
@@ -1075,58 +1099,61 @@ static void decode_module(tml_reader *in, tml_fxt_record *r) {
   in->odd |= word != 0;
 }
 
-static void decode_mapping(tml_reader *in, tml_fxt_record *r) {
+static void decode_mapping(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_MAPPING;
   memset(&r->mapping, 0, sizeof r->mapping);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 65546; /* type = 10, subtype = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 65546; /* type = 10, subtype = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->mapping.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   r->mapping.module = (uint16_t)tml_take_bits(&word, 28, 16);
   r->mapping.flags = (uint8_t)tml_take_bits(&word, 44, 3);
-  r->mapping.ticks = tml_read_u64(in, "ticks");
+  r->mapping.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->mapping.thread == 0) {
-    r->mapping.pid = tml_read_u64(in, "pid");
-    r->mapping.tid = tml_read_u64(in, "tid");
+    r->mapping.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->mapping.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
-  r->mapping.address = tml_read_u64(in, "address");
-  r->mapping.size = tml_read_u64(in, "size");
-  r->mapping.module_address = tml_read_u64(in, "module_address");
+  r->mapping.address = tml_read_ordered(in, "address", 8, params->version);
+  r->mapping.size = tml_read_ordered(in, "size", 8, params->version);
+  r->mapping.module_address = tml_read_ordered(in, "module_address", 8, params->version);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_backtrace(tml_reader *in, tml_fxt_record *r) {
+static void decode_backtrace(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   r->which = TML_FXT_BACKTRACE;
   memset(&r->backtrace, 0, sizeof r->backtrace);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 131082; /* type = 10, subtype = 2 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 131082; /* type = 10, subtype = 2 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words, 8);
   r->backtrace.thread = (uint8_t)tml_take_bits(&word, 20, 8);
   uint64_t count = tml_take_bits(&word, 28, 8);
-  r->backtrace.ticks = tml_read_u64(in, "ticks");
+  r->backtrace.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->backtrace.thread == 0) {
-    r->backtrace.pid = tml_read_u64(in, "pid");
-    r->backtrace.tid = tml_read_u64(in, "tid");
+    r->backtrace.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->backtrace.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
   r->backtrace.frames = decode_u64_list(in, "frames", count);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_large_blob(tml_reader *in, tml_fxt_record *r) {
+static void decode_large_blob(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
   uint64_t category_len = 0;
   uint64_t name_len = 0;
   r->which = TML_FXT_LARGE_BLOB;
   memset(&r->large_blob, 0, sizeof r->large_blob);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ 15; /* type = 15, subtype = 0, layout = 0 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ 15; /* type = 15, subtype = 0, layout = 0 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   uint64_t words_high = tml_take_bits(&word, 16, 20);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words_high << 12 | words, 8);
-  uint64_t word2 = tml_read_u64(in, "category_inline");
+  uint64_t word2 = tml_read_ordered(in, "category_inline", 8, params->version);
   r->large_blob.category_inline = (uint8_t)tml_take_bits(&word2, 15, 1);
   if (r->large_blob.category_inline == 0)
     r->large_blob.category_ref = (uint16_t)tml_take_bits(&word2, 0, 15);
@@ -1148,30 +1175,32 @@ static void decode_large_blob(tml_reader *in, tml_fxt_record *r) {
     r->large_blob.name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->large_blob.name.size, 8);
   }
-  r->large_blob.ticks = tml_read_u64(in, "ticks");
+  r->large_blob.ticks = tml_read_ordered(in, "ticks", 8, params->version);
   if (r->large_blob.thread == 0) {
-    r->large_blob.pid = tml_read_u64(in, "pid");
-    r->large_blob.tid = tml_read_u64(in, "tid");
+    r->large_blob.pid = tml_read_ordered(in, "pid", 8, params->version);
+    r->large_blob.tid = tml_read_ordered(in, "tid", 8, params->version);
   }
-  r->large_blob.args = decode_arg_list(in, argc);
-  uint64_t size = tml_read_u64(in, "size");
+  r->large_blob.args = decode_arg_list(in, params, argc);
+  uint64_t size = tml_read_ordered(in, "size", 8, params->version);
   r->large_blob.payload = tml_read_bytes(in, "payload", size);
   tml_read_padding(in, "payload", r->large_blob.payload.size, 8);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_large_attachment(tml_reader *in, tml_fxt_record *r) {
+static void decode_large_attachment(tml_reader *in, const tml_fxt_params *params,
+    tml_fxt_record *r) {
   uint64_t category_len = 0;
   uint64_t name_len = 0;
   r->which = TML_FXT_LARGE_ATTACHMENT;
   memset(&r->large_attachment, 0, sizeof r->large_attachment);
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type") ^ UINT64_C(0x1000000000f); /* type = 15, subtype = 0, layout = 1 */
+  uint64_t word = tml_read_ordered(in, "type", 8,
+      params->version) ^ UINT64_C(0x1000000000f); /* type = 15, subtype = 0, layout = 1 */
   uint64_t words = tml_take_bits(&word, 4, 12);
   uint64_t words_high = tml_take_bits(&word, 16, 20);
   const uint8_t *outer_end = tml_enter_region(in, "words", start, words_high << 12 | words, 8);
-  uint64_t word2 = tml_read_u64(in, "category_inline");
+  uint64_t word2 = tml_read_ordered(in, "category_inline", 8, params->version);
   r->large_attachment.category_inline = (uint8_t)tml_take_bits(&word2, 15, 1);
   if (r->large_attachment.category_inline == 0)
     r->large_attachment.category_ref = (uint16_t)tml_take_bits(&word2, 0, 15);
@@ -1191,16 +1220,20 @@ static void decode_large_attachment(tml_reader *in, tml_fxt_record *r) {
     r->large_attachment.name = tml_read_bytes(in, "name", name_len);
     tml_read_padding(in, "name", r->large_attachment.name.size, 8);
   }
-  uint64_t size = tml_read_u64(in, "size");
+  uint64_t size = tml_read_ordered(in, "size", 8, params->version);
   r->large_attachment.payload = tml_read_bytes(in, "payload", size);
   tml_read_padding(in, "payload", r->large_attachment.payload.size, 8);
   r->tail = tml_leave_region(in, outer_end);
   in->odd |= word != 0;
 }
 
-static void decode_record(tml_reader *in, tml_fxt_record *r) {
+static void decode_record(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
+  if (TML_UNLIKELY(fits_magic(in, !params->version))) {
+    decode_magic(in, params, r);
+    return;
+  }
   const uint8_t *start = in->at;
-  uint64_t word = tml_read_u64(in, "type");
+  uint64_t word = tml_read_ordered(in, "type", 8, params->version);
   if (TML_UNLIKELY(!tml_reader_ok(in))) {
     r->which = TML_FXT_UNKNOWN_RECORD;
     return;
@@ -1209,104 +1242,103 @@ static void decode_record(tml_reader *in, tml_fxt_record *r) {
   switch (tml_bits(word, 0, 4)) {
   case 0:
     if (tml_bits(word, 4, 12) == 0 && tml_bits(word, 16, 48) == 0) {
-      decode_padding(in, r);
+      decode_padding(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 1) {
-      decode_provider_info(in, r);
+      decode_provider_info(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 2) {
-      decode_provider_section(in, r);
+      decode_provider_section(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 3) {
-      decode_provider_event(in, r);
+      decode_provider_event(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 4 && tml_bits(word, 20, 4) == 0 &&
         tml_bits(word, 24, 32) == 0x16547846) {
-      decode_magic(in, r);
+      decode_magic(in, params, r);
       return;
     }
     break;
   case 1:
-    decode_initialization(in, r);
+    decode_initialization(in, params, r);
     return;
   case 2:
-    decode_string(in, r);
+    decode_string(in, params, r);
     return;
   case 3:
-    decode_thread(in, r);
+    decode_thread(in, params, r);
     return;
   case 4:
-    decode_event(in, r);
+    decode_event(in, params, r);
     return;
   case 5:
-    decode_blob(in, r);
+    decode_blob(in, params, r);
     return;
   case 6:
-    decode_userspace_object(in, r);
+    decode_userspace_object(in, params, r);
     return;
   case 7:
-    decode_kernel_object(in, r);
+    decode_kernel_object(in, params, r);
     return;
   case 8:
     if (tml_bits(word, 60, 4) == 0) {
-      decode_legacy_context_switch(in, r);
+      decode_legacy_context_switch(in, params, r);
       return;
     }
     if (tml_bits(word, 60, 4) == 1) {
-      decode_context_switch(in, r);
+      decode_context_switch(in, params, r);
       return;
     }
     if (tml_bits(word, 60, 4) == 2) {
-      decode_wakeup(in, r);
+      decode_wakeup(in, params, r);
       return;
     }
     break;
   case 9:
-    decode_log(in, r);
+    decode_log(in, params, r);
     return;
   case 10:
     if (tml_bits(word, 16, 4) == 0) {
-      decode_module(in, r);
+      decode_module(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 1) {
-      decode_mapping(in, r);
+      decode_mapping(in, params, r);
       return;
     }
     if (tml_bits(word, 16, 4) == 2) {
-      decode_backtrace(in, r);
+      decode_backtrace(in, params, r);
       return;
     }
     break;
   case 15:
     if (tml_bits(word, 36, 4) == 0 && tml_bits(word, 40, 4) == 0) {
-      decode_large_blob(in, r);
+      decode_large_blob(in, params, r);
       return;
     }
     if (tml_bits(word, 36, 4) == 0 && tml_bits(word, 40, 4) == 1) {
-      decode_large_attachment(in, r);
+      decode_large_attachment(in, params, r);
       return;
     }
     break;
   default:
     break;
   }
-  decode_unknown_record(in, r);
+  decode_unknown_record(in, params, r);
 }
 
 TML_FLATTEN size_t tml_fxt_record_decode_many(tml_reader *in, const tml_fxt_params *params,
     tml_fxt_record *r, size_t *sizes, size_t max) {
-  (void)params;
   const uint8_t *end = in->end;
   size_t count = 0;
   for (in->odd = false; count < max && tml_reader_ok(in); r++) {
     const uint8_t *start = in->at;
-    decode_record(in, r);
-    if (TML_UNLIKELY(in->odd || !tml_reader_ok(in))) {
+    decode_record(in, params, r);
+    if (TML_UNLIKELY(in->odd || !tml_reader_ok(in) || r->which == TML_FXT_MAGIC)) {
       *in = tml_reader_of(tml_bytes_of(start, (size_t)(end - start)));
       break;
     }
@@ -1317,15 +1349,15 @@ TML_FLATTEN size_t tml_fxt_record_decode_many(tml_reader *in, const tml_fxt_para
 }
 
 tml_status tml_fxt_record_decode(tml_reader *in, const tml_fxt_params *params, tml_fxt_record *r) {
-  (void)params;
   const uint8_t *start = in->at;
   in->odd = false;
-  decode_record(in, r);
+  decode_record(in, params, r);
   r->verbatim = TML_UNLIKELY(in->odd) ? tml_bytes_since(in, start) : tml_bytes_of(NULL, 0);
   return tml_reader_ok(in) ? TML_OK : tml_blame(&in->fault, &tml_fxt_record_type, r);
 }
 
-static void encode_unknown_record(tml_writer *out, const tml_fxt_record *r) {
+static void encode_unknown_record(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0;
@@ -1340,16 +1372,17 @@ static void encode_unknown_record(tml_writer *out, const tml_fxt_record *r) {
   if (r->unknown.spare & (UINT64_C(0xf) | UINT64_C(0xfff0) | (r->unknown.type == 15 ? UINT64_C(0xfffff0000) : 0)))
     tml_writer_reject(out, "spare", "it has bits that belong to other fields", 0);
   word |= r->unknown.spare;
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_padding(tml_writer *out) {
+static void encode_padding(tml_writer *out, const tml_fxt_params *params) {
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 0; /* type = 0, words = 0, zeros = 0 */
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_provider_info(tml_writer *out, const tml_fxt_record *r) {
+static void encode_provider_info(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 65536; /* type = 0, subtype = 1 */
@@ -1361,10 +1394,11 @@ static void encode_provider_info(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_provider_section(tml_writer *out, const tml_fxt_record *r) {
+static void encode_provider_section(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 131072; /* type = 0, subtype = 2 */
@@ -1372,10 +1406,11 @@ static void encode_provider_section(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_provider_event(tml_writer *out, const tml_fxt_record *r) {
+static void encode_provider_event(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 196608; /* type = 0, subtype = 3 */
@@ -1384,31 +1419,37 @@ static void encode_provider_event(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_magic(tml_writer *out, const tml_fxt_record *r) {
+static void encode_magic(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
+  tml_writer_limit(out, "big_endian", r->magic.big_endian, 1);
+  tml_fxt_params own_params = *params;
+  own_params.version = r->magic.big_endian;
+  params = &own_params;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = UINT64_C(0x16547846040000); /* type = 0, subtype = 4, info = 0, magic = 0x16547846 */
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_initialization(tml_writer *out, const tml_fxt_record *r) {
+static void encode_initialization(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 1; /* type = 1 */
-  tml_write_le(out, "ticks_per_second", r->initialization.ticks_per_second, 8);
+  tml_write_ordered(out, "ticks_per_second", r->initialization.ticks_per_second, 8,
+      params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_string(tml_writer *out, const tml_fxt_record *r) {
+static void encode_string(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 2; /* type = 2 */
@@ -1420,20 +1461,20 @@ static void encode_string(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_thread(tml_writer *out, const tml_fxt_record *r) {
+static void encode_thread(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 3; /* type = 3 */
   word |= tml_pack(out, "index", r->thread.index, 16, 8);
-  tml_write_le(out, "pid", r->thread.pid, 8);
-  tml_write_le(out, "tid", r->thread.tid, 8);
+  tml_write_ordered(out, "pid", r->thread.pid, 8, params->version);
+  tml_write_ordered(out, "tid", r->thread.tid, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_event(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
@@ -1460,10 +1501,10 @@ static void encode_event(tml_writer *out, const tml_fxt_params *params, const tm
     name_len = r->event.name.size;
     word |= tml_pack(out, "name_len", name_len, 48, 15);
   }
-  tml_write_le(out, "ticks", r->event.ticks, 8);
+  tml_write_ordered(out, "ticks", r->event.ticks, 8, params->version);
   if (r->event.thread == 0) {
-    tml_write_le(out, "pid", r->event.pid, 8);
-    tml_write_le(out, "tid", r->event.tid, 8);
+    tml_write_ordered(out, "pid", r->event.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->event.tid, 8, params->version);
   }
   if (r->event.category_inline == 1) {
     tml_write_bytes(out, "category", r->event.category);
@@ -1475,15 +1516,15 @@ static void encode_event(tml_writer *out, const tml_fxt_params *params, const tm
   }
   encode_arg_list(out, params, "args", r->event.args);
   if (r->event.phase == TML_FXT_PHASE_COMPLETE)
-    tml_write_le(out, "end_ticks", r->event.end_ticks, 8);
+    tml_write_ordered(out, "end_ticks", r->event.end_ticks, 8, params->version);
   if (r->event.phase == TML_FXT_PHASE_COUNTER || r->event.phase == TML_FXT_PHASE_ASYNC_BEGIN ||
       r->event.phase == TML_FXT_PHASE_ASYNC_INSTANT ||
       r->event.phase == TML_FXT_PHASE_ASYNC_END || r->event.phase == TML_FXT_PHASE_FLOW_BEGIN ||
       r->event.phase == TML_FXT_PHASE_FLOW_STEP || r->event.phase == TML_FXT_PHASE_FLOW_END)
-    tml_write_le(out, "id", r->event.id, 8);
+    tml_write_ordered(out, "id", r->event.id, 8, params->version);
   if (r->event.extensions >= 1) {
     if (r->event.phase == TML_FXT_PHASE_INSTANT)
-      tml_write_le(out, "scope", r->event.scope, 8);
+      tml_write_ordered(out, "scope", r->event.scope, 8, params->version);
   }
   tml_writer_limit(out, "extensions", r->event.extensions, 1);
   if (r->event.extensions < 1)
@@ -1491,10 +1532,10 @@ static void encode_event(tml_writer *out, const tml_fxt_params *params, const tm
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_blob(tml_writer *out, const tml_fxt_record *r) {
+static void encode_blob(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   uint64_t name_len = 0;
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
@@ -1518,7 +1559,7 @@ static void encode_blob(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_userspace_object(tml_writer *out, const tml_fxt_params *params,
@@ -1537,9 +1578,9 @@ static void encode_userspace_object(tml_writer *out, const tml_fxt_params *param
   }
   uint64_t argc = r->userspace_object.args.count;
   word |= tml_pack(out, "argc", argc, 40, 4);
-  tml_write_le(out, "pointer", r->userspace_object.pointer, 8);
+  tml_write_ordered(out, "pointer", r->userspace_object.pointer, 8, params->version);
   if (r->userspace_object.process == 0)
-    tml_write_le(out, "pid", r->userspace_object.pid, 8);
+    tml_write_ordered(out, "pid", r->userspace_object.pid, 8, params->version);
   if (r->userspace_object.name_inline == 1) {
     tml_write_bytes(out, "name", r->userspace_object.name);
     tml_write_zeros(out, "name", tml_padding(r->userspace_object.name.size, 8));
@@ -1548,7 +1589,7 @@ static void encode_userspace_object(tml_writer *out, const tml_fxt_params *param
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
@@ -1567,7 +1608,7 @@ static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
   }
   uint64_t argc = r->kernel_object.args.count;
   word |= tml_pack(out, "argc", argc, 40, 4);
-  tml_write_le(out, "koid", r->kernel_object.koid, 8);
+  tml_write_ordered(out, "koid", r->kernel_object.koid, 8, params->version);
   if (r->kernel_object.name_inline == 1) {
     tml_write_bytes(out, "name", r->kernel_object.name);
     tml_write_zeros(out, "name", tml_padding(r->kernel_object.name.size, 8));
@@ -1576,10 +1617,11 @@ static void encode_kernel_object(tml_writer *out, const tml_fxt_params *params,
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_legacy_context_switch(tml_writer *out, const tml_fxt_record *r) {
+static void encode_legacy_context_switch(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 8; /* type = 8, subtype = 0 */
@@ -1589,19 +1631,23 @@ static void encode_legacy_context_switch(tml_writer *out, const tml_fxt_record *
   word |= tml_pack(out, "incoming_thread", r->legacy_context_switch.incoming_thread, 36, 8);
   word |= tml_pack(out, "outgoing_priority", r->legacy_context_switch.outgoing_priority, 44, 8);
   word |= tml_pack(out, "incoming_priority", r->legacy_context_switch.incoming_priority, 52, 8);
-  tml_write_le(out, "ticks", r->legacy_context_switch.ticks, 8);
+  tml_write_ordered(out, "ticks", r->legacy_context_switch.ticks, 8, params->version);
   if (r->legacy_context_switch.outgoing_thread == 0) {
-    tml_write_le(out, "outgoing_pid", r->legacy_context_switch.outgoing_pid, 8);
-    tml_write_le(out, "outgoing_tid", r->legacy_context_switch.outgoing_tid, 8);
+    tml_write_ordered(out, "outgoing_pid", r->legacy_context_switch.outgoing_pid, 8,
+        params->version);
+    tml_write_ordered(out, "outgoing_tid", r->legacy_context_switch.outgoing_tid, 8,
+        params->version);
   }
   if (r->legacy_context_switch.incoming_thread == 0) {
-    tml_write_le(out, "incoming_pid", r->legacy_context_switch.incoming_pid, 8);
-    tml_write_le(out, "incoming_tid", r->legacy_context_switch.incoming_tid, 8);
+    tml_write_ordered(out, "incoming_pid", r->legacy_context_switch.incoming_pid, 8,
+        params->version);
+    tml_write_ordered(out, "incoming_tid", r->legacy_context_switch.incoming_tid, 8,
+        params->version);
   }
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_context_switch(tml_writer *out, const tml_fxt_params *params,
@@ -1613,14 +1659,14 @@ static void encode_context_switch(tml_writer *out, const tml_fxt_params *params,
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->context_switch.cpu, 20, 16);
   word |= tml_pack(out, "outgoing_state", r->context_switch.outgoing_state, 36, 4);
-  tml_write_le(out, "ticks", r->context_switch.ticks, 8);
-  tml_write_le(out, "outgoing_tid", r->context_switch.outgoing_tid, 8);
-  tml_write_le(out, "incoming_tid", r->context_switch.incoming_tid, 8);
+  tml_write_ordered(out, "ticks", r->context_switch.ticks, 8, params->version);
+  tml_write_ordered(out, "outgoing_tid", r->context_switch.outgoing_tid, 8, params->version);
+  tml_write_ordered(out, "incoming_tid", r->context_switch.incoming_tid, 8, params->version);
   encode_arg_list(out, params, "args", r->context_switch.args);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_wakeup(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
@@ -1630,36 +1676,36 @@ static void encode_wakeup(tml_writer *out, const tml_fxt_params *params, const t
   uint64_t argc = r->wakeup.args.count;
   word |= tml_pack(out, "argc", argc, 16, 4);
   word |= tml_pack(out, "cpu", r->wakeup.cpu, 20, 16);
-  tml_write_le(out, "ticks", r->wakeup.ticks, 8);
-  tml_write_le(out, "tid", r->wakeup.tid, 8);
+  tml_write_ordered(out, "ticks", r->wakeup.ticks, 8, params->version);
+  tml_write_ordered(out, "tid", r->wakeup.tid, 8, params->version);
   encode_arg_list(out, params, "args", r->wakeup.args);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_log(tml_writer *out, const tml_fxt_record *r) {
+static void encode_log(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 9; /* type = 9 */
   uint64_t len = r->log.message.size;
   word |= tml_pack(out, "len", len, 16, 15);
   word |= tml_pack(out, "thread", r->log.thread, 32, 8);
-  tml_write_le(out, "ticks", r->log.ticks, 8);
+  tml_write_ordered(out, "ticks", r->log.ticks, 8, params->version);
   if (r->log.thread == 0) {
-    tml_write_le(out, "pid", r->log.pid, 8);
-    tml_write_le(out, "tid", r->log.tid, 8);
+    tml_write_ordered(out, "pid", r->log.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->log.tid, 8, params->version);
   }
   tml_write_bytes(out, "message", r->log.message);
   tml_write_zeros(out, "message", tml_padding(r->log.message.size, 8));
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_module(tml_writer *out, const tml_fxt_record *r) {
+static void encode_module(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 10; /* type = 10, subtype = 0 */
@@ -1669,10 +1715,10 @@ static void encode_module(tml_writer *out, const tml_fxt_record *r) {
   word |= tml_pack(out, "name_len", name_len, 44, 8);
   uint64_t build_id_len = r->module.build_id.size;
   word |= tml_pack(out, "build_id_len", build_id_len, 52, 8);
-  tml_write_le(out, "ticks", r->module.ticks, 8);
+  tml_write_ordered(out, "ticks", r->module.ticks, 8, params->version);
   if (r->module.thread == 0) {
-    tml_write_le(out, "pid", r->module.pid, 8);
-    tml_write_le(out, "tid", r->module.tid, 8);
+    tml_write_ordered(out, "pid", r->module.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->module.tid, 8, params->version);
   }
   tml_write_bytes(out, "name", r->module.name);
   tml_write_zeros(out, "name", tml_padding(r->module.name.size, 8));
@@ -1681,28 +1727,28 @@ static void encode_module(tml_writer *out, const tml_fxt_record *r) {
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_mapping(tml_writer *out, const tml_fxt_record *r) {
+static void encode_mapping(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   size_t start = out->size;
   size_t word_at = tml_reserve(out, "type", 8);
   uint64_t word = 65546; /* type = 10, subtype = 1 */
   word |= tml_pack(out, "thread", r->mapping.thread, 20, 8);
   word |= tml_pack(out, "module", r->mapping.module, 28, 16);
   word |= tml_pack(out, "flags", r->mapping.flags, 44, 3);
-  tml_write_le(out, "ticks", r->mapping.ticks, 8);
+  tml_write_ordered(out, "ticks", r->mapping.ticks, 8, params->version);
   if (r->mapping.thread == 0) {
-    tml_write_le(out, "pid", r->mapping.pid, 8);
-    tml_write_le(out, "tid", r->mapping.tid, 8);
+    tml_write_ordered(out, "pid", r->mapping.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->mapping.tid, 8, params->version);
   }
-  tml_write_le(out, "address", r->mapping.address, 8);
-  tml_write_le(out, "size", r->mapping.size, 8);
-  tml_write_le(out, "module_address", r->mapping.module_address, 8);
+  tml_write_ordered(out, "address", r->mapping.address, 8, params->version);
+  tml_write_ordered(out, "size", r->mapping.size, 8, params->version);
+  tml_write_ordered(out, "module_address", r->mapping.module_address, 8, params->version);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_backtrace(tml_writer *out, const tml_fxt_params *params,
@@ -1713,16 +1759,16 @@ static void encode_backtrace(tml_writer *out, const tml_fxt_params *params,
   word |= tml_pack(out, "thread", r->backtrace.thread, 20, 8);
   uint64_t count = r->backtrace.frames.count;
   word |= tml_pack(out, "count", count, 28, 8);
-  tml_write_le(out, "ticks", r->backtrace.ticks, 8);
+  tml_write_ordered(out, "ticks", r->backtrace.ticks, 8, params->version);
   if (r->backtrace.thread == 0) {
-    tml_write_le(out, "pid", r->backtrace.pid, 8);
-    tml_write_le(out, "tid", r->backtrace.tid, 8);
+    tml_write_ordered(out, "pid", r->backtrace.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->backtrace.tid, 8, params->version);
   }
   encode_u64_list(out, params, "frames", r->backtrace.frames);
   tml_write_bytes(out, "tail", r->tail);
   uint64_t length = tml_region_length(out, "words", start, 8);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
@@ -1751,7 +1797,7 @@ static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
   uint64_t argc = r->large_blob.args.count;
   word2 |= tml_pack(out, "argc", argc, 32, 4);
   word2 |= tml_pack(out, "thread", r->large_blob.thread, 36, 8);
-  tml_patch_le(out, NULL, word2_at, word2, 8);
+  tml_patch_ordered(out, NULL, word2_at, word2, 8, params->version);
   if (r->large_blob.category_inline == 1) {
     tml_write_bytes(out, "category", r->large_blob.category);
     tml_write_zeros(out, "category", tml_padding(r->large_blob.category.size, 8));
@@ -1760,14 +1806,14 @@ static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
     tml_write_bytes(out, "name", r->large_blob.name);
     tml_write_zeros(out, "name", tml_padding(r->large_blob.name.size, 8));
   }
-  tml_write_le(out, "ticks", r->large_blob.ticks, 8);
+  tml_write_ordered(out, "ticks", r->large_blob.ticks, 8, params->version);
   if (r->large_blob.thread == 0) {
-    tml_write_le(out, "pid", r->large_blob.pid, 8);
-    tml_write_le(out, "tid", r->large_blob.tid, 8);
+    tml_write_ordered(out, "pid", r->large_blob.pid, 8, params->version);
+    tml_write_ordered(out, "tid", r->large_blob.tid, 8, params->version);
   }
   encode_arg_list(out, params, "args", r->large_blob.args);
   uint64_t size = r->large_blob.payload.size;
-  tml_write_le(out, "size", size, 8);
+  tml_write_ordered(out, "size", size, 8, params->version);
   tml_write_bytes(out, "payload", r->large_blob.payload);
   tml_write_zeros(out, "payload", tml_padding(r->large_blob.payload.size, 8));
   tml_write_bytes(out, "tail", r->tail);
@@ -1775,10 +1821,11 @@ static void encode_large_blob(tml_writer *out, const tml_fxt_params *params,
   word |= tml_pack(out, "words_high", length >> 12, 16, 20);
   length &= tml_mask(12);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
-static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
+static void encode_large_attachment(tml_writer *out, const tml_fxt_params *params,
+    const tml_fxt_record *r) {
   uint64_t category_len = 0;
   uint64_t name_len = 0;
   size_t start = out->size;
@@ -1800,7 +1847,7 @@ static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
     name_len = r->large_attachment.name.size;
     word2 |= tml_pack(out, "name_len", name_len, 16, 15);
   }
-  tml_patch_le(out, NULL, word2_at, word2, 8);
+  tml_patch_ordered(out, NULL, word2_at, word2, 8, params->version);
   if (r->large_attachment.category_inline == 1) {
     tml_write_bytes(out, "category", r->large_attachment.category);
     tml_write_zeros(out, "category", tml_padding(r->large_attachment.category.size, 8));
@@ -1810,7 +1857,7 @@ static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
     tml_write_zeros(out, "name", tml_padding(r->large_attachment.name.size, 8));
   }
   uint64_t size = r->large_attachment.payload.size;
-  tml_write_le(out, "size", size, 8);
+  tml_write_ordered(out, "size", size, 8, params->version);
   tml_write_bytes(out, "payload", r->large_attachment.payload);
   tml_write_zeros(out, "payload", tml_padding(r->large_attachment.payload.size, 8));
   tml_write_bytes(out, "tail", r->tail);
@@ -1818,43 +1865,43 @@ static void encode_large_attachment(tml_writer *out, const tml_fxt_record *r) {
   word |= tml_pack(out, "words_high", length >> 12, 16, 20);
   length &= tml_mask(12);
   word |= tml_pack(out, "words", length, 4, 12);
-  tml_patch_le(out, NULL, word_at, word, 8);
+  tml_patch_ordered(out, NULL, word_at, word, 8, params->version);
 }
 
 static void encode_record(tml_writer *out, const tml_fxt_params *params, const tml_fxt_record *r) {
   switch (r->which) {
   case TML_FXT_UNKNOWN_RECORD:
-    encode_unknown_record(out, r);
+    encode_unknown_record(out, params, r);
     return;
   case TML_FXT_PADDING:
-    encode_padding(out);
+    encode_padding(out, params);
     return;
   case TML_FXT_PROVIDER_INFO:
-    encode_provider_info(out, r);
+    encode_provider_info(out, params, r);
     return;
   case TML_FXT_PROVIDER_SECTION:
-    encode_provider_section(out, r);
+    encode_provider_section(out, params, r);
     return;
   case TML_FXT_PROVIDER_EVENT:
-    encode_provider_event(out, r);
+    encode_provider_event(out, params, r);
     return;
   case TML_FXT_MAGIC:
-    encode_magic(out, r);
+    encode_magic(out, params, r);
     return;
   case TML_FXT_INITIALIZATION:
-    encode_initialization(out, r);
+    encode_initialization(out, params, r);
     return;
   case TML_FXT_STRING:
-    encode_string(out, r);
+    encode_string(out, params, r);
     return;
   case TML_FXT_THREAD:
-    encode_thread(out, r);
+    encode_thread(out, params, r);
     return;
   case TML_FXT_EVENT:
     encode_event(out, params, r);
     return;
   case TML_FXT_BLOB:
-    encode_blob(out, r);
+    encode_blob(out, params, r);
     return;
   case TML_FXT_USERSPACE_OBJECT:
     encode_userspace_object(out, params, r);
@@ -1863,7 +1910,7 @@ static void encode_record(tml_writer *out, const tml_fxt_params *params, const t
     encode_kernel_object(out, params, r);
     return;
   case TML_FXT_LEGACY_CONTEXT_SWITCH:
-    encode_legacy_context_switch(out, r);
+    encode_legacy_context_switch(out, params, r);
     return;
   case TML_FXT_CONTEXT_SWITCH:
     encode_context_switch(out, params, r);
@@ -1872,13 +1919,13 @@ static void encode_record(tml_writer *out, const tml_fxt_params *params, const t
     encode_wakeup(out, params, r);
     return;
   case TML_FXT_LOG:
-    encode_log(out, r);
+    encode_log(out, params, r);
     return;
   case TML_FXT_MODULE:
-    encode_module(out, r);
+    encode_module(out, params, r);
     return;
   case TML_FXT_MAPPING:
-    encode_mapping(out, r);
+    encode_mapping(out, params, r);
     return;
   case TML_FXT_BACKTRACE:
     encode_backtrace(out, params, r);
@@ -1887,7 +1934,7 @@ static void encode_record(tml_writer *out, const tml_fxt_params *params, const t
     encode_large_blob(out, params, r);
     return;
   case TML_FXT_LARGE_ATTACHMENT:
-    encode_large_attachment(out, r);
+    encode_large_attachment(out, params, r);
     return;
   default:
     tml_writer_reject(out, "which", "# is no record", r->which);

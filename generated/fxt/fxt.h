@@ -58,7 +58,7 @@ enum {
 
 /* What a record's bytes do not say. */
 typedef struct tml_fxt_params {
-  uint32_t version; /* Always 0. */
+  uint32_t version; /* The byte order: TML_LITTLE_ENDIAN or TML_BIG_ENDIAN. */
 } tml_fxt_params;
 
 typedef enum tml_fxt_arg_which {
@@ -200,7 +200,7 @@ typedef struct tml_fxt_u64_list {
 /* Takes the first item off a list of either kind, so pass a copy. False when none is left. */
 bool tml_fxt_u64_next(tml_fxt_u64_list *list, const tml_fxt_params *params, uint64_t *item);
 
-/* `index` must be below the count. */
+/* `index` must be below the count. For big-endian data, use `_next`. */
 static inline uint64_t tml_fxt_u64_at(const tml_fxt_u64_list *list, size_t index) {
   return list->items ? list->items[index] : (uint64_t)tml_load_le(list->wire.data + 8 * index, 8);
 }
@@ -218,7 +218,7 @@ typedef enum tml_fxt_record_which {
   TML_FXT_PROVIDER_SECTION,
   /* Something happened to a provider, such as losing records. */
   TML_FXT_PROVIDER_EVENT,
-  /* Marks the file as FXT. */
+  /* Marks the file as FXT, and gives its byte order. */
   TML_FXT_MAGIC,
   /* The provider's tick rate. Without one, a tick is a nanosecond. */
   TML_FXT_INITIALIZATION,
@@ -276,6 +276,11 @@ typedef struct tml_fxt_provider_event {
   uint32_t id;
   uint8_t notice; /* TML_FXT_NOTICE_*. */
 } tml_fxt_provider_event;
+
+/* Marks the file as FXT, and gives its byte order. */
+typedef struct tml_fxt_magic {
+  uint8_t big_endian; /* 1 if this and all that follows are big-endian. */
+} tml_fxt_magic;
 
 /* The provider's tick rate. Without one, a tick is a nanosecond. */
 typedef struct tml_fxt_initialization {
@@ -458,6 +463,7 @@ typedef struct tml_fxt_record {
     tml_fxt_provider_info provider_info;
     tml_fxt_provider_section provider_section;
     tml_fxt_provider_event provider_event;
+    tml_fxt_magic magic;
     tml_fxt_initialization initialization;
     tml_fxt_string string;
     tml_fxt_thread thread;

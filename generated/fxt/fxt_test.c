@@ -156,6 +156,7 @@ static const tml_fxt_record sample_provider_event = {
 
 static const tml_fxt_record sample_magic = {
   .which = TML_FXT_MAGIC,
+  .magic.big_endian = 1,
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 

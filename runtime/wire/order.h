@@ -29,12 +29,17 @@ static inline void tml_write_ordered(tml_writer *out, const char *field, uint64_
   tml_patch_ordered(out, field, tml_reserve(out, field, size), value, size, is_big);
 }
 
-/* Whether the number at `offset` has these bits, or may turn out to once the input goes that far.
- */
-static inline bool tml_may_hold(const tml_reader *in, size_t offset, unsigned size, bool is_big,
-                                uint64_t mask, uint64_t bits) {
-  return tml_left(in) < offset + size ||
-         (tml_in_order(tml_load_le(in->at + offset, size), size, is_big) & mask) == bits;
+/* Whether the number at `offset` has these bits, in as many of its bytes as the input holds. */
+static TML_HOT_INLINE bool tml_may_hold(const tml_reader *in, size_t offset, unsigned size,
+                                        bool is_big, uint64_t mask, uint64_t bits) {
+  mask = tml_in_order(mask, size, is_big);
+  bits = tml_in_order(bits, size, is_big);
+  if (TML_LIKELY(tml_left(in) >= offset + size))
+    return (tml_load_le(in->at + offset, size) & mask) == bits;
+  for (size_t i = offset; i < tml_left(in); i++, mask >>= 8, bits >>= 8)
+    if ((in->at[i] & mask) != (bits & 0xff))
+      return false;
+  return true;
 }
 
 /* 1 if the constants in a record's first `size` bytes are those of big-endian alone. */

@@ -7,6 +7,7 @@ format "fxt" {
   language = 1,
   doc = "The Fuchsia trace format. A file is a run of records, usually after the Magic record.",
   file = "record",
+  byte_order = "either", -- Little-endian, unless a Magic record says otherwise.
 }
 
 frame "record" {

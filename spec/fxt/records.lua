@@ -15,8 +15,8 @@ record "ProviderSection" { type = 0,
 record "ProviderEvent" { type = 0,
   doc = "Something happened to a provider, such as losing records.",
   head = { { "subtype", 16, 4, is = 3 }, { "id", 20, 32 }, { "notice", 52, 4, enum = "notice" } } }
-record "Magic" { type = 0, filler = true,
-  doc = "Marks the file as FXT.",
+record "Magic" { type = 0, filler = true, sets_order = true,
+  doc = "Marks the file as FXT, and gives its byte order.",
   head = {
     { "subtype", 16, 4, is = 4 }, { "info", 20, 4, is = 0 }, { "magic", 24, 32, is = 0x16547846 },
   } }

@@ -102,6 +102,6 @@ tml_status tml_fxt_exporter_open(tml_sink *out, const tml_export_options *option
   *self = (fxt_exporter){.consumer = {TML_WANT_TIMELINE | TML_WANT_NO_NEGATIVE_TIMES,
                                       &self->symbols, take_event, finish, close_exporter},
                          .writer = {.out = out, .losses = options->losses, .provider = 1}};
-  tml_status status = tml_fxt_put(out, &(tml_fxt_record){.which = TML_FXT_MAGIC}, error);
+  tml_status status = tml_fxt_put_magic(out, false, error);
   return status == TML_OK ? tml_fxt_writer_select(&self->writer, error) : status;
 }

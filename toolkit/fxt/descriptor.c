@@ -23,23 +23,22 @@ static bool recognises(tml_bytes start) {
   return true;
 }
 
-static const char *name_relative(tml_bytes start) {
-  return tml_starts_with(start, TML_TEXT("\x00\x16\x54\x78\x46\x04\x00\x10"))
-             ? "this is a big-endian FXT trace, which is not supported"
-             : NULL;
+tml_fxt_record tml_fxt_peek_magic(tml_source *source) {
+  tml_error ignored;
+  tml_fxt_record first;
+  if (tml_source_need(source, sizeof(uint64_t), &ignored) == TML_OK) {
+    tml_reader in = tml_reader_of(tml_source_window(source));
+    if (tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &first) == TML_OK &&
+        first.which == TML_FXT_MAGIC)
+      return first;
+  }
+  return (tml_fxt_record){0};
 }
 
 /* The copy starts with the magic, even if the file has lost its own. */
 static tml_status repair(tml_job *job) {
-  tml_error ignored;
-  tml_fxt_record first = {0};
-  if (tml_source_need(job->source, sizeof(uint64_t), &ignored) == TML_OK) {
-    tml_reader in = tml_reader_of(tml_source_window(job->source));
-    if (tml_fxt_record_decode(&in, &(tml_fxt_params){0}, &first) == TML_OK &&
-        first.which == TML_FXT_MAGIC)
-      return tml_repair_job(job);
-  }
-  tml_status status = tml_fxt_put(job->out, &(tml_fxt_record){.which = TML_FXT_MAGIC}, job->error);
+  bool has_magic = tml_fxt_peek_magic(job->source).which == TML_FXT_MAGIC;
+  tml_status status = has_magic ? TML_OK : tml_fxt_put_magic(job->out, false, job->error);
   return status == TML_OK ? tml_repair_job(job) : status;
 }
 
@@ -55,7 +54,6 @@ const tml_descriptor tml_fxt_descriptor = {
     .kind = TML_TRACE_FXT,
     .spec = &tml_fxt_format,
     .recognises = recognises,
-    .name_relative = name_relative,
     .meaning = &tml_fxt_meaning,
     .quirks = &tml_fxt_quirks,
     .jobs = {[TML_JOB_CUT] = tml_fxt_cut, [TML_JOB_REPAIR] = repair},

@@ -17,13 +17,16 @@ typedef struct arguments {
   tml_fxt_arg items[TML_FXT_MAX_ARGS];
 } arguments;
 
-tml_status tml_fxt_put(tml_sink *out, const tml_fxt_record *record, tml_error *error) {
-  return tml_put_record(out, &tml_fxt_record_type, &(tml_fxt_params){0}, record, error);
+tml_status tml_fxt_put_magic(tml_sink *out, bool is_big_endian, tml_error *error) {
+  tml_fxt_record magic = {.which = TML_FXT_MAGIC, .magic = {is_big_endian}};
+  return tml_put_record(out, &tml_fxt_record_type, &(tml_fxt_params){0}, &magic, error);
 }
 
 static void put(tml_fxt_writer *writer, const tml_fxt_record *record) {
+  tml_fxt_params params = {writer->is_big_endian};
   if (writer->failure.status == TML_OK)
-    writer->failure.status = tml_fxt_put(writer->out, record, &writer->failure);
+    writer->failure.status =
+        tml_put_record(writer->out, &tml_fxt_record_type, &params, record, &writer->failure);
 }
 
 static tml_status report(const tml_fxt_writer *writer, tml_error *error) {

@@ -13,17 +13,19 @@
 /* Longer text is cut short. Fuchsia recommends this limit. */
 #define TML_FXT_MAX_TEXT 32000
 
-/* Set `out`, `losses` and `provider`, and zero the rest. */
+/* Set `out`, `losses`, `provider` and `is_big_endian`, and zero the rest. */
 typedef struct tml_fxt_writer {
   tml_sink *out;
   tml_losses *losses;
   uint32_t provider;
+  bool is_big_endian;
   /* The rest is private. */
   tml_strings strings, threads; /* An id is the index. A table that is full starts again. */
   tml_error failure;            /* The first one sticks. */
 } tml_fxt_writer;
 
-TML_MUST_USE tml_status tml_fxt_put(tml_sink *out, const tml_fxt_record *record, tml_error *error);
+/* Writes the record that starts a file. What follows it must have its byte order. */
+TML_MUST_USE tml_status tml_fxt_put_magic(tml_sink *out, bool is_big_endian, tml_error *error);
 
 /* Announces its provider. Call it first. */
 TML_MUST_USE tml_status tml_fxt_writer_select(tml_fxt_writer *writer, tml_error *error);

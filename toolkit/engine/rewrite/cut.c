@@ -92,6 +92,8 @@ static bool is_in_batch(const tml_walk *walk) {
 static bool wants(const cutter *self, const tml_walk *walk) {
   const tml_record_meaning *meaning = walk->meaning;
   const tml_row *row = tml_walk_next_row(walk, NULL);
+  if (tml_walk_layout(walk)->sets_order)
+    return true;
   if (row)
     return wants_a_row(self, walk, row);
   if (tml_only_defines(meaning) || tml_walk_is_packet(walk))
