@@ -36,10 +36,16 @@ static bool has_sizes(const tml_outlook *ahead) {
   return type_of(ahead)->tail.size;
 }
 
+/* Some writers round a record's size up to whole words. */
+static bool is_padding(tml_bytes tail) {
+  static const uint8_t zeros[sizeof(uint64_t) - 1];
+  return tml_starts_with(tml_bytes_of(zeros, sizeof zeros), tail);
+}
+
 static bool is_plain(const tml_outlook *ahead, const void *record) {
   const tml_record_meaning *meaning = meaning_of(ahead, record);
   return meaning->name &&
-         (meaning->inner || (!tml_get_bytes(record, type_of(ahead)->tail).size &&
+         (meaning->inner || (is_padding(tml_get_bytes(record, type_of(ahead)->tail)) &&
                              !tml_get_bytes(record, type_of(ahead)->verbatim).size));
 }
 
