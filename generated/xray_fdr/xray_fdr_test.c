@@ -191,6 +191,7 @@ static const tml_stated_effect stated_effects_of_pid[] = {
 };
 
 static const tml_stated_effect stated_effects_of_new_cpu[] = {
+  {"cpu", TML_SETS, "cpu"},
   {"tsc", TML_SETS, "time"},
 };
 
@@ -238,7 +239,7 @@ static const tml_stated_record stated_records[] = {
   {&samples[4], 1, stated_rows_of_enter_with_arguments, 1, stated_effects_of_enter_with_arguments},
   {&samples[6], 0, NULL, 1, stated_effects_of_new_buffer},
   {&samples[8], 0, NULL, 1, stated_effects_of_pid},
-  {&samples[9], 0, NULL, 1, stated_effects_of_new_cpu},
+  {&samples[9], 0, NULL, 2, stated_effects_of_new_cpu},
   {&samples[10], 0, NULL, 1, stated_effects_of_tsc_wrap},
   {&samples[12], 1, stated_rows_of_custom_event, 1, stated_effects_of_custom_event},
   {&samples[13], 1, stated_rows_of_typed_event, 1, stated_effects_of_typed_event},

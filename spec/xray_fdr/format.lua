@@ -49,7 +49,7 @@ record "Pid" { is_metadata = 1, head = { use "kind" { is = 9 } }, since = 3, doc
   { "process", u32, sets = "process" }, use "unused_11_bytes" }
 record "NewCpu" { is_metadata = 1, head = { use "kind" { is = 2 } },
   doc = "The CPU that the thread is now on, and that CPU's counter.",
-  { "cpu", u16 }, { "tsc", u64, sets = "time" }, use "unused" { type = u40 } }
+  { "cpu", u16, sets = "cpu" }, { "tsc", u64, sets = "time" }, use "unused" { type = u40 } }
 record "TscWrap" { is_metadata = 1, head = { use "kind" { is = 3 } },
   doc = "The whole counter, when its change does not fit in 32 bits.",
   { "tsc", u64, sets = "time" }, use "unused" { type = u56 } }

@@ -20,18 +20,38 @@ static bool is_integer(tml_datum value) {
   return value.kind == TML_DATUM_UNSIGNED || value.kind == TML_DATUM_SIGNED;
 }
 
-/* Leaves `number` alone unless the operand gives one. */
-static bool read_number(const tml_state *state, const tml_operand *operand, const void *record,
-                        uint64_t *number) {
-  if (!operand)
+/* Most operands are a field that is always there, or a running value that has been set. This gives
+ * the number of such a one, before any table is consulted. */
+static inline bool read_directly(const tml_state *state, const tml_operand *operand,
+                                 const void *record, uint64_t *number) {
+  const tml_field *field = operand->field;
+  if (operand->when || (field && field->when))
     return false;
+  if (operand->from == TML_FROM_RUNNING && state->running.known & TML_MEMBER(operand->number))
+    *number = state->running.values[operand->number];
+  else if (operand->from == TML_FROM_FIELD && field && field->kind == TML_FIELD_UNSIGNED)
+    *number = tml_number_in(record, field);
+  else
+    return false;
+  return true;
+}
+
+static bool evaluate_number(const tml_state *state, const tml_operand *operand, const void *record,
+                            uint64_t *number) {
   tml_datum value = tml_state_value(state, operand, record);
   if (is_integer(value))
     *number = value.as.number;
   return is_integer(value);
 }
 
-bool tml_row_times(const tml_walk *walk, const tml_row *row, int64_t *start, int64_t *end) {
+/* Leaves `number` alone unless the operand gives one. */
+static inline bool read_number(const tml_state *state, const tml_operand *operand,
+                               const void *record, uint64_t *number) {
+  return operand && ((!operand->table && read_directly(state, operand, record, number)) ||
+                     evaluate_number(state, operand, record, number));
+}
+
+static bool find_extent(const tml_walk *walk, const tml_row *row, int64_t *start, int64_t *end) {
   uint64_t first = tml_walk_ticks(walk), last = first, length = 0;
   bool has_start = read_number(&walk->state, row->start, walk->record, &first);
   bool has_end = read_number(&walk->state, row->end, walk->record, &last);
@@ -49,10 +69,23 @@ bool tml_row_times(const tml_walk *walk, const tml_row *row, int64_t *start, int
                            !__builtin_sub_overflow(*end, *start, &duration));
 }
 
+static bool has_extent(const tml_row *row) {
+  return row->start || row->end || row->duration;
+}
+
+bool tml_row_times(const tml_walk *walk, const tml_row *row, int64_t *start, int64_t *end) {
+  if (has_extent(row))
+    return find_extent(walk, row, start, end);
+  if (!tml_walk_time(walk, start))
+    return false;
+  *end = *start;
+  return true;
+}
+
 bool tml_rows_are_timely(const tml_walk *walk) {
   int64_t start, end;
   for (const tml_row *row = NULL; (row = tml_walk_next_row(walk, row));)
-    if ((row->start || row->end || row->duration) && !tml_row_times(walk, row, &start, &end))
+    if (has_extent(row) && !find_extent(walk, row, &start, &end))
       return false;
   return true;
 }
@@ -60,6 +93,7 @@ bool tml_rows_are_timely(const tml_walk *walk) {
 static tml_bytes keep_text(tml_interpreter *self, tml_bytes text) {
   bool is_kept = tml_arena_copy(&self->texts, &text);
   self->has_failed |= !is_kept;
+  self->has_texts = true;
   return is_kept ? text : TML_TEXT("");
 }
 
@@ -78,6 +112,7 @@ static tml_bytes as_json(tml_interpreter *self, tml_datum value) {
 static tml_bytes as_text(tml_interpreter *self, tml_datum value) {
   if (value.kind == TML_DATUM_ABSENT)
     return TML_TEXT("");
+  self->borrows |= value.kind == TML_DATUM_BYTES;
   if (value.kind == TML_DATUM_BYTES)
     return tml_text_of(value);
   const char *name = is_integer(value) ? tml_enum_name(value) : NULL;
@@ -90,6 +125,31 @@ static tml_bytes as_text(tml_interpreter *self, tml_datum value) {
 static tml_bytes text_of(tml_interpreter *self, const tml_operand *operand, const void *record) {
   return operand ? as_text(self, tml_state_value(&self->walk->state, operand, record))
                  : TML_TEXT("");
+}
+
+static bool is_shown_in_decimal(const tml_operand *operand) {
+  const tml_field *field = operand->field;
+  return field && field->kind == TML_FIELD_UNSIGNED && !field->names &&
+         field->show != TML_SHOW_HEX && operand->as == TML_AS_NUMBER && !operand->of_entry;
+}
+
+/* An id in a table that only --table fills stands for its text there, or else for itself. */
+static tml_bytes name_of(tml_interpreter *self, const tml_operand *operand) {
+  const tml_walk *walk = self->walk;
+  const tml_state *state = &walk->state;
+  uint64_t id;
+  if (!operand)
+    return tml_text(walk->meaning->name);
+  if (!operand->table || !state->meaning->tables[operand->table - 1].is_external ||
+      !is_shown_in_decimal(operand) || !read_directly(state, operand, walk->record, &id))
+    return text_of(self, operand, walk->record);
+  const tml_entry *entry = tml_state_entry(state, operand->table, id);
+  if (entry)
+    return entry->text;
+  self->digits.size = 0;
+  tml_put_unsigned(&self->digits, id);
+  self->has_failed |= self->digits.failure != 0;
+  return tml_sink_bytes(&self->digits);
 }
 
 static tml_arg_type type_of_number(tml_datum value) {
@@ -113,6 +173,7 @@ static tml_arg as_argument(tml_interpreter *self, tml_bytes name, tml_datum valu
   case TML_DATUM_FLOAT:
     return (tml_arg){name, TML_ARG_DOUBLE, {.real = value.as.real}};
   case TML_DATUM_BYTES:
+    self->borrows = true;
     if (tml_is_blob(value))
       return (tml_arg){name, TML_ARG_BLOB, {.text = value.as.bytes}};
     return (tml_arg){name, TML_ARG_STRING, {.text = tml_text_of(value)}};
@@ -191,7 +252,8 @@ static bool take_argument(tml_interpreter *self, const char *name, uint64_t *num
 }
 
 /* As read_number, but the number may be taken out of the event's arguments. */
-static bool take_number(tml_interpreter *self, const tml_operand *operand, uint64_t *number) {
+static inline bool take_number(tml_interpreter *self, const tml_operand *operand,
+                               uint64_t *number) {
   const tml_walk *walk = self->walk;
   for (; operand && operand->from == TML_FROM_ARGUMENT; operand = operand->otherwise)
     if (tml_state_holds(&walk->state, operand->when, walk->record) &&
@@ -329,16 +391,22 @@ static const struct {
 static const char *make_event(tml_interpreter *self, const tml_row *row) {
   const tml_walk *walk = self->walk;
   tml_event *event = &self->event;
-  *event = (tml_event){.kind = targets[row->kind].kind, .phase = targets[row->kind].phase};
+  static const tml_event empty; /* Copying this is quicker than what compilers make of zeroing. */
+  *event = empty;
+  event->kind = targets[row->kind].kind;
+  event->phase = targets[row->kind].phase;
   self->notes = targets[row->kind].notes;
-  tml_arena_clear(&self->texts);
+  self->borrows = false;
+  if (self->has_texts)
+    tml_arena_clear(&self->texts);
+  self->has_texts = false;
   int64_t end = 0;
   if (!tml_row_is_name(row) && !tml_row_times(walk, row, &event->start, &end))
     return TML_UNTIMELY_LOSS;
   if (end < event->start)
     return "spans that end before they start, dropped";
   event->duration = row->kind == TML_ROW_SPAN ? end - event->start : 0;
-  event->name = row->name ? text_of(self, row->name, walk->record) : tml_text(walk->meaning->name);
+  event->name = name_of(self, row->name);
   event->category = text_of(self, row->category, walk->record);
   if (row->value)
     add_argument(self, as_argument(self, TML_TEXT("value"),
@@ -381,10 +449,11 @@ static void keep_arguments(tml_interpreter *self, size_t first) {
 }
 
 static void hold_event(tml_interpreter *self) {
-  self->event.name = keep_text(self, self->event.name);
-  if (self->event.category.size)
+  if (self->borrows) {
+    self->event.name = keep_text(self, self->event.name);
     self->event.category = keep_text(self, self->event.category);
-  keep_arguments(self, 0);
+    keep_arguments(self, 0);
+  }
   self->is_waiting = true;
   self->continuations = 0;
 }
@@ -400,7 +469,8 @@ static void continue_event(tml_interpreter *self) {
     tml_put_unsigned(&self->scratch, self->continuations);
     self->args[i].name = keep_scratch(self);
   }
-  keep_arguments(self, first);
+  if (self->borrows)
+    keep_arguments(self, first);
 }
 
 /* A record that sets a running value other than the time has done its work for later ones. */
@@ -478,4 +548,5 @@ void tml_interpreter_free(tml_interpreter *self) {
   free(self->frames);
   tml_arena_free(&self->texts);
   tml_sink_free(&self->scratch);
+  tml_sink_free(&self->digits);
 }

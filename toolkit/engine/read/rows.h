@@ -46,7 +46,9 @@ typedef struct tml_interpreter {
   tml_frame *frames;
   size_t arg_capacity, frame_capacity;
   tml_arena texts; /* What the event borrows that the record does not have. */
-  tml_sink scratch;
+  bool has_texts;  /* That is not empty. */
+  bool borrows;    /* The event borrows from the record too. */
+  tml_sink scratch, digits;
 } tml_interpreter;
 
 /* Gives the events of the walk's current record, and counts what the timeline loses of it. */
