@@ -285,6 +285,8 @@ static const tml_field fields_of_provider_event[] = {
 };
 
 static const tml_field fields_of_magic[] = {
+  {TML_FIELD("big_endian", TML_FIELD_UNSIGNED, TML_SLOT(tml_fxt_record, magic.big_endian), 1),
+      .optional = true},
   {TML_FIELD("tail", TML_FIELD_TAIL, TML_SLOT(tml_fxt_record, tail), UINT64_MAX)},
   {TML_FIELD("verbatim", TML_FIELD_VERBATIM, TML_SLOT(tml_fxt_record, verbatim), UINT64_MAX)},
 };
@@ -714,7 +716,7 @@ static const tml_layout layouts_of_record[] = {
   {TML_LAYOUT("ProviderInfo", fields_of_provider_info)},
   {TML_LAYOUT("ProviderSection", fields_of_provider_section)},
   {TML_LAYOUT("ProviderEvent", fields_of_provider_event)},
-  {TML_LAYOUT("Magic", fields_of_magic)},
+  {TML_LAYOUT("Magic", fields_of_magic), .sets_order = true},
   {TML_LAYOUT("Initialization", fields_of_initialization)},
   {TML_LAYOUT("String", fields_of_string), .defines = "strings"},
   {TML_LAYOUT("Thread", fields_of_thread), .defines = "threads"},
@@ -766,6 +768,7 @@ const tml_format tml_fxt_format = {
   .name = "fxt",
   .label = "fxt",
   .file = &tml_fxt_record_type,
+  .order = TML_SLOT(tml_fxt_params, version),
 };
 
 #if __STDC_HOSTED__

@@ -254,7 +254,7 @@ const tml_extended_format tml_xray_fdr_format_extended = {
 #if __STDC_HOSTED__
 /* What the records mean. */
 
-enum { RUNNING_time = 1, RUNNING_thread = 2, RUNNING_process = 3 };
+enum { RUNNING_time = 1, RUNNING_thread = 2, RUNNING_process = 3, RUNNING_cpu = 4 };
 
 enum { TABLE_functions = 1 };
 
@@ -377,6 +377,7 @@ static const tml_member shown_of_pid[] = {
 };
 
 static const tml_effect effects_of_new_cpu[] = {
+  {&fields_of_new_cpu[0] /* cpu */, RUNNING_cpu, TML_SETS},
   {&fields_of_new_cpu[1] /* tsc */, RUNNING_time, TML_SETS},
 };
 
@@ -440,11 +441,12 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = "BufferExtents", .plain_size = 13, .field_count = 1, .fields = shown_of_buffer_extents},
   {.name = "NewBuffer", .plain_size = 9, .effect_count = 1, .effects = effects_of_new_buffer,
       .field_count = 1, .fields = shown_of_new_buffer},
-  {.name = "WallClockTime", .plain_size = 13, .field_count = 2, .fields = shown_of_wall_clock_time},
+  {.name = "WallClockTime", .plain_size = 13, .field_count = 2,
+      .fields = shown_of_wall_clock_time, .is_filler = true},
   {.name = "Pid", .plain_size = 3, .effect_count = 1, .effects = effects_of_pid, .field_count = 1,
       .fields = shown_of_pid},
-  {.name = "NewCpu", .plain_size = 6, .effect_count = 1, .effects = effects_of_new_cpu,
-      .field_count = 1, .fields = shown_of_new_cpu, .only_ticks = true},
+  {.name = "NewCpu", .plain_size = 6, .effect_count = 2, .effects = effects_of_new_cpu,
+      .field_count = 1, .fields = shown_of_new_cpu},
   {.name = "TscWrap", .plain_size = 7, .effect_count = 1, .effects = effects_of_tsc_wrap,
       .only_ticks = true},
   {.name = "CallArgument", .plain_size = 12, .field_count = 1, .fields = shown_of_call_argument,
@@ -464,6 +466,7 @@ static const tml_running_meaning running_values[] = {
   {"time", 0, false},
   {"thread", 0, false},
   {"process", 0, false},
+  {"cpu", 0, false},
 };
 
 static const tml_table_meaning tables_of_ids[] = {
@@ -471,7 +474,7 @@ static const tml_table_meaning tables_of_ids[] = {
 };
 
 const tml_meaning tml_xray_fdr_meaning = {.format = &tml_xray_fdr_format,
-    .header_meaning = meanings_of_params, .records = meanings_of_record, .running_count = 3,
+    .header_meaning = meanings_of_params, .records = meanings_of_record, .running_count = 4,
     .table_count = 1, .running = running_values, .tables = tables_of_ids,
     .clock = {.ticks = RUNNING_time, .rate = &operand_clock_rate}, .has_rows = true};
 #endif
