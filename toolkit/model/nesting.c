@@ -125,9 +125,9 @@ static bool enter_span(walk *self, const track_key *key, const noted_span *span)
     parent->covered_until = span->end;
   }
   uint64_t duration = (uint64_t)span->end - (uint64_t)span->start;
-  open_span *top = &self->stack[self->depth++];
-  *top = (open_span){
+  self->stack[self->depth] = (open_span){
       {key->pid, key->tid, span->key, span->is_clipped, duration, duration, 0}, span, span->start};
+  open_span *top = &self->stack[self->depth++];
   return !self->visitor.enter ||
          self->visitor.enter(self->visitor.context, &top->span, parent ? &parent->span : NULL);
 }

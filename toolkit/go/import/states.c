@@ -65,7 +65,8 @@ static void hold_state(go_importer *self, go_goroutine *goroutine, const state *
   if (!held || count == held->capacity) {
     size_t capacity = 2 * count + 4;
     held = realloc(held, sizeof *held + capacity * sizeof *held->states);
-    if (!tml_go_import_check(self, held))
+    tml_go_import_check(self, held != NULL);
+    if (!held)
       return;
     held->capacity = capacity;
     goroutine->held = held;
