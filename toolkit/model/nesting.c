@@ -16,6 +16,7 @@ typedef struct track_key {
 } track_key;
 
 typedef struct track {
+  track_key key;
   uint8_t *bytes;
   size_t size, capacity, count;
   uint64_t last_start, last_id;
@@ -50,8 +51,15 @@ static track *track_of(tml_nesting *nesting, const tml_event *span) {
       return NULL;
     key = (track_key){span->pid, .async_category = category + 1};
   }
+  uint32_t *recent = &nesting->recent[key.tid % TML_COUNT(nesting->recent)];
+  track *found = *recent ? tml_named_at(&nesting->tracks, *recent) : NULL;
+  if (found && memcmp(&found->key, &key, sizeof key) == 0)
+    return found;
   nesting->tracks.item_size = sizeof(track);
-  return tml_named_obtain(&nesting->tracks, tml_bytes_of(&key, sizeof key), NULL);
+  found = tml_named_obtain(&nesting->tracks, tml_bytes_of(&key, sizeof key), recent);
+  if (found)
+    found->key = key;
+  return found;
 }
 
 bool tml_nesting_add(tml_nesting *nesting, const tml_event *span, uint32_t key) {
@@ -132,7 +140,8 @@ static bool enter_span(walk *self, const track_key *key, const noted_span *span)
          self->visitor.enter(self->visitor.context, &top->span, parent ? &parent->span : NULL);
 }
 
-static bool walk_track(walk *self, const track_key *key, const track *from) {
+static bool walk_track(walk *self, const track *from) {
+  const track_key *key = &from->key;
   if (!TML_RESERVE(self->spans, self->span_capacity, from->count) ||
       !TML_RESERVE(self->order, self->order_capacity, from->count))
     return false;
@@ -150,11 +159,8 @@ static bool walk_track(walk *self, const track_key *key, const track *from) {
 bool tml_nesting_walk(const tml_nesting *nesting, tml_nesting_visitor visitor) {
   walk self = {.visitor = visitor};
   bool goes_on = true;
-  for (uint32_t id = 1; goes_on && id < tml_named_end(&nesting->tracks); id++) {
-    track_key key;
-    memcpy(&key, tml_strings_get(&nesting->tracks.keys, id).data, sizeof key);
-    goes_on = walk_track(&self, &key, tml_named_at(&nesting->tracks, id));
-  }
+  for (uint32_t id = 1; goes_on && id < tml_named_end(&nesting->tracks); id++)
+    goes_on = walk_track(&self, tml_named_at(&nesting->tracks, id));
   free(self.spans);
   free(self.order);
   free(self.stack);

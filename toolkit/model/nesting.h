@@ -13,6 +13,7 @@
 typedef struct tml_nesting {
   tml_named tracks;
   tml_strings categories;
+  uint32_t recent[64]; /* By a thread's remainder: the id of the last such track. */
 } tml_nesting;
 
 typedef struct tml_nested_span {

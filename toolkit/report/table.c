@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-void *tml_table_row(tml_table *table, tml_bytes group, tml_bytes name) {
+static void *obtain_row(tml_table *table, tml_bytes group, tml_bytes name) {
   table->key.size = 0;
   tml_put(&table->key, tml_bytes_of(&group.size, sizeof group.size));
   tml_put(&table->key, group);
@@ -17,6 +17,18 @@ void *tml_table_row(tml_table *table, tml_bytes group, tml_bytes name) {
     row->name = tml_bytes_of(text + group.size, name.size);
     table->count++;
   }
+  return row;
+}
+
+void *tml_table_row(tml_table *table, tml_bytes group, tml_bytes name) {
+  size_t hint =
+      name.size ? name.size + 3U * name.data[0] + 7U * name.data[name.size - 1] : group.size;
+  uint32_t *recent = &table->recent[hint % TML_COUNT(table->recent)];
+  tml_report_row *row = *recent < table->count ? tml_table_at(table, *recent) : NULL;
+  if (row && tml_same_name(row->name, name) && tml_same_name(row->group, group))
+    return row;
+  row = obtain_row(table, group, name);
+  *recent = row ? tml_table_index(table, row) : 0;
   return row;
 }
 

@@ -26,6 +26,7 @@ typedef struct tml_table {
   /* The rest is private. */
   tml_named rows;
   tml_sink key;
+  uint32_t recent[64]; /* By a few bytes of a name: the index of the last such row. */
 } tml_table;
 
 #define TML_TABLE(row_type) ((tml_table){.rows = TML_NAMED(row_type)})

@@ -57,14 +57,14 @@ void tml_go_count_goroutine(go_importer *self, go_goroutine *goroutine) {
   if (from == to)
     return;
   goroutine->counted_as = to;
-  self->counters.goroutines[from]--;
-  self->counters.goroutines[to]++;
   bool moves_goroutines = !go_is_executing(goroutine->state) || !go_is_executing(change->to);
   bool moves_threads = from == GO_CLASS_SYSCALL || to == GO_CLASS_SYSCALL;
   if (self->adds_up) {
     self->counters.tally += (unsigned)moves_goroutines + moves_threads;
     return;
   }
+  self->counters.goroutines[from]--;
+  self->counters.goroutines[to]++;
   if (moves_goroutines)
     emit_goroutines(self);
   if (moves_threads)

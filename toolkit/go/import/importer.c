@@ -2,6 +2,8 @@
  * goroutines, their open slices and regions, and the open tasks. */
 #include "toolkit/go/import/importer.h"
 
+#include "toolkit/go/import/fast_path.h"
+
 #include <stdlib.h>
 
 enum { EVENTS_PER_STEP = 1024, NANOSECONDS_PER_SECOND = 1000000000 };
@@ -126,10 +128,9 @@ static void follow_event(go_importer *self) {
   }
 }
 
-static void read_event(go_importer *self) {
-  self->stop.status = tml_go_reader_next(self->reader, &self->event, &self->stop);
-  if (self->stop.status != TML_OK)
-    self->event = NULL;
+static void read_ahead(go_importer *self) {
+  self->stop.status = tml_go_reader_next_many(self->reader, &self->ahead, &self->stop);
+  self->event = self->stop.status == TML_OK ? self->ahead.first : NULL;
 }
 
 /* Follows at most `count` events, none of them later than `until`. */
@@ -141,11 +142,15 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
   self->measures = self->draws && consumer->wants & TML_WANT_WHOLE_SPANS;
   self->adds_up = self->measures && consumer->wants & TML_WANT_TOTALS && !self->focus.is_set;
   self->labels_samples = tml_wants(consumer, TML_EVENT_SAMPLE);
+  bool has_fast_path = self->adds_up && self->options.view == TML_VIEW_PROC &&
+                       !self->expects_samples && !follows_delays(self);
   for (; count && self->event && self->event->time <= until && self->status == TML_OK; count--) {
     if (self->event->time > self->now)
       self->now = self->event->time;
-    follow_event(self);
-    read_event(self);
+    if (!has_fast_path || !go_take_quickly(self))
+      follow_event(self);
+    if (++self->event == self->ahead.end)
+      read_ahead(self);
   }
   self->base.importer.timeline.end = self->now;
   return self->status;
@@ -232,7 +237,7 @@ static void relate_clocks(tml_timeline *timeline, const tml_go_sync *sync) {
 }
 
 static tml_status read_start(go_importer *self, tml_error *error) {
-  read_event(self);
+  read_ahead(self);
   if (!self->event) {
     *error = self->stop;
     return self->stop.status == TML_END ? TML_OK : self->stop.status;

@@ -6,7 +6,7 @@
 #define TML_GO_IMPORT_IMPORTER_H
 
 #include "toolkit/base/keyed.h"
-#include "toolkit/go/reader.h"
+#include "toolkit/go/read/reader_parts.h"
 #include "toolkit/model/formats.h"
 #include "toolkit/model/statistics.h"
 #include "toolkit/model/traits.h"
@@ -36,6 +36,16 @@ enum { GO_SECTION_BITS = 3 };
 
 static inline go_place go_place_of(go_section section, uint64_t row) {
   return row << GO_SECTION_BITS | section;
+}
+
+/* Viewers treat thread 0 specially, so the rows of procs count from 1. */
+static inline go_place go_place_of_proc(tml_id proc) {
+  return go_place_of(GO_SECTION_PROCS, tml_id_number(proc) + 1);
+}
+
+/* Before Go 1.22, events that no proc caused are given to procs from a million on. */
+static inline bool go_is_real_proc(tml_id proc) {
+  return tml_id_number(proc) < 1000000;
 }
 
 /* A goroutine has two rows, so that viewers show its regions just below its runs. */
@@ -99,11 +109,15 @@ typedef struct go_delay {
 /* Time that a goroutine has spent in a state, and that is yet to be sent. */
 typedef struct go_total {
   uint32_t reason;
-  int64_t time;
+  int64_t time; /* 1 more than was spent, so that a state of no length is sent too; or 0. */
 } go_total;
 
+static inline void go_add_time(go_total *total, int64_t time) {
+  total->time += time + !total->time;
+}
+
 /* One total for each of the three states with no reason, and the rest for waits. */
-enum { GO_TOTALS = 7 };
+enum { GO_TOTAL_RUNNABLE, GO_TOTAL_RUNNING, GO_TOTAL_SYSCALL, GO_TOTAL_WAITING, GO_TOTALS = 7 };
 
 typedef struct go_goroutine {
   uint64_t id;
@@ -182,6 +196,7 @@ typedef struct go_importer {
   tml_arg delay_labels[TML_MAX_ATTRIBUTION_LABELS];
   go_counters counters;
   go_focus focus;
+  tml_go_lookahead ahead; /* Holds `event`. */
 } go_importer;
 
 static inline go_goroutine *go_find_goroutine(const go_importer *self, tml_id id) {
@@ -222,9 +237,14 @@ uint32_t tml_go_import_word(go_importer *self, tml_string word);
 tml_bytes tml_go_import_phrase(go_importer *self, const char *head, uint32_t word);
 tml_bytes tml_go_import_name(go_importer *self, const go_goroutine *goroutine);
 
-static inline uint32_t tml_go_import_stack(go_importer *self, tml_calls stack) {
+static inline uint32_t tml_go_import_sampled_stack(go_importer *self, tml_calls stack) {
   uint32_t known = stack.id < self->stack_ids.count ? self->stack_ids.ids[stack.id] : 0;
   return known || !stack.count ? known : tml_go_import_new_stack(self, stack);
+}
+
+/* Totals need no stacks but those of samples. */
+static inline uint32_t tml_go_import_stack(go_importer *self, tml_calls stack) {
+  return self->adds_up ? 0 : tml_go_import_sampled_stack(self, stack);
 }
 
 /* tracks.c: rows, their names, and the slices that are open on them. */

@@ -4,26 +4,14 @@
  * if a syscall loses its proc. */
 #include "toolkit/go/import/importer.h"
 
-/* Before Go 1.22, events that no proc caused are given to procs from this number on. */
-enum { FIRST_FAKE_PROC = 1000000 };
-
-static bool is_real_proc(tml_id proc) {
-  return tml_id_number(proc) < FIRST_FAKE_PROC;
-}
-
-/* Viewers treat thread 0 specially, so the rows of procs count from 1. */
-static go_place place_of_proc(tml_id proc) {
-  return go_place_of(GO_SECTION_PROCS, tml_id_number(proc) + 1);
-}
-
 /* The row that the view asks for, else the nearest thing to it. */
 static go_place place_in_view(const go_importer *self, tml_id proc, tml_id thread,
                               const go_goroutine *goroutine) {
   tml_view view = self->options.view;
   if (view == TML_VIEW_GOROUTINE && goroutine)
     return go_place_of_goroutine(goroutine->id, false);
-  if (is_real_proc(proc) && (view != TML_VIEW_THREAD || tml_id_is_none(thread)))
-    return place_of_proc(proc);
+  if (go_is_real_proc(proc) && (view != TML_VIEW_THREAD || tml_id_is_none(thread)))
+    return go_place_of_proc(proc);
   return tml_id_is_none(thread) ? go_place_of(GO_SECTION_RUNTIME, GO_ROW_TIMERS)
                                 : go_place_of(GO_SECTION_THREADS, tml_id_number(thread));
 }
@@ -72,7 +60,7 @@ static go_place place_of_cause(const go_importer *self, const go_goroutine *targ
     return go_place_of(GO_SECTION_RUNTIME, GO_ROW_NETWORK);
   /* The scheduler runs timers between goroutines, and its monitor runs them with no proc. */
   bool has_row = !tml_id_is_none(event->goroutine) || self->options.view == TML_VIEW_THREAD ||
-                 (self->options.view == TML_VIEW_PROC && is_real_proc(event->proc));
+                 (self->options.view == TML_VIEW_PROC && go_is_real_proc(event->proc));
   return has_row ? tml_go_place_of_event(self) : go_place_of(GO_SECTION_RUNTIME, GO_ROW_TIMERS);
 }
 
@@ -142,7 +130,7 @@ static void start_run(go_importer *self, go_goroutine *goroutine, bool is_restat
 static bool has_row_to_run_on(const go_importer *self, tml_go_goroutine_state state) {
   const tml_go_event *event = self->event;
   return state == TML_GO_GOROUTINE_RUNNING || self->options.view == TML_VIEW_GOROUTINE ||
-         is_real_proc(event->proc) ||
+         go_is_real_proc(event->proc) ||
          (self->options.view == TML_VIEW_THREAD && !tml_id_is_none(event->thread));
 }
 

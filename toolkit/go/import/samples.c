@@ -28,7 +28,7 @@ void tml_go_take_sample(go_importer *self) {
               &(tml_event){TML_EVENT_SAMPLE, .start = self->now, .category = TML_TEXT("count"),
                            .name = TML_TEXT("cpu"), .args = labels,
                            .arg_count = goroutine ? tml_go_labels_of(self, goroutine, labels) : 0,
-                           .stack = tml_go_import_stack(self, self->event->stack),
+                           .stack = tml_go_import_sampled_stack(self, self->event->stack),
                            .cpu = TML_NO_CPU, .weight = 1});
 }
 
@@ -91,7 +91,7 @@ void tml_go_follow_delay(go_importer *self, go_goroutine *goroutine) {
   }
   if (is_delay(self->options.profile, change)) {
     emit_delay(self, goroutine);
-    *delay = (go_delay){self->now, .stack = tml_go_import_stack(self, self->event->stack),
+    *delay = (go_delay){self->now, .stack = tml_go_import_sampled_stack(self, self->event->stack),
                         .is_open = true};
   }
 }

@@ -86,7 +86,6 @@ static void pass_state(go_importer *self, go_goroutine *goroutine, const state *
 static const tml_go_goroutine_state plain_states[] = {
     TML_GO_GOROUTINE_RUNNABLE, TML_GO_GOROUTINE_RUNNING, TML_GO_GOROUTINE_SYSCALL};
 
-/* A total's time is 1 more than was spent, so that a state of no length is sent too. */
 static void pass_total(go_importer *self, go_goroutine *goroutine, size_t index, bool is_last) {
   go_total *total = &goroutine->totals[index];
   tml_go_goroutine_state which =
@@ -105,18 +104,16 @@ void tml_go_send_totals(go_importer *self, go_goroutine *goroutine) {
 
 /* Waits share a few totals, by the remainder of their reason. */
 static void add_to_total(go_importer *self, go_goroutine *goroutine) {
-  enum { PLAIN = TML_COUNT(plain_states) };
-  size_t index = goroutine->state == TML_GO_GOROUTINE_RUNNABLE  ? 0
-                 : goroutine->state == TML_GO_GOROUTINE_RUNNING ? 1
-                                                                : 2;
+  size_t index = goroutine->state == TML_GO_GOROUTINE_RUNNABLE  ? GO_TOTAL_RUNNABLE
+                 : goroutine->state == TML_GO_GOROUTINE_RUNNING ? GO_TOTAL_RUNNING
+                                                                : GO_TOTAL_SYSCALL;
   if (goroutine->state == TML_GO_GOROUTINE_WAITING) {
-    index = PLAIN + goroutine->reason % (GO_TOTALS - PLAIN);
+    index = GO_TOTAL_WAITING + goroutine->reason % (GO_TOTALS - GO_TOTAL_WAITING);
     if (goroutine->totals[index].reason != goroutine->reason)
       pass_total(self, goroutine, index, false);
     goroutine->totals[index].reason = goroutine->reason;
   }
-  go_total *total = &goroutine->totals[index];
-  total->time += self->now - goroutine->since + !total->time;
+  go_add_time(&goroutine->totals[index], self->now - goroutine->since);
 }
 
 /* Timers and the network are polled by whichever goroutine happens to pass, which is no cause. */

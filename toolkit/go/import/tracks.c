@@ -1,29 +1,11 @@
 /* The rows of the timeline. In whatever order a trace opens and closes slices, those of one row
  * come out nested, and of two that start together the outer comes out first. */
-#include "toolkit/go/import/importer.h"
+#include "toolkit/go/import/tracks.h"
 
 #include <stdlib.h>
 
-/* A row holds at most one slice of each kind: a run, and a syscall, an assist and a sweep in it. */
-enum { MAX_DEPTH = 4 };
-
-typedef struct closed_slice {
-  go_slice slice;
-  go_edge end;
-} closed_slice;
-
-typedef struct track {
-  go_place place;
-  int64_t floor; /* The latest edge of any slice. Nothing is dated back past it. */
-  bool is_used;
-  uint8_t depth, held_count;
-  uint64_t tallies[TML_EVENT_FLOW + 1]; /* By kind: the events that are yet to be sent as one. */
-  go_slice open[MAX_DEPTH];
-  closed_slice *held; /* NULL, or room for MAX_DEPTH that wait for an outer one of their start. */
-} track;
-
 void tml_go_tracks_init(go_importer *self) {
-  self->tracks = TML_KEYED(track);
+  self->tracks = TML_KEYED(go_track);
 }
 
 static go_section section_of(go_place place) {
@@ -74,26 +56,26 @@ static void name_row(go_importer *self, go_place place) {
     send_name(self, place, TML_EVENT_THREAD_NAME, tml_text(name), 0);
 }
 
-static void emit_on(go_importer *self, track *row, tml_event *event) {
+static void emit_on(go_importer *self, go_track *row, tml_event *event) {
   if (!row->is_used)
     name_row(self, row->place);
   row->is_used = true;
   tml_go_send(self, row->place, event);
 }
 
-static track *obtain_track(go_importer *self, go_place place) {
-  track *row = tml_keyed_obtain(&self->tracks, place);
+static go_track *obtain_track(go_importer *self, go_place place) {
+  go_track *row = tml_keyed_obtain(&self->tracks, place);
   tml_go_import_check(self, row);
   return row;
 }
 
 void tml_go_tally(go_importer *self, go_place place, tml_event_kind kind, uint64_t count) {
-  track *row = obtain_track(self, place);
+  go_track *row = obtain_track(self, place);
   if (row)
     row->tallies[kind] += count;
 }
 
-static void send_tallies(go_importer *self, track *row) {
+static void send_tallies(go_importer *self, go_track *row) {
   for (tml_event_kind kind = 0; kind < TML_COUNT(row->tallies); kind++)
     if (row->tallies[kind])
       emit_on(
@@ -107,7 +89,7 @@ void tml_go_emit(go_importer *self, go_place place, tml_event *event) {
     tml_go_send(self, place, event);
     return;
   }
-  track *row = obtain_track(self, place);
+  go_track *row = obtain_track(self, place);
   if (row)
     emit_on(self, row, event);
 }
@@ -154,7 +136,7 @@ tml_event tml_go_event_of_slice(go_importer *self, const go_slice *slice, const 
                      .end_stack = end->stack};
 }
 
-static void emit_slice(go_importer *self, track *row, const closed_slice *closed) {
+static void emit_slice(go_importer *self, go_track *row, const go_closed_slice *closed) {
   const go_slice *slice = &closed->slice;
   bool is_global = section_of(row->place) == GO_SECTION_RUNTIME;
   const go_goroutine *owner = is_global || (self->measures && !self->focus.is_set)
@@ -169,17 +151,17 @@ static void emit_slice(go_importer *self, track *row, const closed_slice *closed
   emit_on(self, row, &event);
 }
 
-static bool hold(go_importer *self, track *row, const closed_slice *closed) {
+static bool hold(go_importer *self, go_track *row, const go_closed_slice *closed) {
   if (!row->held)
-    row->held = calloc(MAX_DEPTH, sizeof *row->held);
-  if (!tml_go_import_check(self, row->held) || row->held_count == MAX_DEPTH)
+    row->held = calloc(GO_MAX_DEPTH, sizeof *row->held);
+  if (!tml_go_import_check(self, row->held) || row->held_count == GO_MAX_DEPTH)
     return false;
   row->held[row->held_count++] = *closed;
   return true;
 }
 
-static void emit_nested(go_importer *self, track *row, const go_edge *end) {
-  closed_slice closed = {row->open[row->depth], *end};
+static void emit_nested(go_importer *self, go_track *row, const go_edge *end) {
+  go_closed_slice closed = {row->open[row->depth], *end};
   int64_t start = closed.slice.start;
   if (row->depth && row->open[row->depth - 1].start == start && hold(self, row, &closed))
     return;
@@ -188,7 +170,7 @@ static void emit_nested(go_importer *self, track *row, const go_edge *end) {
     emit_slice(self, row, &row->held[--row->held_count]);
 }
 
-static inline void pop(go_importer *self, track *row, const go_edge *end) {
+static inline void pop(go_importer *self, go_track *row, const go_edge *end) {
   row->depth--;
   row->floor = end->time;
   if (self->adds_up)
@@ -198,7 +180,7 @@ static inline void pop(go_importer *self, track *row, const go_edge *end) {
 }
 
 /* Ends the slices from `depth` on at `time`, and leaves their continuations in `rest`. */
-static size_t cut(go_importer *self, track *row, size_t depth, int64_t time, go_slice *rest) {
+static size_t cut(go_importer *self, go_track *row, size_t depth, int64_t time, go_slice *rest) {
   size_t count = row->depth > depth ? row->depth - depth : 0;
   while (row->depth > depth) {
     const go_slice *top = &row->open[row->depth - 1];
@@ -213,7 +195,7 @@ static size_t cut(go_importer *self, track *row, size_t depth, int64_t time, go_
   return count;
 }
 
-static void push(track *row, const go_slice *slices, size_t count) {
+static void push(go_track *row, const go_slice *slices, size_t count) {
   for (size_t i = 0; i < count; i++) {
     row->open[row->depth++] = slices[i];
     row->floor = slices[i].start;
@@ -221,22 +203,23 @@ static void push(track *row, const go_slice *slices, size_t count) {
 }
 
 /* The depth of the row if there is none. */
-static size_t depth_of(const track *row, go_slice_kind kind) {
+static size_t depth_of(const go_track *row, go_slice_kind kind) {
   size_t depth = 0;
   while (depth < row->depth && row->open[depth].kind != kind)
     depth++;
   return depth;
 }
 
-static TML_COLD void close_under_others(go_importer *self, track *row, size_t depth,
+static TML_COLD void close_under_others(go_importer *self, go_track *row, size_t depth,
                                         const go_edge *end) {
-  go_slice rest[MAX_DEPTH];
+  go_slice rest[GO_MAX_DEPTH];
   size_t count = cut(self, row, depth + 1, end->time, rest);
   pop(self, row, end);
   push(row, rest, count);
 }
 
-static inline void close_on(go_importer *self, track *row, go_slice_kind kind, const go_edge *end) {
+static inline void close_on(go_importer *self, go_track *row, go_slice_kind kind,
+                            const go_edge *end) {
   size_t depth = depth_of(row, kind);
   if (depth + 1 == row->depth)
     pop(self, row, end);
@@ -245,20 +228,20 @@ static inline void close_on(go_importer *self, track *row, go_slice_kind kind, c
 }
 
 void tml_go_slice_close(go_importer *self, go_place place, go_slice_kind kind, const go_edge *end) {
-  track *row = tml_keyed_find(&self->tracks, place);
+  go_track *row = tml_keyed_find(&self->tracks, place);
   if (row)
     close_on(self, row, kind, end);
 }
 
 /* A run goes under whatever is open. */
 void tml_go_slice_open(go_importer *self, go_place place, go_slice slice) {
-  track *row = obtain_track(self, place);
+  go_track *row = obtain_track(self, place);
   if (!row)
     return;
   close_on(self, row, slice.kind, &(go_edge){.time = self->now});
   if (slice.start < row->floor)
     slice.start = row->floor;
-  go_slice rest[MAX_DEPTH];
+  go_slice rest[GO_MAX_DEPTH];
   size_t count =
       slice.kind == GO_SLICE_RUN && row->depth ? cut(self, row, 0, slice.start, rest) : 0;
   push(row, &slice, 1);
@@ -266,12 +249,12 @@ void tml_go_slice_open(go_importer *self, go_place place, go_slice slice) {
 }
 
 const go_slice *tml_go_slice_find(const go_importer *self, go_place place, go_slice_kind kind) {
-  const track *row = tml_keyed_find(&self->tracks, place);
+  const go_track *row = tml_keyed_find(&self->tracks, place);
   size_t depth = row ? depth_of(row, kind) : 0;
   return row && depth < row->depth ? &row->open[depth] : NULL;
 }
 
-static void clip_row(go_importer *self, track *row) {
+static void clip_row(go_importer *self, go_track *row) {
   while (row->depth)
     pop(self, row, &(go_edge){.time = self->now, .is_clipped = true});
   send_tallies(self, row);
@@ -284,7 +267,8 @@ void tml_go_tracks_clip(go_importer *self) {
 
 void tml_go_tracks_retire(go_importer *self, const go_goroutine *goroutine) {
   for (int for_regions = 0; for_regions < 2; for_regions++) {
-    track *row = tml_keyed_find(&self->tracks, go_place_of_goroutine(goroutine->id, for_regions));
+    go_track *row =
+        tml_keyed_find(&self->tracks, go_place_of_goroutine(goroutine->id, for_regions));
     if (!row)
       continue;
     clip_row(self, row);
@@ -300,6 +284,6 @@ void tml_go_tracks_retire(go_importer *self, const go_goroutine *goroutine) {
 
 void tml_go_tracks_free(go_importer *self) {
   for (size_t i = 0; i < self->tracks.count; i++)
-    free(((track *)tml_keyed_at(&self->tracks, i))->held);
+    free(((go_track *)tml_keyed_at(&self->tracks, i))->held);
   tml_keyed_free(&self->tracks);
 }

@@ -1,4 +1,5 @@
-/* The loop of v2.c once more, with all that is rare left out. It makes one event, or none at all.
+/* The loop of v2.c once more, with all that is rare left out. It makes a few events, or none at
+ * all.
  *
  * It has the same heap, rules and links, so it cannot accept more. It gains its speed by choosing
  * on a record's tag once, for the decoder and the rule together, and by letting the earliest thread
@@ -11,7 +12,8 @@
 /* What a record on the fast path needs beyond its thread. */
 typedef struct fast_path {
   tml_go_v2 *v2;
-  tml_go_event *event; /* To make; or NULL, and then the links are followed here. */
+  bool makes_events;
+  tml_go_event *event, *end; /* The room that is left for them. */
   tml_go_links *links;
   uint64_t index;
   int64_t time; /* As its event would have it. */
@@ -36,16 +38,14 @@ static TML_HOT_INLINE bool follow_links(const fast_path *fast, tml_go_event *eve
 #define TAKE_WITH(rule, NAME, name)                                                                \
   case TML_GO_QUICK_##NAME##_TAG: {                                                                \
     tml_go2_record record;                                                                         \
-    tml_go_event unseen;                                                                           \
+    tml_go_event unseen, *event = fast->makes_events ? fast->event : &unseen;                      \
     if (!tml_go_quick_##name(at, entries, &record) ||                                              \
         tml_go_missing_context(thread, TML_GO_QUICK_##NAME##_NEEDS) ||                             \
         rule(&v2->state, thread, &record, &v2->outcome) != TML_GO_APPLIED)                         \
       return false;                                                                                \
-    if (fast->event)                                                                               \
-      return tml_go_quick_lift_##name(&record, facts, entries, fast->event);                       \
-    unseen.goroutine = goroutine;                                                                  \
-    return tml_go_quick_lift_##name(&record, facts, entries, &unseen) &&                           \
-           (!tml_go_links_concern(&unseen) || follow_links(fast, &unseen));                        \
+    event->goroutine = goroutine;                                                                  \
+    return tml_go_quick_lift_##name(&record, facts, entries, event) &&                             \
+           (!tml_go_links_concern(event) || follow_links(fast, event));                            \
   }
 #define TAKE(NAME, name) TAKE_WITH(tml_go_on_##name, NAME, name)
 #define TAKE_STATELESS(NAME, name) TAKE_WITH(needs_no_rule, NAME, name)
@@ -57,11 +57,10 @@ static TML_HOT_INLINE bool take_record(const fast_path *fast, tml_go_thread *thr
   const tml_entries *entries = &v2->generation.entries;
   const tml_go_facts *facts = &v2->outcome.facts;
   tml_id goroutine = thread->goroutine;
-  if (fast->event) {
+  if (fast->makes_events) {
     fast->event->time = fast->time;
     fast->event->thread = thread->id;
     fast->event->proc = thread->proc ? thread->proc->id : (tml_id){0};
-    fast->event->goroutine = goroutine;
     fast->event->implied = false;
   }
   switch (tag) {
@@ -88,7 +87,11 @@ static TML_HOT_INLINE bool read_head(const tml_go_cursor *cursor, const uint8_t 
   return cursor->in.end - *at >= TML_GO_QUICK_ROOM && tml_go_quick_head(at, tag, head);
 }
 
-/* Runs the earliest thread until another is due or the event is made, and returns true; or until
+static TML_HOT_INLINE bool is_full(const fast_path *fast) {
+  return fast->makes_events && fast->event == fast->end;
+}
+
+/* Runs the earliest thread until another is due or the room is used up, and returns true; or until
  * v2.c is needed. */
 static TML_HOT_INLINE bool run_earliest_thread(fast_path *fast) {
   tml_go_v2 *v2 = fast->v2;
@@ -108,15 +111,20 @@ static TML_HOT_INLINE bool run_earliest_thread(fast_path *fast) {
 
   bool is_stopped = time > due;
   while (!is_stopped) {
-    fast_path next = {v2, fast->event, fast->links, fast->index,
+    fast_path next = {v2,
+                      fast->makes_events,
+                      fast->event,
+                      fast->end,
+                      fast->links,
+                      fast->index,
                       time > fast->time ? time : fast->time + 1};
     is_stopped = !take_record(&next, thread, tag, &at);
     if (TML_UNLIKELY(is_stopped))
       break;
     fast->time = next.time;
     fast->index++;
-    if (fast->event)
-      v2->last_offset = tml_go_cursor_offset(cursor);
+    if (fast->makes_events)
+      fast->event++;
     start = at;
     is_stopped =
         !read_head(cursor, &at, &tag, &head) || !tml_go_add_ticks(&v2->generation, &time, head.dt);
@@ -124,7 +132,7 @@ static TML_HOT_INLINE bool run_earliest_thread(fast_path *fast) {
       v2->spent = cursor;
       v2->spent_place = 0;
     }
-    if (fast->event || time > due)
+    if (is_full(fast) || time > due)
       break;
   }
 
@@ -139,33 +147,28 @@ static TML_HOT_INLINE bool run_earliest_thread(fast_path *fast) {
   return !is_stopped;
 }
 
-static TML_HOT_INLINE bool is_fast_path_open(const tml_go_v2 *v2) {
-  return v2->steps_taken >= v2->outcome.count && !v2->generation.is_renumbered;
-}
-
-tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event, tml_error *error) {
-  if (TML_UNLIKELY(!is_fast_path_open(v2)))
-    return tml_go_v2_step(v2, event, error);
-  tml_status status = TML_UNLIKELY(v2->spent) ? tml_go_v2_settle(v2, error) : TML_OK;
-  if (TML_UNLIKELY(status != TML_OK))
-    return status;
-  fast_path fast = {v2, event, NULL, 0, v2->last_time};
-  if (TML_LIKELY(v2->heap.count))
-    run_earliest_thread(&fast);
-  v2->last_time = fast.time;
-  return TML_LIKELY(fast.index) ? TML_OK : tml_go_v2_step(v2, event, error);
-}
-
-tml_status tml_go_v2_check(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_error *error) {
-  if (!is_fast_path_open(v2))
+static TML_HOT_INLINE tml_status run_threads(fast_path fast, uint64_t *count, tml_error *error) {
+  tml_go_v2 *v2 = fast.v2;
+  if (TML_UNLIKELY(v2->steps_taken < v2->outcome.count || v2->generation.is_renumbered))
     return TML_OK;
-  tml_status status = tml_go_v2_settle(v2, error);
-  if (status != TML_OK || !v2->heap.count)
+  tml_status status = TML_UNLIKELY(v2->spent) ? tml_go_v2_settle(v2, error) : TML_OK;
+  if (TML_UNLIKELY(status != TML_OK || !v2->heap.count))
     return status;
-  fast_path fast = {v2, NULL, links, *count, v2->last_time};
-  while (run_earliest_thread(&fast))
+  fast.index = *count;
+  fast.time = v2->last_time;
+  while (run_earliest_thread(&fast) && !is_full(&fast))
     continue;
   v2->last_time = fast.time;
   *count = fast.index;
   return TML_OK;
+}
+
+tml_status tml_go_v2_read(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_go_event *events,
+                          size_t capacity, tml_error *error) {
+  return run_threads((fast_path){v2, true, events, events + capacity, .links = links}, count,
+                     error);
+}
+
+tml_status tml_go_v2_check(tml_go_v2 *v2, tml_go_links *links, uint64_t *count, tml_error *error) {
+  return run_threads((fast_path){v2, .links = links}, count, error);
 }

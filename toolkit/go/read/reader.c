@@ -57,12 +57,13 @@ static tml_status link_event(tml_go_reader *reader) {
   return status;
 }
 
-tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event, tml_error *error) {
+/* The way that serves every record of every version. */
+static tml_status take_step(tml_go_reader *reader, const tml_go_event **event, tml_error *error) {
   tml_status status = reader->stop.status;
-  if (TML_LIKELY(status == TML_OK))
+  if (status == TML_OK)
     status = reader->v1
                  ? tml_go_v1_next(reader->v1, &reader->event, &reader->v1_offset, &reader->stop)
-                 : tml_go_v2_next(&reader->v2, &reader->event, &reader->stop);
+                 : tml_go_v2_step(&reader->v2, &reader->event, &reader->stop);
   if (status == TML_OK && tml_go_links_concern(&reader->event))
     status = link_event(reader);
   if (TML_LIKELY(status == TML_OK)) {
@@ -73,6 +74,31 @@ tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event,
   reader->stop.status = status;
   if (status != TML_END)
     *error = reader->stop;
+  return status;
+}
+
+/* How many events the fast path gave. */
+static inline size_t read_quickly(tml_go_reader *reader, tml_go_event *room, size_t capacity) {
+  uint64_t first = reader->count;
+  if (TML_LIKELY(!reader->v1 && reader->stop.status == TML_OK))
+    reader->stop.status =
+        tml_go_v2_read(&reader->v2, &reader->links, &reader->count, room, capacity, &reader->stop);
+  return (size_t)(reader->count - first);
+}
+
+tml_status tml_go_reader_next(tml_go_reader *reader, const tml_go_event **event, tml_error *error) {
+  if (TML_UNLIKELY(!read_quickly(reader, &reader->event, 1)))
+    return take_step(reader, event, error);
+  *event = &reader->event;
+  return TML_OK;
+}
+
+tml_status tml_go_reader_next_many(tml_go_reader *reader, tml_go_lookahead *ahead,
+                                   tml_error *error) {
+  size_t count = read_quickly(reader, ahead->room, TML_COUNT(ahead->room));
+  ahead->first = ahead->room;
+  tml_status status = count ? TML_OK : take_step(reader, &ahead->first, error);
+  ahead->end = ahead->first + (count ? count : status == TML_OK);
   return status;
 }
 

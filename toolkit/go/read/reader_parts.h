@@ -17,6 +17,16 @@ struct tml_go_reader {
   tml_file file;
 };
 
+typedef struct tml_go_lookahead {
+  const tml_go_event *first, *end;
+  tml_go_event room[32];
+} tml_go_lookahead;
+
+/* As tml_go_reader_next, but gives at least one event, which is quicker. The reader is then ahead
+ * of all but the last, so the type that a task's end borrows from its begin must not be read. */
+TML_MUST_USE tml_status tml_go_reader_next_many(tml_go_reader *reader, tml_go_lookahead *ahead,
+                                                tml_error *error);
+
 /* As tml_go_reader_next, but the events before the next Sync are only checked, which is quicker. */
 TML_MUST_USE tml_status tml_go_reader_next_sync(tml_go_reader *reader, const tml_go_event **event,
                                                 tml_error *error);

@@ -1,5 +1,4 @@
-/* Internal: the events of a trace from Go 1.22 on, in order. Tasks and regions are not yet linked.
- */
+/* Internal: the events of a trace from Go 1.22 on, in order. */
 #ifndef TML_GO_READ_V2_H
 #define TML_GO_READ_V2_H
 
@@ -42,7 +41,7 @@ typedef struct tml_go_v2 {
   size_t samples_taken;
   int64_t sample_time; /* The next sample's, or INT64_MAX. */
   int64_t last_time;
-  uint64_t last_offset; /* Of the last record of a thread that gave an event. */
+  uint64_t last_offset; /* Of the last record of a thread that a step took. */
   uint64_t looks_left;
   uint64_t syncs;
   uint64_t progress; /* Where the last generation ends that was read to its end. */
@@ -52,18 +51,20 @@ typedef struct tml_go_v2 {
   tml_go_loader loader;
 } tml_go_v2;
 
-/* Not to be called again once it has returned anything but TML_OK. */
-TML_MUST_USE TML_NO_NULLS tml_status tml_go_v2_next(tml_go_v2 *v2, tml_go_event *event,
-                                                    tml_error *error);
-
-/* The same, by the way that serves every record. */
+/* The next event, not yet linked. Not to be called again once it has returned anything but TML_OK.
+ */
 TML_MUST_USE tml_status tml_go_v2_step(tml_go_v2 *v2, tml_go_event *event, tml_error *error);
 
 /* Moves on the cursor whose record has given all its events, if there is one. */
 TML_MUST_USE tml_status tml_go_v2_settle(tml_go_v2 *v2, tml_error *error);
 
-/* Orders, validates and links events without making them, up to one that tml_go_v2_next must give.
- * `*count` is the index of the next event. */
+/* The fast path: gives linked events until `capacity`, which is not 0, is reached, or up to one
+ * that needs a step. That may be the first. `*count` is the index of the next event. */
+TML_MUST_USE TML_NO_NULLS tml_status tml_go_v2_read(tml_go_v2 *v2, tml_go_links *links,
+                                                    uint64_t *count, tml_go_event *events,
+                                                    size_t capacity, tml_error *error);
+
+/* The same with no bound, since it makes no events. */
 TML_MUST_USE tml_status tml_go_v2_check(tml_go_v2 *v2, tml_go_links *links, uint64_t *count,
                                         tml_error *error);
 
