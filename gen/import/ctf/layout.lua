@@ -5,12 +5,11 @@
 local fault = require("gen.import.ctf.fault")
 local names = require("gen.import.ctf.names")
 local position = require("gen.import.ctf.position")
+local tests_of = require("gen.import.ctf.choice")
 
 local MAX_ALIGN = 512
 -- A type that has a name can be used many times over, so the metadata's size does not bound these.
 local MAX_FIELDS, MAX_LABELS = 100000, 100000
--- The most values that a variant's option may have, unless they are one range.
-local MAX_LISTED = 64
 
 -- A field, an `align` or a `when`. Further members are the field's options.
 ---@class CtfEntry
@@ -256,29 +255,6 @@ function KINDS.struct(sheet, slot, path)
   table.remove(sheet.open)
 end
 
--- The tests that a tag has one of these labels. Nil if it never does.
----@param tag CtfSlot
----@param labels CtfLabel[]
----@param line integer
----@return string?
-local function tests_of(tag, labels, line)
-  local mask, name, values = -1 >> 64 - tag.type.size, tag.entry.name, {}
-  for _, label in ipairs(labels) do
-    local low, high = label.low & mask, label.high & mask
-    if #labels == 1 and math.ult(low, high) then
-      local tests = { low ~= 0 and ('atleast("%s", %s)'):format(name, names.number(low)) or nil }
-      tests[#tests + 1] = high ~= mask and ('below("%s", %s)'):format(name, names.number(high + 1)) or nil
-      return tests[1] and table.concat(tests, ", ") or ('atleast("%s", 0)'):format(name)
-    elseif not math.ult(label.high - label.low, MAX_LISTED) or #values > MAX_LISTED then
-      fault(line, "an option is chosen by one range, or by %d values at most", MAX_LISTED)
-    end
-    for step = 0, label.high - label.low do
-      table.insert(values, names.number(low + step & mask))
-    end
-  end
-  return values[1] and ('is("%s", %s)'):format(name, table.concat(values, ", ")) or nil
-end
-
 function KINDS.variant(sheet, slot, path, line)
   local tag = sheet:resolve(slot.type.tag or fault(line, "this variant has no <tag>"), line)
   local by_name, entries, start, ends = {}, sheet.entries, sheet.at, nil
@@ -292,13 +268,14 @@ function KINDS.variant(sheet, slot, path, line)
   for _, field in ipairs(slot.type.fields) do
     local plain = names.plain(field.name)
     local labels = by_name[field.name] or by_name[plain] or by_name["_" .. field.name] or {}
-    local when = { tests = tests_of(tag, labels, field.line), entries = {}, line = field.line }
+    local when = { entries = {}, line = field.line }
     sheet:count_field(field.line)
-    if when.tests then
+    if labels[1] then
       sheet.entries, sheet.at = when.entries, start
       slot.inner[field.name] = sheet:lay(field.type, within(path, plain), field.line)
       table.insert(slot.options, { when = when, labels = labels, slot = slot.inner[field.name] })
-      entries[#entries + 1] = when.entries[1] and when or nil
+      when.tests = when.entries[1] and tests_of(assert(entry.name), tag.type.size, labels, field.line)
+      entries[#entries + 1] = when.tests and when or nil
       ends = position.either(ends or sheet.at, sheet.at)
     end
   end
@@ -331,7 +308,10 @@ function Sheet:group(item, path, line)
   if item.align > 1 and item.align < 8 then
     fault(line, "items that are aligned to %d bits are not supported", item.align)
   end
-  sheet:lay(item, item.kind == "struct" and "" or "value", line)
+  local slot = sheet:lay(item, item.kind == "struct" and "" or "value", line)
+  if slot.entry then
+    slot.entry.shown_as = "[]"
+  end
   sheet:drop_idle_align(sheet.at)
   if not next(sheet.taken) then
     return nil
@@ -355,7 +335,9 @@ function KINDS.array(sheet, slot, path, line)
   else
     slot.entry = sheet:add_field(path, line, ("array(%s)"):format(sheet:number_type(item)))
     sheet:describe_number(slot.entry, item, path)
-    slot.entry.holds = item.size == 8 and "payload" or slot.entry.holds
+    -- Bytes may be anything, and the parts of a network's address are too small for a pseudonym.
+    local is_private = item.size == 8 or not slot.entry.holds and path:find("addr")
+    slot.entry.holds = is_private and "payload" or slot.entry.holds
   end
   if slot.entry then
     slot.entry[slot.entry.type == "bytes" and "len" or "count"] = count

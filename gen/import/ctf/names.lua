@@ -50,6 +50,8 @@ end
 ---@param text string
 ---@return string
 function names.field(taken, text)
+  -- The end of a long path says more than its start.
+  text = #text > MAX_STEM and text:sub(-MAX_STEM - 1):match("%.(.+)") or text
   local stem = stem_of(text, "field")
   local is_own = c_names.OWN_MEMBERS[stem] or stem == "version"
   return claim(taken, is_own and stem .. "_field" or stem, tostring)

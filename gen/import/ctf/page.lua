@@ -22,8 +22,10 @@ end
 ---@param text string
 ---@param ... any What its format takes.
 function Page:line(origin, text, ...)
-  table.insert(self.lines, text:format(...))
-  table.insert(self.origins, origin)
+  for line in (text:format(...) .. "\n"):gmatch("(.-)\n") do
+    table.insert(self.lines, line)
+    table.insert(self.origins, origin)
+  end
 end
 
 -- The first line of a declaration.

@@ -5,6 +5,8 @@ local names = require("gen.import.ctf.names")
 
 local rows = {}
 
+local MAX_ROW_WIDTH = 100
+
 -- An event while its rows are made.
 ---@class CtfRowScope
 ---@field framing CtfFraming
@@ -35,6 +37,17 @@ local function text(event, name)
   return wire(Sheet.find_text(event.fields, name))
 end
 
+-- A table of the spec, with a line for each part if they are too long for one.
+---@param parts string[]
+---@return string
+local function table_of(parts)
+  local line = table.concat(parts, ", ")
+  if #line <= MAX_ROW_WIDTH then
+    return parts[1] and ("{ %s }"):format(line) or "{}"
+  end
+  return ("{\n  %s,\n}"):format((table.concat(parts, ",\n"):gsub("\n", "\n  ")))
+end
+
 -- Members are pairs of a name and a source. One with no source is left out.
 ---@param members [string, string?][]
 ---@return string
@@ -43,7 +56,7 @@ local function braces(members)
   for _, member in ipairs(members) do
     parts[#parts + 1] = member[2] and ("%s = %s"):format(member[1], member[2]) or nil
   end
-  return parts[1] and ("{ %s }"):format(table.concat(parts, ", ")) or "{}"
+  return table_of(parts)
 end
 
 -- A row on the event's own thread.
@@ -91,7 +104,7 @@ local function state_of(event, column)
     cases[#cases + 1] = state[column]
       and ('when(is("%s", %s)) { "%s" }'):format(entry.name, state[1], state[column])
   end
-  return ("first { %s }"):format(table.concat(cases, ", "))
+  return "first " .. table_of(cases)
 end
 
 ---@param event CtfRowScope
@@ -154,6 +167,18 @@ local function begins(category, field)
   end
 end
 
+-- For the names that old kernels and tracers use, which others use too: they hold only in a stream
+-- that has, or that lacks, some other event.
+---@param other string
+---@param is_there boolean
+---@param make fun(event: CtfRowScope, part: string): string[]?
+---@return fun(event: CtfRowScope, part: string): string[]?
+local function given(other, is_there, make)
+  return function(event, part)
+    return (event.framing.stream.has_event[other] == true) == is_there and make(event, part) or nil
+  end
+end
+
 ---@param event CtfRowScope
 ---@return string[]
 local function ends(event)
@@ -187,6 +212,8 @@ local KNOWN = {
   { "^sched:sched_switch$", switch },
   { "^sched_waking$", waking },
   { "^sched:sched_waking$", waking },
+  { "^sched_wakeup$", given("sched_waking", false, waking) },
+  { "^sched:sched_wakeup$", given("sched:sched_waking", false, waking) },
   { "^sched_wakeup_new$", waking },
   { "^sched:sched_wakeup_new$", waking },
   { "^sched_process_fork$", naming("child_comm", "child_tid", "child_pid") },
@@ -196,6 +223,9 @@ local KNOWN = {
   { "^compat_syscall_entry_(.+)", begins("syscall") },
   { "^syscalls:sys_enter_(.+)", begins("syscall") },
   { "^raw_syscalls:sys_enter$", begins("syscall", "id") },
+  { "^sys_(.+)", given("exit_syscall", true, begins("syscall")) },
+  { "^compat_sys_(.+)", given("exit_syscall", true, begins("syscall")) },
+  { "^exit_syscall$", ends },
   { "^syscall_exit_.", ends },
   { "^compat_syscall_exit_.", ends },
   { "^syscalls:sys_exit_.", ends },

@@ -15,6 +15,7 @@ local MAX_STREAMS, MAX_EVENTS = 256, 8000
 ---@field block CtfBlock
 ---@field id integer
 ---@field events CtfEvent[]
+---@field has_event table<string, true> By name.
 
 ---@class CtfEvent
 ---@field block CtfBlock
@@ -66,7 +67,8 @@ local function assemble(blocks)
   local implicit = { kind = "stream", line = block.line, values = {}, types = {} }
   local streams, events = {}, {}
   for i, given in ipairs(blocks.stream[1] and blocks.stream or { implicit }) do
-    trace.streams[i] = { block = given, id = types.number(given, "id") or 0, events = {} }
+    local id = types.number(given, "id") or 0
+    trace.streams[i] = { block = given, id = id, events = {}, has_event = {} }
     events[trace.streams[i]] = {}
     claim_id(streams, trace.streams[i])
   end
@@ -77,6 +79,7 @@ local function assemble(blocks)
     local event = { block = given, id = types.number(given, "id") or 0, name = tostring(name) }
     claim_id(events[stream], event)
     table.insert(stream.events, event)
+    stream.has_event[event.name] = true
   end
   return trace
 end
