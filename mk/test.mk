@@ -12,7 +12,7 @@ SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/*_test.c)))))
 GENERATED_SUITES := $(sort $(basename $(notdir $(wildcard generated/*/*_test.c))))
 SCRIPTS := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/test.sh)))))
 RESULTS = $(BUILD)/results
-RUN_SUITE = PATH="$(abspath $(BUILD)):$$PATH" BUILD="$(abspath $(BUILD))" tests/support/run-suite $(RESULTS)
+RUN_SUITE = PATH="$(abspath $(BUILD)):$$PATH" XDG_CACHE_HOME="$(abspath $(BUILD))/cache" BUILD="$(abspath $(BUILD))" tests/support/run-suite $(RESULTS)
 SANITIZED = --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' RESULTS=$(RESULTS) VARIANT=-sanitized
 
 .SECONDEXPANSION:

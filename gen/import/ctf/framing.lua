@@ -20,7 +20,7 @@ local PACKET_START = position.new(1 << 16)
 ---@field context table<string, CtfSlot> The fields that all of the stream's events have.
 ---@field tag string?
 ---@field clocks table<string, true> Those that its times name. "" is that of a time that names none.
----@field running table<string, true> The running values that its fields set.
+---@field running table<string, boolean> The running values that its fields set.
 
 ---@param entry CtfEntry?
 ---@param options table<string, any>
@@ -47,6 +47,9 @@ function framing.packet_header(library)
     uuid.type, uuid.len, uuid.count = "bytes", uuid.count, nil
     uuid.holds, uuid.show, uuid.enum = "label", nil, nil
   end
+  -- LTTng may spread one stream over several files.
+  local instance = mark(Sheet.find(slots, "stream_instance_id"), { sets = "stream" })
+  library.names_streams = instance ~= nil
   local tag = mark(Sheet.find(slots, "stream_id"), { tag = true })
   if trace.streams[2] and not tag then
     fault(trace.block.line, 'with several streams, "packet.header" needs a "stream_id"')
@@ -129,7 +132,7 @@ end
 ---@return CtfFraming
 function framing.of_stream(header, stream)
   local library = header.library
-  local made = { stream = stream, clocks = {}, running = {} }
+  local made = { stream = stream, clocks = {}, running = { stream = library.names_streams } }
   made.packet = Sheet.new(library, header.at, header, true)
   lay_packet_context(made)
   made.event = Sheet.new(library, position.new(1), made.packet)

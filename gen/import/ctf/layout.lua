@@ -39,6 +39,7 @@ local MAX_FIELDS, MAX_LABELS = 100000, 100000
 ---@field known_enums table<string, string> By their text.
 ---@field field_count integer
 ---@field label_count integer
+---@field names_streams boolean? Each packet says which stream it belongs to.
 ---@field needs_packets boolean? Something counts from the start of a packet.
 
 -- One frame, record or group, while it is laid out.

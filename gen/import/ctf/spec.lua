@@ -11,6 +11,7 @@ local types = require("gen.import.ctf.types")
 local NANOSECONDS = 1000000000
 local RUNNING = {
   { "cpu", 'shown_as = "cpu_id"' },
+  { "stream", 'role = "stream"' },
   { "sequence", 'role = "sequence"' },
   { "dropped", 'role = "dropped"' },
 }
