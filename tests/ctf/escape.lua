@@ -55,7 +55,8 @@ local function shape_of(metadata)
       end
     end
   end
-  return table.concat(shape, " ")
+  -- So may a comma end a list that takes several lines.
+  return (table.concat(shape, " "):gsub(", }", "}"))
 end
 
 math.randomseed(assert(math.tointeger(tonumber(arg[1]))))

@@ -63,11 +63,11 @@ test_a_stream_that_is_cut_short_costs_only_its_last_packet() {
   cp -r "$fixtures/barectf" trace
   truncate -s -10 trace/motor
   exits 3 tracemill events trace
-  said 'trace/motor: offset 960' 'line="café"'
+  said 'trace/motor: offset 768' 'line="café"'
   tracemill repair trace -o whole
   is_valid whole
   cmp whole/host trace/host
-  cmp whole/motor <(head -c 960 trace/motor)
+  cmp whole/motor <(head -c 768 trace/motor)
 }
 
 # count_of KEY: a count in the summary that was said.
@@ -97,20 +97,20 @@ packet() {
 comm() { printf '"%s%s"' "$1" "$(printf '\\x00%.0s' $(seq $((16 - ${#1}))))"; }
 
 test_a_syscall_belongs_to_the_thread_that_its_cpu_switched_to() {
-  local switch="prev_prio=20 next_prio=20 prev_comm=$(comm idle) next_comm=$(comm editor) id_escaped=0"
+  local switch="prev_prio=20 next_prio=20 prev_comm=$(comm idle) next_comm=$(comm editor)"
   stream cpu0 <<END
 $(packet 0 0 0 1000)
   SchedSwitch v_compact_timestamp=1100 prev_tid=0 prev_state=0 next_tid=42 $switch
-  SyscallEntryOpenat id_escaped=0 v_compact_timestamp=1200 dfd=-100 filename="/etc/motd"
+  SyscallEntryOpenat v_compact_timestamp=1200 dfd=-100 filename="/etc/motd"
   SchedSwitch v_compact_timestamp=1300 prev_tid=42 prev_state=2 next_tid=7 $switch
-  SchedWaking id_escaped=0 v_compact_timestamp=1400 comm=$(comm editor) tid=42 prio=20 target_cpu=1
+  SchedWaking v_compact_timestamp=1400 comm=$(comm editor) tid=42 prio=20 target_cpu=1
 END
   stream cpu1 <<END
 $(packet 1 0 0 1000)
   SchedSwitch v_compact_timestamp=1500 prev_tid=0 prev_state=0 next_tid=42 $switch
-  SyscallExitOpenat id_escaped=1 v_extended_timestamp=1700 ret=3
-  NetIfRx id_escaped=0 v_compact_timestamp=1800 version=4 length=5 protocol=6 saddr=[0xfe80,1] transport_tcp_port=443
-  NetIfRx id_escaped=0 v_compact_timestamp=1850 version=4 length=5 protocol=17 saddr=[0xfe80,1]
+  SyscallExitOpenat v_extended_timestamp=1700 ret=3
+  NetIfRx v_compact_timestamp=1800 version=4 length=5 protocol=6 saddr=[0xfe80,1] transport_tcp_port=443
+  NetIfRx v_compact_timestamp=1850 version=4 length=5 protocol=17 saddr=[0xfe80,1]
 END
   is_valid trace
   exits 0 tracemill spans --json trace
@@ -143,7 +143,7 @@ test_each_type_reads_as_the_specification_lays_it_out() {
   tracemill events --json trace | sed 's/^{"time_ns":null,"record"://; s/"fields"://' | diff - <(
     cat <<'END'
 "bits",{"high":5,"middle":-2,"low":1,"little":197121,"real":1.5}}
-"a:nested one",{"at.x":1,"at.y":-2,"both":[3,4],"path":[{"x":5,"y":6}],"names":["a",""],"row":[7,8,9],"first":"red","second":"dark_blue","third":12}}
+"a:nested one",{"count":1,"at.x":1,"at.y":-2,"both":[3,4],"path":[{"x":5,"y":6}],"names":["a",""],"row":[7,8,9],"first":"red","second":"dark_blue","third":12}}
 "choice",{"kind":"large","value.large":256}}
 "choice",{"kind":246,"value.small":7}}
 "choice",{"kind":80,"value.small":8}}
@@ -189,11 +189,11 @@ test_each_limit_is_refused_by_name() {
   with_fields "byte $(printf 'x%.0s' {1..5000});" | refused 'longer than the limit of 4096'
   with_fields 'byte x; integer { size = 8; align = 1024; } y;' | refused 'above the limit of 512'
   seq -f 'event { name = e; id = %g; };' 8001 | refused '8000 of event'
-  # Thirty lines that would unfold to 2^30 fields.
+  # These few lines would unfold to 2^28 fields.
   {
     echo 'struct s0 { byte a; };'
-    for i in {1..30}; do echo "struct s$i { struct s$((i - 1)) a, b; };"; done
-    with_fields 'struct s30 x;'
+    for i in {1..28}; do echo "struct s$i { struct s$((i - 1)) a, b; };"; done
+    with_fields 'struct s28 x;'
   } | refused 'more fields than the limit of 100000'
 }
 

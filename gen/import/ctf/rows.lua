@@ -142,18 +142,21 @@ local function waking(event)
   return woken and { "Waking " .. braces(members) }
 end
 
--- An instant that also tells a thread's name and process.
+-- An event that is there to tell a thread's name and process, so that any cut keeps it.
 ---@param name string
----@param thread string
----@param process string
----@return fun(event: CtfRowScope): string[]
-local function naming(name, thread, process)
+---@return fun(event: CtfRowScope): string[]?
+local function naming(name)
   return function(event)
-    return {
-      on_thread(event, "Instant"),
-      thread_name(text(event, name), number(event, thread), number(event, process)),
-    }
+    local row = thread_name(text(event, name), number(event, "tid"), number(event, "pid"))
+    return row and { row }
   end
+end
+
+---@param event CtfRowScope
+---@return string[]
+local function fork(event)
+  local thread, process = number(event, "child_tid"), number(event, "child_pid")
+  return { on_thread(event, "Instant"), thread_name(text(event, "child_comm"), thread, process) }
 end
 
 -- A span is called after the part of the event's name that its pattern captures, or else after a field.
@@ -216,9 +219,9 @@ local KNOWN = {
   { "^sched:sched_wakeup$", given("sched:sched_waking", false, waking) },
   { "^sched_wakeup_new$", waking },
   { "^sched:sched_wakeup_new$", waking },
-  { "^sched_process_fork$", naming("child_comm", "child_tid", "child_pid") },
-  { "^lttng_statedump_process_state$", naming("name", "tid", "pid") },
-  { "^perf_comm$", naming("comm", "tid", "pid") },
+  { "^sched_process_fork$", fork },
+  { "^lttng_statedump_process_state$", naming("name") },
+  { "^perf_comm$", naming("comm") },
   { "^syscall_entry_(.+)", begins("syscall") },
   { "^compat_syscall_entry_(.+)", begins("syscall") },
   { "^syscalls:sys_enter_(.+)", begins("syscall") },

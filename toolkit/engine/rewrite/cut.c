@@ -75,13 +75,19 @@ static bool is_now(const cutter *self, const tml_walk *walk) {
          tml_cut_holds(self->window, time, 0);
 }
 
+/* A name holds at any time. But in some formats every event repeats its thread's, so a record that
+ * is an event too goes by its time. */
 static bool wants_a_row(const cutter *self, const tml_walk *walk, const tml_row *row) {
-  int64_t start, end;
-  for (; row; row = tml_walk_next_row(walk, row))
-    if (tml_row_is_name(row) || (tml_row_times(walk, row, &start, &end) &&
-                                 tml_cut_holds(self->window, start, end > start ? end - start : 0)))
+  bool only_names = true;
+  for (int64_t start, end; row; row = tml_walk_next_row(walk, row)) {
+    if (tml_row_is_name(row))
+      continue;
+    if (tml_row_times(walk, row, &start, &end) &&
+        tml_cut_holds(self->window, start, end > start ? end - start : 0))
       return true;
-  return false;
+    only_names = false;
+  }
+  return only_names;
 }
 
 static bool is_in_batch(const tml_walk *walk) {
