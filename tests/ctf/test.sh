@@ -109,8 +109,8 @@ END
 $(packet 1 0 0 1000)
   SchedSwitch v_compact_timestamp=1500 prev_tid=0 prev_state=0 next_tid=42 $switch
   SyscallExitOpenat v_extended_timestamp=1700 ret=3
-  NetIfRx v_compact_timestamp=1800 version=4 length=5 protocol=6 saddr=[0xfe80,1] transport_tcp_port=443
-  NetIfRx v_compact_timestamp=1850 version=4 length=5 protocol=17 saddr=[0xfe80,1]
+  NetIfRx v_compact_timestamp=1800 version_field=4 length=5 protocol=6 saddr=[0xfe80,1] transport_tcp_port=443
+  NetIfRx v_compact_timestamp=1850 version_field=4 length=5 protocol=17 saddr=[0xfe80,1]
 END
   is_valid trace
   exits 0 tracemill spans --json trace
