@@ -50,7 +50,7 @@ $(SUITES:%=test-%): $(if $(CLI_SOURCES),$(BUILD)/tracemill)
 $(SUITES:%=test-%) $(GENERATED_SUITES:%=test-%): test-%: $(BUILD)/tests/%
 	@$(RUN_SUITE) $*$(VARIANT) $(BUILD)/tests/$*
 
-test-generator: sanitized-runtime
+test-generator test-generated_tests: sanitized-runtime
 test-random_formats: sanitized-tool
 $(SCRIPTS:%=test-%): test-%: all
 	@$(RUN_SUITE) $* bash tests/$*/test.sh
