@@ -4,6 +4,7 @@
 #include "runtime/testing/expect.h"
 #include "runtime/testing/laws.h"
 #include "runtime/testing/stored_traces.h"
+#include "runtime/testing/variations.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,24 +56,8 @@ static tml_status try_decoding(const tml_trial *trial, tml_bytes wire, tml_any *
   return status;
 }
 
-/* The sample with as many of its fields present as can be, and as its length has room for. */
 static tml_bytes start_fullest_trial(tml_trial *trial, int index) {
-  if (!start_trial(trial, index))
-    return tml_bytes_of(NULL, 0);
-  for (size_t i = 0; i < trial->layout->field_count && !tml_trial_is_of_unknown(trial); i++) {
-    tml_trial fuller = *trial;
-    if (tml_trial_arrange(&fuller, trial->layout->fields[i].when, true))
-      *trial = fuller;
-  }
-  tml_bytes wire = tml_expect_round_trip(trial, "nothing");
-  for (size_t i = 0; i < trial->layout->field_count && !wire.data; i++) {
-    const tml_field *field = &trial->layout->fields[i];
-    if (field->kind >= TML_FIELD_BYTES && !field->exact && tml_trial_resize(trial, field, 0))
-      wire = tml_expect_round_trip(trial, field->name);
-  }
-  TML_EXPECT(wire.data || tml_trial_is_of_unknown(trial), trial,
-             "it is too long for its length field even %s", "when empty");
-  return wire;
+  return start_trial(trial, index) ? tml_make_fullest(trial) : tml_bytes_of(NULL, 0);
 }
 
 /* Of two copies and a cut third, the fast way takes the two, if it takes such records. */
@@ -102,129 +87,17 @@ START_TEST(round_trips_with_a_different_value_in_every_field) {
 }
 END_TEST
 
-static tml_bytes try_number(const tml_trial *base, const tml_field *field, uint64_t value) {
-  tml_trial trial = *base;
-  tml_trial_set(&trial, field, value);
-  return tml_expect_round_trip(&trial, field->name);
-}
-
-static void refuse_number(const tml_trial *base, const tml_field *field, uint64_t value) {
-  tml_trial trial = *base;
-  tml_trial_set(&trial, field, value);
-  tml_expect_refusal(&trial, field->name);
-}
-
-/* Both sides of each seventh and eighth bit, where spellings change, and both sides of the limit.
- */
-static void try_number_boundaries(const tml_trial *base, const tml_field *field) {
-  bool is_signed = field->kind == TML_FIELD_SIGNED;
-  for (unsigned bits = 0; bits < 64; bits++) {
-    uint64_t power = UINT64_C(1) << bits;
-    if (power > field->max || (bits % 7 && bits % 8 && !(is_signed && bits % 7 == 6)))
-      continue;
-    try_number(base, field, power - 1);
-    try_number(base, field, power);
-    if (is_signed)
-      try_number(base, field, 0 - power);
-  }
-  tml_bytes at_limit = try_number(base, field, field->max);
-  if (is_signed)
-    try_number(base, field, ~field->max);
-  if (field->kind == TML_FIELD_FLOAT)
-    return;
-  if (field->max < tml_mask(8U * field->slot.size - is_signed)) {
-    refuse_number(base, field, field->max + 1);
-    refuse_number(base, field, is_signed ? ~field->max - 1 : UINT64_MAX);
-  }
-  if (field->max && !is_signed)
-    tml_expect_refusal_beyond(base, try_number(base, field, field->max - 1), at_limit, field->name);
-}
-
-static tml_bytes try_length(const tml_trial *base, const tml_field *field, uint64_t length) {
-  tml_trial trial = *base;
-  tml_bytes wire = {NULL, 0};
-  tml_fault fault;
-  bool is_costly = field->kind == TML_FIELD_LIST && length > 256;
-  if (is_costly || !tml_trial_resize(&trial, field, length))
-    return wire;
-  if (field->exact && length != field->max && length != 0)
-    tml_expect_refusal(&trial, field->name);
-  else if ((length <= field->max && !field->exact) ||
-           tml_trial_encode(&trial, &wire, &fault) == TML_OK)
-    wire = tml_expect_round_trip(&trial, field->name);
-  return wire;
-}
-
-static void try_length_boundaries(const tml_trial *base, const tml_field *field) {
-  const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max / 2 + 1, field->max + 1};
-  for (size_t i = 0; i < TML_COUNT(lengths); i++)
-    try_length(base, field, lengths[i]);
-  tml_bytes at_limit = try_length(base, field, field->max);
-  if (field->max && field->max < 1024)
-    tml_expect_refusal_beyond(base, try_length(base, field, field->max - 1), at_limit, field->name);
-}
-
-/* The longest of the doubled tails that encodes sets the top bit of its region's length. */
-static void try_long_tail(const tml_trial *base, const tml_field *tail) {
-  tml_trial trial = *base, longest = *base;
-  tml_bytes wire;
-  tml_fault fault;
-  size_t unit = base->depth || strcmp(tail->name, "tail") != 0 ? 0 : base->sample->tail_unit;
-  for (size_t size = unit; size && tml_trial_resize(&trial, tail, size) &&
-                           tml_trial_encode(&trial, &wire, &fault) == TML_OK;
-       size *= 2)
-    longest = trial;
-  tml_expect_round_trip(&longest, tail->name);
-}
-
-static void try_boundaries(const tml_trial *start, const tml_field *field) {
-  tml_trial base = *start;
-  if (!tml_trial_arrange(&base, field->when, true))
-    return;
-  if (field->kind <= TML_FIELD_FLOAT)
-    try_number_boundaries(&base, field);
-  else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST)
-    try_length_boundaries(&base, field);
-  else if (field->kind == TML_FIELD_TAIL)
-    try_long_tail(&base, field);
-}
-
-/* Each value that a condition names, and those on either side. */
-static void try_conditions(const tml_trial *base, const tml_field *field) {
-  for (const tml_condition *when = field->when; when; when = when->outer) {
-    for (size_t i = 0; i < 4 * when->value_count; i++) {
-      tml_trial trial = *base;
-      if (tml_trial_approach(&trial, when, when->values[i / 4], (tml_approach)(i % 4)))
-        tml_expect_round_trip(&trial, field->name);
-    }
-  }
-}
-
-/* Tries each field of the record, and of the first item of each of its lists. */
-static void try_each_field(const tml_trial *base,
-                           void (*try_field)(const tml_trial *, const tml_field *)) {
-  for (size_t i = 0; i < base->varied->field_count; i++) {
-    tml_arena arena = {0};
-    tml_trial trial = *base;
-    trial.arena = &arena;
-    try_field(&trial, &base->varied->fields[i]);
-    if (tml_trial_enter(&trial, &base->varied->fields[i]))
-      try_each_field(&trial, try_field);
-    tml_arena_free(&arena);
-  }
-}
-
 START_TEST(round_trips_boundary_values_and_refuses_those_beyond) {
   tml_trial base;
   start_trial(&base, _i);
-  try_each_field(&base, try_boundaries);
+  tml_try_boundaries(&base);
 }
 END_TEST
 
 START_TEST(round_trips_with_each_condition_true_and_false) {
   tml_trial base;
   start_trial(&base, _i);
-  try_each_field(&base, try_conditions);
+  tml_try_conditions(&base);
 }
 END_TEST
 

@@ -260,10 +260,13 @@ tml_status tml_trial_encode(tml_trial *trial, tml_bytes *wire, tml_fault *fault)
     tml_status status = trial->type->encode(&out, &trial->params, &trial->record);
     *wire = tml_written(&out);
     *fault = out.fault;
-    if (status == TML_FULL)
+    if (status == TML_FULL) {
       capacity *= 4;
-    else if (status == TML_OK || fixes++ > trial->varied->field_count ||
-             !match_shared_length(trial, fault))
+    } else if (status == TML_OK || fixes++ > trial->varied->field_count ||
+               !match_shared_length(trial, fault)) {
+      if (trial->witness)
+        trial->witness(trial);
       return status;
+    }
   }
 }

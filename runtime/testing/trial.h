@@ -42,6 +42,7 @@ typedef struct tml_trial {
   size_t depth;
   const tml_layout *varied;
   tml_arena *arena;
+  void (*witness)(const struct tml_trial *trial); /* If set, it is shown all that is encoded. */
 } tml_trial;
 
 /* False if this version has no such record. The other params are chosen to allow it. */
