@@ -6,16 +6,21 @@
 #include "runtime/bits.h"
 #include "runtime/tables.h"
 
-/* As tml_bytes_equal, for hot loops: two loads that may overlap cover a name of common length. */
+/* As tml_bytes_equal, for hot loops: a few loads that may overlap cover a name of common length. */
 static inline bool tml_same_name(tml_bytes a, tml_bytes b) {
   size_t size = a.size;
-  if (size != b.size || size - 4 > 12)
-    return tml_bytes_equal(a, b);
+  if (size != b.size)
+    return false;
+  if (size < 4)
+    return !size || (a.data[0] == b.data[0] && a.data[size / 2] == b.data[size / 2] &&
+                     a.data[size - 1] == b.data[size - 1]);
   if (size < 8)
     return tml_load_le(a.data, 4) == tml_load_le(b.data, 4) &&
            tml_load_le(a.data + size - 4, 4) == tml_load_le(b.data + size - 4, 4);
-  return tml_load_le(a.data, 8) == tml_load_le(b.data, 8) &&
-         tml_load_le(a.data + size - 8, 8) == tml_load_le(b.data + size - 8, 8);
+  for (size_t i = 0; i + 8 < size; i += 8)
+    if (tml_load_le(a.data + i, 8) != tml_load_le(b.data + i, 8))
+      return false;
+  return tml_load_le(a.data + size - 8, 8) == tml_load_le(b.data + size - 8, 8);
 }
 
 /* An item has the id of its key in `keys`: they count up from 1, and the empty key has 0. Adding

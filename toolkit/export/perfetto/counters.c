@@ -73,10 +73,10 @@ static series *find_series(tml_counter_stream *stream, tml_tracks *tracks, uint3
 }
 
 static void put_clock(tml_sink *out, unsigned id, uint64_t time) {
-  size_t clock = tml_proto_open(out, CLOCKS_CLOCK);
-  tml_proto_unsigned(out, CLOCK_ID, id);
-  tml_proto_unsigned(out, CLOCK_TIME, time);
-  tml_proto_unsigned(out, CLOCK_IS_INCREMENTAL, id == CLOCK_OF_SEQUENCE);
+  size_t clock = tml_proto_open(out, FIELD(SNAPSHOT_CLOCK));
+  tml_proto_unsigned(out, FIELD(CLOCK_ID), id);
+  tml_proto_unsigned(out, FIELD(CLOCK_TIME), time);
+  tml_proto_unsigned(out, FIELD(CLOCK_IS_INCREMENTAL), id == CLOCK_OF_SEQUENCE);
   tml_proto_close(out, clock);
 }
 
@@ -84,10 +84,10 @@ static void put_clock(tml_sink *out, unsigned id, uint64_t time) {
  * never starts afresh. */
 static TML_COLD void start_sequence(tml_counter_stream *stream, tml_packets *main, uint64_t time) {
   tml_sink *preamble = &stream->preamble;
-  size_t message = tml_proto_open(preamble, PACKET_DEFAULTS);
-  tml_proto_unsigned(preamble, DEFAULTS_CLOCK, CLOCK_OF_SEQUENCE);
+  size_t message = tml_proto_open(preamble, FIELD(PACKET_DEFAULTS));
+  tml_proto_unsigned(preamble, FIELD(DEFAULTS_CLOCK), CLOCK_OF_SEQUENCE);
   tml_proto_close(preamble, message);
-  message = tml_proto_open(preamble, PACKET_CLOCKS);
+  message = tml_proto_open(preamble, FIELD(PACKET_CLOCKS));
   put_clock(preamble, CLOCK_OF_TRACE, time);
   put_clock(preamble, CLOCK_OF_SEQUENCE, time);
   tml_proto_close(preamble, message);
@@ -113,16 +113,16 @@ static void put_changes(tml_counter_stream *stream, tml_packets *packets, int64_
     time -= stream->now;
     stream->now += time;
   }
-  tml_packet packet = tml_packet_open(packets, PACKET_EVENT, time);
-  tml_packet_store(&packet, EVENT_TYPE, TYPE_COUNTER);
-  tml_packet_store(&packet, EVENT_TRACK, changes->uuid);
+  tml_packet packet = tml_packet_open(packets, FIELD(PACKET_EVENT), time);
+  tml_packet_store(&packet, FIELD(EVENT_KIND), TML_PERFETTO_KIND_COUNTER);
+  tml_packet_store(&packet, FIELD(EVENT_TRACK), changes->uuid);
   if (is_real)
-    tml_packet_store_fixed(&packet, EVENT_REAL, changes->bits);
+    tml_packet_store_fixed(&packet, FIELD(EVENT_REAL), changes->bits);
   else
-    tml_packet_store(&packet, EVENT_INTEGER, changes->bits);
+    tml_packet_store(&packet, FIELD(EVENT_INTEGER), changes->bits);
   for (size_t i = 1; i < count; i++) {
-    tml_packet_store(&packet, EVENT_EXTRA_TRACK, changes[i].uuid);
-    tml_packet_store(&packet, EVENT_EXTRA_INTEGER, changes[i].bits);
+    tml_packet_store(&packet, FIELD(EVENT_EXTRA_TRACK), changes[i].uuid);
+    tml_packet_store(&packet, FIELD(EVENT_EXTRA_VALUE), changes[i].bits);
   }
   tml_packet_close(packets, packet);
 }
@@ -139,19 +139,23 @@ void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_e
       continue;
     }
     series *track = find_series(stream, tracks, owner, event, i);
+    if (!track)
+      return;
     /* A track holds its value, so a series need not be repeated because another has changed. */
-    if (!track ||
-        (event->arg_count > 1 && track->type == arg->type && track->value == arg->as.number))
-      continue;
+    bool is_news =
+        (event->arg_count == 1) | (track->type != arg->type) | (track->value != arg->as.number);
     track->type = arg->type;
     track->value = arg->as.number;
-    if (arg->type == TML_ARG_DOUBLE || (arg->type == TML_ARG_UINT && arg->as.number > INT64_MAX)) {
+    if (TML_UNLIKELY(arg->type == TML_ARG_DOUBLE ||
+                     (arg->type == TML_ARG_UINT && arg->as.number > INT64_MAX))) {
       double real = arg->type == TML_ARG_DOUBLE ? arg->as.real : (double)arg->as.number;
-      put_changes(stream, tracks->packets, event->start, &(change){track->uuid, tml_f64_bits(real)},
-                  1, true);
+      if (is_news)
+        put_changes(stream, tracks->packets, event->start,
+                    &(change){track->uuid, tml_f64_bits(real)}, 1, true);
       continue;
     }
-    integers[count++] = (change){track->uuid, arg->as.number};
+    integers[count] = (change){track->uuid, arg->as.number};
+    count += is_news;
     if (count == MOST_IN_PACKET) {
       put_changes(stream, tracks->packets, event->start, integers, count, false);
       count = 0;

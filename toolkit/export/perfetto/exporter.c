@@ -25,31 +25,32 @@ typedef struct exporter {
 } exporter;
 
 /* Adds to the fields that are in the body already. */
-static void put_start(exporter *self, event_type type, uint64_t track, const tml_event *event) {
+static void put_start(exporter *self, unsigned kind, uint64_t track, const tml_event *event) {
   tml_packets *packets = &self->packets;
-  uint32_t category = tml_packet_text(packets, INTERNED_CATEGORY, event->category);
-  uint32_t name = tml_packet_text(packets, INTERNED_EVENT_NAME, event->name);
+  uint32_t category = tml_packet_text(packets, FIELD(INTERNED_CATEGORY), event->category);
+  uint32_t name = tml_packet_text(packets, FIELD(INTERNED_EVENT_NAME), event->name);
   tml_packet_stack(packets, event->stack);
   for (size_t i = 0; i < event->arg_count; i++)
     tml_packet_put_annotation(packets, &event->args[i]);
   tml_arg mark;
   if (tml_incomplete_mark(event, &mark))
     tml_packet_put_annotation(packets, &mark);
-  tml_packet packet = tml_packet_open(packets, PACKET_EVENT, tml_packet_time(event->start));
-  tml_packet_store(&packet, EVENT_TYPE, type);
-  tml_packet_store(&packet, EVENT_TRACK, track);
-  tml_packet_store_id(&packet, EVENT_CATEGORY, category);
-  tml_packet_store_id(&packet, EVENT_NAME, name);
-  tml_packet_store_id(&packet, EVENT_STACK, event->stack);
+  tml_packet packet = tml_packet_open(packets, FIELD(PACKET_EVENT), tml_packet_time(event->start));
+  tml_packet_store(&packet, FIELD(EVENT_KIND), kind);
+  tml_packet_store(&packet, FIELD(EVENT_TRACK), track);
+  tml_packet_store_id(&packet, FIELD(EVENT_CATEGORY), category);
+  tml_packet_store_id(&packet, FIELD(EVENT_NAME), name);
+  tml_packet_store_id(&packet, FIELD(EVENT_STACK), event->stack);
   if (event->kind == TML_EVENT_FLOW)
-    tml_packet_store_fixed(&packet, event->phase == TML_FLOW_END ? EVENT_LAST_FLOW : EVENT_FLOW,
-                           event->id);
+    tml_packet_store_fixed(
+        &packet, event->phase == TML_FLOW_END ? FIELD(EVENT_LAST_FLOW) : FIELD(EVENT_FLOW),
+        event->id);
   tml_packet_close(packets, packet);
 }
 
 static void put_instant(exporter *self, const tml_event *event, uint64_t track) {
   tml_packet_begin(&self->packets);
-  put_start(self, TYPE_INSTANT, track, event);
+  put_start(self, TML_PERFETTO_KIND_INSTANT, track, event);
 }
 
 static void release_steps(exporter *self, tml_thread_track *thread) {
@@ -103,7 +104,8 @@ static void put_bound_steps(exporter *self, tml_thread_track *thread, const tml_
     if (!is_bound_to(step, duration) || has_earlier_step(thread, i))
       continue;
     bool is_last = step->phase == TML_FLOW_END && step->time <= duration->start;
-    tml_proto_fixed64(&self->packets.body, is_last ? EVENT_LAST_FLOW : EVENT_FLOW, step->id);
+    tml_proto_fixed64(&self->packets.body, is_last ? FIELD(EVENT_LAST_FLOW) : FIELD(EVENT_FLOW),
+                      step->id);
     if (step->phase == TML_FLOW_START &&
         !tml_bytes_equal(tml_strings_get(&self->step_names, step->name), duration->name))
       tml_losses_add(self->losses, "names of flows, which Perfetto has no place for", 1);
@@ -122,13 +124,13 @@ static void put_span(exporter *self, const tml_event *span, uint64_t track,
   tml_packet_begin(packets);
   if (thread && thread->step_count)
     put_bound_steps(self, thread, span);
-  put_start(self, TYPE_BEGIN, track, span);
+  put_start(self, TML_PERFETTO_KIND_BEGIN, track, span);
   tml_packet_stack(packets, span->end_stack);
   tml_packet packet =
-      tml_packet_open(packets, PACKET_EVENT, tml_packet_time(span->start + span->duration));
-  tml_packet_store(&packet, EVENT_TYPE, TYPE_END);
-  tml_packet_store(&packet, EVENT_TRACK, track);
-  tml_packet_store_id(&packet, EVENT_STACK, span->end_stack);
+      tml_packet_open(packets, FIELD(PACKET_EVENT), tml_packet_time(span->start + span->duration));
+  tml_packet_store(&packet, FIELD(EVENT_KIND), TML_PERFETTO_KIND_END);
+  tml_packet_store(&packet, FIELD(EVENT_TRACK), track);
+  tml_packet_store_id(&packet, FIELD(EVENT_STACK), span->end_stack);
   tml_packet_close(packets, packet);
 }
 
@@ -160,12 +162,7 @@ static void take_on_thread(exporter *self, const tml_event *event) {
   tml_thread_track *thread = tml_tracks_thread(&self->tracks, event);
   if (!thread)
     return;
-  if (event->kind == TML_EVENT_DURATION) {
-    put_span(self, event,
-             event->lane ? tml_tracks_overflow(&self->tracks, thread->uuid, event->lane)
-                         : thread->uuid,
-             thread);
-  } else if (event->kind == TML_EVENT_INSTANT) {
+  if (event->kind == TML_EVENT_INSTANT) {
     put_instant(self, event, thread->uuid);
   } else if (event->kind == TML_EVENT_FLOW) {
     take_flow(self, event, thread);
@@ -188,8 +185,14 @@ static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error
   exporter *self = (exporter *)consumer;
   if (TML_UNLIKELY(event->start < 0) && event->kind < TML_EVENT_PROCESS_NAME)
     tml_losses_add(self->losses, "negative times, which Perfetto shows as 0", 1);
+  tml_thread_track *thread;
   if (event->kind == TML_EVENT_COUNTER)
     tml_put_counter(&self->counters, &self->tracks, event, self->losses);
+  else if (event->kind == TML_EVENT_DURATION && (thread = tml_tracks_thread(&self->tracks, event)))
+    put_span(self, event,
+             event->lane ? tml_tracks_overflow(&self->tracks, thread->uuid, event->lane)
+                         : thread->uuid,
+             thread);
   else if (event->kind == TML_EVENT_ASYNC)
     put_span(self, event, tml_tracks_async(&self->tracks, event), NULL);
   else if (event->kind == TML_EVENT_INSTANT && event->scope != TML_SCOPE_THREAD)

@@ -1,111 +1,19 @@
-/* Internal: the numbers of Perfetto's trace.proto that the exporter writes. */
+/* Internal: the numbers that the exporter writes. Those of fields come from spec/perfetto. */
 #ifndef TML_EXPORT_PERFETTO_FIELDS_H
 #define TML_EXPORT_PERFETTO_FIELDS_H
 
-enum { TRACE_PACKET = 1 };
+#include "generated/perfetto/perfetto.h"
+
+#define FIELD(record) TML_PERFETTO_##record##_NUMBER
+
+/* A table of what is interned is known by the field that defines its entries. */
+enum { INTERNED_TABLES = FIELD(INTERNED_ANNOTATION_TEXT) + 1 };
 
 /* The sequences. Each event that was sampled has one, from the last on. */
 enum { SEQUENCE_OF_TRACKS = 1, SEQUENCE_OF_COUNTERS, SEQUENCE_OF_SAMPLES };
 
-enum {
-  PACKET_FTRACE = 1,
-  PACKET_CLOCKS = 6,
-  PACKET_TIME = 8,
-  PACKET_SEQUENCE = 10,
-  PACKET_EVENT = 11,
-  PACKET_INTERNED = 12,
-  PACKET_FLAGS = 13,
-  PACKET_DEFAULTS = 59,
-  PACKET_TRACK = 60,
-  PACKET_SAMPLE = 66
-};
-enum { FLAG_STATE_CLEARED = 1 };
-
-enum {
-  DEFAULTS_CLOCK = 58,
-  CLOCKS_CLOCK = 1,
-  CLOCK_ID = 1,
-  CLOCK_TIME = 2,
-  CLOCK_IS_INCREMENTAL = 3
-};
 /* The clock of a time that names none, and the first that a sequence may define. */
 enum { CLOCK_OF_TRACE = 6, CLOCK_OF_SEQUENCE = 64 };
-
-enum {
-  TRACK_UUID = 1,
-  TRACK_NAME = 2,
-  TRACK_PROCESS = 3,
-  TRACK_THREAD = 4,
-  TRACK_PARENT = 5,
-  TRACK_COUNTER = 8,
-  TRACK_RANK = 12,
-  TRACK_PROCESS_ORDER = 19,
-  TRACK_THREAD_ORDER = 20
-};
-enum { ORDER_BY_RANK = 1 };
-enum { PROCESS_PID = 1, PROCESS_NAME = 6 };
-enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
-
-enum {
-  EVENT_CATEGORY = 3,
-  EVENT_ANNOTATION = 4,
-  EVENT_TYPE = 9,
-  EVENT_NAME = 10,
-  EVENT_TRACK = 11,
-  EVENT_EXTRA_INTEGER = 12,
-  EVENT_INTEGER = 30,
-  EVENT_EXTRA_TRACK = 31,
-  EVENT_REAL = 44,
-  EVENT_FLOW = 47,
-  EVENT_LAST_FLOW = 48,
-  EVENT_STACK = 56
-};
-typedef enum event_type { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER } event_type;
-
-enum {
-  ANNOTATION_NAME = 1,
-  ANNOTATION_BOOL = 2,
-  ANNOTATION_UNSIGNED = 3,
-  ANNOTATION_SIGNED = 4,
-  ANNOTATION_REAL = 5,
-  ANNOTATION_INLINE_TEXT = 6,
-  ANNOTATION_POINTER = 7,
-  ANNOTATION_JSON = 9,
-  ANNOTATION_TEXT = 17
-};
-
-enum {
-  INTERNED_CATEGORY = 1,
-  INTERNED_EVENT_NAME = 2,
-  INTERNED_ANNOTATION_NAME = 3,
-  INTERNED_FUNCTION = 5,
-  INTERNED_FRAME = 6,
-  INTERNED_STACK = 7,
-  INTERNED_BUILD_ID = 16,
-  INTERNED_MAPPING_PATH = 17,
-  INTERNED_PATH = 18,
-  INTERNED_MAPPING = 19,
-  INTERNED_ANNOTATION_TEXT = 29,
-  INTERNED_FIELD_COUNT
-};
-enum { ENTRY_ID = 1, ENTRY_TEXT = 2, STACK_FRAME = 2 };
-enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
-enum { FRAME_FUNCTION = 2, FRAME_MAPPING = 3, FRAME_PC = 4, FRAME_PATH = 5, FRAME_LINE = 6 };
-
-enum { SAMPLE_CPU = 1, SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, SAMPLE_COUNT = 6 };
-enum {
-  DEFAULTS_SAMPLE = 12,
-  SAMPLE_DEFAULTS_TIMEBASE = 1,
-  TIMEBASE_COUNTER = 4,
-  TIMEBASE_NAME = 10
-};
-enum { COUNTER_CPU_CLOCK = 1 };
-
-enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2 };
-enum { FTRACE_TIME = 1, FTRACE_PID = 2, FTRACE_SWITCH = 4, FTRACE_WAKING = 20 };
-/* A thread is this field, its name, and the next two: its number and its priority. */
-enum { SWITCH_OLD_THREAD = 1, SWITCH_OLD_STATE = 4, SWITCH_NEW_THREAD = 5 };
-enum { WAKING_THREAD = 1, WAKING_SUCCESS = 4, WAKING_CPU = 5 };
 
 /* How many counters an event may set besides its own. */
 enum { MAX_EXTRA_COUNTERS = 8 };

@@ -11,13 +11,14 @@ enum { BYTES_PER_ENTRY = 64 };
 void tml_packets_start_afresh(tml_packets *packets) {
   for (size_t i = 0; i < TML_COUNT(packets->tables); i++)
     tml_strings_clear(&packets->tables[i]);
+  memset(packets->recent, 0, sizeof packets->recent);
   packets->table_room = TML_MAX_INTERNED_BYTES;
   packets->era++;
   tml_sink *body = &packets->body;
-  tml_proto_unsigned(body, PACKET_SEQUENCE, packets->sequence);
-  tml_proto_unsigned(body, PACKET_FLAGS, FLAG_STATE_CLEARED);
+  tml_proto_unsigned(body, FIELD(PACKET_SEQUENCE), packets->sequence);
+  tml_proto_unsigned(body, FIELD(PACKET_FLAGS), TML_PERFETTO_SEQUENCE_STATE_CLEARED);
   tml_put(body, packets->preamble);
-  tml_proto_bytes(packets->out, TRACE_PACKET, tml_sink_bytes(body));
+  tml_proto_bytes(packets->out, FIELD(TRACE_PACKET), tml_sink_bytes(body));
   body->size = 0;
 }
 
@@ -40,7 +41,7 @@ void tml_packet_close_long(tml_packets *packets, const uint8_t *start, const uin
   tml_bytes numbers = {copy + (message - start), (size_t)(end - message)};
   size_t size = numbers.size + body.size;
   tml_sink *out = packets->out;
-  tml_proto_tagged(out, TRACE_PACKET, TML_PROTO_SIZED,
+  tml_proto_tagged(out, FIELD(TRACE_PACKET), TML_PROTO_SIZED,
                    head.size + varint_size(size) + size +
                        (interned.size ? 1 + varint_size(interned.size) + interned.size : 0));
   tml_put(out, head);
@@ -48,7 +49,7 @@ void tml_packet_close_long(tml_packets *packets, const uint8_t *start, const uin
   tml_put(out, numbers);
   tml_put(out, body);
   if (interned.size)
-    tml_proto_bytes(out, PACKET_INTERNED, interned);
+    tml_proto_bytes(out, FIELD(PACKET_INTERNED), interned);
 }
 
 void tml_packet_put(tml_packets *packets, unsigned field, uint64_t time) {
@@ -67,20 +68,22 @@ static bool is_new(tml_packets *packets, unsigned table, tml_bytes key, uint32_t
 
 static size_t open_entry(tml_packets *packets, unsigned table, uint32_t id) {
   size_t entry = tml_proto_open(&packets->interned, table);
-  tml_proto_unsigned(&packets->interned, ENTRY_ID, id);
+  tml_proto_unsigned(&packets->interned, FIELD(ENTRY_ID), id);
   return entry;
 }
 
 static void define_text(tml_packets *packets, unsigned table, uint32_t id, tml_bytes text) {
   size_t entry = open_entry(packets, table, id);
-  tml_proto_string(&packets->interned, ENTRY_TEXT, text);
+  tml_proto_string(&packets->interned, FIELD(ENTRY_TEXT), text);
   tml_proto_close(&packets->interned, entry);
 }
 
-uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text) {
+uint32_t tml_packet_intern(tml_packets *packets, unsigned table, tml_bytes text,
+                           tml_recent_text *recent) {
   uint32_t id;
   if (is_new(packets, table, text, &id))
     define_text(packets, table, id, text);
+  *recent = (tml_recent_text){tml_strings_get(&packets->tables[table], id), table, id};
   return id;
 }
 
@@ -100,21 +103,21 @@ static tml_bytes path_to_write(tml_bytes path) {
 static uint32_t intern_mapping(tml_packets *packets, tml_mapping mapping) {
   const tml_strings *strings = &packets->symbols->strings;
   uint32_t key[] = {mapping.path, mapping.build_id}, id, build_id;
-  if (!is_new(packets, INTERNED_MAPPING, tml_bytes_of(key, sizeof key), &id))
+  if (!is_new(packets, FIELD(INTERNED_MAPPING), tml_bytes_of(key, sizeof key), &id))
     return id;
-  uint32_t path_id = tml_packet_text(packets, INTERNED_MAPPING_PATH,
+  uint32_t path_id = tml_packet_text(packets, FIELD(INTERNED_MAPPING_PATH),
                                      path_to_write(tml_strings_get(strings, mapping.path)));
   tml_bytes raw = tml_strings_get(strings, mapping.build_id);
-  if (is_new(packets, INTERNED_BUILD_ID, raw, &build_id)) {
-    size_t entry = open_entry(packets, INTERNED_BUILD_ID, build_id);
-    tml_proto_bytes(&packets->interned, ENTRY_TEXT, raw);
+  if (is_new(packets, FIELD(INTERNED_BUILD_ID), raw, &build_id)) {
+    size_t entry = open_entry(packets, FIELD(INTERNED_BUILD_ID), build_id);
+    tml_proto_bytes(&packets->interned, FIELD(ENTRY_TEXT), raw);
     tml_proto_close(&packets->interned, entry);
   }
-  size_t entry = open_entry(packets, INTERNED_MAPPING, id);
+  size_t entry = open_entry(packets, FIELD(INTERNED_MAPPING), id);
   if (build_id)
-    tml_proto_unsigned(&packets->interned, MAPPING_BUILD_ID, build_id);
+    tml_proto_unsigned(&packets->interned, FIELD(MAPPING_BUILD_ID), build_id);
   if (path_id)
-    tml_proto_unsigned(&packets->interned, MAPPING_PATH, path_id);
+    tml_proto_unsigned(&packets->interned, FIELD(MAPPING_PATH), path_id);
   tml_proto_close(&packets->interned, entry);
   return id;
 }
@@ -123,22 +126,23 @@ static uint32_t intern_frame(tml_packets *packets, const tml_frame *frame) {
   const tml_strings *strings = &packets->symbols->strings;
   tml_sink *out = &packets->interned;
   uint32_t id;
-  if (!is_new(packets, INTERNED_FRAME, tml_bytes_of(frame, sizeof *frame), &id))
+  if (!is_new(packets, FIELD(INTERNED_FRAME), tml_bytes_of(frame, sizeof *frame), &id))
     return id;
   tml_mapping mapping = tml_mapping_get(packets->symbols, tml_frame_mapping(frame));
   uint32_t mapping_id = intern_mapping(packets, mapping);
   uint32_t function =
-      tml_packet_text(packets, INTERNED_FUNCTION, tml_strings_get(strings, frame->function));
-  uint32_t path = tml_packet_text(packets, INTERNED_PATH, tml_strings_get(strings, frame->file));
-  size_t entry = open_entry(packets, INTERNED_FRAME, id);
-  tml_proto_unsigned(out, FRAME_MAPPING, mapping_id);
-  tml_proto_unsigned(out, FRAME_PC, frame->pc - mapping.start + mapping.offset);
+      tml_packet_text(packets, FIELD(INTERNED_FUNCTION), tml_strings_get(strings, frame->function));
+  uint32_t path =
+      tml_packet_text(packets, FIELD(INTERNED_PATH), tml_strings_get(strings, frame->file));
+  size_t entry = open_entry(packets, FIELD(INTERNED_FRAME), id);
+  tml_proto_unsigned(out, FIELD(FRAME_MAPPING), mapping_id);
+  tml_proto_unsigned(out, FIELD(FRAME_PC), frame->pc - mapping.start + mapping.offset);
   if (function)
-    tml_proto_unsigned(out, FRAME_FUNCTION, function);
+    tml_proto_unsigned(out, FIELD(FRAME_FUNCTION), function);
   if (path)
-    tml_proto_unsigned(out, FRAME_PATH, path);
+    tml_proto_unsigned(out, FIELD(FRAME_PATH), path);
   if (tml_frame_line(frame))
-    tml_proto_unsigned(out, FRAME_LINE, (uint32_t)tml_frame_line(frame));
+    tml_proto_unsigned(out, FIELD(FRAME_LINE), (uint32_t)tml_frame_line(frame));
   tml_proto_close(out, entry);
   return id;
 }
@@ -154,9 +158,9 @@ void tml_packet_define_stack(tml_packets *packets, uint32_t id) {
   tml_stack stack = tml_stacks_get(&packets->symbols->stacks, id);
   packets->scratch.size = 0;
   while (stack.count--)
-    tml_proto_unsigned(&packets->scratch, STACK_FRAME,
+    tml_proto_unsigned(&packets->scratch, FIELD(STACK_FRAME_ID),
                        intern_frame(packets, &stack.frames[stack.count]));
-  size_t entry = open_entry(packets, INTERNED_STACK, id);
+  size_t entry = open_entry(packets, FIELD(INTERNED_STACK), id);
   tml_put(&packets->interned, tml_sink_bytes(&packets->scratch));
   tml_proto_close(&packets->interned, entry);
 }
@@ -169,30 +173,30 @@ static tml_bytes in_hexadecimal(tml_sink *scratch, tml_bytes bytes) {
 
 static void put_text_value(tml_packets *packets, tml_bytes text) {
   if (text.size)
-    tml_proto_unsigned(&packets->body, ANNOTATION_TEXT,
-                       tml_packet_text(packets, INTERNED_ANNOTATION_TEXT, text));
+    tml_proto_unsigned(&packets->body, FIELD(ANNOTATION_TEXT),
+                       tml_packet_text(packets, FIELD(INTERNED_ANNOTATION_TEXT), text));
   else
-    tml_proto_bytes(&packets->body, ANNOTATION_INLINE_TEXT, text);
+    tml_proto_bytes(&packets->body, FIELD(ANNOTATION_INLINE_TEXT), text);
 }
 
 static void put_value(tml_packets *packets, const tml_arg *arg) {
   tml_sink *body = &packets->body;
   switch (arg->type) {
   case TML_ARG_BOOL:
-    tml_proto_unsigned(body, ANNOTATION_BOOL, arg->as.number != 0);
+    tml_proto_unsigned(body, FIELD(ANNOTATION_BOOL), arg->as.number != 0);
     break;
   case TML_ARG_INT:
-    tml_proto_signed(body, ANNOTATION_SIGNED, arg->as.integer);
+    tml_proto_signed(body, FIELD(ANNOTATION_SIGNED), arg->as.integer);
     break;
   case TML_ARG_UINT:
   case TML_ARG_KOID:
-    tml_proto_unsigned(body, ANNOTATION_UNSIGNED, arg->as.number);
+    tml_proto_unsigned(body, FIELD(ANNOTATION_UNSIGNED), arg->as.number);
     break;
   case TML_ARG_POINTER:
-    tml_proto_unsigned(body, ANNOTATION_POINTER, arg->as.number);
+    tml_proto_unsigned(body, FIELD(ANNOTATION_POINTER), arg->as.number);
     break;
   case TML_ARG_DOUBLE:
-    tml_proto_fixed64(body, ANNOTATION_REAL, tml_f64_bits(arg->as.real));
+    tml_proto_fixed64(body, FIELD(ANNOTATION_REAL), tml_f64_bits(arg->as.real));
     break;
   case TML_ARG_STRING:
     put_text_value(packets, arg->as.text);
@@ -205,17 +209,17 @@ static void put_value(tml_packets *packets, const tml_arg *arg) {
     put_text_value(packets, TML_TEXT("null"));
     break;
   case TML_ARG_JSON:
-    tml_proto_string(body, ANNOTATION_JSON, arg->as.text);
+    tml_proto_string(body, FIELD(ANNOTATION_JSON), arg->as.text);
     break;
   }
 }
 
 /* Perfetto refuses an annotation with no name. */
 void tml_packet_put_annotation(tml_packets *packets, const tml_arg *arg) {
-  size_t annotation = tml_proto_open(&packets->body, EVENT_ANNOTATION);
+  size_t annotation = tml_proto_open(&packets->body, FIELD(EVENT_ANNOTATION));
   tml_bytes name = arg->name.size ? arg->name : TML_TEXT("(unnamed)");
-  tml_proto_unsigned(&packets->body, ANNOTATION_NAME,
-                     tml_packet_text(packets, INTERNED_ANNOTATION_NAME, name));
+  tml_proto_unsigned(&packets->body, FIELD(ANNOTATION_NAME),
+                     tml_packet_text(packets, FIELD(INTERNED_ANNOTATION_NAME), name));
   put_value(packets, arg);
   tml_proto_close(&packets->body, annotation);
 }

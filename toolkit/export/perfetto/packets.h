@@ -8,6 +8,7 @@
 #ifndef TML_EXPORT_PERFETTO_PACKETS_H
 #define TML_EXPORT_PERFETTO_PACKETS_H
 
+#include "toolkit/base/named.h"
 #include "toolkit/base/protobuf.h"
 #include "toolkit/export/perfetto/fields.h"
 #include "toolkit/model/stream.h"
@@ -23,6 +24,14 @@ enum { TML_PACKET_NUMBERS = 20, TML_PACKET_ROOM = (TML_PACKET_NUMBERS + 4) * TML
 /* The time of a packet that has none. */
 #define TML_NO_TIME UINT64_MAX
 
+enum { TML_RECENT_TEXT_BITS = 8 };
+
+/* A text that is interned. The bytes are the table's. */
+typedef struct tml_recent_text {
+  tml_bytes text;
+  uint32_t table, id;
+} tml_recent_text;
+
 /* Zeroed but for the first four members, it is ready. */
 typedef struct tml_packets {
   tml_sink *out;
@@ -30,10 +39,11 @@ typedef struct tml_packets {
   uint32_t sequence;
   tml_bytes preamble; /* Further fields for the packet that starts it, such as defaults. */
   tml_sink body;
-  tml_sink interned;                        /* What this packet is the first to use. */
-  tml_sink scratch;                         /* For text that is needed during one call. */
-  tml_strings tables[INTERNED_FIELD_COUNT]; /* What the reader knows, by the field that told it. */
-  uint32_t *stack_eras;                     /* By a stack's id: the era that last defined it. */
+  tml_sink interned;                   /* What this packet is the first to use. */
+  tml_sink scratch;                    /* For text that is needed during one call. */
+  tml_strings tables[INTERNED_TABLES]; /* What the reader knows, by the field that told it. */
+  tml_recent_text recent[1 << TML_RECENT_TEXT_BITS]; /* By a hash of their ends alone. */
+  uint32_t *stack_eras; /* By a stack's id: the era that last defined it. */
   size_t stack_count, stack_capacity;
   uint32_t era;                   /* How often the tables have started afresh. */
   int64_t table_room;             /* The bytes until they do again. */
@@ -51,7 +61,9 @@ static inline bool tml_packets_check(tml_packets *packets, bool has_memory) {
   return has_memory;
 }
 
-/* The slow paths of tml_packet_begin, tml_packet_stack and tml_packet_close. */
+/* The slow paths of the calls below. */
+uint32_t tml_packet_intern(tml_packets *packets, unsigned table, tml_bytes text,
+                           tml_recent_text *recent);
 void tml_packets_start_afresh(tml_packets *packets);
 void tml_packet_define_stack(tml_packets *packets, uint32_t stack);
 void tml_packet_close_long(tml_packets *packets, const uint8_t *start, const uint8_t *message,
@@ -63,7 +75,18 @@ static inline void tml_packet_begin(tml_packets *packets) {
 }
 
 /* The id of a text in a table. That of the empty text is 0. */
-uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text);
+static inline uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text) {
+  if (!text.size)
+    return 0;
+  uint64_t ends = text.size < 8 ? (uint64_t)text.data[0] << 8 | text.data[text.size - 1]
+                                : tml_load_le(text.data, 8) + text.data[text.size - 1];
+  tml_recent_text *recent =
+      &packets
+           ->recent[(ends + (text.size << 16)) * TML_GOLDEN_RATIO >> (64 - TML_RECENT_TEXT_BITS)];
+  return TML_LIKELY(recent->table == table && tml_same_name(recent->text, text))
+             ? recent->id
+             : tml_packet_intern(packets, table, text, recent);
+}
 
 /* Lets the packet name a stack by its id in the symbols. */
 static inline void tml_packet_stack(tml_packets *packets, uint32_t stack) {
@@ -78,10 +101,10 @@ void tml_packet_put_annotation(tml_packets *packets, const tml_arg *arg);
 static inline tml_packet tml_packet_open(tml_packets *packets, unsigned field, uint64_t time) {
   uint8_t *room = tml_sink_room(packets->out, TML_PACKET_ROOM),
           *start = room ? room : packets->spare;
-  *start = TRACE_PACKET << 3 | TML_PROTO_SIZED;
-  uint8_t *end = tml_proto_store(start + 2, PACKET_SEQUENCE, packets->sequence);
+  *start = FIELD(TRACE_PACKET) << 3 | TML_PROTO_SIZED;
+  uint8_t *end = tml_proto_store(start + 2, FIELD(PACKET_SEQUENCE), packets->sequence);
   if (time != TML_NO_TIME)
-    end = tml_proto_store(end, PACKET_TIME, time);
+    end = tml_proto_store(end, FIELD(PACKET_TIME), time);
   end = tml_store_uleb(end, field << 3 | TML_PROTO_SIZED) + 1;
   return (tml_packet){start, end, end};
 }
@@ -103,11 +126,15 @@ static inline void tml_packet_store_fixed(tml_packet *packet, unsigned field, ui
 }
 
 static inline void tml_packet_close(tml_packets *packets, tml_packet packet) {
-  size_t size = (size_t)(packet.end - packet.start);
-  if (TML_UNLIKELY(packet.start == packets->spare || size >= 0x80 || packets->body.size ||
-                   packets->interned.size)) {
+  size_t size = (size_t)(packet.end - packet.start) + packets->body.size;
+  if (TML_UNLIKELY(packet.start == packets->spare || size >= 0x80 || packets->interned.size)) {
     tml_packet_close_long(packets, packet.start, packet.message, packet.end);
     return;
+  }
+  if (packets->body.size) {
+    memcpy(packet.end, packets->body.data, packets->body.size);
+    packet.end += packets->body.size;
+    packets->body.size = 0;
   }
   packets->out->size += size;
   packet.start[1] = (uint8_t)(size - 2);

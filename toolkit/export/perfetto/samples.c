@@ -11,12 +11,13 @@ typedef struct stream {
 
 /* Perfetto takes the unit from the kind of counter, and has no other way to say nanoseconds. */
 static void describe_event(tml_sink *defaults, const tml_event *sample) {
-  size_t all = tml_proto_open(defaults, PACKET_DEFAULTS);
-  size_t outer = tml_proto_open(defaults, DEFAULTS_SAMPLE);
-  size_t timebase = tml_proto_open(defaults, SAMPLE_DEFAULTS_TIMEBASE);
+  size_t all = tml_proto_open(defaults, FIELD(PACKET_DEFAULTS));
+  size_t outer = tml_proto_open(defaults, FIELD(DEFAULTS_SAMPLE));
+  size_t timebase = tml_proto_open(defaults, FIELD(SAMPLE_DEFAULTS_TIMEBASE));
   if (tml_bytes_equal(sample->category, TML_TEXT("nanoseconds")))
-    tml_proto_unsigned(defaults, TIMEBASE_COUNTER, COUNTER_CPU_CLOCK);
-  tml_proto_string(defaults, TIMEBASE_NAME, sample->name.size ? sample->name : TML_TEXT("events"));
+    tml_proto_unsigned(defaults, FIELD(TIMEBASE_COUNTER), TML_PERFETTO_PERF_COUNTER_CPU_CLOCK);
+  tml_proto_string(defaults, FIELD(TIMEBASE_NAME),
+                   sample->name.size ? sample->name : TML_TEXT("events"));
   tml_proto_close(defaults, timebase);
   tml_proto_close(defaults, outer);
   tml_proto_close(defaults, all);
@@ -52,13 +53,14 @@ void tml_put_perf_sample(tml_sample_streams *streams, tml_tracks *tracks, const 
   uint64_t count = tml_capped_sum(tml_map_get(&own->counts, cpu), sample->weight);
   tml_packet_begin(&own->packets);
   tml_packet_stack(&own->packets, sample->stack);
-  tml_packet packet = tml_packet_open(&own->packets, PACKET_SAMPLE, tml_packet_time(sample->start));
+  tml_packet packet =
+      tml_packet_open(&own->packets, FIELD(PACKET_SAMPLE), tml_packet_time(sample->start));
   if (sample->cpu < MAX_CPUS)
-    tml_packet_store(&packet, SAMPLE_CPU, cpu);
-  tml_packet_store(&packet, SAMPLE_PID, tml_tracks_number(tracks, sample->pid));
-  tml_packet_store(&packet, SAMPLE_TID, tml_tracks_tid(tracks, sample));
-  tml_packet_store_id(&packet, SAMPLE_STACK, sample->stack);
-  tml_packet_store(&packet, SAMPLE_COUNT, count);
+    tml_packet_store(&packet, FIELD(SAMPLE_CPU), cpu);
+  tml_packet_store(&packet, FIELD(SAMPLE_PID), tml_tracks_number(tracks, sample->pid));
+  tml_packet_store(&packet, FIELD(SAMPLE_TID), tml_tracks_tid(tracks, sample));
+  tml_packet_store_id(&packet, FIELD(SAMPLE_STACK), sample->stack);
+  tml_packet_store(&packet, FIELD(SAMPLE_COUNT), count);
   tml_packet_close(&own->packets, packet);
   tml_packets_check(tracks->packets,
                     !own->packets.body.failure &&

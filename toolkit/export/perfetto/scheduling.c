@@ -35,6 +35,7 @@ static uint64_t number_of(tml_tracks *tracks, uint64_t tid, int32_t priority) {
   return priority == TML_PRIORITY_IDLE ? 0 : tml_tracks_number(tracks, tid);
 }
 
+/* A thread is three fields in a row: its name, its number and its priority. */
 static void put_thread(tml_sink *body, unsigned name_field, tml_bytes name, uint64_t number,
                        int32_t priority) {
   if (name.size)
@@ -51,25 +52,26 @@ static void put_record(tml_tracks *tracks, const tml_event *event, uint64_t acto
   bool is_switch = event->kind == TML_EVENT_SWITCH;
   uint64_t subject = number_of(tracks, event->tid, facts->priority);
   tml_packet_begin(tracks->packets);
-  tml_proto_unsigned(body, BUNDLE_CPU, event->cpu);
-  size_t record = tml_proto_open(body, BUNDLE_EVENT);
-  tml_proto_unsigned(body, FTRACE_TIME, tml_packet_time(event->start));
-  tml_proto_unsigned(body, FTRACE_PID, actor);
-  size_t details = tml_proto_open(body, is_switch ? FTRACE_SWITCH : FTRACE_WAKING);
+  tml_proto_unsigned(body, FIELD(BUNDLE_CPU), event->cpu);
+  size_t record = tml_proto_open(body, FIELD(BUNDLE_EVENT));
+  tml_proto_unsigned(body, FIELD(FTRACE_TIME), tml_packet_time(event->start));
+  tml_proto_unsigned(body, FIELD(FTRACE_PID), actor);
+  size_t details = tml_proto_open(body, is_switch ? FIELD(FTRACE_SWITCH) : FIELD(FTRACE_WAKING));
   if (is_switch) {
-    put_thread(body, SWITCH_OLD_THREAD, text_of(event, TML_SCHED_OUTGOING_NAME), actor,
+    put_thread(body, FIELD(SWITCH_OLD_NAME), text_of(event, TML_SCHED_OUTGOING_NAME), actor,
                facts->outgoing_priority);
-    tml_proto_unsigned(body, SWITCH_OLD_STATE, state_of(event));
-    put_thread(body, SWITCH_NEW_THREAD, text_of(event, TML_SCHED_INCOMING_NAME), subject,
+    tml_proto_unsigned(body, FIELD(SWITCH_OLD_STATE), state_of(event));
+    put_thread(body, FIELD(SWITCH_NEW_NAME), text_of(event, TML_SCHED_INCOMING_NAME), subject,
                facts->priority);
   } else {
-    put_thread(body, WAKING_THREAD, text_of(event, TML_SCHED_WOKEN_NAME), subject, facts->priority);
-    tml_proto_unsigned(body, WAKING_SUCCESS, true);
-    tml_proto_unsigned(body, WAKING_CPU, event->cpu);
+    put_thread(body, FIELD(WAKING_NAME), text_of(event, TML_SCHED_WOKEN_NAME), subject,
+               facts->priority);
+    tml_proto_unsigned(body, FIELD(WAKING_SUCCESS), true);
+    tml_proto_unsigned(body, FIELD(WAKING_CPU), event->cpu);
   }
   tml_proto_close(body, details);
   tml_proto_close(body, record);
-  tml_packet_put(tracks->packets, PACKET_FTRACE, tml_packet_time(event->start));
+  tml_packet_put(tracks->packets, FIELD(PACKET_FTRACE), tml_packet_time(event->start));
 }
 
 /* Perfetto drops a switch from a thread that it does not have on that CPU. A recording of one

@@ -44,11 +44,11 @@ static void begin_descriptor(tml_tracks *tracks, uint64_t *uuid) {
   if (!*uuid)
     *uuid = ++tracks->last_uuid;
   tml_packet_begin(tracks->packets);
-  tml_proto_unsigned(&tracks->packets->body, TRACK_UUID, *uuid);
+  tml_proto_unsigned(&tracks->packets->body, FIELD(TRACK_UUID), *uuid);
 }
 
 static void end_descriptor(tml_tracks *tracks) {
-  tml_packet_put(tracks->packets, PACKET_TRACK, TML_NO_TIME);
+  tml_packet_put(tracks->packets, FIELD(PACKET_TRACK), TML_NO_TIME);
 }
 
 /* Perfetto heeds ranks only if the root track, whose uuid is 0, asks it to. */
@@ -58,9 +58,9 @@ static void ask_for_ranks(tml_tracks *tracks, const tml_event *name) {
     return;
   tracks->has_ranks = true;
   tml_packet_begin(tracks->packets);
-  tml_proto_unsigned(body, TRACK_UUID, 0);
-  tml_proto_unsigned(body, TRACK_PROCESS_ORDER, ORDER_BY_RANK);
-  tml_proto_unsigned(body, TRACK_THREAD_ORDER, ORDER_BY_RANK);
+  tml_proto_unsigned(body, FIELD(TRACK_UUID), 0);
+  tml_proto_unsigned(body, FIELD(TRACK_PROCESS_ORDER), TML_PERFETTO_ORDER_BY_RANK);
+  tml_proto_unsigned(body, FIELD(TRACK_THREAD_ORDER), TML_PERFETTO_ORDER_BY_RANK);
   end_descriptor(tracks);
 }
 
@@ -72,7 +72,8 @@ static void end_details(tml_tracks *tracks, size_t details, unsigned name_field,
     tml_proto_string(body, name_field, name->name);
   tml_proto_close(body, details);
   if (name && name->flags & TML_HAS_ID)
-    tml_proto_signed(body, TRACK_RANK, tml_time_within((int64_t)name->id, INT32_MIN, INT32_MAX));
+    tml_proto_signed(body, FIELD(TRACK_RANK),
+                     tml_time_within((int64_t)name->id, INT32_MIN, INT32_MAX));
   end_descriptor(tracks);
   if (name)
     ask_for_ranks(tracks, name);
@@ -87,9 +88,9 @@ tml_process_track *tml_tracks_process(tml_tracks *tracks, const tml_event *event
     process->threads = TML_KEYED(tml_thread_track);
   tml_sink *body = &tracks->packets->body;
   begin_descriptor(tracks, &process->uuid);
-  size_t details = tml_proto_open(body, TRACK_PROCESS);
-  tml_proto_unsigned(body, PROCESS_PID, tml_tracks_number(tracks, event->pid));
-  end_details(tracks, details, PROCESS_NAME, is_name ? event : NULL);
+  size_t details = tml_proto_open(body, FIELD(TRACK_PROCESS));
+  tml_proto_unsigned(body, FIELD(PROCESS_PID), tml_tracks_number(tracks, event->pid));
+  end_details(tracks, details, FIELD(PROCESS_NAME), is_name ? event : NULL);
   return process;
 }
 
@@ -101,10 +102,10 @@ tml_thread_track *tml_tracks_describe_thread(tml_tracks *tracks, const tml_event
     return thread;
   tml_sink *body = &tracks->packets->body;
   begin_descriptor(tracks, &thread->uuid);
-  size_t details = tml_proto_open(body, TRACK_THREAD);
-  tml_proto_unsigned(body, THREAD_PID, tml_tracks_number(tracks, event->pid));
-  tml_proto_unsigned(body, THREAD_TID, tml_tracks_tid(tracks, event));
-  end_details(tracks, details, THREAD_NAME, is_name ? event : NULL);
+  size_t details = tml_proto_open(body, FIELD(TRACK_THREAD));
+  tml_proto_unsigned(body, FIELD(THREAD_PID), tml_tracks_number(tracks, event->pid));
+  tml_proto_unsigned(body, FIELD(THREAD_TID), tml_tracks_tid(tracks, event));
+  end_details(tracks, details, FIELD(THREAD_NAME), is_name ? event : NULL);
   return thread;
 }
 
@@ -127,10 +128,10 @@ static uint64_t describe(tml_tracks *tracks, uint64_t parent, tml_bytes name, bo
   uint64_t uuid = 0;
   begin_descriptor(tracks, &uuid);
   if (parent)
-    tml_proto_unsigned(body, TRACK_PARENT, parent);
-  tml_proto_string(body, TRACK_NAME, name);
+    tml_proto_unsigned(body, FIELD(TRACK_PARENT), parent);
+  tml_proto_string(body, FIELD(TRACK_NAME), name);
   if (is_counter)
-    tml_proto_bytes(body, TRACK_COUNTER, TML_TEXT(""));
+    tml_proto_bytes(body, FIELD(TRACK_COUNTER), TML_TEXT(""));
   end_descriptor(tracks);
   return uuid;
 }
