@@ -4,6 +4,7 @@
 #include "toolkit/engine/jobs.h"
 #include "toolkit/go/descriptor.h"
 #include "toolkit/merge/merge.h"
+#include "toolkit/model/statistics.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -144,6 +145,8 @@ static tml_status finish_empty(tml_consumer *consumer, tml_error *error) {
 }
 
 tml_status tml_import_inputs(tml_import_plan *plan, tml_consumer *consumer) {
+  bool is_whole = plan->job.from == TML_EARLIEST && plan->job.until == TML_LATEST;
+  plan->job.wants = is_whole ? consumer->wants : consumer->wants & ~TML_WANT_TOTALS;
   importers self;
   tml_status status = open_importers(&self, plan);
   if (status == TML_OK)

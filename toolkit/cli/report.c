@@ -21,4 +21,6 @@ void cli_start_summary(const cli_job *job, tml_summary *summary) {
   tml_summary_start(summary);
   if (job->options->value[CLI_BY])
     summary->by = tml_text(job->options->value[CLI_BY]);
+  else
+    summary->consumer.wants |= TML_WANT_NO_ARGS;
 }

@@ -60,6 +60,7 @@ typedef struct tml_job {
   uint64_t task;                /* For `cut`: 0, or the Go task whose life is the window. */
   const char *symfs, *kallsyms; /* As in tml_import_options. */
   const char *const *fields;    /* For `events`: NULL, or lists of fields, ended by NULL. */
+  unsigned wants; /* For an import: 0, or all that its consumer will want. It may skip the rest. */
   bool hides_call_graph;
   bool keeps_mangled_names;
   const struct tml_supplied_table *tables; /* Those that the trace does not hold. */

@@ -30,6 +30,6 @@ const tml_descriptor tml_json_descriptor = {
     .kind = TML_TRACE_JSON,
     .recognises = recognises,
     .jobs = {[TML_JOB_CHECK] = check, [TML_JOB_CUT] = cut},
-    .import = tml_json_importer_open,
+    .import_for_job = tml_json_import,
     .redact = refuse_redaction,
 };

@@ -102,7 +102,7 @@ void tml_json_refuse(tml_json_object object, tml_json_field field, const char *w
 }
 
 /* Any other value has a text too, which serves better than none. */
-tml_bytes tml_json_get_text(tml_json_object object, tml_json_field field) {
+tml_bytes tml_json_get_odd_text(tml_json_object object, tml_json_field field) {
   const tml_json_token *token = tml_json_get(object.fields, field);
   if (token && !tml_json_is_string(token) && object.parser->reader.is_strict)
     tml_json_refuse(object, field, "a string");
@@ -205,7 +205,7 @@ uint64_t tml_json_get_id(tml_json_object object, tml_json_field field) {
   return id;
 }
 
-uint64_t tml_json_get_owner(tml_json_object object, tml_json_field field, tml_bytes *name) {
+uint64_t tml_json_get_odd_owner(tml_json_object object, tml_json_field field, tml_bytes *name) {
   const tml_json_token *token = get_name(object, field);
   uint64_t id = 0;
   if (!token || tml_json_integer(tml_json_body(token), &id))
@@ -247,7 +247,8 @@ void tml_json_get_args(tml_json_object object, tml_event *event) {
   if (!token || tml_bytes_equal(token->text, TML_TEXT("\"__stripped__\"")))
     return;
   if (token->kind == TML_JSON_OBJECT) {
-    add_members(parser, event, token);
+    if (!parser->skips_args || event->kind == TML_EVENT_INSTANT || event->kind == TML_EVENT_SAMPLE)
+      add_members(parser, event, token);
   } else if (parser->reader.is_strict) {
     tml_json_refuse(object, TML_JSON_ARGS, "an object");
   } else {

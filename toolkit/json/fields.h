@@ -13,6 +13,7 @@ typedef struct tml_json_parser {
   tml_json_reader reader;
   tml_json_frames frames;
   tml_strings *strings; /* For the names of frames. */
+  bool skips_args;      /* Only instants and samples get any, as they may hold a profile of V8. */
   tml_status status;
   tml_error *error;
   /* The rest is private. */
@@ -53,8 +54,17 @@ static inline bool tml_json_has(tml_json_object object, tml_json_field field) {
 /* Takes a field that is present as absent. The fault says what it must be. */
 TML_COLD void tml_json_refuse(tml_json_object object, tml_json_field field, const char *wanted);
 
+/* The slow paths of the inline calls below. */
+tml_bytes tml_json_get_odd_text(tml_json_object object, tml_json_field field);
+uint64_t tml_json_get_odd_owner(tml_json_object object, tml_json_field field, tml_bytes *name);
+
 /* Each gives `absent`, or else nothing, false or 0, for a field that is absent. */
-tml_bytes tml_json_get_text(tml_json_object object, tml_json_field field);
+static inline tml_bytes tml_json_get_text(tml_json_object object, tml_json_field field) {
+  const tml_json_token *token = tml_json_get(object.fields, field);
+  return TML_LIKELY(token && token->kind == TML_JSON_PLAIN) ? tml_json_body(token)
+                                                            : tml_json_get_odd_text(object, field);
+}
+
 bool tml_json_get_flag(tml_json_object object, tml_json_field field);
 int64_t tml_json_get_time(tml_json_object object, tml_json_field field);
 int64_t tml_json_get_number(tml_json_object object, tml_json_field field, int64_t least,
@@ -68,7 +78,17 @@ tml_json_object tml_json_get_object(tml_json_object object, tml_json_field field
 uint64_t tml_json_get_id(tml_json_object object, tml_json_field field);
 
 /* A pid or a tid. A string that holds no integer gets a made-up one, and is put in `name`. */
-uint64_t tml_json_get_owner(tml_json_object object, tml_json_field field, tml_bytes *name);
+static inline uint64_t tml_json_get_owner(tml_json_object object, tml_json_field field,
+                                          tml_bytes *name) {
+  const tml_json_token *token = tml_json_get(object.fields, field);
+  if (TML_UNLIKELY(!token || token->kind != TML_JSON_INTEGER || token->text.size > 18 ||
+                   *token->text.data == '-'))
+    return tml_json_get_odd_owner(object, field, name);
+  uint64_t id = 0;
+  for (size_t i = 0; i < token->text.size; i++)
+    id = id * 10 + (token->text.data[i] - (unsigned)'0');
+  return id;
+}
 
 /* Sets the event's arguments. Those of a counter are numbers if they can be. */
 void tml_json_get_args(tml_json_object object, tml_event *event);

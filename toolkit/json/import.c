@@ -2,6 +2,7 @@
 #include "toolkit/json/entries.h"
 #include "toolkit/json/json.h"
 #include "toolkit/json/v8.h"
+#include "toolkit/model/statistics.h"
 
 typedef struct json_importer {
   tml_json_parser parser;
@@ -124,10 +125,12 @@ static tml_status read_all(json_importer *self) {
   return status == TML_END ? TML_OK : status;
 }
 
-static tml_status open_importer(tml_json_reader reader, bool keep_open, uint64_t *count,
-                                tml_importer **importer, tml_error *error) {
+static tml_status open_importer(tml_json_reader reader, bool keep_open, unsigned wants,
+                                uint64_t *count, tml_importer **importer, tml_error *error) {
   json_importer self = {tml_json_parser_of(reader, &self.collector.model.symbols.strings, error),
                         tml_collector_of(reader.losses, keep_open), .v8 = tml_v8_of()};
+  self.collector.wants = wants;
+  self.parser.skips_args = wants & TML_WANT_NO_ARGS;
   tml_status status = read_all(&self);
   *count += self.count;
   tml_json_parser_free(&self.parser);
@@ -141,13 +144,21 @@ tml_status tml_json_importer_open(tml_input *input, const tml_import_options *op
                                   tml_importer **importer, tml_error *error) {
   tml_json_reader reader = {tml_input_source(input), .losses = options->losses};
   uint64_t count = 0;
-  return open_importer(reader, options->keep_open, &count, importer, error);
+  return open_importer(reader, options->keep_open, 0, &count, importer, error);
+}
+
+tml_status tml_json_import(const tml_job *job, const tml_import_options *options,
+                           tml_importer **importer) {
+  tml_json_reader reader = {tml_input_source(job->input), .losses = options->losses};
+  uint64_t count = 0;
+  return open_importer(reader, options->keep_open, job->wants, &count, importer, job->error);
 }
 
 tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losses,
                           tml_error *error) {
   tml_json_reader reader = {source, .is_strict = true, .losses = losses};
+  unsigned for_flows = TML_WANT(TML_EVENT_FLOW) | TML_WANT_NO_ARGS;
   tml_importer *importer;
-  tml_status status = open_importer(reader, false, count, &importer, error);
+  tml_status status = open_importer(reader, false, for_flows, count, &importer, error);
   return tml_collector_check(importer, status, error);
 }

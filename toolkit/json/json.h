@@ -2,7 +2,12 @@
 #ifndef TML_JSON_JSON_H
 #define TML_JSON_JSON_H
 
+#include "toolkit/engine/format.h"
 #include "toolkit/model/formats.h"
+
+/* As tml_json_importer_open, but it stores only what the job `wants`. */
+TML_MUST_USE tml_status tml_json_import(const tml_job *job, const tml_import_options *options,
+                                        tml_importer **importer);
 
 /* Imports the whole file strictly, and adds its events, samples and system events to `count`. */
 TML_MUST_USE tml_status tml_json_check(tml_source *source, uint64_t *count, tml_losses *losses,

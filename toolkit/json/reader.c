@@ -149,7 +149,7 @@ static tml_status refill(tml_json_reader *reader, tml_error *error) {
     tml_fail(error, TML_INVALID, 0, "this is longer than the limit of %zu bytes", TML_MAX_RECORD);
     return locate(reader, reader->buffer + reader->at, reader->number + 1, error);
   }
-  if (!TML_RESERVE(reader->buffer, reader->capacity, wanted + 1))
+  if (!TML_RESERVE(reader->buffer, reader->capacity, wanted + TML_JSON_PADDING))
     return tml_fail_no_memory(error);
   count_lines(reader, reader->at, &reader->lines, &reader->line_offset);
   memmove(reader->buffer, reader->buffer + reader->at, kept);
@@ -164,7 +164,7 @@ static tml_status refill(tml_json_reader *reader, tml_error *error) {
     reader->size += size;
     reader->source->at += size;
   }
-  reader->buffer[reader->size] = 0;
+  memset(reader->buffer + reader->size, 0, TML_JSON_PADDING);
   if (reader->offset == 0 && strncmp((const char *)reader->buffer, "\xef\xbb\xbf", 3) == 0)
     reader->at = 3;
   return TML_OK;
@@ -298,7 +298,8 @@ static bool needs_more(const tml_json_reader *reader, const uint8_t *failure) {
 /* TML_END if it needs more text. */
 static tml_status next_in_buffer(tml_json_reader *reader, tml_error *error) {
   while (TML_LIKELY(!reader->is_lost) || skip_to_entry(reader)) {
-    tml_json_scan scan = {reader->buffer + reader->at, .is_strict = reader->is_strict};
+    tml_json_scan scan = {reader->buffer + reader->at, .is_strict = reader->is_strict,
+                          .keys = &reader->keys};
     bool is_whole = scan_item(reader, &scan, &reader->item);
     if (is_whole && is_fragment(reader)) {
       reader->at = (size_t)(scan.at - reader->buffer);

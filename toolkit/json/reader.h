@@ -4,7 +4,7 @@
 
 #include "runtime/source.h"
 #include "toolkit/io/losses.h"
-#include "toolkit/json/scan.h"
+#include "toolkit/json/fast_path.h"
 
 /* The arrays and objects that the reader goes into. */
 typedef enum tml_json_place {
@@ -43,10 +43,11 @@ typedef struct tml_json_reader {
   tml_json_item item;
   uint64_t number; /* Of the last entry, counted from 1 in its place. */
   /* The rest is private. */
-  uint8_t *buffer; /* With a NUL at `size`. */
+  uint8_t *buffer; /* With TML_JSON_PADDING NULs at `size`. */
   size_t at, size, capacity;
   uint64_t offset, lines, line_offset; /* Of the buffer's start. */
   tml_error stop;                      /* Why the source has no more. TML_OK until then. */
+  tml_json_keys keys;
   tml_json_place places[4];
   size_t depth;
   bool needs_comma, has_events, is_one_event, is_closed;

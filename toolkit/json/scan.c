@@ -2,6 +2,8 @@
  * its first token, and so is dealt with there. */
 #include "toolkit/json/scan.h"
 
+#include "toolkit/json/fast_path.h"
+
 #define QUOTED(number) #number
 #define TEXT_OF(number) QUOTED(number)
 
@@ -188,6 +190,12 @@ static bool scan_fields(tml_json_scan *scan, tml_json_fields *fields) {
   fields->present = 0;
   fields->unknown_count = 0;
   for (;;) {
+    if (scan->keys)
+      scan->at = tml_json_take_plain_members(scan->at, scan->keys, fields);
+    if (*scan->at == '}') {
+      scan->at++;
+      return true;
+    }
     tml_json_field field = tml_json_lex_key(&scan->at);
     tml_json_token unknown;
     if (field != TML_JSON_UNKNOWN_FIELD) {

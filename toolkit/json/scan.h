@@ -18,7 +18,8 @@ typedef struct tml_json_scan {
   bool is_strict;
   const char *problem;
   bool is_too_deep;
-  size_t faults; /* Those that it got past. */
+  size_t faults;              /* Those that it got past. */
+  struct tml_json_keys *keys; /* NULL, unless the text has the padding that fast_path.h needs. */
 } tml_json_scan;
 
 /* An object, by its known keys. A null counts as absent. */

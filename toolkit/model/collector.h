@@ -31,15 +31,21 @@ typedef enum tml_note {
 
 #define TML_NOTE_EDGE (TML_NOTE_BEGIN | TML_NOTE_END)
 
+enum { TML_RECENT_THREADS = 256 };
+
 typedef struct tml_collected_thread {
   tml_model_thread thread;
   bool lacks_pid, is_listed;
-  uint32_t place; /* Its index in the model, once threads are in order. */
+  uint64_t tallies[TML_EVENT_FLOW + 1]; /* By kind: the events that were only counted. */
+  uint32_t place;                       /* Its index in the model, once threads are in order. */
 } tml_collected_thread;
 
 typedef struct tml_collector {
   tml_losses *losses;
   bool keep_open;
+  /* 0, or all that the consumer will want. Instants and counters are then stored only if it needs
+   * each one, and arguments only if it wants them. */
+  unsigned wants;
   bool has_times;   /* The model's timeline is set. */
   tml_model model;  /* Its symbols and timeline, and later its processes and threads. No events. */
   uint64_t ordinal; /* Of the last event that had a time. */
@@ -50,8 +56,8 @@ typedef struct tml_collector {
   tml_sorter edges, steps, events; /* Begins and ends; flow steps; all the rest. */
   tml_keyed processes;             /* Of tml_model_process: those that have a name or a place. */
   tml_named threads;               /* Of tml_collected_thread. */
-  uint32_t last_thread;
-  tml_map thread_of_tid; /* An id in `threads`, once they are in order. */
+  uint32_t recent_threads[TML_RECENT_THREADS]; /* Ids there, by the low bits of pid and tid. */
+  tml_map thread_of_tid;                       /* An id in `threads`, once they are in order. */
 } tml_collector;
 
 tml_collector tml_collector_of(tml_losses *losses, bool keep_open);
@@ -79,8 +85,26 @@ static inline tml_collected_thread *tml_collector_thread(const tml_collector *co
   return tml_named_at(&collector->threads, id);
 }
 
-TML_MUST_USE bool tml_collector_find_thread(tml_collector *collector, const tml_event *event,
-                                            unsigned notes, uint32_t *id);
+/* The slow path of tml_collector_find_thread. */
+TML_MUST_USE bool tml_collector_obtain_thread(tml_collector *collector, uint64_t pid, uint64_t tid,
+                                              bool lacks_pid, uint32_t *id);
+
+TML_MUST_USE static inline bool tml_collector_find_thread(tml_collector *collector,
+                                                          const tml_event *event, unsigned notes,
+                                                          uint32_t *id) {
+  bool lacks_pid = notes & TML_NOTE_NO_PID;
+  uint64_t pid = lacks_pid ? event->tid : event->pid;
+  uint32_t *recent = &collector->recent_threads[(pid * 37 + event->tid) % TML_RECENT_THREADS];
+  const tml_collected_thread *guess = *recent ? tml_collector_thread(collector, *recent) : NULL;
+  if ((!guess || guess->thread.tid != event->tid || guess->thread.pid != pid ||
+       guess->lacks_pid != lacks_pid) &&
+      !tml_collector_obtain_thread(collector, pid, event->tid, lacks_pid, recent))
+    return false;
+  *id = *recent;
+  tml_collector_thread(collector, *id)->is_listed |= !(notes & TML_NOTE_NAME_ONLY);
+  return true;
+}
+
 TML_MUST_USE bool tml_collector_name(tml_collector *collector, const tml_event *event,
                                      unsigned notes);
 TML_MUST_USE bool tml_collector_list_threads(tml_collector *collector);
@@ -95,10 +119,5 @@ TML_MUST_USE tml_status tml_collector_pair(tml_collector *collector, tml_pair_vi
 
 /* Pairs `edges`, and adds the spans to `events`. */
 TML_MUST_USE tml_status tml_collector_join(tml_collector *collector, tml_error *error);
-
-/* Replaces `steps` with those that are bound and chained. For a stream, each is sorted just before
- * its duration. Otherwise it stays at its own time. */
-TML_MUST_USE tml_status tml_collector_link_flows(tml_collector *collector, bool is_for_stream,
-                                                 tml_error *error);
 
 #endif

@@ -20,6 +20,9 @@
  * the flag. */
 #define TML_WANT_TOTALS (1U << 26)
 
+/* An importer may leave out the arguments of events. */
+#define TML_WANT_NO_ARGS (1U << 25)
+
 /* Flags of events, which only those consumers see. */
 enum {
   TML_TALLY = 1 << 23, /* It stands for `weight` events of its kind and thread, all only drawn. */

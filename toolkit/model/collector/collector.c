@@ -2,6 +2,7 @@
 #include "toolkit/model/collector.h"
 
 #include "toolkit/model/arrays.h"
+#include "toolkit/model/statistics.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,12 @@ static bool extend_timeline(tml_collector *collector, const tml_event *event) {
   return collector->has_times = true;
 }
 
+/* No other event depends on an instant or a counter. */
+static bool is_only_counted(const tml_collector *collector, tml_event_kind kind) {
+  return (kind == TML_EVENT_INSTANT || kind == TML_EVENT_COUNTER) && collector->wants &&
+         (collector->wants & TML_WANT_TOTALS || !(collector->wants & TML_WANT(kind)));
+}
+
 tml_status tml_collector_add(tml_collector *collector, const tml_event *event, unsigned notes,
                              tml_error *error) {
   if (event->kind == TML_EVENT_PROCESS_NAME || event->kind == TML_EVENT_THREAD_NAME)
@@ -35,7 +42,14 @@ tml_status tml_collector_add(tml_collector *collector, const tml_event *event, u
   if (!tml_is_scheduling(event->kind) &&
       !tml_collector_find_thread(collector, event, notes, &thread))
     return tml_fail_no_memory(error);
-  tml_stored stored = {*event, notes, thread, .ordinal = ++collector->ordinal};
+  collector->ordinal++;
+  if (is_only_counted(collector, event->kind)) {
+    tml_collector_thread(collector, thread)->tallies[event->kind]++;
+    return TML_OK;
+  }
+  tml_stored stored = {*event, notes, thread, .ordinal = collector->ordinal};
+  if (collector->wants & TML_WANT_NO_ARGS)
+    stored.event.arg_count = 0;
   tml_sorter *sorter = notes & (TML_NOTE_EDGE | TML_NOTE_UNFINISHED) ? &collector->edges
                        : event->kind == TML_EVENT_FLOW               ? &collector->steps
                                                                      : &collector->events;

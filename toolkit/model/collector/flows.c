@@ -1,6 +1,7 @@
 /* Binds flow steps to durations, and joins them into chains by their category, name and id. */
+#include "toolkit/model/collector/flows.h"
+
 #include "toolkit/base/siphash.h"
-#include "toolkit/model/collector/moment.h"
 #include "toolkit/model/collector/nest.h"
 
 #include <stdlib.h>
@@ -9,12 +10,15 @@
 typedef struct bound_step {
   tml_stored *stored; /* NULL once it is chained. */
   tml_open_duration parent;
+  uint64_t key;            /* That of its chain. */
+  uint32_t category, name; /* Ids in the linker's names. */
 } bound_step;
 
 typedef struct chain {
   uint64_t key, id;
   uint32_t category, name; /* Ids in the linker's names. */
   bool is_open;
+  uint32_t end_place; /* Once it has ended: in the linker's ring. */
   /* The last step that was no end. */
   uint32_t thread;
   uint64_t ordinal;
@@ -28,12 +32,12 @@ typedef struct thread {
   tml_sorter waiting;      /* Steps that point at a duration to come. */
 } thread;
 
-typedef struct linker {
+typedef struct tml_linker {
   tml_collector *collector;
-  bool is_for_stream;
+  tml_step_use use;
   tml_sorter linked;
-  tml_moment moment;
-  thread *threads;   /* By their place in the model. */
+  thread *threads; /* By their place in the model. */
+  size_t thread_count;
   bound_step *steps; /* Of this moment, in the order of the input. */
   size_t step_count, step_capacity;
   tml_keyed chains; /* The open ones and those that may fan out, by a hash. */
@@ -41,6 +45,8 @@ typedef struct linker {
   tml_map taken_ids;
   uint64_t spare_id;
   tml_error *error;
+  uint32_t next_end;
+  uint64_t ended[TML_MAX_ENDED_FLOWS]; /* A ring of the keys of chains that may fan out. */
 } linker;
 
 static thread *thread_of(const linker *self, const tml_stored *stored) {
@@ -48,7 +54,11 @@ static thread *thread_of(const linker *self, const tml_stored *stored) {
 }
 
 static tml_status put_step(linker *self, tml_stored *step, const tml_open_duration *parent) {
-  bool goes_with_parent = parent->ordinal && self->is_for_stream;
+  if (self->use == TML_STEP_COUNTED) {
+    tml_collector_thread(self->collector, step->thread)->tallies[TML_EVENT_FLOW]++;
+    return TML_OK;
+  }
+  bool goes_with_parent = parent->ordinal && self->use == TML_STEP_BEFORE_PARENT;
   step->parent = parent->ordinal;
   step->parent_rank = goes_with_parent ? tml_duration_rank(parent->end - parent->start) : 0;
   step->event.delay =
@@ -104,35 +114,39 @@ static tml_open_duration find_parent(linker *self, const tml_stored *step,
   return (tml_open_duration){span->start, span->start + span->duration, .ordinal = before->ordinal};
 }
 
-static uint64_t key_of(const linker *self, const tml_stored *step) {
+static bool find_key(linker *self, bound_step *bound) {
+  const tml_stored *step = bound->stored;
   const tml_event *event = &step->event;
+  if (tml_strings_intern(&self->names, event->category, &bound->category) != TML_OK ||
+      tml_strings_intern(&self->names, event->name, &bound->name) != TML_OK)
+    return false;
   unsigned notes = step->notes & (TML_NOTE_BY_ID | TML_NOTE_LOCAL);
   uint32_t place = tml_collector_thread(self->collector, step->thread)->place;
   uint64_t pid = notes & TML_NOTE_LOCAL ? self->collector->model.threads[place].pid : 0;
-  uint64_t key = tml_siphash_pair((tml_siphash_key){notes, 0}, pid, event->id);
-  if (notes & TML_NOTE_BY_ID)
-    return key;
-  key = tml_siphash((tml_siphash_key){key, 0}, event->category);
-  return tml_siphash((tml_siphash_key){key, 0}, event->name);
+  uint64_t names = notes & TML_NOTE_BY_ID ? 0 : (uint64_t)bound->category << 32 | bound->name;
+  bound->key = tml_siphash_pair((tml_siphash_key){notes, names}, pid, event->id);
+  return true;
 }
 
-/* A chain keeps the id that the trace gave it, unless an earlier chain has that. */
+/* A chain keeps the id that the trace gave it, unless an earlier chain has that, or may have. */
 static bool take_id(linker *self, uint64_t *id) {
+  if (self->use == TML_STEP_COUNTED)
+    return true;
+  bool is_full = self->taken_ids.count == TML_MAX_KEPT_FLOW_IDS;
+  if (is_full)
+    *id = self->spare_id++;
   while (tml_map_get(&self->taken_ids, *id))
     *id = self->spare_id++;
-  return tml_map_put(&self->taken_ids, *id, 1) == TML_OK;
+  return is_full || tml_map_put(&self->taken_ids, *id, 1) == TML_OK;
 }
 
-static chain *start_chain(linker *self, uint64_t key, const tml_event *start) {
-  chain *started = tml_keyed_obtain(&self->chains, key);
+static chain *start_chain(linker *self, const bound_step *start) {
+  chain *started = tml_keyed_obtain(&self->chains, start->key);
   if (!started)
     return NULL;
-  *started = (chain){key, start->id, .is_open = true};
-  return take_id(self, &started->id) &&
-                 tml_strings_intern(&self->names, start->category, &started->category) == TML_OK &&
-                 tml_strings_intern(&self->names, start->name, &started->name) == TML_OK
-             ? started
-             : NULL;
+  *started =
+      (chain){start->key, start->stored->event.id, start->category, start->name, .is_open = true};
+  return take_id(self, &started->id) ? started : NULL;
 }
 
 /* All steps of a chain take its id and its names, so that any format can match them again. */
@@ -153,6 +167,16 @@ static tml_status fan_out(linker *self, chain *ended) {
   return put_step(self, &start, &ended->parent);
 }
 
+/* Forgetting the oldest chain may move this one. */
+static void remember_end(linker *self, chain *ended) {
+  uint32_t place = self->next_end++ % TML_MAX_ENDED_FLOWS;
+  chain *oldest = tml_keyed_find(&self->chains, self->ended[place]);
+  self->ended[place] = ended->key;
+  ended->end_place = place;
+  if (oldest && oldest != ended && !oldest->is_open && oldest->end_place == place)
+    tml_keyed_remove(&self->chains, oldest);
+}
+
 static tml_status extend_chain(linker *self, chain *joined, bound_step *bound) {
   tml_stored *step = bound->stored;
   bound->stored = NULL;
@@ -164,10 +188,12 @@ static tml_status extend_chain(linker *self, chain *joined, bound_step *bound) {
     joined->ordinal = step->ordinal;
     joined->time = step->event.start;
     joined->parent = bound->parent;
-  } else if (!(step->notes & TML_NOTE_FANS_OUT)) {
+  } else if (step->notes & TML_NOTE_FANS_OUT) {
+    remember_end(self, joined);
+  } else {
     tml_keyed_remove(&self->chains, joined);
   }
-  return points_ahead(step) && !bound->parent.ordinal
+  return points_ahead(step) && !bound->parent.ordinal && self->use != TML_STEP_COUNTED
              ? tml_stored_sort(&thread_of(self, step)->waiting, step, step->event.start,
                                self->error)
              : put_step(self, step, &bound->parent);
@@ -176,11 +202,10 @@ static tml_status extend_chain(linker *self, chain *joined, bound_step *bound) {
 /* A start needs its key to have no open chain, and any other step needs one. */
 static tml_status try_step(linker *self, bound_step *bound, bool may_fan_out) {
   const tml_event *event = &bound->stored->event;
-  uint64_t key = key_of(self, bound->stored);
-  chain *found = tml_keyed_find(&self->chains, key);
+  chain *found = tml_keyed_find(&self->chains, bound->key);
   bool is_open = found && found->is_open;
   if (event->phase == TML_FLOW_START && !is_open) {
-    found = start_chain(self, key, event);
+    found = start_chain(self, bound);
     return found ? extend_chain(self, found, bound) : tml_fail_no_memory(self->error);
   }
   if (event->phase == TML_FLOW_START || !found || (!is_open && !may_fan_out))
@@ -210,73 +235,96 @@ static tml_status chain_steps(linker *self) {
 }
 
 /* The ends that follow a dropped start must not fan out of an older chain with its key. */
-static void drop_step(linker *self, const tml_stored *step) {
-  chain *older = tml_keyed_find(&self->chains, key_of(self, step));
-  if (older && !older->is_open && step->event.phase == TML_FLOW_START)
+static void drop_step(linker *self, const bound_step *step) {
+  chain *older = tml_keyed_find(&self->chains, step->key);
+  if (older && !older->is_open && step->stored->event.phase == TML_FLOW_START)
     tml_keyed_remove(&self->chains, older);
   tml_losses_add(self->collector->losses, "flow steps outside any duration, dropped", 1);
 }
 
-static tml_status link_moment(linker *self) {
-  tml_moment *moment = &self->moment;
-  tml_moment_sort_for_nesting(moment);
-  for (size_t i = 0; i < moment->count; i++)
-    if (moment->order[i]->stored.event.kind == TML_EVENT_DURATION &&
-        add_duration(self, &moment->order[i]->stored) != TML_OK)
-      return self->error->status;
+static tml_status link_steps(linker *self, tml_moment *moment) {
   tml_moment_sort_by_ordinal(moment);
   self->step_count = 0;
   for (size_t i = 0; i < moment->count; i++) {
     tml_stored *step = &moment->order[i]->stored;
     if (step->event.kind != TML_EVENT_FLOW)
       continue;
-    tml_open_duration parent = find_parent(self, step, i ? &moment->order[i - 1]->stored : NULL);
-    if (!parent.ordinal && !(step->event.flags & (TML_BINDS_NEXT | TML_UNBOUND)))
-      drop_step(self, step);
-    else if (TML_RESERVE(self->steps, self->step_capacity, self->step_count + 1))
-      self->steps[self->step_count++] = (bound_step){step, parent};
-    else
+    const tml_stored *before = i ? &moment->order[i - 1]->stored : NULL;
+    bound_step bound = {step, .parent = find_parent(self, step, before)};
+    if (!find_key(self, &bound) ||
+        !TML_RESERVE(self->steps, self->step_capacity, self->step_count + 1))
       return tml_fail_no_memory(self->error);
+    if (bound.parent.ordinal || step->event.flags & (TML_BINDS_NEXT | TML_UNBOUND))
+      self->steps[self->step_count++] = bound;
+    else
+      drop_step(self, &bound);
   }
   return chain_steps(self);
 }
 
-static tml_status link_all(linker *self) {
-  tml_status status = tml_moment_rewind(self->collector, self->error);
-  while (status == TML_OK &&
-         (status = tml_moment_read(&self->moment, self->collector, self->error)) == TML_OK &&
-         self->moment.count)
-    status = link_moment(self);
-  for (size_t i = 0; status == TML_OK && i < self->collector->model.thread_count; i++)
+tml_status tml_linker_take(linker *self, tml_moment *moment, tml_error *error) {
+  tml_status status = TML_OK;
+  bool has_steps = false;
+  self->error = error;
+  for (size_t i = 0; !moment->count && status == TML_OK && i < self->thread_count; i++)
     status = release_waiting(self, &self->threads[i], &(tml_open_duration){0});
-  return status;
+  tml_moment_sort_for_nesting(moment);
+  for (size_t i = 0; status == TML_OK && i < moment->count; i++) {
+    tml_stored *stored = &moment->order[i]->stored;
+    has_steps |= stored->event.kind == TML_EVENT_FLOW;
+    if (stored->event.kind == TML_EVENT_DURATION)
+      status = add_duration(self, stored);
+  }
+  return status == TML_OK && has_steps ? link_steps(self, moment) : status;
 }
 
-tml_status tml_collector_link_flows(tml_collector *collector, bool is_for_stream,
-                                    tml_error *error) {
+linker *tml_linker_new(tml_collector *collector, tml_step_use use) {
+  linker *self = calloc(1, sizeof *self);
+  if (!self || !(self->threads = calloc(collector->model.thread_count, sizeof(thread)))) {
+    free(self);
+    return NULL;
+  }
+  self->collector = collector;
+  self->use = use;
+  self->thread_count = collector->model.thread_count;
+  self->linked.memory = collector->steps.memory;
+  self->chains = TML_KEYED(chain);
+  self->spare_id = UINT64_C(1) << 48;
+  return self;
+}
+
+void tml_linker_free(linker *self) {
+  if (!self)
+    return;
+  for (size_t i = 0; i < self->thread_count; i++) {
+    tml_nest_free(&self->threads[i].nest);
+    tml_sorter_free(&self->threads[i].waiting);
+  }
+  tml_sorter_free(&self->linked);
+  free(self->threads);
+  free(self->steps);
+  tml_keyed_free(&self->chains);
+  tml_strings_free(&self->names);
+  tml_map_free(&self->taken_ids);
+  free(self);
+}
+
+tml_status tml_link_flows(tml_collector *collector, tml_step_use use, tml_error *error) {
   if (!collector->steps.count)
     return TML_OK;
-  linker self = {collector,
-                 is_for_stream,
-                 .linked.memory = collector->steps.memory,
-                 .threads = calloc(collector->model.thread_count, sizeof(thread)),
-                 .chains = TML_KEYED(chain),
-                 .spare_id = UINT64_C(1) << 48,
-                 .error = error};
-  if (!self.threads)
+  linker *self = tml_linker_new(collector, use);
+  if (!self)
     return tml_fail_no_memory(error);
-  tml_status status = link_all(&self);
-  tml_sorter_free(&collector->steps);
-  collector->steps = self.linked;
-  for (size_t i = 0; i < collector->model.thread_count; i++) {
-    tml_nest_free(&self.threads[i].nest);
-    tml_sorter_free(&self.threads[i].waiting);
-  }
-  free(self.threads);
-  free(self.steps);
-  tml_moment_free(&self.moment);
-  tml_keyed_free(&self.chains);
-  tml_strings_free(&self.names);
-  tml_map_free(&self.taken_ids);
+  tml_moment moment = {0};
+  tml_status status = tml_moment_rewind(collector, error);
+  do
+    if (status == TML_OK && (status = tml_moment_read(&moment, collector, error)) == TML_OK)
+      status = tml_linker_take(self, &moment, error);
+  while (status == TML_OK && moment.count);
+  tml_sorter unlinked = collector->steps;
+  collector->steps = self->linked;
+  self->linked = unlinked;
+  tml_linker_free(self);
+  tml_moment_free(&moment);
   return status;
 }

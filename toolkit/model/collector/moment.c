@@ -72,9 +72,20 @@ static int compare_for_nesting(const void *left, const void *right) {
   return order ? order : compare_ordinals(left, right);
 }
 
-static void sort(tml_moment *moment, int (*compare)(const void *, const void *)) {
-  if (moment->count > 1)
-    qsort(moment->order, moment->count, sizeof(tml_moment_item *), compare);
+/* Nearly always only a few events tie, and qsort takes longer to set out than to sort them. */
+static inline void sort(tml_moment *moment, int (*compare)(const void *, const void *)) {
+  tml_moment_item **order = moment->order;
+  if (moment->count > 8) {
+    qsort(order, moment->count, sizeof(tml_moment_item *), compare);
+    return;
+  }
+  for (size_t i = 1; i < moment->count; i++) {
+    tml_moment_item *moving = order[i];
+    size_t place = i;
+    for (; place && compare(&moving, &order[place - 1]) < 0; place--)
+      order[place] = order[place - 1];
+    order[place] = moving;
+  }
 }
 
 void tml_moment_sort_by_ordinal(tml_moment *moment) {

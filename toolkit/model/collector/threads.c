@@ -3,22 +3,18 @@
 
 #include <stdlib.h>
 
-bool tml_collector_find_thread(tml_collector *collector, const tml_event *event, unsigned notes,
-                               uint32_t *id) {
-  bool lacks_pid = notes & TML_NOTE_NO_PID;
-  uint64_t ids[] = {lacks_pid ? event->tid : event->pid, event->tid, lacks_pid};
-  tml_bytes key = tml_bytes_of(ids, sizeof ids);
-  if (!tml_bytes_equal(key, tml_strings_get(&collector->threads.keys, collector->last_thread))) {
-    tml_collected_thread *found =
-        tml_named_obtain(&collector->threads, key, &collector->last_thread);
-    if (!found)
-      return false;
-    found->thread.pid = ids[0];
-    found->thread.tid = ids[1];
-    found->lacks_pid = lacks_pid;
-  }
-  *id = collector->last_thread;
-  tml_collector_thread(collector, *id)->is_listed |= !(notes & TML_NOTE_NAME_ONLY);
+bool tml_collector_obtain_thread(tml_collector *collector, uint64_t pid, uint64_t tid,
+                                 bool lacks_pid, uint32_t *id) {
+  uint64_t key[] = {pid, tid, lacks_pid};
+  uint32_t new_id;
+  tml_collected_thread *found =
+      tml_named_obtain(&collector->threads, tml_bytes_of(key, sizeof key), &new_id);
+  if (!found)
+    return false;
+  found->thread.pid = pid;
+  found->thread.tid = tid;
+  found->lacks_pid = lacks_pid;
+  *id = new_id;
   return true;
 }
 
