@@ -21,8 +21,9 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-/* A format that is nothing but its spec. Without its meaning it has only the record commands. */
-#define SPEC_ALONE(...) (&(const tml_descriptor)TML_SPEC_DESCRIPTOR(__VA_ARGS__))
+/* A format that is nothing but its spec. */
+#define SPEC_ALONE(name, plural)                                                                   \
+  (&(const tml_descriptor)TML_SPEC_DESCRIPTOR(&tml_##name##_format, &tml_##name##_meaning, plural))
 
 /* They are tried in this order, so those with a magic number come first. */
 static const tml_descriptor *const formats[] = {
@@ -30,14 +31,14 @@ static const tml_descriptor *const formats[] = {
     &tml_go2_descriptor,
     &tml_perf_descriptor,
     &tml_fxt_descriptor,
-    SPEC_ALONE(&tml_pcap_format, &tml_pcap_meaning, "pcap captures"),
-    SPEC_ALONE(&tml_pcapng_format, NULL, "pcapng captures"),
-    SPEC_ALONE(&tml_jitdump_format, NULL, "jitdump files"),
+    SPEC_ALONE(pcap, "pcap captures"),
+    SPEC_ALONE(pcapng, "pcapng captures"),
+    SPEC_ALONE(jitdump, "jitdump files"),
     &tml_json_descriptor,
     &tml_ctf_descriptor,
-    SPEC_ALONE(&tml_xray_basic_format, &tml_xray_basic_meaning, "XRay logs"),
-    SPEC_ALONE(&tml_xray_fdr_format, &tml_xray_fdr_meaning, "XRay logs"),
-    SPEC_ALONE(&tml_perfetto_format, NULL, "Perfetto traces"),
+    SPEC_ALONE(xray_basic, "XRay logs"),
+    SPEC_ALONE(xray_fdr, "XRay logs"),
+    SPEC_ALONE(perfetto, "Perfetto traces"),
     NULL,
 };
 

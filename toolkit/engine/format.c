@@ -15,7 +15,7 @@ static const struct {
     [TML_JOB_ASSEMBLE] = {"assemble", tml_assemble_job, false},
     [TML_JOB_ROUNDTRIP] = {"roundtrip", tml_roundtrip_job, false},
     [TML_JOB_UPGRADE] = {"upgrade", tml_upgrade_job, true},
-    [TML_JOB_CHECK] = {"check", tml_check_job, false},
+    [TML_JOB_CHECK] = {"check", tml_check_job, true},
     [TML_JOB_EVENTS] = {"events", tml_events_job, true},
     [TML_JOB_CUT] = {"cut", tml_cut_job, true},
     [TML_JOB_REPAIR] = {"repair", tml_repair_job, true},
@@ -64,10 +64,6 @@ tml_status tml_job_complete_folder(tml_job *job, tml_status status, struct tml_r
 }
 
 tml_status tml_refuse_job(const tml_descriptor *format, const char *command, tml_error *error) {
-  if (format->kind == TML_TRACE_SPEC && !tml_has_meaning(format) && format->spec->file)
-    return tml_fail(error, TML_INVALID, 0,
-                    "%s have no timeline, so only check, stats, dump, assemble and roundtrip apply",
-                    format->plural);
   return tml_fail(error, TML_INVALID, 0, "`%s` does not apply to %s", command, format->plural);
 }
 

@@ -37,20 +37,7 @@ tml_status tml_job_end_trace(tml_job *job, tml_engine_trace *trace, tml_status s
   return status;
 }
 
-/* Records that mean nothing to the engine are sound if they decode. */
-static tml_status check_records(tml_job *job) {
-  tml_file file;
-  tml_any record;
-  tml_status status =
-      tml_file_open(&file, job->format->spec, job->source, job->assumed_version, job->error);
-  while (status == TML_OK && (status = tml_file_next(&file, &record, job->error)) == TML_OK)
-    job->events++;
-  return status == TML_END ? TML_OK : status;
-}
-
 tml_status tml_check_job(tml_job *job) {
-  if (!tml_has_meaning(job->format))
-    return check_records(job);
   tml_engine_trace trace;
   tml_status status = tml_job_start_trace(job, &trace);
   if (status == TML_OK)
