@@ -136,6 +136,18 @@ local function check_field(f, report)
   end
 end
 
+-- The list's decoder tests each item once that is decoded, so it needs a member to test.
+---@param group Unit
+---@param report Report
+local function check_list_end(group, report)
+  local term = group.ends_list[1]
+  if not term or term.subject.home ~= "variant" or term.subject.variant.unit ~= group then
+    report:add(group.at, '"ends_list" tests a number that the group itself stores')
+  elseif group.counted or not group.fills_rest then
+    report:add(group.at, '"ends_list" is for the items of arrays with count = rest')
+  end
+end
+
 ---@param format Format
 ---@param report Report
 local function check_file(format, report)
@@ -249,6 +261,9 @@ local function check(format, report)
       )
     end
     check_records_differ(unit, report)
+    if unit.ends_list and not unit.variants[1].is_broken then
+      check_list_end(unit, report)
+    end
     for _, variant in ipairs(unit.variants) do
       local misfit = not variant.is_broken and sizes.misfit(variant)
       if misfit then

@@ -71,6 +71,7 @@
 ---@field tag Field? The first of a frame's tags.
 ---@field counted boolean? Some list of it has a count.
 ---@field fills_rest boolean? Some list of it runs to its region's end.
+---@field ends_list Term[]? An item for which this one test holds is the last of its list.
 ---@field is_trailer boolean?
 ---@field depth integer? It holds lists of its own kind, which nest this deep at most.
 ---@field starts_in_bits boolean? It may start inside a byte: see gen/lower/packing.lua.

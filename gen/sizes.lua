@@ -8,7 +8,7 @@ local sizes = {}
 ---@param group Unit
 ---@return { size: integer, terms: Term[] }[]?
 function sizes.plain(group)
-  if group.kind == "frame" then
+  if group.kind == "frame" or group.ends_list then
     return nil
   end
   local sum = {}

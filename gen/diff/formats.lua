@@ -168,6 +168,18 @@ local function compare_frames(comparison, old, new)
 end
 
 ---@param comparison Comparison
+---@param old Unit
+---@param new Unit
+local function compare_list_ends(comparison, old, new)
+  if not comparison:same_condition(old.ends_list or {}, new.ends_list or {}) then
+    comparison.changes:harm(
+      "group " .. old.name,
+      new.ends_list and "now ends its list where " .. words.terms(new.ends_list) or "no longer ends its list"
+    )
+  end
+end
+
+---@param comparison Comparison
 ---@param old Unit|Enum
 ---@param new Unit|Enum
 local function compare_parts(comparison, old, new)
@@ -184,6 +196,7 @@ local function compare_parts(comparison, old, new)
   else
     comparison:pair(old.variants[1], new.variants[1])
     compare_fields(comparison, "group " .. old.name, old.variants[1], new.variants[1])
+    compare_list_ends(comparison, old --[[@as Unit]], new --[[@as Unit]])
   end
 end
 

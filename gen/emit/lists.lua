@@ -42,6 +42,12 @@ local UNPACKER = [[
   }
   return (${list}){i, ${mark}, tml_bytes_since(in, start)};]]
 
+local STOP_AT_LAST = [[
+  if (${is_last}) {
+    ${counter}++;
+    break;
+  }]]
+
 local MORE = { _list = "i < count && tml_reader_ok(in)", _rest = "tml_left(in)" }
 
 local BLAME_ITEM = [[
@@ -181,6 +187,12 @@ function lists.decode(functions, unit)
     holes.call = (unit.depth and "item.which = 0;\n" or "") .. holes.call
     holes.call = Code.fill(BLAME_ITEM, holes)
   end
+  if unit.ends_list then
+    local test = steps.condition(functions.format, unit.ends_list)
+    functions:define("bool", "is_last_" .. id, { "const " .. holes.type .. " *r" }, { "return " .. test .. ";" })
+    holes.is_last, holes.counter = ("is_last_%s(%s)"):format(id, holes.item), is_unpacked and "i" or "count"
+    holes.call = holes.call .. "\n" .. Code.fill(STOP_AT_LAST, holes)
+  end
   holes.each, holes.mark = block(holes.call), is_placed and "mark" or "NULL"
   holes.start = is_placed and Code.fill(MARK_START, holes) or "const uint8_t *start = in->at;"
   holes.item_start = is_placed and "tml_next_bit(in, place)" or "in->at"
@@ -210,6 +222,13 @@ function lists.encode(functions, unit)
     each = ("%s\nif (TML_UNLIKELY(out->fault.status == TML_INVALID))\ntml_blame(&out->fault, &%s_type, &item);"):format(
       each,
       holes.name
+    )
+  end
+  if unit.ends_list then
+    each = ('%s\nif (list.count && is_last_%s(&item))\ntml_writer_reject(out, field, "%s", 0);'):format(
+      each,
+      names.snake(unit.name),
+      "an item follows the one that ends the list"
     )
   end
   holes.each = block(each)

@@ -262,6 +262,9 @@ local function emit_reference(format)
         page,
         (("%s In C: `%s`."):format(plain(unit.doc), names.unit_type(format, unit)):gsub("^ ", ""))
       )
+      if unit.ends_list then
+        table.insert(page, ("It is the last of its list if %s."):format(plain(words.terms(unit.ends_list))))
+      end
       if unit.kind == "frame" then
         add_frame(page, unit)
       else

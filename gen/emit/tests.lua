@@ -17,7 +17,8 @@ local PURPOSE = "Check tests. In each version, each sample goes through bytes an
 ---@field count integer Values made so far, so that each is new.
 ---@field depth integer Lists around the field at hand.
 
--- Lists within lists get one item, so that a sample's size follows the spec's.
+-- Lists within lists get one item, so that a sample's size follows the spec's. So does a list that
+-- an item can end, since the harness gives its first item every value.
 ---@param sampler Sampler
 ---@param f Field
 ---@return integer
@@ -28,7 +29,7 @@ local function sample_length(sampler, f)
   end
   local first = length.how == "field" and length.field.measures or f
   local wanted = first.kind == "bytes" and math.min(#first.name, 12)
-    or sampler.depth == 0 and 2
+    or sampler.depth == 0 and not (f.unit or {}).ends_list and 2
     or 1
   local max = scalars.least_max(f)
   return math.ult(max, wanted) and max or wanted
@@ -51,6 +52,27 @@ local function free_number(tag)
   return math.ult(scalars.max(tag), number) and 0 or number
 end
 
+-- The harness repeats an item to make a list longer, so a sample must not end its list.
+---@param f Field
+---@param value integer
+---@return integer
+local function avoid_list_end(f, value)
+  local term = (f.variant.unit.ends_list or {})[1]
+  if not term or term.subject ~= f then
+    return value
+  end
+  local max = scalars.least_max(f)
+  for _, other in ipairs({ value, 0, max, table.unpack(term.values) }) do
+    if not terms.passes(term, other) then
+      return other
+    end
+  end
+  while terms.passes(term, value) and value ~= max do
+    value = value + 1
+  end
+  return value
+end
+
 ---@param sampler Sampler
 ---@param f Field
 ---@return string
@@ -69,6 +91,7 @@ local function sample_number(sampler, f)
   elseif not math.ult(max, 0xffff) then
     value = value * 257 % 0x8000
   end
+  value = avoid_list_end(f, value)
   if class == "float" then
     return ("%d.5%s"):format(value, f.scalar.width == 32 and "F" or "")
   end

@@ -77,7 +77,8 @@ local function allow_recursion(spec, owner, depth)
   spec.unfinished[owner.name] = depth and { unit = owner, depth = depth }
 end
 
-unit.GROUP = { doc = "line", standalone = "boolean", takes = "table", depth = "count" }
+unit.GROUP =
+  { doc = "line", standalone = "boolean", takes = "table", depth = "count", ends_list = "node" }
 
 ---@param spec Spec
 ---@param declaration Declaration
@@ -101,6 +102,9 @@ function unit.of_group(spec, declaration, sets_order)
     order.start(scope)
   end
   layout.entries(scope, declaration.body.items, {})
+  if options.ends_list and not scope.is_broken then
+    group.ends_list = condition.add(scope, {}, { options.ends_list }) or {}
+  end
   layout.finish(scope)
   if #scope.variant.members == 0 and not scope.is_broken then
     spec.report:add(

@@ -19,6 +19,10 @@ static void decode_section_option(tml_reader *in, const tml_pcapng_params *param
   tml_read_gap(in, place, 4);
 }
 
+static bool is_last_section_option(const tml_pcapng_section_option *r) {
+  return r->code == TML_PCAPNG_SECTION_CODE_OPT_ENDOFOPT;
+}
+
 static tml_pcapng_section_option_list decode_section_option_rest(tml_reader *in,
     const tml_pcapng_params *params, tml_place *place) {
   const uint8_t *start = tml_next_bit(in, place);
@@ -26,8 +30,13 @@ static tml_pcapng_section_option_list decode_section_option_rest(tml_reader *in,
       place);
   tml_pcapng_section_option item;
   size_t count = 0;
-  for (; tml_left(in); count++)
+  for (; tml_left(in); count++) {
     decode_section_option(in, params, &item, place);
+    if (is_last_section_option(&item)) {
+      count++;
+      break;
+    }
+  }
   return (tml_pcapng_section_option_list){count, mark, tml_bytes_since(in, start)};
 }
 
@@ -68,10 +77,13 @@ static void encode_section_option(tml_writer *out, const tml_pcapng_params *para
 static void encode_section_option_list(tml_writer *out, const tml_pcapng_params *params,
     const char *field, tml_pcapng_section_option_list list, tml_place *place) {
   for (tml_pcapng_section_option item; list.count && tml_writer_ok(out);) {
-    if (tml_pcapng_section_option_next(&list, params, &item))
+    if (tml_pcapng_section_option_next(&list, params, &item)) {
       encode_section_option(out, params, &item, place);
-    else
+      if (list.count && is_last_section_option(&item))
+        tml_writer_reject(out, field, "an item follows the one that ends the list", 0);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 
@@ -100,14 +112,23 @@ static void decode_interface_option(tml_reader *in, const tml_pcapng_params *par
   tml_read_gap(in, place, 4);
 }
 
+static bool is_last_interface_option(const tml_pcapng_interface_option *r) {
+  return r->code == TML_PCAPNG_INTERFACE_CODE_OPT_ENDOFOPT;
+}
+
 static tml_pcapng_interface_option_list decode_interface_option_rest(tml_reader *in,
     const tml_pcapng_params *params, tml_place *place) {
   const uint8_t *start = tml_next_bit(in, place);
   const tml_pcapng_interface_option *mark = (const tml_pcapng_interface_option *)tml_mark_place(in, place);
   tml_pcapng_interface_option item;
   size_t count = 0;
-  for (; tml_left(in); count++)
+  for (; tml_left(in); count++) {
     decode_interface_option(in, params, &item, place);
+    if (is_last_interface_option(&item)) {
+      count++;
+      break;
+    }
+  }
   return (tml_pcapng_interface_option_list){count, mark, tml_bytes_since(in, start)};
 }
 
@@ -158,10 +179,13 @@ static void encode_interface_option(tml_writer *out, const tml_pcapng_params *pa
 static void encode_interface_option_list(tml_writer *out, const tml_pcapng_params *params,
     const char *field, tml_pcapng_interface_option_list list, tml_place *place) {
   for (tml_pcapng_interface_option item; list.count && tml_writer_ok(out);) {
-    if (tml_pcapng_interface_option_next(&list, params, &item))
+    if (tml_pcapng_interface_option_next(&list, params, &item)) {
       encode_interface_option(out, params, &item, place);
-    else
+      if (list.count && is_last_interface_option(&item))
+        tml_writer_reject(out, field, "an item follows the one that ends the list", 0);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 
@@ -192,6 +216,10 @@ static void decode_packet_option(tml_reader *in, const tml_pcapng_params *params
   tml_read_gap(in, place, 4);
 }
 
+static bool is_last_packet_option(const tml_pcapng_packet_option *r) {
+  return r->code == TML_PCAPNG_PACKET_CODE_OPT_ENDOFOPT;
+}
+
 static tml_pcapng_packet_option_list decode_packet_option_rest(tml_reader *in,
     const tml_pcapng_params *params, tml_place *place) {
   const uint8_t *start = tml_next_bit(in, place);
@@ -199,8 +227,13 @@ static tml_pcapng_packet_option_list decode_packet_option_rest(tml_reader *in,
       place);
   tml_pcapng_packet_option item;
   size_t count = 0;
-  for (; tml_left(in); count++)
+  for (; tml_left(in); count++) {
     decode_packet_option(in, params, &item, place);
+    if (is_last_packet_option(&item)) {
+      count++;
+      break;
+    }
+  }
   return (tml_pcapng_packet_option_list){count, mark, tml_bytes_since(in, start)};
 }
 
@@ -253,10 +286,13 @@ static void encode_packet_option(tml_writer *out, const tml_pcapng_params *param
 static void encode_packet_option_list(tml_writer *out, const tml_pcapng_params *params,
     const char *field, tml_pcapng_packet_option_list list, tml_place *place) {
   for (tml_pcapng_packet_option item; list.count && tml_writer_ok(out);) {
-    if (tml_pcapng_packet_option_next(&list, params, &item))
+    if (tml_pcapng_packet_option_next(&list, params, &item)) {
       encode_packet_option(out, params, &item, place);
-    else
+      if (list.count && is_last_packet_option(&item))
+        tml_writer_reject(out, field, "an item follows the one that ends the list", 0);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 
@@ -339,14 +375,23 @@ static void decode_statistics_option(tml_reader *in, const tml_pcapng_params *pa
   tml_read_gap(in, place, 4);
 }
 
+static bool is_last_statistics_option(const tml_pcapng_statistics_option *r) {
+  return r->code == TML_PCAPNG_STATISTICS_CODE_OPT_ENDOFOPT;
+}
+
 static tml_pcapng_statistics_option_list decode_statistics_option_rest(tml_reader *in,
     const tml_pcapng_params *params, tml_place *place) {
   const uint8_t *start = tml_next_bit(in, place);
   const tml_pcapng_statistics_option *mark = (const tml_pcapng_statistics_option *)tml_mark_place(in, place);
   tml_pcapng_statistics_option item;
   size_t count = 0;
-  for (; tml_left(in); count++)
+  for (; tml_left(in); count++) {
     decode_statistics_option(in, params, &item, place);
+    if (is_last_statistics_option(&item)) {
+      count++;
+      break;
+    }
+  }
   return (tml_pcapng_statistics_option_list){count, mark, tml_bytes_since(in, start)};
 }
 
@@ -398,10 +443,13 @@ static void encode_statistics_option(tml_writer *out, const tml_pcapng_params *p
 static void encode_statistics_option_list(tml_writer *out, const tml_pcapng_params *params,
     const char *field, tml_pcapng_statistics_option_list list, tml_place *place) {
   for (tml_pcapng_statistics_option item; list.count && tml_writer_ok(out);) {
-    if (tml_pcapng_statistics_option_next(&list, params, &item))
+    if (tml_pcapng_statistics_option_next(&list, params, &item)) {
       encode_statistics_option(out, params, &item, place);
-    else
+      if (list.count && is_last_statistics_option(&item))
+        tml_writer_reject(out, field, "an item follows the one that ends the list", 0);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 
@@ -419,6 +467,10 @@ static void decode_common_option(tml_reader *in, const tml_pcapng_params *params
   tml_read_gap(in, place, 4);
 }
 
+static bool is_last_common_option(const tml_pcapng_common_option *r) {
+  return r->code == TML_PCAPNG_COMMON_CODE_OPT_ENDOFOPT;
+}
+
 static tml_pcapng_common_option_list decode_common_option_rest(tml_reader *in,
     const tml_pcapng_params *params, tml_place *place) {
   const uint8_t *start = tml_next_bit(in, place);
@@ -426,8 +478,13 @@ static tml_pcapng_common_option_list decode_common_option_rest(tml_reader *in,
       place);
   tml_pcapng_common_option item;
   size_t count = 0;
-  for (; tml_left(in); count++)
+  for (; tml_left(in); count++) {
     decode_common_option(in, params, &item, place);
+    if (is_last_common_option(&item)) {
+      count++;
+      break;
+    }
+  }
   return (tml_pcapng_common_option_list){count, mark, tml_bytes_since(in, start)};
 }
 
@@ -468,10 +525,13 @@ static void encode_common_option(tml_writer *out, const tml_pcapng_params *param
 static void encode_common_option_list(tml_writer *out, const tml_pcapng_params *params,
     const char *field, tml_pcapng_common_option_list list, tml_place *place) {
   for (tml_pcapng_common_option item; list.count && tml_writer_ok(out);) {
-    if (tml_pcapng_common_option_next(&list, params, &item))
+    if (tml_pcapng_common_option_next(&list, params, &item)) {
       encode_common_option(out, params, &item, place);
-    else
+      if (list.count && is_last_common_option(&item))
+        tml_writer_reject(out, field, "an item follows the one that ends the list", 0);
+    } else {
       tml_writer_reject(out, field, "its items were decoded with other params", 0);
+    }
   }
 }
 

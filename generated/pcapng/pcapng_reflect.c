@@ -196,7 +196,7 @@ const tml_type tml_pcapng_packet_option_type = {
 static const tml_field fields_of_name_entry[] = {
   {TML_FIELD("code", TML_FIELD_UNSIGNED, TML_SLOT(tml_pcapng_name_entry, code), 65535)},
   {TML_FIELD("value", TML_FIELD_BYTES, TML_SLOT(tml_pcapng_name_entry, value), 65535),
-      .holds = TML_HOLDS_HOST},
+      .holds = TML_HOLDS_PAYLOAD},
 };
 
 static const tml_layout layouts_of_name_entry[] = {

@@ -19,9 +19,8 @@ static const tml_pcapng_block sample_section_header = {
   .section_header.major = 514,
   .section_header.minor = 771,
   .section_header.section_length = -1028,
-  .section_header.options = {2, (const tml_pcapng_section_option[]){
+  .section_header.options = {1, (const tml_pcapng_section_option[]){
       {.code = 1285, .value = {(const uint8_t *)"value", 5}},
-      {.code = 1542, .value = {(const uint8_t *)"value", 5}},
     }, {NULL, 0}},
 };
 
@@ -30,21 +29,13 @@ static const tml_pcapng_block sample_interface_description = {
   .interface_description.link_type = 257,
   .interface_description.reserved = 514,
   .interface_description.snap_length = 771,
-  .interface_description.options = {2, (const tml_pcapng_interface_option[]){
+  .interface_description.options = {1, (const tml_pcapng_interface_option[]){
       {
         .code = 1028,
         .bits_a_second = 1285,
         .resolution = 6,
         .fcs_length = 7,
         .seconds = -2056,
-        .value = {(const uint8_t *)"value", 5},
-      },
-      {
-        .code = 2313,
-        .bits_a_second = 2570,
-        .resolution = 11,
-        .fcs_length = 12,
-        .seconds = -3341,
         .value = {(const uint8_t *)"value", 5},
       },
     }, {NULL, 0}},
@@ -58,7 +49,7 @@ static const tml_pcapng_block sample_obsolete_packet = {
   .obsolete_packet.timestamp_low = 1028,
   .obsolete_packet.length = 1285,
   .obsolete_packet.data = {(const uint8_t *)"data", 4},
-  .obsolete_packet.options = {2, (const tml_pcapng_packet_option[]){
+  .obsolete_packet.options = {1, (const tml_pcapng_packet_option[]){
       {
         .code = 1542,
         .flags = 1799,
@@ -67,16 +58,6 @@ static const tml_pcapng_block sample_obsolete_packet = {
         .queue = 2570,
         .process = 2827,
         .thread = 3084,
-        .value = {(const uint8_t *)"value", 5},
-      },
-      {
-        .code = 3341,
-        .flags = 3598,
-        .count = 3855,
-        .id = 4112,
-        .queue = 4369,
-        .process = 4626,
-        .thread = 4883,
         .value = {(const uint8_t *)"value", 5},
       },
     }, {NULL, 0}},
@@ -101,19 +82,12 @@ static const tml_pcapng_block sample_interface_statistics = {
   .interface_statistics.interface = 257,
   .interface_statistics.timestamp_high = 514,
   .interface_statistics.timestamp_low = 771,
-  .interface_statistics.options = {2, (const tml_pcapng_statistics_option[]){
+  .interface_statistics.options = {1, (const tml_pcapng_statistics_option[]){
       {
         .code = 1028,
         .timestamp_high = 1285,
         .timestamp_low = 1542,
         .count = 1799,
-        .value = {(const uint8_t *)"value", 5},
-      },
-      {
-        .code = 2056,
-        .timestamp_high = 2313,
-        .timestamp_low = 2570,
-        .count = 2827,
         .value = {(const uint8_t *)"value", 5},
       },
     }, {NULL, 0}},
@@ -126,7 +100,7 @@ static const tml_pcapng_block sample_enhanced_packet = {
   .enhanced_packet.timestamp_low = 771,
   .enhanced_packet.length = 1028,
   .enhanced_packet.data = {(const uint8_t *)"data", 4},
-  .enhanced_packet.options = {2, (const tml_pcapng_packet_option[]){
+  .enhanced_packet.options = {1, (const tml_pcapng_packet_option[]){
       {
         .code = 1285,
         .flags = 1542,
@@ -135,16 +109,6 @@ static const tml_pcapng_block sample_enhanced_packet = {
         .queue = 2313,
         .process = 2570,
         .thread = 2827,
-        .value = {(const uint8_t *)"value", 5},
-      },
-      {
-        .code = 3084,
-        .flags = 3341,
-        .count = 3598,
-        .id = 3855,
-        .queue = 4112,
-        .process = 4369,
-        .thread = 4626,
         .value = {(const uint8_t *)"value", 5},
       },
     }, {NULL, 0}},
@@ -159,9 +123,8 @@ static const tml_pcapng_block sample_decryption_secrets = {
   .which = TML_PCAPNG_DECRYPTION_SECRETS,
   .decryption_secrets.secrets_type = 257,
   .decryption_secrets.secrets = {(const uint8_t *)"secrets", 7},
-  .decryption_secrets.options = {2, (const tml_pcapng_common_option[]){
+  .decryption_secrets.options = {1, (const tml_pcapng_common_option[]){
       {.code = 514, .value = {(const uint8_t *)"value", 5}},
-      {.code = 771, .value = {(const uint8_t *)"value", 5}},
     }, {NULL, 0}},
 };
 

@@ -10,7 +10,7 @@ frame "block" { unknown = "keep",
     { "total_length_again", u32, repeats = "total_length", from_end = true } } }
 
 -- Most blocks end in options: see options.lua.
-group "options" { takes = { "of" }, { "options", array(of), count = rest } }
+group "options" { takes = { "of" }, { "options", array "{of}", count = rest } }
 
 group "timestamp" { doc = "In the units of the interface's if_tsresol, since 1970.",
   { "timestamp_high", u32 }, { "timestamp_low", u32 } }
@@ -36,7 +36,8 @@ record "ObsoletePacket" { type = 2, doc = "A packet, as the first drafts had it.
 
 record "SimplePacket" { type = 3, doc = "A packet of interface 0, with no time.",
   { "length", u32, doc = "Of the whole packet." },
-  { "data", bytes, len = rest, holds = "payload", doc = "With its padding: the block does not say where that starts." } }
+  { "data", bytes, len = rest, holds = "payload",
+    doc = "With its padding: the block does not say where that starts." } }
 
 record "NameResolution" { type = 4, doc = "The names of addresses, and then options.",
   { "entries", array "name_entry", count = rest } }

@@ -18,58 +18,58 @@ frame "record" { word(u8) { { "is_metadata", 0, 1, tag = true } }, body }
 
 -- Function records.
 
-group "function" { takes = { "kind" },
-  { "kind", 1, 3, is = kind }, { "function", 4, 28, index = "functions", common = true } }
+group "function" { takes = { "Kind" },
+  { "kind", 1, 3, is = Kind }, { "function", 4, 28, index = "functions", common = true } }
 group "elapsed" { { "tsc_delta", u32, delta = "time", common = true } }
 
 record "Enter" { is_metadata = 0, doc = "The thread enters a function.",
-  head = word(u32) { use "function" { kind = 0 } }, use "elapsed" }
+  head = word(u32) { use "function" { Kind = 0 } }, use "elapsed" }
 record "Exit" { is_metadata = 0, doc = "The function returns.",
-  head = word(u32) { use "function" { kind = 1 } }, use "elapsed" }
+  head = word(u32) { use "function" { Kind = 1 } }, use "elapsed" }
 record "TailExit" { is_metadata = 0, doc = "The function ends by a jump to another.",
-  head = word(u32) { use "function" { kind = 2 } }, use "elapsed" }
+  head = word(u32) { use "function" { Kind = 2 } }, use "elapsed" }
 record "EnterWithArguments" { is_metadata = 0, doc = "As Enter, with CallArgument records after it.",
-  head = word(u32) { use "function" { kind = 3 } }, use "elapsed" }
+  head = word(u32) { use "function" { Kind = 3 } }, use "elapsed" }
 
 -- Metadata records. The writer does not clear the bytes that a record leaves unused.
 
-group "kind" { takes = { "is" }, { "kind", 1, 7, is = is } }
-group "unused" { takes = { "type" }, { "unused", type, means = "reserved", show = "hex" } }
-group "unused_11_bytes" { use "unused" { type = u24 }, { "unused_too", u64, means = "reserved", show = "hex" } }
+group "kind" { takes = { "Is" }, { "kind", 1, 7, is = Is } }
+group "unused" { takes = { "Type" }, { "unused", Type, means = "reserved", show = "hex" } }
+group "unused_11_bytes" { use "unused" { Type = u24 }, { "unused_too", u64, means = "reserved", show = "hex" } }
 
-record "BufferExtents" { is_metadata = 1, head = { use "kind" { is = 7 } }, doc = "Starts a buffer.",
+record "BufferExtents" { is_metadata = 1, head = { use "kind" { Is = 7 } }, doc = "Starts a buffer.",
   { "size", u64, spans = true, doc = "The bytes of the buffer's other records." },
-  use "unused" { type = u56 } }
-record "NewBuffer" { is_metadata = 1, head = { use "kind" { is = 0 } }, doc = "The buffer's thread.",
+  use "unused" { Type = u56 } }
+record "NewBuffer" { is_metadata = 1, head = { use "kind" { Is = 0 } }, doc = "The buffer's thread.",
   { "thread", u32, sets = "thread" }, use "unused_11_bytes" }
-record "WallClockTime" { is_metadata = 1, head = { use "kind" { is = 4 } }, filler = true,
+record "WallClockTime" { is_metadata = 1, head = { use "kind" { Is = 4 } }, filler = true,
   doc = "When the buffer was started, by CLOCK_MONOTONIC.",
-  { "seconds", u64 }, { "microseconds", u32 }, use "unused" { type = u24 } }
-record "Pid" { is_metadata = 1, head = { use "kind" { is = 9 } }, since = 3, doc = "The buffer's process.",
+  { "seconds", u64 }, { "microseconds", u32 }, use "unused" { Type = u24 } }
+record "Pid" { is_metadata = 1, head = { use "kind" { Is = 9 } }, since = 3, doc = "The buffer's process.",
   { "process", u32, sets = "process" }, use "unused_11_bytes" }
-record "NewCpu" { is_metadata = 1, head = { use "kind" { is = 2 } },
+record "NewCpu" { is_metadata = 1, head = { use "kind" { Is = 2 } },
   doc = "The CPU that the thread is now on, and that CPU's counter.",
-  { "cpu", u16, sets = "cpu" }, { "tsc", u64, sets = "time" }, use "unused" { type = u40 } }
-record "TscWrap" { is_metadata = 1, head = { use "kind" { is = 3 } },
+  { "cpu", u16, sets = "cpu" }, { "tsc", u64, sets = "time" }, use "unused" { Type = u40 } }
+record "TscWrap" { is_metadata = 1, head = { use "kind" { Is = 3 } },
   doc = "The whole counter, when its change does not fit in 32 bits.",
-  { "tsc", u64, sets = "time" }, use "unused" { type = u56 } }
-record "CallArgument" { is_metadata = 1, head = { use "kind" { is = 6 } }, continues = true,
+  { "tsc", u64, sets = "time" }, use "unused" { Type = u56 } }
+record "CallArgument" { is_metadata = 1, head = { use "kind" { Is = 6 } }, continues = true,
   doc = "An argument of the call that was just entered.",
-  { "argument", u64, holds = "memory", show = "number" }, use "unused" { type = u56 } }
+  { "argument", u64, holds = "memory", show = "number" }, use "unused" { Type = u56 } }
 
 -- An event's data follows its 16 bytes.
 
-record "CustomEvent" { is_metadata = 1, head = { use "kind" { is = 5 } },
+record "CustomEvent" { is_metadata = 1, head = { use "kind" { Is = 5 } },
   doc = "What the program gave to __xray_customevent.",
   { "size", u32 },
   when(below("version", 5)) {
     { "tsc", u64, means = "time" }, { "cpu", u16, doc = "Unused before version 4." },
     { "unused_byte", u8, means = "reserved", show = "hex" } },
-  when(atleast("version", 5)) { { "event_delta", i32, delta = "time" }, use "unused" { type = u56 } },
+  when(atleast("version", 5)) { { "event_delta", i32, delta = "time" }, use "unused" { Type = u56 } },
   { "data", bytes, len = "size", holds = "user" } }
-record "TypedEvent" { is_metadata = 1, head = { use "kind" { is = 8 } }, since = 5,
+record "TypedEvent" { is_metadata = 1, head = { use "kind" { Is = 8 } }, since = 5,
   doc = "What the program gave to __xray_typedevent.",
-  { "size", u32 }, { "event_delta", i32, delta = "time" }, { "type", u16 }, use "unused" { type = u40 },
+  { "size", u32 }, { "event_delta", i32, delta = "time" }, { "type", u16 }, use "unused" { Type = u40 },
   { "data", bytes, len = "size", holds = "user" } }
 
 -- The timeline.

@@ -63,6 +63,11 @@ test_other_tags_are_misread() {
   tiny protobuf 1 's/"varint", uleb/"varint", u8/' 'unknown records: field "varint" changes from uleb to u8'
 }
 
+test_a_list_must_end_where_it_did() {
+  tiny list_ends 1 's/is("code", 0)/is("code", 1)/' 'group option: now ends its list where code is 1'
+  tiny list_ends 1 's/ends_list = is("code", 0),//' 'no longer ends its list'
+}
+
 test_a_bound_may_grow_and_a_byte_order_be_added() {
   tiny protobuf 1 's/depth = 2/depth = 1/' 'frame record: has its depth changed from 2 to 1'
   tiny protobuf 0 's/depth = 2/depth = 3/' 'has its depth changed from 2 to 3'

@@ -95,6 +95,20 @@ format "t" { language = 1, file = "record", versions = { 1 } } --! must say whic
 )
 each("@", 'format "t" { language = 1 } --! nothing to generate')
 
+-- Groups that end their lists.
+each(
+  FORMAT .. SIZED .. 'record "A" { type = 1, doc = "x", { "a", array "g", count = rest } }\n@',
+  [[
+group "g" { ends_list = is("p", 0), { "a", u8 } } --! tests a number that the group itself stores
+group "g" { ends_list = is("n", 0), { "n", u8 }, { "a", bytes, len = "n" } } --! that the group itself stores
+group "g" { ends_list = is("b", 0), { "a", u8 } } --! "b"
+]]
+)
+each(
+  FORMAT .. SIZED .. 'record "A" { type = 1, doc = "x", { "a", array "g", count = 2 } }\n@',
+  'group "g" { ends_list = is("a", 0), { "a", u8 } } --! for the items of arrays with count = rest'
+)
+
 -- Frames.
 each(
   FORMAT .. "@\n" .. RECORD,

@@ -64,6 +64,25 @@ test_formats_with_no_timeline_say_so() {
   done
 }
 
+test_formats_with_no_timeline_are_listed_repaired_and_redacted() {
+  local file
+  for file in "$fixtures"/{pcap/big.pcapng,jitdump/node.dump,perfetto/chromium.pftrace}; do
+    [ "$(tracemill events "$file" | wc -l)" = "$(tracemill check "$file" | tr -dc 0-9)" ]
+    head -c -3 "$file" >short
+    tracemill repair short -o mended
+    [ "$(tracemill events mended)" = "$(tracemill events "$file" | sed '$d')" ]
+    grep -qE 'secret|eval|CrBrowserMain' "$file"
+    tracemill redact "$file" -o redacted
+    exits 0 tracemill check redacted
+    exits 1 grep -E 'secret|eval|CrBrowserMain' redacted
+  done
+}
+
+test_a_sound_file_is_repaired_to_itself() {
+  local file
+  for file in "${everything[@]}"; do tracemill repair "$file" -o - | cmp - "$file"; done
+}
+
 test_the_library_exports_none_of_their_names() {
   nm -D --defined-only "$BUILD/libtracemill.so" >names
   grep -q tml_fxt_record_decode names
@@ -157,6 +176,14 @@ test_a_pcapng_block_whose_lengths_differ_is_refused() {
   { head -c -4 "$fixtures/pcap/little.pcapng" && printf '\1\0\0\0'; } >damaged
   exits 1 tracemill stats damaged
   said 'record EnhancedPacket, field total_length_again: it must repeat'
+}
+
+test_what_follows_the_last_option_of_a_pcapng_block_is_kept() {
+  { cat "$fixtures/pcap/little.pcapng" && printf '\6\0\0\0\50\0\0\0' && head -c 24 /dev/zero &&
+    printf 'more\50\0\0\0'; } >longer
+  exits 0 tracemill dump longer
+  said 'tail="more"'
+  tracemill assemble said -o - | cmp - longer
 }
 
 test_jitdump_functions_and_lines_are_named() {
