@@ -10,12 +10,31 @@ static tml_bytes bytes_from(tml_bytes text, size_t start) {
   return tml_bytes_of(text.data + start, text.size - start);
 }
 
+static bool is_plain_json(uint8_t byte) {
+  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* Most strings are short and need no escape. False if this is not one, and nothing was put. */
+static bool put_short_json_string(tml_sink *sink, tml_bytes text) {
+  enum { SHORT_STRING = 32 };
+  uint8_t *to = text.size <= SHORT_STRING ? tml_sink_room(sink, text.size + 2) : NULL;
+  if (!to)
+    return false;
+  for (size_t i = 0; i < text.size; i++)
+    if (!is_plain_json(to[i + 1] = text.data[i]))
+      return false;
+  to[0] = to[text.size + 1] = '"';
+  sink->size += text.size + 2;
+  return true;
+}
+
 void tml_put_json_string(tml_sink *sink, tml_bytes text) {
+  if (put_short_json_string(sink, text))
+    return;
   tml_put_char(sink, '"');
   for (size_t i = 0; i < text.size;) {
     size_t start = i;
-    while (i < text.size && text.data[i] >= ' ' && text.data[i] <= '~' && text.data[i] != '"' &&
-           text.data[i] != '\\')
+    while (i < text.size && is_plain_json(text.data[i]))
       i++;
     tml_put(sink, tml_bytes_of(text.data + start, i - start));
     if (i == text.size)

@@ -17,6 +17,13 @@ typedef struct node {
   tml_frame frame;
 } node;
 
+/* What put_owner last gave for a thread, since the same few have most events. */
+typedef struct owner_text {
+  uint64_t pid, tid;
+  size_t size;
+  uint8_t text[sizeof "\"pid\":-9223372036854775808,\"tid\":-9223372036854775808"];
+} owner_text;
+
 typedef struct json_exporter {
   tml_consumer consumer;
   tml_symbols symbols;
@@ -28,6 +35,7 @@ typedef struct json_exporter {
   tml_deferred deferred;
   tml_map pid_of_tid; /* Of the threads that were switched in, plus 1. */
   tml_sink scratch;
+  owner_text owners[64]; /* By the low bits of the tid. */
 } json_exporter;
 
 /* A string, as a viewer's numbers hold only 53 bits. */
@@ -81,13 +89,28 @@ static void put_owner(tml_sink *out, uint64_t pid, uint64_t tid) {
   tml_put_signed(out, (int64_t)tid);
 }
 
+static void put_known_owner(json_exporter *self, uint64_t pid, uint64_t tid) {
+  owner_text *known = &self->owners[tid % TML_COUNT(self->owners)];
+  uint8_t *to = tml_sink_room(self->out, 2 * sizeof known->text);
+  if (to && known->size && known->pid == pid && known->tid == tid) {
+    memcpy(to, known->text, sizeof known->text);
+    self->out->size += known->size;
+  } else if (to) {
+    put_owner(self->out, pid, tid); /* It has room, so the sink stays where it is. */
+    *known = (owner_text){pid, tid, .size = (size_t)(self->out->data + self->out->size - to)};
+    memcpy(known->text, to, known->size);
+  }
+}
+
 static void open_event(json_exporter *self, char phase, const tml_event *event, tml_bytes name) {
   tml_sink *out = self->out;
-  char start[] = ",\n{\"ph\":\"?\",";
-  start[sizeof start - 4] = phase;
-  tml_put(out, tml_bytes_of(start + !self->has_events, sizeof start - 1 - !self->has_events));
+  if (self->has_events)
+    PUT(out, ",");
   self->has_events = true;
-  put_owner(out, event->pid, event->tid);
+  PUT(out, "\n{\"ph\":\"");
+  tml_put_char(out, phase);
+  PUT(out, "\",");
+  put_known_owner(self, event->pid, event->tid);
   PUT(out, ",\"name\":");
   tml_put_json_string(out, name);
 }

@@ -210,11 +210,15 @@ static tml_status copy_to_temporary_file(tml_input *input, tml_error *error) {
   return status == TML_END || status == TML_TRUNCATED ? TML_OK : status;
 }
 
+bool tml_input_can_seek(const tml_input *input) {
+  return input->seekable || (input->is_regular && !input->zstd && gzdirect(input->file));
+}
+
 tml_status tml_input_make_seekable(tml_input *input, uint64_t *size, tml_error *error) {
   if (!input->seekable) {
     input->size = input->stored_size;
     input->stop.status = TML_END;
-    if (!input->is_regular || input->zstd || !gzdirect(input->file)) {
+    if (!tml_input_can_seek(input)) {
       tml_status status = copy_to_temporary_file(input, error);
       if (status != TML_OK)
         return status;

@@ -13,6 +13,9 @@ typedef tml_status tml_input_maker(void *context, tml_sink *out, tml_error *faul
 TML_MUST_USE tml_status tml_input_make(tml_input_maker *make, void *context, tml_input **input,
                                        tml_error *error);
 
+/* Whether tml_input_make_seekable would have nothing to copy, as for a made input. */
+bool tml_input_can_seek(const tml_input *input);
+
 /* That fault, to be told once the input has been read. Its status is TML_OK if there is none. */
 const tml_error *tml_input_fault(const tml_input *input);
 
