@@ -32,3 +32,4 @@ lint-lua:
 
 lint-lua-types:
 	$(if $(filter gen/%,$(LUA_FILES)),@scripts/check-lua-types $(LUA_LANGUAGE_SERVER) gen)
+	$(if $(filter spec/%,$(LUA_FILES)),@scripts/check-lua-types $(LUA_LANGUAGE_SERVER) spec)

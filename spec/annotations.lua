@@ -31,6 +31,9 @@
 ---@class Field: Presence, Meaning
 ---@field [integer] Type|integer
 ---@field tag? boolean In a frame: its value chooses the record.
+---@field exported? boolean For a tag: C gets a constant for each record's value.
+---@field escape? integer For a tag: the value which says that its long form follows.
+---@field repeats? string It holds the same value as this earlier field.
 ---@field is? integer It always has this value.
 ---@field default? integer|string What it reads as where it is absent. Old emit calls write this.
 ---@field common? boolean It is kept in the frame's struct, under one name for all records.
@@ -49,23 +52,36 @@
 ---@field count? string|integer|Entry For an array: the same, or `popcount "param"`.
 ---@field nul? boolean For bytes: a NUL ends them.
 ---@field align? integer For bytes: zeros follow, up to a multiple of this.
----@field from_end? boolean For a group: it lies at the end of the region.
+---@field from_end? boolean For a group, or a number that `repeats`: it ends the region.
+
+---@class HeaderBody
+---@field [integer] Field|Entry They follow the suffix.
+---@field prefix? string
+---@field version? Scalar
+---@field suffix? string
+---@field sets_order? boolean Its constants tell the byte order.
+
+---@class TracerBody
+---@field packets? boolean Each flush is a packet that stands alone.
+---@field clock_hook? boolean Emit calls take no time, and ask a hook for it.
 
 ---@class FormatBody
 ---@field language integer The version of the spec language: 1.
 ---@field doc? string
 ---@field versions? integer[] Rising.
 ---@field label? string What goes before a version's number in messages and dumps.
----@field header? { [integer]: Field|Entry, prefix?: string, version?: Scalar, suffix?: string } A file's first bytes.
+---@field header? HeaderBody A file's first bytes.
+---@field byte_order? "either" A header or a record with `sets_order` tells which.
 ---@field file? string The frame whose records fill a file after its header.
 ---@field params? Field[] What a decoder must be told.
 ---@field upgrade? boolean False if versions differ in more than the spec says.
----@field tracer? boolean Generate emit calls and a resolving reader.
+---@field tracer? boolean|TracerBody Generate emit calls and a resolving reader.
 
 ---@class FrameBody
 ---@field [integer] Field|Entry
 ---@field doc? string
----@field unknown? "keep"|"reject" What becomes of a record that the spec lacks.
+---@field unknown? "keep"|"reject"|Entries What becomes of a record that the spec lacks, or its entries.
+---@field depth? integer It may hold arrays of itself, this deep at most.
 
 -- It also gives a value to each of the frame's tags, as in `number = 3`.
 ---@class RecordBody: Presence
@@ -73,9 +89,11 @@
 ---@field [string] any
 ---@field doc string
 ---@field frame? string
----@field head? Field[] Bits that the frame's word left free.
+---@field head? Entries|Entry Bits that the frame's word left free.
 ---@field after? Entries Fields that follow the frame's own.
 ---@field outer? boolean It stands between batches.
+---@field sets_order? boolean Its constants tell the byte order of all that follows.
+---@field topic? string Its emit call can be turned off, with the others of this topic.
 ---@field shown_as? string Its name in `events` and on the timeline.
 ---@field resets? boolean It empties the tables and running values, or the scoped ones.
 ---@field continues? boolean It belongs to the record before it.
@@ -84,8 +102,9 @@
 ---@class GroupBody
 ---@field [integer] Field|Entry
 ---@field doc? string
----@field takes? string[] Parameters, which each `use` gives. Write one bare, or as "{name}" in a string.
+---@field takes? string[] Parameters, which each `use` gives. Write one as "{name}" in a string, or bare, with a capital.
 ---@field standalone? boolean It gets decode and encode calls of its own.
+---@field depth? integer It may hold arrays of itself, this deep at most.
 
 ---@class TableBody
 ---@field doc? string
@@ -111,12 +130,16 @@
 ---@class TypeBody: Meaning
 ---@field [1] Scalar
 ---@field means? "reserved"|"time"
+---@field delta? string
+---@field sets? string
+---@field wraps? string
 ---@field doc? string
 
 ---@class RegionBody
 ---@field [integer] Field|Entry
 ---@field len string|string[]|Entry The field that holds the length, its low and high parts, or `rest`.
----@field unit? integer The bytes that one unit of the length stands for.
+---@field used? string The field that holds the length of all but its padding.
+---@field unit? integer|Entry The bytes that one unit of the length stands for, or `bit`.
 
 -- It also holds one kind with its equations, and those of the members that all events share.
 ---@class MapBody
@@ -176,9 +199,19 @@ function table(name) end
 ---@return fun(body: { rate: Value, per?: Value, seconds?: Value, offset?: Value, doc?: string })
 function clock(name) end
 
+---@class RunningBody
+---@field doc? string
+---@field initial? integer What it starts at.
+---@field shown_as? string Each timed record shows it, as if it were a field of this name.
+---@field scoped? boolean Each value of the scope has its own.
+---@field role? "scope"|"stream"|"sequence"|"dropped"
+
+---@class RunningValue: Source
+---@overload fun(body: RunningBody)
+
 -- As a declaration, more about a running value. As a source, its value.
 ---@param name string
----@return Source|fun(body: { initial?: integer, shown_as?: string, scoped?: boolean, role?: "scope"|"stream"|"sequence"|"dropped" })
+---@return RunningValue
 function running(name) end
 
 -- The events that a record puts on a timeline.
@@ -216,25 +249,33 @@ function kind(name) end
 ---@return fun(body: MapBody)
 function map(name) end
 
+---@class Use: Entry
+---@overload fun(parameters: table): Entry
+
 -- A group's entries, as if they were written here.
 ---@param group string
----@return Entry|fun(parameters: table): Entry
+---@return Use
 function use(group) end
 
 -- An integer that is cut into bits.
 ---@param scalar Scalar
----@return fun(bits: Field[]): Entry
+---@return fun(bits: Entries): Entry
 function word(scalar) end
 
 -- Entries that are present only if the tests hold, or with `more` if bytes are left.
 ---@param ... Test
----@return fun(entries: Entries): Entry
+---@return fun(entries: (Field|Value)[]): Entry
 function when(...) end
 
 -- Entries whose length a field gives.
 ---@param body RegionBody
 ---@return Entry
 function region(body) end
+
+-- Zeros, up to a multiple of this many bytes from the start of the innermost region.
+---@param size integer
+---@return Entry
+function align(size) end
 
 -- A list of numbers, groups or frames. Its field needs a `count`.
 ---@param item Scalar|string
@@ -332,13 +373,17 @@ function memo(name) end
 ---@return Entry
 function list(detail) end
 
+---@class Bool: Scalar
+---@overload fun(number: Source): Source
+
 body = {} ---@type Entry In a frame: where each record's own fields go.
 rest = {} ---@type Entry A length: all that is left of the region.
+bit = {} ---@type Entry The unit of a region whose lengths count bits.
 more = {} ---@type Test The region has bytes left.
 bytes = {} ---@type Entry Text or data. Its field needs a `len`, or `nul`.
 uleb = {} ---@type Scalar Unsigned LEB128.
 zigzag = {} ---@type Scalar Signed, as zigzag LEB128.
-bool = {} ---@type Scalar|fun(number: Source): Source For params, members and arguments only.
+bool = {} ---@type Bool For params, members and arguments only.
 u8 = {} ---@type Scalar Unsigned.
 u16 = {} ---@type Scalar Unsigned, little-endian.
 u16be = {} ---@type Scalar Unsigned, big-endian.

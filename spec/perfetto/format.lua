@@ -25,7 +25,7 @@ group "varint" { { "value", uleb } }
 group "fixed64" { { "value", u64 } }
 group "double" { { "value", f64 } }
 group "string" { use "size", { "value", bytes, len = "size" } }
-group "message" { takes = { "of" }, use "size", region { { "fields", array(of), count = rest }, len = "size" } }
+group "message" { takes = { "of" }, use "size", region { { "fields", array "{of}", count = rest }, len = "size" } }
 
 -- Trace has this one field, so a file with any other is no trace.
 frame "trace" { use "field" }

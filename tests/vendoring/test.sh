@@ -168,8 +168,8 @@ test_the_reference_lists_records_and_keeps_prose_from_being_markup() {
 test_the_annotations_know_every_word_of_the_specs() {
   printf 'std = "none"\nread_globals = { %s }\n' \
     "$(sed -n 's/^\(function \)\?\([a-z0-9_]*\)\((\| =\).*/"\2",/p' "$root/spec/annotations.lua" | xargs -d'\n')" >rc
-  # Kinds are called by the names that the spec itself gives them, which start with a capital.
-  luacheck --config rc --only 113 --ignore '113/[A-Z].*' -- "$root"/spec/*/
+  # The names that a spec itself gives, to kinds and to a group's bare parameters, start with a capital.
+  luacheck --config rc --only 113 --ignore '113/[A-Z].*' '113/[ui]%d+b?e?' -- "$root"/spec/*/
 }
 
 test_the_tool_dumps_assembles_and_counts() {
