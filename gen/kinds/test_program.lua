@@ -55,6 +55,7 @@ program.BEFORE = [[
 
     memset(trial->strings, 0, sizeof trial->strings);
     memset(trial->stacks, 0, sizeof trial->stacks);
+    trial->stacks[0].frames = kind_test_calls; /* Only its count says that it is empty. */
     for (uint32_t id = 1; id <= lowered->reference_count; id++) {
       const tml_reference *reference = &lowered->references[id - 1];
       if (reference->string)

@@ -57,6 +57,7 @@ static bool lower_event(kind_trial *trial, const tml_go_event *event,
 
   memset(trial->strings, 0, sizeof trial->strings);
   memset(trial->stacks, 0, sizeof trial->stacks);
+  trial->stacks[0].frames = kind_test_calls; /* Only its count says that it is empty. */
   for (uint32_t id = 1; id <= lowered->reference_count; id++) {
     const tml_reference *reference = &lowered->references[id - 1];
     if (reference->string)
