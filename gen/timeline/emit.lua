@@ -363,10 +363,11 @@ local function emit_meaning(code, format, reflected)
   local header = format.header.unit and meanings_of(self, format.header.unit)
   local records, clock = meanings_of(self, assert(format.file)), clock_of(self)
   for i, value in ipairs(timeline.running) do
-    running[i] = ("{%s, %s, %s}"):format(
+    running[i] = ("{%s, %s, %s, %s}"):format(
       Code.string(value.name),
       signed_number(value.initial or 0),
-      value.is_scoped or false
+      value.is_scoped or false,
+      value.shown_as ~= nil
     )
   end
   for i, entries in ipairs(timeline.tables) do

@@ -4,6 +4,7 @@
 #include "toolkit/base/sorter.h"
 #include "toolkit/engine/read/rows.h"
 #include "toolkit/engine/read/show.h"
+#include "toolkit/engine/read/tally.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
@@ -80,6 +81,8 @@ static cursor cursor_of(tml_walk *walk) {
   const tml_meaning *meaning = walk->origin->meaning;
   uint64_t hidden = tml_clock_inputs(&meaning->clock) | TML_MEMBER(meaning->clock.ticks) |
                     TML_MEMBER(meaning->sequence) | TML_MEMBER(meaning->dropped);
+  for (size_t i = 0; i < meaning->running_count; i++)
+    hidden |= meaning->running[i].is_shown ? TML_MEMBER(i + 1) : 0;
   return (cursor){walk, NO_TIME, .shown = ~hidden, .changed = UINT64_MAX};
 }
 
@@ -250,6 +253,7 @@ static tml_status list_merged(const lister *self, tml_engine_trace *trace, tml_s
     verdict = tml_walk_conclude(&files[i].walk, files[i].status, verdict, error);
     tml_sink_free(&files[i].at.context);
   }
+  tml_report_tallies(trace);
   free(files);
   free((void *)order);
   return verdict;

@@ -80,12 +80,17 @@ static void show_real(tml_sink *out, tml_datum value) {
 }
 
 static void show_value(const tml_shower *shower, tml_datum value);
+static void show_operand(const tml_shower *shower, const tml_operand *operand, const void *record);
 
-/* A group is its fields. A frame's record has its name too, as a line of `events` has. */
+/* A group is its fields, or the bare value of one that is shown as "[]". A frame's record has its name too, as a line of `events` has. */
 static void show_item(const tml_shower *shower, const tml_type *type,
                       const tml_record_meaning *meaning, const void *item) {
   const char *name = meaning->name ? meaning->name : tml_layout_of(type, item)->name;
   bool is_named = type->shape == TML_SHAPE_FRAME;
+  if (!is_named && meaning->field_count == 1 && strcmp(meaning->fields->name, "[]") == 0) {
+    show_operand(shower, &meaning->fields->value, item);
+    return;
+  }
   if (is_named) {
     tml_put_text(shower->out, shower->as_json ? "{\"record\":" : "");
     tml_show_name(shower, name);
@@ -184,20 +189,33 @@ static inline void show_key(const tml_shower *shower, const tml_member *member, 
     tml_show_label(shower, ' ', member->name, member->plain_size, '=');
 }
 
+/* Sets `inner` to what must show the value. `as_id` is room for an operand that it may point at. */
+static tml_datum value_of(tml_shower *inner, const tml_operand *operand, const void *record,
+                          tml_operand *as_id) {
+  if (operand->table && (!operand->field || operand->field->kind != TML_FIELD_LIST)) {
+    if (inner->path & TML_MEMBER(operand->table)) {
+      *as_id = *operand;
+      as_id->table = 0;
+      return tml_state_evaluate(inner->state, as_id, record);
+    }
+    *inner = within(inner, operand->table);
+  }
+  return tml_state_evaluate(inner->state, operand, record);
+}
+
+static void show_operand(const tml_shower *shower, const tml_operand *operand, const void *record) {
+  tml_shower inner = *shower;
+  tml_operand as_id;
+  show_value(&inner, value_of(&inner, operand, record, &as_id));
+}
+
 /* False if the field is absent. */
 static bool show_field(const tml_shower *shower, const tml_member *member, const void *record,
                        bool is_first) {
-  const tml_operand *operand = &member->value;
+  tml_shower inner = *shower;
   tml_operand as_id;
-  bool is_id = operand->table && (!operand->field || operand->field->kind != TML_FIELD_LIST);
-  tml_shower inner = is_id ? within(shower, operand->table) : *shower;
-  if (is_id && inner.path == shower->path) {
-    as_id = *operand;
-    as_id.table = 0;
-    operand = &as_id;
-  }
-  tml_datum value = tml_state_evaluate(shower->state, operand, record);
-  const char *empty = value.kind ? NULL : empty_value(shower->state, operand, record);
+  tml_datum value = value_of(&inner, &member->value, record, &as_id);
+  const char *empty = value.kind ? NULL : empty_value(shower->state, &member->value, record);
   if (!value.kind && !empty)
     return false;
   show_key(shower, member, is_first);

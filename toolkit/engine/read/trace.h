@@ -7,6 +7,7 @@
 #define TML_ENGINE_READ_TRACE_H
 
 #include "runtime/timeline/state.h"
+#include "toolkit/base/keyed.h"
 #include "toolkit/model/formats.h"
 
 /* A table that the trace does not hold, or not all of. Zeroed but for its name, it is empty. */
@@ -39,6 +40,7 @@ typedef struct tml_engine_trace {
   tml_losses *losses;                     /* May be NULL. */
   const struct tml_engine_quirks *quirks; /* NULL, or what a shipped format's spec cannot say. */
   size_t culprit; /* Set by a job that fails: the file that the error is about. */
+  tml_keyed tallies; /* Private. It is empty between jobs. */
 } tml_engine_trace;
 
 /* Inclusive bounds, in nanoseconds after the first event; or TML_EARLIEST and TML_LATEST. */

@@ -1,16 +1,9 @@
 /* Walks files. */
 #include "toolkit/engine/read/walk.h"
 
-#include <stdlib.h>
+#include "toolkit/engine/read/tally.h"
 
-/* The packets of one stream that a file has. Sequence numbers count from the first that was read,
- * so that they may wrap and come in any order. */
-typedef struct stream_tally {
-  uint64_t key;
-  uint64_t packets, first_sequence;
-  int64_t lowest, highest;
-  uint64_t dropped;
-} stream_tally;
+#include <stdlib.h>
 
 uint64_t tml_walk_offset(const tml_walk *walk) {
   const tml_source *source = walk->file.source;
@@ -158,48 +151,6 @@ static void review_doubt(tml_walk *walk) {
   }
 }
 
-static void count_packet(stream_tally *stream, uint64_t sequence, uint64_t max) {
-  if (!stream->packets++)
-    stream->first_sequence = sequence;
-  uint64_t ahead = (sequence - stream->first_sequence) & max;
-  int64_t place = ahead <= max / 2 ? (int64_t)ahead : -(int64_t)(max - ahead) - 1;
-  stream->lowest = place < stream->lowest ? place : stream->lowest;
-  stream->highest = place > stream->highest ? place : stream->highest;
-}
-
-static bool tally_stream(tml_walk *walk) {
-  const tml_meaning *meaning = walk->state.meaning;
-  const tml_effect *sequence = effect_on(walk, meaning->sequence);
-  const tml_effect *dropped = effect_on(walk, meaning->dropped);
-  if (!sequence && !dropped)
-    return true;
-  const uint64_t *values = walk->state.running.values;
-  stream_tally *stream = tml_keyed_obtain(&walk->streams, values[meaning->stream]);
-  if (!stream)
-    return false;
-  if (sequence)
-    count_packet(stream, values[meaning->sequence], sequence->field->max);
-  if (dropped && dropped->change == TML_ADDS)
-    stream->dropped += tml_number_in(walk->record, dropped->field);
-  else if (dropped && values[meaning->dropped] > stream->dropped)
-    stream->dropped = values[meaning->dropped];
-  return true;
-}
-
-static void report_streams(const tml_walk *walk) {
-  for (size_t i = 0; i < walk->streams.count; i++) {
-    const stream_tally *stream = tml_keyed_at(&walk->streams, i);
-    uint64_t expected = (uint64_t)stream->highest - (uint64_t)stream->lowest + 1;
-    if (stream->packets && expected > stream->packets)
-      tml_losses_add(walk->losses, "packets are missing between those that the trace has",
-                     expected - stream->packets);
-    if (expected && expected < stream->packets)
-      tml_losses_add(walk->losses, "packets repeat the sequence number of another",
-                     stream->packets - expected);
-    tml_losses_add(walk->losses, "records were dropped by the tracer", stream->dropped);
-  }
-}
-
 static tml_status refuse_rate(const tml_walk *walk) {
   const char *field = NULL;
   uint64_t inputs = tml_clock_inputs(&walk->state.meaning->clock);
@@ -239,7 +190,7 @@ tml_status tml_walk_notice(tml_walk *walk) {
     return walk->error->status;
   if (!(walk->state.changed & walk->watched & ~walk->own_time))
     return TML_OK;
-  if (!tally_stream(walk))
+  if (!tml_tally_record(walk))
     return tml_fail_no_memory(walk->error);
   return tml_tick_scale_update(&walk->scale, &walk->state) ? TML_OK : refuse_rate(walk);
 }
@@ -296,8 +247,7 @@ tml_status tml_walk_open(tml_walk *walk, tml_engine_trace *trace, size_t file, t
   *walk = (tml_walk){.trace = trace,
                      .origin = &trace->files[file],
                      .losses = pass == TML_EARLY_PASS ? NULL : trace->losses,
-                     .error = error,
-                     .streams = TML_KEYED(stream_tally)};
+                     .error = error};
   uint64_t size;
   if (pass != TML_ONLY_PASS) {
     if (tml_input_make_seekable(walk->origin->input, &size, error) != TML_OK)
@@ -313,8 +263,6 @@ tml_status tml_walk_open(tml_walk *walk, tml_engine_trace *trace, size_t file, t
 
 tml_status tml_walk_conclude(tml_walk *walk, tml_status status, tml_status verdict,
                              tml_error *error) {
-  report_streams(walk);
-  tml_keyed_free(&walk->streams);
   free((void *)walk->room.starts);
   tml_state_close(&walk->state);
   if (status == TML_OK || status == TML_END || status == verdict || !tml_is_readable(verdict))
@@ -334,6 +282,7 @@ tml_status tml_walk_files(tml_engine_trace *trace, tml_pass pass, tml_walker *wa
     verdict = tml_walk_conclude(&walk, status == TML_OK ? walker(&walk, context) : status, verdict,
                                 error);
   }
+  tml_report_tallies(trace);
   return verdict;
 }
 

@@ -5,7 +5,6 @@
 
 #include "runtime/file.h"
 #include "runtime/wire/place.h"
-#include "toolkit/base/keyed.h"
 #include "toolkit/engine/read/clock.h"
 #include "toolkit/engine/read/trace.h"
 
@@ -50,7 +49,6 @@ typedef struct tml_walk {
   tml_tick_scale scale;
   uint64_t own_time; /* The clock's running value, as a set. */
   uint64_t watched;  /* The running values whose changes need tml_walk_notice. */
-  tml_keyed streams;
   size_t next, count, sizes[128];
   const uint8_t *next_wire;
   unsigned open_levels;
