@@ -363,10 +363,15 @@ local function emit_meaning(code, format, reflected)
   local header = format.header.unit and meanings_of(self, format.header.unit)
   local records, clock = meanings_of(self, assert(format.file)), clock_of(self)
   for i, value in ipairs(timeline.running) do
-    running[i] = ("{%s, %s, %s, %s}"):format(
+    local is_signed = false
+    for _, leaf in ipairs(value.changed_by) do
+      is_signed = is_signed or leaf.field.scalar.class == "signed"
+    end
+    running[i] = ("{%s, %s, %s, %s, %s}"):format(
       Code.string(value.name),
       signed_number(value.initial or 0),
       value.is_scoped or false,
+      is_signed,
       value.shown_as ~= nil
     )
   end

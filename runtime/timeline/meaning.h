@@ -139,6 +139,7 @@ typedef struct tml_running_meaning {
   const char *name;
   uint64_t initial;
   bool is_scoped;
+  bool is_signed; /* A signed field changes it. */
   bool is_shown; /* Among the `fields` of each timed record. */
 } tml_running_meaning;
 

@@ -11,6 +11,11 @@ TEST(a_timer_that_wraps_keeps_counting) {
                 "0.136072000 [task=2 heap=60000] Switch from=1 why=Blocked to=2\n");
 }
 
+TEST(a_running_value_may_fall_below_zero) {
+  ASSERT_PRINTS("rtos", "assemble 'Heap timer=2 change=-4' | ours events -",
+                "0.000001000 [heap=-4] Heap change=-4\n");
+}
+
 TEST(each_scope_has_its_own_time_and_tables) {
   ASSERT_PRINTS("cores", "ours events in | grep Take",
                 "0.001110000 [cpu=0] Take lock=\"secret_zero\"\n"

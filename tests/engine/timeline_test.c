@@ -4,7 +4,7 @@
 #include "tests/model/models.h"
 #include "toolkit/engine/module/module.h"
 
-/* Each is worked out from its dump, in nanoseconds. */
+/* Each is worked out from its dump, in nanoseconds. After a sample's # is its weight. */
 static const struct {
   const char *name, *timeline;
 } samples[] = {
@@ -14,14 +14,14 @@ static const struct {
              "duration 1/2 irq:Timer 136122000+150000\n"
              "duration 1/2 irq:9 136172000+50000\n"
              "counter 1/1 :heap 136322000 value=59900\n"
-             "switch cpu 0 50000 1/1 at -2147483648 from 0 at -2147483648 state 0x1\n"
-             "switch cpu 0 136072000 1/2 at -2147483648 from 1 at -2147483648 state 0x3\n"},
-    {"sampler", "sample 1/8 count:cpu 10000000 <secret_main\n"
-                "sample 1/8 count:cpu 20000000 <0x401000 <0x401064\n"
-                "sample 1/7 count:cpu 30000000 <secret_work <secret_main\n"
-                "sample 1/7 count:cpu 40000000 <secret_rest <secret_main\n"
-                "sample 1/7 count:cpu 50000000 <secret_exit\n"
-                "sample 1/7 count:cpu 60000000\n"},
+             "switch cpu 0 50000 1/1 at 2147483647 from 0 at 2147483647 state 0x1\n"
+             "switch cpu 0 136072000 1/2 at 2147483647 from 1 at 2147483647 state 0x3\n"},
+    {"sampler", "sample 1/8 count:cpu 10000000 #1 <secret_main\n"
+                "sample 1/8 count:cpu 20000000 #1 <0x401000 <0x401064\n"
+                "sample 1/7 count:cpu 30000000 #2 <secret_work <secret_main\n"
+                "sample 1/7 count:cpu 40000000 #3 <secret_rest <secret_main\n"
+                "sample 1/7 count:cpu 50000000 #1 <secret_exit\n"
+                "sample 1/7 count:cpu 60000000 #1\n"},
     {"rpc", "async 10/1 :call 100000+200000 #1 to.address=167772161 to.port=80\n"
             "async 10/1 :call 105000+95000 #2 to.address=167772162 to.port=80\n"
             "counter 10/1 :load 110000 cpu=0.1f queue=2\n"
@@ -79,15 +79,18 @@ static tml_model *import(tml_bytes bytes) {
   return model;
 }
 
+/* Empty if the window is refused. */
 static tml_bytes cut(tml_bytes bytes, tml_engine_window window) {
   one_file in;
   tml_sink out = {0};
   tml_error error;
   uint64_t events = 0;
   open_bytes(&in, &module.descriptor, bytes, &out);
-  ASSERT_OK(tml_engine_cut(&in.trace, window, &error), &error);
+  if (tml_engine_cut(&in.trace, window, &error) == TML_OK)
+    ASSERT_OK(check_bytes(&module.descriptor, tml_sink_bytes(&out), &events, &error), &error);
+  else
+    ASSERT_CONTAINS(error.message, "the window holds no event");
   tml_input_close(in.file.input);
-  ASSERT_OK(check_bytes(&module.descriptor, tml_sink_bytes(&out), &events, &error), &error);
   return keep_sink(&out);
 }
 
@@ -118,10 +121,10 @@ LOOP_TEST(every_window_keeps_its_events, EACH_SAMPLE) {
   tml_model_free(model);
   for (size_t i = 0; i < count * count; i++) {
     int64_t start = bounds[i / count], end = bounds[i % count];
-    if (start <= end)
-      ASSERT_SAME_LINES(
-          within(cut(whole, (tml_engine_window){start - first, end - first}), start, end),
-          within(whole, start, end));
+    if (start > end)
+      continue;
+    tml_bytes part = cut(whole, (tml_engine_window){start - first, end - first});
+    ASSERT_SAME_LINES(part.size ? within(part, start, end) : "", within(whole, start, end));
   }
 }
 

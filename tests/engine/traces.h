@@ -39,7 +39,9 @@ static inline uint64_t repair_and_check(const tml_descriptor *format, tml_bytes 
   tml_status status = tml_engine_repair(&in.trace, salvage, &error);
   tml_input_close(in.file.input);
   if (status == TML_OK) {
-    ck_assert_uint_eq(salvage->bytes + salvage->bytes_lost, bytes.size);
+    /* Zeros between a tracer's packets are neither saved nor lost. */
+    uint64_t counted = salvage->bytes + salvage->bytes_lost;
+    ck_assert(format->spec->has_packets ? counted <= bytes.size : counted == bytes.size);
     ASSERT_OK(check_bytes(format, tml_sink_bytes(&out), &events, &error), &error);
   } else {
     ASSERT_CONTAINS(error.message, "nothing can be saved");

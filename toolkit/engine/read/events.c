@@ -100,7 +100,10 @@ static void show_context(cursor *at, bool as_json) {
       tml_put_text(shower.out, as_json ? ",\"running\":{" : " [");
     tml_show_name(&shower, state->meaning->running[i - 1].name);
     tml_put_char(shower.out, as_json ? ':' : '=');
-    tml_put_unsigned(shower.out, state->running.values[i]);
+    if (state->meaning->running[i - 1].is_signed)
+      tml_put_signed(shower.out, (int64_t)state->running.values[i]);
+    else
+      tml_put_unsigned(shower.out, state->running.values[i]);
   }
   if (at->context.size)
     tml_put_char(shower.out, as_json ? '}' : ']');
