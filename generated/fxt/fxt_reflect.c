@@ -1806,9 +1806,9 @@ static const tml_operand operand_clock_rate = {.from = TML_FROM_RUNNING,
     .field = &fields_of_initialization[0] /* ticks_per_second */, .number = RUNNING_rate};
 
 static const tml_running_meaning running_values[] = {
-  {"provider", 0, false, false},
-  {"rate", 0x3b9aca00, true, false},
-  {"time", 0, false, false},
+  {"provider", 0, false, false, false},
+  {"rate", 0x3b9aca00, true, false, false},
+  {"time", 0, false, false, false},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

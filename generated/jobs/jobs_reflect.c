@@ -348,7 +348,7 @@ static const tml_record_meaning meanings_of_record[] = {
 static const tml_operand operand_clock_rate = {.from = TML_FROM_NUMBER, .number = 0x3b9aca00};
 
 static const tml_running_meaning running_values[] = {
-  {"time", 0, false, false},
+  {"time", 0, false, false, false},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

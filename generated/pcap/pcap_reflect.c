@@ -215,8 +215,8 @@ static const tml_operand operand_clock_seconds = {.from = TML_FROM_RUNNING,
     .field = &fields_of_packet[0] /* seconds */, .number = RUNNING_seconds};
 
 static const tml_running_meaning running_values[] = {
-  {"seconds", 0, false, false},
-  {"fraction", 0, false, false},
+  {"seconds", 0, false, false, false},
+  {"fraction", 0, false, false, false},
 };
 
 const tml_meaning tml_pcap_meaning = {.format = &tml_pcap_format,

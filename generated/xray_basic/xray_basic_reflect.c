@@ -226,7 +226,7 @@ static const tml_operand operand_clock_rate = {.from = TML_FROM_HEADER,
     .field = &fields_of_params[1] /* frequency */};
 
 static const tml_running_meaning running_values[] = {
-  {"time", 0, false, false},
+  {"time", 0, false, false, false},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

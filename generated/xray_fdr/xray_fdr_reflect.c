@@ -463,10 +463,10 @@ static const tml_operand operand_clock_rate = {.from = TML_FROM_HEADER,
     .field = &fields_of_params[1] /* frequency */};
 
 static const tml_running_meaning running_values[] = {
-  {"time", 0, false, false},
-  {"thread", 0, false, false},
-  {"process", 0, false, false},
-  {"cpu", 0, false, false},
+  {"time", 0, false, true, false},
+  {"thread", 0, false, false, false},
+  {"process", 0, false, false, false},
+  {"cpu", 0, false, false, false},
 };
 
 static const tml_table_meaning tables_of_ids[] = {

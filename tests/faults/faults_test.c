@@ -45,6 +45,10 @@ WRAP(size_t, fwrite, (const void *data, size_t size, size_t count, FILE *to),
 #define PERF "perf/chains.data"
 #define PIPE "perf/pipe.data"
 #define ZSTD "perf/compressed.data"
+/* Prints a sample of tests/engine, and gives its format the name `spec`. */
+#define SAMPLE(name)                                                                               \
+  "cp $BUILD/specs/" name ".so $T/spec; tracemill assemble --spec $T/spec ../engine/specs/" name   \
+  ".txt -o -"
 
 /* A shell command that makes the input from the fixtures, and the command to run on it. */
 static const char *const jobs[][2] = {
@@ -85,6 +89,22 @@ static const char *const jobs[][2] = {
     {"cat " FXT, "cut in --from 1us -o out/file"},
     {"head -c -9 " FXT, "repair in -o out/file"},
     {"cat " FXT, "redact in --key key -o out/file"},
+    {"cat " FXT, "events in --json -o out/file"},
+    {SAMPLE("packets"), "check --spec spec in"},
+    {SAMPLE("meter"), "events --spec spec in in -o out/file"},
+    {SAMPLE("cores"), "events --spec spec in --json --from 1us -o out/file"},
+    {"printf '1\\tmain\\n' >$T/names; " SAMPLE("batches"),
+     "convert --spec spec in --table functions=names --to json -o out/file"},
+    {SAMPLE("sampler"), "convert --spec spec in --to perfetto -o out/file"},
+    {SAMPLE("rpc"), "summary --spec spec in in"},
+    {SAMPLE("rtos"), "cut --spec spec in --from 136.2ms -o out/file"},
+    {SAMPLE("cores"), "cut --spec spec in --from 8.1ms -o out/file"},
+    {SAMPLE("batches"), "cut --spec spec in --from 40ms -o out/file"},
+    {SAMPLE("sampler"), "redact --spec spec in --key key -o out/file"},
+    {SAMPLE("cores"), "redact --spec spec in --key key -o out/file"},
+    {SAMPLE("packets"), "redact --spec spec in --key key -o out/file"},
+    {SAMPLE("sampler") " | sed s/secret_m/m/", "repair --spec spec in -o out/file"},
+    {SAMPLE("packets") " | tail -c +3", "repair --spec spec in -o out/file"},
     {"tracemill convert " FXT " --to json -o -", "summary in --json"},
     {"tracemill convert " FXT " --to json -o -", "cut in --from 1us -o out/file"},
 };

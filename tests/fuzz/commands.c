@@ -4,7 +4,10 @@
 
 #include "tests/support/command.h"
 
+#include <glob.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A leading ! marks the commands whose output is a valid trace, whatever their input was, and a
@@ -33,6 +36,20 @@ static const char *const on_traces[] = {
     "!cut in --from 1ns -o out",
     "edit in --exclude-kernel --adjust-callchains --rename-comm a=b -o out",
 };
+/* For the engine, the last byte but one chooses one of the formats of tests/engine/specs. */
+static const char *const with_a_spec[] = {
+    "check in",
+    "events in -o out",
+    "events in in --json --from 1us --until 1s -o out",
+    "summary in",
+    "convert in --to perfetto -o out",
+    "convert in in --keep-open --to json -o out",
+    "=cut in --from 100ns -o out",
+    "=cut in --from 60us --until 9ms -o out",
+    "=cut in --from 30ms --until 2s -o out",
+    "!repair in -o out",
+    "=redact in -o out",
+};
 static const char *const on_dumps[] = {"assemble in -o out"};
 static const char *const on_scripts[] = {"!assemble --events in -o out"};
 
@@ -44,30 +61,50 @@ static const struct {
     {"go", on_traces, TML_COUNT(on_traces)},  {"perf", on_traces, TML_COUNT(on_traces)},
     {"fxt", on_traces, TML_COUNT(on_traces)}, {"json", on_traces, TML_COUNT(on_traces)},
     {"text", on_dumps, TML_COUNT(on_dumps)},  {"events", on_scripts, TML_COUNT(on_scripts)},
+    {"engine", with_a_spec, TML_COUNT(with_a_spec)},
 };
 
-static void run_command(const char *command, tml_bytes input) {
+static const char *choose_module(uint8_t choice) {
+  static glob_t modules;
+  char pattern[PATH_MAX];
+  if (!modules.gl_pathc) {
+    snprintf(pattern, sizeof pattern, "%s/specs/*.so", getenv("BUILD"));
+    fuzz_require(glob(pattern, 0, NULL, &modules) == 0, "BUILD has the engine's modules");
+  }
+  return modules.gl_pathv[choice % modules.gl_pathc];
+}
+
+/* `spec` is NULL for a shipped format. */
+static int run(const char *command, const char *spec) {
+  char line[1000];
+  snprintf(line, sizeof line, "%s%s%s", command, spec ? " --spec " : "", spec ? spec : "");
+  return run_in_process(line);
+}
+
+static void run_command(const char *command, const char *spec, tml_bytes input) {
   FILE *file = fopen("in", "wb");
   fuzz_require(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0,
                "the input is saved");
   unlink("out");
-  int code = run_in_process(command + (*command == '!' || *command == '='));
+  int code = run(command + (*command == '!' || *command == '='), spec);
   bool has_output = access("out", F_OK) == 0;
   fuzz_require(code == 0 || code == 3 || !has_output, "a failure leaves no output");
   /* `check` takes a quicker path through a Go trace than `events` does. */
-  if (strcmp(command, "check in") == 0 && tml_starts_with(input, TML_TEXT("go 1.")))
-    fuzz_require(run_in_process("events in -o out") == code, "check and events agree");
-  if (has_output && (*command == '!' || (*command == '=' && run_in_process("check in") == 0)))
-    fuzz_require(run_in_process("check out") == 0, "the output is a valid trace");
+  if (strcmp(command, "check in") == 0 && !spec && tml_starts_with(input, TML_TEXT("go 1.")))
+    fuzz_require(run("events in -o out", spec) == code, "check and events agree");
+  if (has_output && (*command == '!' || (*command == '=' && run("check in", spec) == 0)))
+    fuzz_require(run("check out", spec) == 0, "the output is a valid trace");
 }
 
 bool fuzz_command(const char *target, tml_bytes input) {
   for (size_t i = 0; i < TML_COUNT(targets); i++) {
     if (strcmp(target, targets[i].target) != 0)
       continue;
-    if (input.size)
+    size_t choices = targets[i].commands == with_a_spec ? 2 : 1;
+    if (input.size >= choices)
       run_command(targets[i].commands[input.data[input.size - 1] % targets[i].count],
-                  tml_bytes_of(input.data, input.size - 1));
+                  choices == 2 ? choose_module(input.data[input.size - 2]) : NULL,
+                  tml_bytes_of(input.data, input.size - choices));
     return true;
   }
   return false;
