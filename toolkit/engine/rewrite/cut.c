@@ -143,6 +143,14 @@ static bool is_wanted(const cutter *self, const tml_walk *walk) {
   return false;
 }
 
+/* Takes in a record that is kept only because another one needs it. */
+static void note_stray(cutter *self, const tml_walk *walk) {
+  self->has_stray_edge |= is_edge(walk);
+  if (walk->losses && tml_walk_next_row(walk, NULL))
+    tml_losses_add(walk->losses, "events outside the window kept, as later records rely on them",
+                   1);
+}
+
 static tml_status mark_file(tml_walk *walk, void *context) {
   cutter *self = context;
   tml_copy copy = {.walk = walk};
@@ -158,7 +166,7 @@ static tml_status mark_file(tml_walk *walk, void *context) {
         (tml_needs_has_packet(&needs) && describes_batch(walk)))
       tml_mark(&self->marks, self->place);
     else if (tml_is_marked(&self->marks, self->place))
-      self->has_stray_edge |= is_edge(walk);
+      note_stray(self, walk);
     tml_needs_follow(&needs, is_in);
   }
   tml_needs_free(&needs);
