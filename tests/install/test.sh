@@ -99,7 +99,8 @@ test_the_man_pages_cover_every_command_and_option() {
     done
   done
   LC_ALL=C MANWIDTH=300 exits 0 man -M "$prefix/share/man" tracemill
-  said 'tracemill redact FILE' --rename-comm
+  said 'tracemill redact FILE' --rename-comm ENVIRONMENT XDG_CACHE_HOME
+  grep -E '^ +4 +a limit' said
 }
 
 # completions WORD...: what bash would offer for the last word.
@@ -116,6 +117,17 @@ test_completion_offers_commands_and_their_own_options() {
   [ "$(completions tracemill cut --u)" = --until ]
   [ "$(completions tracemill stats --u)" = '' ]
   [ "$(completions tracemill-gen spec --a)" = --amalgamate ]
+}
+
+test_each_value_that_completion_offers_is_accepted() {
+  # shellcheck source=scripts/completion.bash
+  source "$prefix/share/bash-completion/completions/tracemill"
+  local use value
+  [ "$(completions tracemill convert --to p)" = 'perfetto pprof' ]
+  for use in 'convert --to' 'convert --to json --view' 'convert --to pprof --profile' 'convert --to svg --weight' 'redact --keep'; do
+    # shellcheck disable=SC2086
+    for value in $(completions tracemill $use ''); do tracemill $use "$value" "$trace" -o out; done
+  done
 }
 
 test_uninstall_leaves_no_file() {

@@ -111,6 +111,8 @@ static int print_commands(void) {
     printf("  %-10s %s\n", command_table[i]->name, command_table[i]->summary);
   puts("\n`tracemill COMMAND --help` shows a command's options, and `tracemill --version` the "
        "version.\n"
+       "Environment: CC compiles specs, XDG_CACHE_HOME holds the results, TMPDIR holds temporary "
+       "files.\n"
        "Exit codes: 0 done, 1 invalid input or an I/O error, 2 wrong usage, 3 the input was cut "
        "short,\n4 a limit of `diff` was passed.");
   return finish_printing();

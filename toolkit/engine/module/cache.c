@@ -7,19 +7,25 @@
 #include "toolkit/engine/module/generator.h"
 #include "toolkit/io/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
+
+#define BUILDING "building-"
 
 enum {
   /* Far more than the generator accepts, so that a trace given by mistake is not read whole. */
   MOST_HASHED = 64 << 20,
   /* A source of this size takes some seconds to compile. */
   SLOW_SIZE = 64 << 10,
-  NAME_SIZE = 40
+  NAME_SIZE = 40,
+  IDLE_SECONDS = 30 * 24 * 60 * 60
 };
 
 typedef struct digest {
@@ -124,11 +130,30 @@ static const char *open_cache(char cache[PATH_MAX]) {
   return facts.st_mode & (S_IWGRP | S_IWOTH) ? "others may write there" : NULL;
 }
 
+/* Each CTF trace has a module of its own, so they would pile up. A folder that is empty and as old
+ * is that of a build which was interrupted. */
+static void remove_idle_modules(const char *cache) {
+  DIR *folder = opendir(cache);
+  if (!folder)
+    return;
+  time_t bound = time(NULL) - IDLE_SECONDS;
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    struct stat facts;
+    const char *ending = strrchr(entry->d_name, '.');
+    bool is_ours = ending ? strcmp(ending, ".so") == 0
+                          : tml_starts_with(tml_text(entry->d_name), TML_TEXT(BUILDING));
+    if (is_ours && fstatat(dirfd(folder), entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) == 0 &&
+        facts.st_mtime < bound && facts.st_atime < bound)
+      unlinkat(dirfd(folder), entry->d_name, S_ISDIR(facts.st_mode) ? AT_REMOVEDIR : 0);
+  }
+  closedir(folder);
+}
+
 /* Builds in a new folder under `parent`. `kept` is the module's place in the cache, or NULL. */
 static tml_status build(tml_module *module, request *wanted, const char *parent, const char *kept,
                         tml_error *error) {
   char folder[PATH_MAX], path[PATH_MAX], name[NAME_SIZE];
-  if (!tml_join_path(folder, parent, "building-XXXXXX") || !mkdtemp(folder) ||
+  if (!tml_join_path(folder, parent, BUILDING "XXXXXX") || !mkdtemp(folder) ||
       !tml_join_path(path, folder, wanted->name))
     return tml_fail(error, TML_IO, 0, "cannot make a folder in %s: %s", parent, strerror(errno));
   if (wanted->source_size >= SLOW_SIZE)
@@ -164,8 +189,10 @@ tml_status tml_module_obtain(tml_module *module, tml_module_source source,
     return TML_OK;
   if (!obstacle && access(cache, W_OK) != 0)
     obstacle = strerror(errno);
-  if (!obstacle)
+  if (!obstacle) {
+    remove_idle_modules(cache);
     return build(module, &wanted, cache, kept, error);
+  }
   tml_tell(listener, "the cache %s%scannot be used, so each run compiles: %s", cache,
            *cache ? " " : "", obstacle);
   return build(module, &wanted, tml_temporary_folder(), NULL, error);
