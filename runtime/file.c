@@ -122,9 +122,10 @@ tml_status tml_file_next(tml_file *file, void *record, tml_error *error) {
   }
   if (status == TML_END && tml_source_offset(source) < file->span_end)
     return tml_fail(error, TML_TRUNCATED, tml_source_offset(source),
-                    "the input is truncated: its last %s lacks %" PRIu64 " bytes",
+                    "the input is truncated: its last %s lacks %" PRIu64 " byte%s",
                     file->format->has_packets ? "packet" : "batch",
-                    file->span_end - tml_source_offset(source));
+                    file->span_end - tml_source_offset(source),
+                    file->span_end - tml_source_offset(source) == 1 ? "" : "s");
   return status == TML_INVALID || status == TML_TRUNCATED ? explain_failure(file, error) : status;
 }
 

@@ -13,7 +13,8 @@ enum { SOURCE_BUFFER = 128 << 10 };
 
 tml_source tml_source_of_bytes(tml_bytes bytes) {
   tml_reader in = tml_reader_of(bytes);
-  return (tml_source){.at = in.at, .end = in.end, .end_offset = bytes.size, .stop = {.status = TML_END}};
+  return (tml_source){
+      .at = in.at, .end = in.end, .end_offset = bytes.size, .stop = {.status = TML_END}};
 }
 
 tml_source tml_source_of_hook(tml_read_hook *read, void *context) {
@@ -86,7 +87,8 @@ tml_status tml_source_skip(tml_source *source, uint64_t size, tml_error *error) 
     if (status == TML_END)
       return all ? TML_OK
                  : tml_fail(error, TML_TRUNCATED, source->end_offset,
-                            "the input is truncated: %" PRIu64 " bytes are missing", size);
+                            "the input is truncated: %" PRIu64 " %s missing", size,
+                            size == 1 ? "byte is" : "bytes are");
     if (status != TML_OK)
       return status;
   }

@@ -1,6 +1,8 @@
 /* A tally as a table or as JSON. */
 #include "runtime/tool/tally.h"
 
+#include "runtime/text/plural.h"
+
 #include <inttypes.h>
 
 static tml_tally_row sum_rows(const tml_tally *tally) {
@@ -28,8 +30,9 @@ static void print_stats_table(const tml_tally *tally, tml_sink *out) {
   tml_tally_row sum = sum_rows(tally);
   print_row(out, &sum);
   if (tally->trailing_bytes)
-    tml_put_format(out, "%" PRIu64 " bytes belong to no known field, and are kept\n",
-                   tally->trailing_bytes);
+    tml_put_format(out, TML_COUNTED " kept\n",
+                   TML_COUNT_AS(tally->trailing_bytes, "byte belongs to no known field, and is",
+                                "bytes belong to no known field, and are"));
 }
 
 static void print_stats_json(const tml_tally *tally, tml_sink *out) {
@@ -62,8 +65,8 @@ void tml_tally_print_roundtrip(const tml_tally *tally, tml_sink *out, bool json)
     tml_put_format(out, "{\"identical\":%s,\"records\":%" PRIu64 ",\"verbatim\":{",
                    tally->differs ? "false" : "true", records);
   else
-    tml_put_format(out, "%s: %" PRIu64 " records decoded and encoded again\n",
-                   tally->differs ? "different" : "identical", records);
+    tml_put_format(out, "%s: " TML_COUNTED " decoded and encoded again\n",
+                   tally->differs ? "different" : "identical", TML_COUNT_OF(records, "record"));
   const char *comma = "";
   for (size_t i = 0; i < tally->row_count; i++) {
     const tml_tally_row *row = &tally->rows[i];

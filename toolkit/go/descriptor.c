@@ -2,6 +2,7 @@
 #include "toolkit/go/descriptor.h"
 
 #include "generated/go1/go1.h"
+#include "runtime/text/plural.h"
 #include "toolkit/go/redact/tables.h"
 #include "toolkit/go/rewrite/cut.h"
 #include "toolkit/go/text/listing.h"
@@ -77,10 +78,11 @@ static tml_status repair(tml_job *job) {
       tml_go_repair(job->source, job->assumed_version, job->out, &report, job->losses, job->error);
   if (status == TML_OK)
     tml_job_note(job,
-                 "saved %" PRIu64 " events over %.6fs; lost %" PRIu64 " of %" PRIu64
-                 " bytes, and %.6fs that the file shows",
-                 report.events, (double)report.saved_nanoseconds / 1e9, report.lost_bytes,
-                 report.bytes, (double)report.lost_nanoseconds / 1e9);
+                 "saved " TML_COUNTED " over %.6fs; lost %" PRIu64 " of " TML_COUNTED
+                 ", and %.6fs that the file shows",
+                 TML_COUNT_OF(report.events, "event"), (double)report.saved_nanoseconds / 1e9,
+                 report.lost_bytes, TML_COUNT_OF(report.bytes, "byte"),
+                 (double)report.lost_nanoseconds / 1e9);
   return status;
 }
 

@@ -1,6 +1,7 @@
 /* How perf.data is recognised, and its jobs. It is a container, so the engine does none of them. */
 #include "toolkit/perf/descriptor.h"
 
+#include "runtime/text/plural.h"
 #include "runtime/tool/commands.h"
 #include "toolkit/engine/redact/scrubber.h"
 #include "toolkit/perf/check.h"
@@ -80,16 +81,18 @@ static tml_status cut(tml_job *job) {
 static void note_repair(const tml_job *job, const tml_perf_repair_report *report) {
   char fault[1024];
   if (report->fault.status == TML_OK) {
-    tml_job_note(job, "nothing needed repair: %" PRIu64 " records were copied", report->records);
+    tml_job_note(job, "nothing needed repair: " TML_COUNTED " copied",
+                 TML_COUNT_AS(report->records, "record was", "records were"));
     return;
   }
   tml_error_describe(&report->fault, job->name, fault, sizeof fault);
   tml_job_note(job, "%s", fault);
-  tml_job_note(job, "saved %" PRIu64 " records, with %" PRIu64 " samples over %.6fs",
-               report->records, report->samples, (double)report->saved_time / 1e9);
-  tml_job_note(job,
-               "lost %" PRIu64 " bytes of the file, %" PRIu64 " more that it lacks, and %.6fs%s",
-               report->lost_bytes, report->missing_bytes, (double)report->lost_time / 1e9,
+  tml_job_note(job, "saved " TML_COUNTED ", with " TML_COUNTED " over %.6fs",
+               TML_COUNT_OF(report->records, "record"), TML_COUNT_OF(report->samples, "sample"),
+               (double)report->saved_time / 1e9);
+  tml_job_note(job, "lost " TML_COUNTED " of the file, %" PRIu64 " more that it lacks, and %.6fs%s",
+               TML_COUNT_OF(report->lost_bytes, "byte"), report->missing_bytes,
+               (double)report->lost_time / 1e9,
                report->has_lost_end ? " besides an unknown time after the last sample" : "");
 }
 
