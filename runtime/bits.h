@@ -4,7 +4,8 @@
 
 #include "runtime/base.h"
 
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+/* Compilers make one load or store of a short memcpy, but not in freestanding code. */
+#if __STDC_HOSTED__ && defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define TML_HOST_IS_LITTLE_ENDIAN 1
 #else
 #define TML_HOST_IS_LITTLE_ENDIAN 0
@@ -90,8 +91,8 @@ static inline void tml_store_le(uint8_t *to, uint64_t value, unsigned size) {
   if (TML_HOST_IS_LITTLE_ENDIAN)
     memcpy(to, &value, size);
   else
-    for (unsigned i = 0; i < size; i++)
-      to[i] = (uint8_t)(value >> 8 * i);
+    for (; size--; value >>= 8)
+      *to++ = (uint8_t)value;
 }
 
 /* Reverses the low `size` bytes. */
@@ -108,6 +109,15 @@ static inline uint8_t *tml_store_uleb(uint8_t *to, uint64_t value) {
   for (; value >= 0x80; value >>= 7)
     *to++ = (uint8_t)(value | 0x80);
   *to++ = (uint8_t)value;
+  return to;
+}
+
+/* Returns the end of the copy. In a freestanding program, memcpy may be ten times this size. */
+static inline uint8_t *tml_append_bytes(uint8_t *to, const void *bytes, size_t size) {
+  if (__STDC_HOSTED__ && size)
+    return (uint8_t *)memcpy(to, bytes, size) + size;
+  for (const uint8_t *from = (const uint8_t *)bytes; size--;)
+    *to++ = *from++;
   return to;
 }
 

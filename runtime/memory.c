@@ -11,10 +11,10 @@ enum { ARENA_ALIGN = 8, ARENA_LINK = 8, ARENA_FIRST_BLOCK = 4096 };
 
 tml_arena tml_arena_of(void *buffer, size_t size) {
   size_t skipped = tml_padding((size_t)(uintptr_t)buffer, ARENA_ALIGN);
-  if (size <= skipped)
-    return (tml_arena){.fixed = true};
-  return (tml_arena){
-      .block = (uint8_t *)buffer + skipped, .capacity = size - skipped, .fixed = true};
+  bool has_room = size > skipped;
+  tml_arena arena = {has_room ? (uint8_t *)buffer + skipped : NULL, 0,
+                     has_room ? size - skipped : 0, true};
+  return arena;
 }
 
 #if __STDC_HOSTED__
@@ -59,10 +59,9 @@ bool tml_grow(void *pointer, size_t *capacity, size_t wanted, size_t item_size) 
 #define free_blocks(block) ((void)(block))
 #endif
 
-void *tml_arena_alloc(tml_arena *arena, size_t count, size_t size) {
-  if (size && count > SIZE_MAX / 4 / size)
+void *tml_arena_take(tml_arena *arena, size_t size) {
+  if (size > SIZE_MAX / 4)
     return NULL;
-  size *= count;
   size += tml_padding(size, ARENA_ALIGN);
   if ((!arena->block || size > arena->capacity - arena->used) && !add_block(arena, size))
     return NULL;
@@ -70,20 +69,22 @@ void *tml_arena_alloc(tml_arena *arena, size_t count, size_t size) {
   return arena->block + arena->used - size;
 }
 
+void *tml_arena_alloc(tml_arena *arena, size_t count, size_t size) {
+  return size && count > SIZE_MAX / 4 / size ? NULL : tml_arena_take(arena, count * size);
+}
+
 bool tml_arena_copy(tml_arena *arena, tml_bytes *bytes) {
-  uint8_t *copy = (uint8_t *)tml_arena_alloc(arena, bytes->size + 1, 1);
+  uint8_t *copy = (uint8_t *)tml_arena_take(arena, bytes->size + 1);
   if (!copy)
     return false;
-  if (bytes->size)
-    memcpy(copy, bytes->data, bytes->size);
-  copy[bytes->size] = 0;
+  *tml_append_bytes(copy, bytes->data, bytes->size) = 0;
   bytes->data = copy;
   return true;
 }
 
 void tml_arena_clear(tml_arena *arena) {
   arena->used = 0;
-  if (arena->fixed || !arena->block)
+  if (!__STDC_HOSTED__ || arena->fixed || !arena->block)
     return;
   uint8_t *older, *none = NULL;
   memcpy(&older, arena->block, sizeof older);

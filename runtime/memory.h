@@ -37,4 +37,10 @@ TML_MUST_USE bool tml_grow(void *pointer, size_t *capacity, size_t wanted, size_
 #endif
 
 TML_END_PUBLIC
+
+/* The rest of this header serves generated code. */
+
+/* Room for `size` bytes, with no division for a small processor to link. NULL if there is none. */
+void *tml_arena_take(tml_arena *arena, size_t size);
+
 #endif

@@ -1,26 +1,22 @@
 /* Finding packets in a file, and the record with which each starts. */
 #include "runtime/packet.h"
 
-/* The counts and the running values. A frame's layouts each end with `verbatim`. */
-static size_t number_count(const tml_format *format) {
-  return tml_packet_layout(format)->field_count - 1;
-}
-
 void tml_packet_write(tml_writer *out, const tml_format *format, const void *params,
                       const void *record) {
   const tml_field *fields = tml_packet_layout(format)->fields;
   uint32_t version;
   memcpy(&version, params, sizeof version);
   tml_header_write(format, out, version, params);
-  for (size_t i = 0; i < number_count(format); i++)
+  for (size_t i = 0; fields[i].kind != TML_FIELD_VERBATIM; i++)
     tml_write_le(out, fields[i].name, tml_get(record, fields[i].slot), fields[i].slot.size);
 }
 
 #if __STDC_HOSTED__
 #include <inttypes.h>
 
+/* Of the counts and the running values. A frame's layouts each end with `verbatim`. */
 static size_t size_of_numbers(const tml_format *format) {
-  return 8 * number_count(format) - (size_t)4 * TML_PACKET_COUNTS;
+  return 8 * (tml_packet_layout(format)->field_count - 1) - (size_t)4 * TML_PACKET_COUNTS;
 }
 
 tml_bytes tml_packet_header(const tml_format *format, tml_bytes wire) {

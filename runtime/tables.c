@@ -3,6 +3,7 @@
 
 #include "runtime/bits.h"
 
+#if __STDC_HOSTED__
 static uint64_t mix_hash(uint64_t value) {
   value = (value ^ value >> 32) * TML_GOLDEN_RATIO;
   return value ^ value >> 29;
@@ -30,6 +31,16 @@ static inline bool is_same_text(tml_bytes a, tml_bytes b) {
   return a.size == b.size && last_word_of(a) == last_word_of(b) &&
          (a.size <= 8 || memcmp(a.data, b.data, a.size - 8) == 0);
 }
+#else
+/* FNV-1a. On a small processor, the products above would be calls. */
+static uint32_t hash_text(tml_bytes text) {
+  uint32_t hash = 2166136261U;
+  for (size_t i = 0; i < text.size; i++)
+    hash = (hash ^ text.data[i]) * 16777619U;
+  return hash ^ hash >> 16;
+}
+#define is_same_text tml_bytes_equal
+#endif
 
 /* The slot that holds `text`, or the free one where it belongs. */
 static inline uint64_t *find_slot(const tml_strings *table, tml_bytes text, uint32_t hash) {
@@ -42,11 +53,12 @@ static inline uint64_t *find_slot(const tml_strings *table, tml_bytes text, uint
 
 static bool grow_strings(tml_strings *table) {
   uint32_t slot_count = table->slot_count ? 2 * table->slot_count : 16;
-  uint64_t *slots = slot_count ? (uint64_t *)tml_arena_alloc(&table->arena, slot_count, sizeof *slots) : NULL;
-  tml_bytes *entries =
-      slots ? (tml_bytes *)tml_arena_alloc(&table->arena, slot_count / 2, sizeof *entries) : NULL;
-  if (!entries)
+  size_t slot_size = sizeof(uint64_t) + sizeof(tml_bytes) / 2;
+  uint64_t *slots =
+      slot_count ? (uint64_t *)tml_arena_take(&table->arena, slot_count * slot_size) : NULL;
+  if (!slots)
     return false;
+  tml_bytes *entries = (tml_bytes *)(void *)(slots + slot_count);
   memset(slots, 0, slot_count * sizeof *slots);
   for (uint32_t i = 0; i < table->slot_count; i++) {
     if (!table->slots[i])
@@ -56,8 +68,7 @@ static bool grow_strings(tml_strings *table) {
       at++;
     slots[at & (slot_count - 1)] = table->slots[i];
   }
-  if (table->count)
-    memcpy(entries, table->entries, table->count * sizeof *entries);
+  tml_append_bytes((uint8_t *)entries, table->entries, table->count * sizeof *entries);
   table->slots = slots;
   table->entries = entries;
   table->slot_count = slot_count;
@@ -69,8 +80,7 @@ uint32_t tml_strings_find(const tml_strings *table, tml_bytes text) {
 }
 
 tml_status tml_strings_intern(tml_strings *table, tml_bytes text, uint32_t *id) {
-  uint32_t hash = text.size ? hash_text(text) : 0;
-  *id = table->count && text.size ? (uint32_t)*find_slot(table, text, hash) : 0;
+  *id = tml_strings_find(table, text);
   if (*id || !text.size)
     return TML_OK;
   if (table->count == table->slot_count / 2 && !grow_strings(table))
@@ -79,14 +89,14 @@ tml_status tml_strings_intern(tml_strings *table, tml_bytes text, uint32_t *id) 
     return TML_NO_MEMORY;
   table->entries[table->count] = text;
   *id = ++table->count;
+  uint32_t hash = hash_text(text);
   *find_slot(table, text, hash) = (uint64_t)hash << 32 | *id;
   return TML_OK;
 }
 
 void tml_strings_clear(tml_strings *table) {
-  tml_arena arena = table->arena;
-  tml_arena_clear(&arena);
-  *table = (tml_strings){.arena = arena};
+  tml_arena_clear(&table->arena);
+  table->count = table->slot_count = 0;
 }
 
 void tml_strings_free(tml_strings *table) {

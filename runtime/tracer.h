@@ -57,9 +57,11 @@ typedef struct tml_tracer {
   const void *type; /* Only for tml_tracer_open. */
   tml_flush_hook *flush;
   void *context;
-  tml_fault pending; /* Of the emit call under way. */
-  uint8_t retried;   /* A bit for each status after which that call has started over. */
-  bool is_open, has_hooks, has_packets;
+  tml_tracer_hooks hooks;
+  uintptr_t entered;
+  uint8_t pending; /* The status of the call under way. */
+  bool has_cleared_tables, has_ended_packet; /* That call has started over for this reason. */
+  bool is_open, has_packets;
   volatile bool is_busy, was_interrupted;
   tml_strings tables[TML_TRACER_MAX_TABLES];
 } tml_tracer;
@@ -83,10 +85,10 @@ bool tml_flush_to_file(void *file, tml_bytes bytes);
 /* The rest of this header serves generated code. */
 
 /* It follows the tml_tracer in a generated tracer. Those of release 1.0 have none, so the runtime
- * reads it only for a tracer that has hooks or packets. */
+ * reads it only in calls that those do not make. */
 typedef struct tml_tracer_annex {
-  tml_tracer_hooks hooks;
-  uintptr_t entered;
+  uint8_t *table_memory;
+  size_t table_memory_size, table_count;
   void (*end_packet)(tml_tracer *tracer, bool even_if_empty);
   size_t counts_at, records_at; /* In each packet. */
   uint8_t *memory;              /* The setup's buffer, which `out` may be one slot of. */
@@ -107,9 +109,12 @@ static inline tml_tracer_annex *tml_annex_of(tml_tracer *tracer) {
 
 typedef tml_status tml_encoder(tml_writer *out, const void *params, const void *record);
 
-/* Opens a zeroed tracer, and writes the magic and the version. `options` may be NULL. */
-tml_status tml_tracer_start(tml_tracer *tracer, const tml_tracer_setup *setup,
-                            const tml_tracer_options *options, size_t table_count, tml_bytes magic);
+/* Opens a zeroed tracer, and writes the magic and the version. */
+tml_status tml_tracer_start(tml_tracer *tracer, const tml_tracer_setup *setup, tml_bytes magic,
+                            size_t table_count);
+
+/* Comes last in opening. `options` may be NULL. */
+tml_status tml_tracer_take_options(tml_tracer *tracer, const tml_tracer_options *options);
 
 /* Writes the header's fields after them. */
 tml_status tml_tracer_add_to_header(tml_tracer *tracer, tml_encoder *encode, const void *params);
@@ -129,22 +134,24 @@ bool tml_tracer_enter(tml_tracer *tracer);
 
 void tml_tracer_write(tml_tracer *tracer, const char *name, tml_encoder *encode, const void *params,
                       const void *record);
-void tml_tracer_write_bytes(tml_tracer *tracer, const char *name, const uint8_t *bytes,
-                            const uint8_t *end);
+
+/* Adds `size` bytes for a record, which the caller must fill. NULL after a failure. */
+uint8_t *tml_tracer_reserve(tml_tracer *tracer, const char *name, size_t size);
 
 /* Gives `key`, whose record was just written, the table's next id. Returns 0 after a failure. */
-uint32_t tml_tracer_remember(tml_tracer *tracer, tml_strings *table, tml_bytes key,
-                             uint32_t max_id);
+uint32_t tml_tracer_remember(tml_tracer *tracer, size_t table, tml_bytes key);
 
 TML_COLD void tml_tracer_fail(tml_tracer *tracer, tml_status status, const char *record,
                               const char *cause, uint64_t value);
 
-/* Fails the call for an array that is too long, and returns the id 0. */
-TML_COLD uint32_t tml_tracer_reject(tml_tracer *tracer, const char *record, const char *field,
-                                    uint64_t limit);
+/* Fails the call for a field that is above its limit, and returns the id 0. */
+TML_COLD uint32_t tml_tracer_exceed(tml_tracer *tracer, const char *record, const char *field,
+                                    uint32_t limit);
 
-/* True if the tables or the packet were full and are now empty, so that the call must start over.
- */
+/* Fails the call as a table has no more ids or memory, and returns the id 0. */
+uint32_t tml_tracer_run_out(tml_tracer *tracer);
+
+/* True if a table had run out and all are now empty, so that the call must start over. */
 bool tml_tracer_start_afresh(tml_tracer *tracer);
 
 void tml_tracer_clear_tables(tml_tracer *tracer);
@@ -156,7 +163,7 @@ bool tml_tracer_hand_over(tml_tracer *tracer);
 tml_status tml_tracer_leave(tml_tracer *tracer);
 
 static inline bool tml_tracer_ok(const tml_tracer *tracer) {
-  return tracer->pending.status == TML_OK;
+  return tracer->pending == TML_OK;
 }
 
 static TML_HOT_INLINE void tml_tracer_release(tml_tracer *tracer) {
@@ -170,7 +177,7 @@ static TML_HOT_INLINE bool tml_tracer_take_short_cut(tml_tracer *tracer, size_t 
 #if defined(__OPTIMIZE_SIZE__)
   return false;
 #endif
-  if (TML_UNLIKELY(tracer->has_hooks || tracer->is_busy))
+  if (TML_UNLIKELY(tracer->hooks.enter || tracer->is_busy))
     return false;
   tracer->is_busy = true;
   TML_SIGNAL_FENCE();
@@ -190,8 +197,7 @@ static TML_HOT_INLINE tml_status tml_tracer_commit(tml_tracer *tracer, const uin
 
 /* A tracer that failed to open has no hook. */
 static inline uint64_t tml_tracer_clock(tml_tracer *tracer) {
-  const tml_tracer_hooks *hooks = &tml_annex_of(tracer)->hooks;
-  return TML_LIKELY(hooks->clock) ? hooks->clock(hooks->context) : 0;
+  return TML_LIKELY(tracer->hooks.clock) ? tracer->hooks.clock(tracer->hooks.context) : 0;
 }
 
 /* A reading of a counter that wraps after `mask` becomes the total that it implies. */
@@ -202,6 +208,25 @@ static inline uint64_t tml_unwrap(uint64_t total, uint64_t reading, uint64_t mas
 static inline uint8_t *tml_append_le(uint8_t *to, uint64_t value, unsigned size) {
   tml_store_le(to, value, size);
   return to + size;
+}
+
+/* Stores numbers of `width` bytes each, which take `size` bytes in all. */
+static TML_HOT_INLINE uint8_t *tml_append_numbers(uint8_t *to, const void *numbers, size_t size,
+                                                  size_t width, bool as_big_endian) {
+  const uint16_t one = 1;
+  if (width == 1 || as_big_endian != *(const uint8_t *)&one)
+    return tml_append_bytes(to, numbers, size);
+  for (size_t i = 0; i < size; i++)
+    *to++ = ((const uint8_t *)numbers)[i ^ (width - 1)];
+  return to;
+}
+
+size_t tml_uleb_size(uint64_t value);
+
+/* A sum that stops at a size which no buffer has, and to which a little can still be added. */
+static TML_HOT_INLINE size_t tml_add_items(size_t size, size_t count, size_t item_size) {
+  const size_t most = SIZE_MAX - UINT8_MAX;
+  return count > (most - size) / item_size ? most : size + count * item_size;
 }
 
 static inline uint8_t *tml_append_be(uint8_t *to, uint64_t value, unsigned size) {
@@ -229,7 +254,7 @@ static inline tml_status tml_emitted(tml_status status) {
   return status;
 }
 
-/* Only the tracers that release 1.0 generated call these four. */
+/* Only the tracers that release 1.0 generated call these five. */
 static inline uint8_t *tml_tracer_room(const tml_tracer *tracer, size_t size) {
   const tml_writer *out = &tracer->out;
   return TML_LIKELY(out->size + size <= out->capacity) ? out->data + out->size : NULL;
@@ -239,6 +264,8 @@ tml_status tml_tracer_open(tml_tracer *tracer, const tml_format *format,
                            const tml_tracer_setup *setup, size_t table_count, uint32_t *version);
 uint32_t tml_tracer_define(tml_tracer *tracer, tml_strings *table, tml_bytes key, uint32_t max_id,
                            const void *params, const void *record);
+TML_COLD uint32_t tml_tracer_reject(tml_tracer *tracer, const char *record, const char *field,
+                                    uint64_t limit);
 tml_status tml_tracer_finish(tml_tracer *tracer, const void *params, const void *record);
 
 TML_END_PUBLIC

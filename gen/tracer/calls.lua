@@ -1,6 +1,7 @@
 -- Emits a format's emit calls. The function copes with anything. A record of plain numbers also gets
 -- an inline short cut, which stores them straight into the buffer after one bounds check.
 local Code = require("gen.emit.code")
+local direct = require("gen.tracer.direct")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
@@ -40,13 +41,15 @@ end
 -- The statements that move the running values on, once a record is written.
 ---@param self Plan
 ---@param variant Variant
+---@param except Field? One whose value has moved already.
 ---@return string[]
-local function advance_totals(self, variant)
+local function advance_totals(self, variant, except)
   local lines = {}
   for _, f in ipairs(variant.fields) do
     local cast = f.sets and f.scalar.class == "signed" and "(uint64_t)" or ""
-    lines[#lines + 1] = lower.running_of(f)
-      and values.only_if(self, f.terms, ("%s = %s%s;"):format(total_of(f), cast, plan.parameter(f)))
+    if lower.running_of(f) and f ~= except then
+      table.insert(lines, values.only_if(self, f.terms, ("%s = %s%s;"):format(total_of(f), cast, plan.parameter(f))))
+    end
   end
   return lines
 end
@@ -87,47 +90,29 @@ local function prepare(self, variant)
   )
 end
 
--- The statements that store a plain record at `to`.
+-- An absent id gets no entry.
 ---@param self Plan
 ---@param variant Variant
----@param ids table<Field, string>? In a short cut, which has found them already.
+---@param after string[]
 ---@return string[]
-local function stores(self, variant, ids)
+local function write_directly(self, variant, after)
   local lines = {}
-  for i, step in ipairs(variant.steps) do
-    local f = assert(step.field)
-    local value = f.constant and Code.number(f.constant)
-      or ids and ids[f]
-      or values.wire(self, f, plan.parameter(f))
-    lines[i] = values.only_if(self, step.terms, values.store(f.scalar, value, ids ~= nil))
+  for _, f in ipairs(variant.fields) do
+    if self.tables[f.index] then
+      local id = values.wire(self, f, plan.parameter(f))
+      id = #f.terms > 0 and ("%s ? %s : 0"):format(values.condition(self, f.terms), id) or id
+      table.insert(lines, ("uint32_t %s = %s;"):format(direct.id_of(f), id))
+    end
   end
-  return lines
-end
-
----@param self Plan
----@param variant Variant
----@param size integer
----@return string[]
-local function write_plain(self, variant, size)
-  local name = Code.string(variant.name)
-  local refusal = #variant.terms > 0
-    and ('if (!(%s))\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "version # has no such record", tracer->params.version);'):format(
-      values.condition(self, variant.terms),
-      name
-    )
-  return steps.concat(
-    { ("uint8_t bytes[%d], *to = bytes;"):format(size) },
-    stores(self, variant),
-    { refusal or nil },
-    { ("tml_tracer_write_bytes(&tracer->base, %s, bytes, to);"):format(name) }
-  )
+  return steps.concat(lines, direct.write(self, variant, direct.parameters(self), after))
 end
 
 -- Ids come last, since whether one is present may depend on the other fields.
 ---@param self Plan
 ---@param variant Variant
+---@param after string[]
 ---@return string[] once, string[] each_try
-local function write_struct(self, variant)
+local function write_struct(self, variant, after)
   local once, deltas, ids = { values.new_record(self, variant) }, {}, {}
   for _, f in ipairs(plan.stored(variant)) do
     local is_id = self.tables[f.index]
@@ -136,21 +121,24 @@ local function write_struct(self, variant)
   end
   local extensions = variant.extensions
   once[#once + 1] = extensions and ("%s = %d;"):format(steps.value(extensions), extensions.max)
-  return once, steps.concat(deltas, ids, { values.write(self, variant) })
+  local done = steps.guard("tml_tracer_ok(&tracer->base)", after)
+  return once, steps.concat(deltas, ids, { values.write(self, variant) }, done)
 end
 
 ---@param self Plan
 ---@param variant Variant
 ---@return string
 local function careful_body(self, variant)
-  local size, may_start_over = plan.plain_size(self, variant), self.format.packet ~= nil
-  local once, each_try = {}, size and write_plain(self, variant, size)
+  local may_start_over = self.format.packet ~= nil
+  local after = steps.concat(advance_totals(self, variant, direct.leading_delta(self, variant)), { self.format.packet and PUBLISH })
+  local once, each_try = {}, plan.is_direct(self, variant) and write_directly(self, variant, after)
   if not each_try then
-    once, each_try = write_struct(self, variant)
+    once, each_try = write_struct(self, variant, after)
   end
   for _, f in ipairs(variant.fields) do
     may_start_over = may_start_over or self.tables[f.index] ~= nil
   end
+  local again = self.format.packet and "tml_tracer_start_over" or "tml_tracer_start_afresh"
   each_try = steps.concat(prepare(self, variant), each_try)
   return table.concat(
     steps.concat(
@@ -158,12 +146,8 @@ local function careful_body(self, variant)
       read_totals(self, variant),
       once,
       may_start_over
-          and steps.concat({ "do {" }, each_try, { "} while (tml_tracer_start_afresh(&tracer->base));" })
+          and steps.concat({ "do {" }, each_try, { ("} while (%s(&tracer->base));"):format(again) })
         or each_try,
-      steps.guard(
-        "tml_tracer_ok(&tracer->base)",
-        steps.concat(advance_totals(self, variant), { self.format.packet and PUBLISH })
-      ),
       { "return tml_tracer_leave(&tracer->base);" }
     ),
     "\n"
@@ -187,15 +171,14 @@ end
 ---@param self Plan
 ---@param variant Variant
 ---@param fall_back string
----@return string[] lines, table<Field, string> ids
+---@return string[]
 local function look_up(self, variant, fall_back)
-  local lines, obstacles, ids = read_totals(self, variant), {}, {}
+  local lines, obstacles = read_totals(self, variant), {}
   obstacles[1] = #variant.terms > 0 and "!(" .. values.condition(self, variant.terms) .. ")" or nil
   for _, f in ipairs(variant.fields) do
     local traced, given = self.tables[f.index], plan.parameter(f)
     if traced then
-      local id = "id_of_" .. names.snake(f.name)
-      ids[f] = f.scalar.size == 1 and "(uint8_t)" .. id or id
+      local id = direct.id_of(f)
       table.insert(
         lines,
         ("uint32_t %s = tml_strings_find(&tracer->base.tables[%d], %s);"):format(id, traced.position, given)
@@ -209,7 +192,7 @@ local function look_up(self, variant, fall_back)
       ("TML_UNLIKELY(%s)"):format(table.concat(obstacles, " || ")),
       { "tml_tracer_release(&tracer->base);", fall_back }
     )[1]
-  return lines, ids
+  return lines
 end
 
 -- Adds a record's short cut to the header, if it has one. Returns what its callers should call.
@@ -224,13 +207,13 @@ function calls.add_short_cut(code, self, variant)
   end
   local parameters = table.concat(plan.parameters(self, variant), ", ")
   local fall_back = ("return %s(%s);"):format(call, plan.arguments(parameters))
-  local lines, ids = look_up(self, variant, fall_back)
+  local stores = direct.stores(self, variant.fields, direct.parameters(self), true)
   local holes = {
     name = names.public(self.format, "tracer_put_" .. names.snake(variant.name)),
     parameters = parameters,
     size = plan.plain_size(self, variant),
     fall_back = fall_back,
-    body = table.concat(steps.concat(lines, stores(self, variant, ids), advance_totals(self, variant)), "\n"),
+    body = table.concat(steps.concat(look_up(self, variant, fall_back), stores, advance_totals(self, variant)), "\n"),
     commit = self.format.packet and "tml_tracer_commit_to_packet" or "tml_tracer_commit",
   }
   code:add(
@@ -252,6 +235,7 @@ end
 ---@param code Code
 ---@param self Plan
 function calls.add_functions(code, self)
+  direct.add_starts(code, self)
   for _, variant in ipairs(self.records) do
     code:paragraph("tml_status (${call})(${parameters}) {\n${body}\n}", {
       call = plan.call(self, variant),

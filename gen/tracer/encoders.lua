@@ -124,12 +124,10 @@ local function add_encoders(functions, self)
   for _, traced in ipairs(plan.used_tables(self)) do
     table.insert(variants, traced.source.record)
   end
-  for _, variant in ipairs(self.records) do
-    variants[#variants + 1] = not plan.plain_size(self, variant) and variant or nil
-  end
+  table.move(self.records, 1, #self.records, #variants + 1, variants)
   local own = {}
   for _, variant in ipairs(variants) do
-    if plan.has_own_encoder(self, variant) then
+    if plan.has_own_encoder(self, variant) and not plan.is_direct(self, variant) then
       table.insert(own, variant)
       note_needs(variant, needs)
     end

@@ -56,28 +56,58 @@ local function first_values(self)
   return lines
 end
 
+-- Statements that make these calls in turn, and return the first failure.
+---@param calls string[]
+---@return string
+local function in_turn(calls)
+  local lines = {}
+  for i, call in ipairs(calls) do
+    lines[i] = i < #calls and ("if (%s != TML_OK)\nreturn tracer->base.fault.status;"):format(call)
+      or "return " .. call .. ";"
+  end
+  return table.concat(lines, "\n")
+end
+
 ---@param self Plan
 ---@return string
 local function open_body(self)
   local format = self.format
   local lines = steps.concat({ "memset(tracer, 0, sizeof *tracer);", choose_version(format) }, first_values(self))
-  if self.hooked_clock then
-    table.insert(
-      lines,
-      'if (!options || !options->hooks.clock)\nreturn tml_tracer_refuse(&tracer->base, TML_INVALID, "the options have no clock hook", 0);'
-    )
-  end
-  local calls = { ("tml_tracer_start(&tracer->base, setup, options, %d, magic)"):format(#format.tables) }
+  local calls = { ("tml_tracer_start(&tracer->base, setup, magic, %d)"):format(#format.tables) }
   calls[#calls + 1] = format.header.unit
     and ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(plan.encoder(self, format.header.unit.variants[1]))
-  calls[#calls + 1] = format.packet
-    and ("tml_tracer_start_packets(&tracer->base, setup, options, %d)"):format(#self.totals)
-  local last = table.remove(calls)
-  for _, call in ipairs(calls) do
-    table.insert(lines, ("if (%s != TML_OK)\nreturn tracer->base.fault.status;"):format(call))
-  end
-  return table.concat(lines, "\n") .. "\nreturn " .. last .. ";"
+  calls[#calls + 1] = format.packet and ("tml_tracer_start_packets(&tracer->base, setup, %d)"):format(#self.totals)
+  return table.concat(lines, "\n") .. "\n" .. in_turn(calls)
 end
+
+-- Options are taken after all else, so that a program with none links none of their code.
+local OPEN = [[
+  tml_status ${tracer}_open(${parameters}) {
+    ${body}
+  }
+
+  tml_status ${tracer}_open_with(${with_options}) {
+    ${take_options}
+  }
+]]
+
+local OPEN_WITH_CLOCK = [[
+  static tml_status open_tracer(${parameters}) {
+    ${body}
+  }
+
+  tml_status ${tracer}_open_with(${with_options}) {
+    if (!options || !options->hooks.clock) {
+      memset(tracer, 0, sizeof *tracer);
+      return tml_tracer_refuse(&tracer->base, TML_INVALID, "the options have no clock hook", 0);
+    }
+    ${take_options}
+  }
+
+  tml_status ${tracer}_open(${parameters}) {
+    return ${tracer}_open_with(${no_options});
+  }
+]]
 
 ---@param code Code
 ---@param self Plan
@@ -85,17 +115,15 @@ local function add_lifetime(code, self)
   local holes, totals = plan.holes(self), {}
   holes.parameters, holes.body = plan.open_parameters(self), open_body(self)
   holes.with_options = plan.open_parameters(self, true)
-  holes.arguments = plan.arguments(holes.with_options):gsub("options", "NULL", 1)
+  holes.no_options = plan.arguments(holes.with_options):gsub("options", "NULL", 1)
+  holes.take_options = in_turn({
+    ("%s(%s)"):format(self.hooked_clock and "open_tracer" or holes.tracer .. "_open", plan.arguments(holes.parameters)),
+    "tml_tracer_take_options(&tracer->base, options)",
+    self.format.packet and "tml_tracer_start_ring(&tracer->base, options)",
+  })
+  code:paragraph(self.hooked_clock and OPEN_WITH_CLOCK or OPEN, holes)
   code:paragraph(
     [[
-    tml_status ${tracer}_open_with(${with_options}) {
-      ${body}
-    }
-
-    tml_status ${tracer}_open(${parameters}) {
-      return ${tracer}_open_with(${arguments});
-    }
-
     tml_status ${tracer}_flush(${tracer} *tracer) {
       return tml_tracer_flush(&tracer->base);
     }

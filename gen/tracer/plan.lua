@@ -12,6 +12,9 @@ local plan = {}
 local MAX_ITEMS = 256
 local MAX_VARINT = 10
 
+-- No table gives out more: its count of slots would pass 32 bits.
+plan.MANY_IDS = 1 << 30
+
 ---@class Plan
 ---@field format Format
 ---@field frame Unit
@@ -51,7 +54,7 @@ end
 ---@param position integer
 ---@return TracedTable
 local function traced_table(format, source, position)
-  local traced, value = { source = source, position = position, max_id = 1 << 30 }, source.value
+  local traced, value = { source = source, position = position, max_id = plan.MANY_IDS }, source.value
   if value and value.kind == "list" then
     local count = value.length.field and scalars.max(value.length.field) or value.length.value or -1
     traced.list, traced.max_items =
@@ -158,24 +161,47 @@ function plan.encoder(self, variant)
     or names.public(self.format, variant.unit.name) .. "_type.encode"
 end
 
+-- Whether bytes or an array of numbers follow their length as they are.
+---@param f Field
+---@return boolean
+local function is_counted(f)
+  local length, item = f.length and f.length.how == "field" and f.length.field, f.unit and f.unit.scalar
+  return (length and length.measures == f and #length.terms == #f.terms or false)
+    and not (f.nul or f.align or f.index)
+    and (f.kind == "bytes" or item ~= nil and item.size ~= nil and not f.unit.variants[1].fields[1].max)
+end
+
+-- Whether a record can be written with no encoder: see gen/tracer/direct.lua.
+---@param self Plan
+---@param variant Variant
+---@return boolean
+function plan.is_direct(self, variant)
+  for _, step in ipairs(variant.steps) do
+    local f = step.field
+    if not f or not terms.on_params(f.terms) or f.member or f.padded or f.escape or f.repeats then
+      return false
+    elseif f.kind == "number" and f.max and (f.scalar.class ~= "unsigned" or f.max >> 32 ~= 0) then
+      return false
+    elseif f.kind ~= "number" and not is_counted(f) then
+      return false
+    end
+  end
+  return variant.unit == self.frame and #variant.fields > 0 and plan.has_own_encoder(self, variant)
+end
+
 -- The most bytes that a record takes, if it is only numbers that cannot fail to encode.
 ---@param self Plan
 ---@param variant Variant
 ---@return integer?
 function plan.plain_size(self, variant)
-  if not plan.has_own_encoder(self, variant) then
-    return nil
-  end
   local size = 0
-  for _, step in ipairs(variant.steps) do
-    local f = step.field
-    local is_plain = f and f.kind == "number" and terms.on_params(f.terms)
-    if not f or not is_plain or f.max or f.padded or f.member or f.escape or f.repeats then
+  for _, f in ipairs(variant.fields) do
+    if f.kind ~= "number" or f.max and not self.tables[f.index] then
       return nil
     end
     size = size + (f.scalar.size or MAX_VARINT)
   end
-  return size
+  return plan.is_direct(self, variant) and size or nil
 end
 
 ---@param f Field One that wraps.
@@ -213,7 +239,7 @@ end
 
 -- What emit calls name their own variables.
 local OWN_WORDS = {}
-for word in ("bytes magic options record setup start_packet status to tracer"):gmatch("%S+") do
+for word in ("bytes i magic open_tracer options record setup start_packet status to tracer"):gmatch("%S+") do
   OWN_WORDS[word] = true
 end
 
@@ -222,7 +248,7 @@ end
 local function parameter_named(name)
   name = names.snake(name)
   local is_taken = OWN_WORDS[name]
-  for _, start in ipairs({ "^intern_", "^write_", "^id_of_" }) do
+  for _, start in ipairs({ "^intern_", "^write_", "^id_of_", "^start_with_" }) do
     is_taken = is_taken or name:find(start)
   end
   return is_taken and name .. "_" or names.variable(name)

@@ -1,5 +1,6 @@
 -- Emits intern_TABLE for each table: it gives a value's id, and writes its entry if that is new.
 local Code = require("gen.emit.code")
+local direct = require("gen.tracer.direct")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
 local values = require("gen.tracer.values")
@@ -21,7 +22,7 @@ local function gather_items(self, traced)
     lines[i] = values.fill(self, f, "given[i]." .. names.member(f.name))
   end
   holes.fill = table.concat(lines, "\n")
-  local copy = unit.scalar and "const ${wire} *items = given;\n"
+  local copy = unit.scalar and ""
     or [[
       /* Zeroed, padding and all, so that equal lists are equal bytes. */
       ${wire} *items = tracer->gathered.${table}_items;
@@ -32,11 +33,33 @@ local function gather_items(self, traced)
       }
   ]]
   return Code.fill([[
-    if (count == 0)
-      return 0;
     if (count > ${max})
-      return tml_tracer_reject(&tracer->base, "${record}", "${field}", ${max});
+      return tml_tracer_exceed(&tracer->base, "${record}", "${field}", ${max});
     ]] .. copy .. "tml_bytes key = tml_bytes_of(items, count * sizeof *items);\n", holes)
+end
+
+-- The statements that write the entry of `key` under `id`.
+---@param self Plan
+---@param traced TracedTable
+---@return string[]
+local function write_entry(self, traced)
+  local source = traced.source
+  if plan.is_direct(self, source.record) then
+    local given = traced.list and { value = "id", count = "count", items = "items" }
+      or { value = "id", count = "key.size", items = "key.data" }
+    return direct.write(self, source.record, function()
+      return given
+    end, {})
+  end
+  return {
+    values.new_record(self, source.record),
+    ("r->%s = (%s)id;"):format(names.path(source.key), names.scalar_type(source.key.scalar)),
+    Code.fill(
+      traced.list and "r->${value}.count = count;\nr->${value}.items = items;" or "r->${value} = key;",
+      { value = names.path(source.value) }
+    ),
+    values.write(self, source.record),
+  }
 end
 
 ---@param code Code
@@ -44,17 +67,15 @@ end
 ---@param traced TracedTable
 local function add_intern(code, self, traced)
   local source, holes = traced.source, plan.holes(self)
-  holes.table, holes.position, holes.max_id =
-    source.name, traced.position, Code.number(traced.max_id)
-  holes.key, holes.id_type = names.path(source.key), names.scalar_type(source.key.scalar)
-  holes.parameters = traced.list and ("const %s *given, size_t count"):format(traced.item_type)
+  holes.table, holes.position = source.name, traced.position
+  holes.parameters = traced.list and ("const %s *%s, size_t count"):format(traced.item_type, traced.list.unit.scalar and "items" or "given")
     or "tml_bytes key"
   holes.prologue = traced.list and gather_items(self, traced) or ""
-  holes.entry = Code.fill(
-    traced.list and "r->${value}.count = count;\nr->${value}.items = items;" or "r->${value} = key;",
-    { value = names.path(source.value) }
-  )
-  holes.declare, holes.write = values.new_record(self, source.record), values.write(self, source.record)
+  holes.write = table.concat(write_entry(self, traced), "\n")
+  -- Memory runs out long before the ids of a wide field do.
+  holes.limit = traced.max_id < plan.MANY_IDS
+      and ("if (id > %s)\nreturn tml_tracer_run_out(&tracer->base);\n"):format(Code.number(traced.max_id))
+    or ""
   code:paragraph(
     [[
     static uint32_t intern_${table}(${tracer} *tracer, ${parameters}) {
@@ -62,12 +83,9 @@ local function add_intern(code, self, traced)
       uint32_t id = tml_strings_find(table, key);
       if (TML_LIKELY(id) || !key.size)
         return id;
-      ${declare}
-      r->${key} = (${id_type})(table->count + 1);
-      ${entry}
-      if (table->count < ${max_id})
-        ${write}
-      return tml_tracer_remember(&tracer->base, table, key, ${max_id});
+      id = table->count + 1;
+      ${limit}${write}
+      return tml_tracer_remember(&tracer->base, ${position}, key);
     }
   ]],
     holes

@@ -78,23 +78,4 @@ function values.write(self, variant)
   )
 end
 
--- The statement that stores a plain number at `to`.
----@param scalar Scalar
----@param value string
----@param is_short_cut boolean
----@return string
-function values.store(scalar, value, is_short_cut)
-  if scalar.class == "float" then
-    value = ("tml_f%d_bits(%s)"):format(scalar.width, value)
-  elseif scalar.class == "signed" then
-    value = (scalar.size and "(uint64_t)%s" or "tml_zigzag(%s)"):format(value)
-  end
-  if scalar.size == 1 then
-    return ("*to++ = %s%s;"):format(scalar.class == "signed" and "(uint8_t)" or "", value)
-  end
-  return scalar.size
-      and ("to = tml_append_%s(to, %s, %d);"):format(scalar.big and "be" or "le", value, scalar.size)
-    or ("to = tml_%s_uleb(to, %s);"):format(is_short_cut and "append" or "store", value)
-end
-
 return values

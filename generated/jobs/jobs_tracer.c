@@ -15,24 +15,6 @@ static void encode_call_list(tml_writer *out, tml_jobs_call_list list) {
 }
 
 typedef struct {
-  tml_jobs_string string;
-} tml_jobs_tracer_with_string;
-
-static void encode_string(tml_writer *out, const tml_jobs_tracer_with_string *r) {
-  tml_write_le(out, "number", 1, 1);
-  tml_write_uleb(out, "id", r->string.id);
-  uint64_t len = r->string.text.size;
-  tml_write_be(out, "len", len, 2);
-  tml_write_bytes(out, "text", r->string.text);
-}
-
-static tml_status write_string(tml_writer *out, const void *params, const void *record) {
-  (void)params;
-  encode_string(out, (const tml_jobs_tracer_with_string *)record);
-  return out->fault.status;
-}
-
-typedef struct {
   tml_jobs_stack stack;
 } tml_jobs_tracer_with_stack;
 
@@ -51,8 +33,7 @@ static tml_status write_stack(tml_writer *out, const void *params, const void *r
   return out->fault.status;
 }
 
-tml_status tml_jobs_tracer_open_with(tml_jobs_tracer *tracer, const tml_tracer_setup *setup,
-    const tml_tracer_options *options) {
+tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer, const tml_tracer_setup *setup) {
   memset(tracer, 0, sizeof *tracer);
   uint32_t version = tracer->params.version = setup->version ? setup->version : 2;
   tml_bytes magic;
@@ -62,11 +43,14 @@ tml_status tml_jobs_tracer_open_with(tml_jobs_tracer *tracer, const tml_tracer_s
     magic = TML_TEXT("JOBS\000\002");
   else
     return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);
-  return tml_tracer_start(&tracer->base, setup, options, 2, magic);
+  return tml_tracer_start(&tracer->base, setup, magic, 2);
 }
 
-tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer, const tml_tracer_setup *setup) {
-  return tml_jobs_tracer_open_with(tracer, setup, NULL);
+tml_status tml_jobs_tracer_open_with(tml_jobs_tracer *tracer, const tml_tracer_setup *setup,
+    const tml_tracer_options *options) {
+  if (tml_jobs_tracer_open(tracer, setup) != TML_OK)
+    return tracer->base.fault.status;
+  return tml_tracer_take_options(&tracer->base, options);
 }
 
 tml_status tml_jobs_tracer_flush(tml_jobs_tracer *tracer) {
@@ -82,20 +66,24 @@ static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
   uint32_t id = tml_strings_find(table, key);
   if (TML_LIKELY(id) || !key.size)
     return id;
-  tml_jobs_tracer_with_string record, *r = &record;
-  r->string.id = (uint64_t)(table->count + 1);
-  r->string.text = key;
-  if (table->count < 0x40000000)
-    tml_tracer_write(&tracer->base, "String", write_string, &tracer->params, r);
-  return tml_tracer_remember(&tracer->base, table, key, 0x40000000);
+  id = table->count + 1;
+  if (key.size > 65535)
+    tml_tracer_exceed(&tracer->base, "String", "len", 65535);
+  uint8_t *to = tml_tracer_reserve(&tracer->base, "String",
+      tml_add_items(3 + tml_uleb_size(id), key.size, 1));
+  if (to) {
+    *to++ = 1;
+    to = tml_store_uleb(to, id);
+    to = tml_append_be(to, key.size, 2);
+    to = tml_append_bytes(to, key.data, key.size);
+  }
+  return tml_tracer_remember(&tracer->base, 0, key);
 }
 
 static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_item *given,
     size_t count) {
-  if (count == 0)
-    return 0;
   if (count > 64)
-    return tml_tracer_reject(&tracer->base, "Stack", "calls", 64);
+    return tml_tracer_exceed(&tracer->base, "Stack", "calls", 64);
   /* Zeroed, padding and all, so that equal lists are equal bytes. */
   tml_jobs_call *items = tracer->gathered.stacks_items;
   memset(items, 0, count * sizeof *items);
@@ -110,13 +98,25 @@ static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_ite
   uint32_t id = tml_strings_find(table, key);
   if (TML_LIKELY(id) || !key.size)
     return id;
+  id = table->count + 1;
   tml_jobs_tracer_with_stack record, *r = &record;
-  r->stack.id = (uint64_t)(table->count + 1);
+  r->stack.id = (uint64_t)id;
   r->stack.calls.count = count;
   r->stack.calls.items = items;
-  if (table->count < 0x40000000)
-    tml_tracer_write(&tracer->base, "Stack", write_stack, &tracer->params, r);
-  return tml_tracer_remember(&tracer->base, table, key, 0x40000000);
+  tml_tracer_write(&tracer->base, "Stack", write_stack, &tracer->params, r);
+  return tml_tracer_remember(&tracer->base, 1, key);
+}
+
+/* Writes a record's tag and its change of time. Returns room for the rest, or NULL. */
+static uint8_t *start_with_time(tml_jobs_tracer *tracer, size_t rest, uint64_t total, uint8_t tag,
+    const char *name) {
+  uint64_t change = total - tracer->time;
+  uint8_t *to = tml_tracer_reserve(&tracer->base, name, 1 + tml_uleb_size(change) + rest);
+  if (!to)
+    return NULL;
+  tracer->time = total;
+  *to = tag;
+  return tml_store_uleb(to + 1, change);
 }
 
 tml_status (tml_jobs_emit_queue)(tml_jobs_tracer *tracer, uint64_t time, uint32_t job,
@@ -124,17 +124,17 @@ tml_status (tml_jobs_emit_queue)(tml_jobs_tracer *tracer, uint64_t time, uint32_
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
   do {
-    uint8_t bytes[45], *to = bytes;
-    *to++ = 3;
-    to = tml_store_uleb(to, time - tracer->time);
-    to = tml_append_be(to, job, 4);
-    to = tml_store_uleb(to, intern_strings(tracer, name));
-    to = tml_store_uleb(to, tml_zigzag(priority));
-    to = tml_store_uleb(to, intern_stacks(tracer, stack, stack_count));
-    tml_tracer_write_bytes(&tracer->base, "Queue", bytes, to);
+    uint32_t id_of_name = intern_strings(tracer, name);
+    uint32_t id_of_stack = intern_stacks(tracer, stack, stack_count);
+    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_name) +
+        tml_uleb_size(tml_zigzag(priority)) + tml_uleb_size(id_of_stack), time, 3, "Queue");
+    if (to) {
+      to = tml_append_be(to, job, 4);
+      to = tml_store_uleb(to, id_of_name);
+      to = tml_store_uleb(to, tml_zigzag(priority));
+      to = tml_store_uleb(to, id_of_stack);
+    }
   } while (tml_tracer_start_afresh(&tracer->base));
-  if (tml_tracer_ok(&tracer->base))
-    tracer->time = time;
   return tml_tracer_leave(&tracer->base);
 }
 
@@ -142,15 +142,12 @@ tml_status (tml_jobs_emit_start)(tml_jobs_tracer *tracer, uint64_t time, uint32_
     uint32_t worker, uint64_t memory) {
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
-  uint8_t bytes[27], *to = bytes;
-  *to++ = 4;
-  to = tml_store_uleb(to, time - tracer->time);
-  to = tml_append_be(to, job, 4);
-  to = tml_append_be(to, worker, 4);
-  to = tml_append_be(to, memory, 8);
-  tml_tracer_write_bytes(&tracer->base, "Start", bytes, to);
-  if (tml_tracer_ok(&tracer->base))
-    tracer->time = time;
+  uint8_t *to = start_with_time(tracer, 16, time, 4, "Start");
+  if (to) {
+    to = tml_append_be(to, job, 4);
+    to = tml_append_be(to, worker, 4);
+    to = tml_append_be(to, memory, 8);
+  }
   return tml_tracer_leave(&tracer->base);
 }
 
@@ -158,16 +155,15 @@ tml_status (tml_jobs_emit_finish)(tml_jobs_tracer *tracer, uint64_t time, uint32
     uint8_t outcome, int64_t slack) {
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
-  uint8_t bytes[26], *to = bytes;
-  *to++ = 5;
-  to = tml_store_uleb(to, time - tracer->time);
-  to = tml_append_be(to, job, 4);
-  *to++ = outcome;
-  if (tracer->params.version >= 2)
-    to = tml_store_uleb(to, tml_zigzag(slack));
-  tml_tracer_write_bytes(&tracer->base, "Finish", bytes, to);
-  if (tml_tracer_ok(&tracer->base))
-    tracer->time = time;
+  uint8_t *to = start_with_time(tracer, 5 +
+      (tracer->params.version >= 2 ? (size_t)tml_uleb_size(tml_zigzag(slack)) : 0), time, 5,
+      "Finish");
+  if (to) {
+    to = tml_append_be(to, job, 4);
+    *to++ = outcome;
+    if (tracer->params.version >= 2)
+      to = tml_store_uleb(to, tml_zigzag(slack));
+  }
   return tml_tracer_leave(&tracer->base);
 }
 
@@ -176,18 +172,16 @@ tml_status (tml_jobs_emit_preempt)(tml_jobs_tracer *tracer, uint64_t time, uint3
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
   do {
-    uint8_t bytes[25], *to = bytes;
-    *to++ = 6;
-    to = tml_store_uleb(to, time - tracer->time);
-    to = tml_append_be(to, job, 4);
-    to = tml_store_uleb(to, intern_strings(tracer, reason));
+    uint32_t id_of_reason = intern_strings(tracer, reason);
     if (!(tracer->params.version >= 2))
       tml_tracer_fail(&tracer->base, TML_INVALID, "Preempt", "version # has no such record",
           tracer->params.version);
-    tml_tracer_write_bytes(&tracer->base, "Preempt", bytes, to);
+    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_reason), time, 6, "Preempt");
+    if (to) {
+      to = tml_append_be(to, job, 4);
+      to = tml_store_uleb(to, id_of_reason);
+    }
   } while (tml_tracer_start_afresh(&tracer->base));
-  if (tml_tracer_ok(&tracer->base))
-    tracer->time = time;
   return tml_tracer_leave(&tracer->base);
 }
 

@@ -4,6 +4,8 @@
 
 #include "runtime/packet.h"
 
+static const char TOO_SMALL[] = "a packet needs more than # bytes";
+
 static uint8_t *place_of(const tml_tracer_annex *annex, uint8_t *packet, tml_packet_count count) {
   return packet + annex->counts_at + (size_t)4 * count;
 }
@@ -68,44 +70,55 @@ static void end_packet(tml_tracer *tracer, bool even_if_empty) {
   out->capacity = 0;
 }
 
-/* Marks each slot as empty, and moves the header into the first. */
-static void start_ring(tml_tracer *tracer) {
+bool tml_tracer_start_over(tml_tracer *tracer) {
+  if (TML_LIKELY(tracer->pending != TML_FULL) || tracer->has_ended_packet)
+    return tml_tracer_start_afresh(tracer);
+  tracer->has_ended_packet = true;
+  tracer->pending = TML_OK;
+  end_packet(tracer, false);
+  return tml_tracer_ok(tracer);
+}
+
+tml_status tml_tracer_start_packets(tml_tracer *tracer, const tml_tracer_setup *setup,
+                                    size_t running_count) {
   tml_tracer_annex *annex = tml_annex_of(tracer);
+  annex->counts_at = tracer->out.size;
+  annex->records_at = annex->counts_at + (size_t)4 * TML_PACKET_COUNTS + 8 * running_count;
+  annex->memory = tracer->out.data;
+  annex->memory_size = setup->buffer_size;
+  annex->end_packet = end_packet;
+  if (setup->buffer_size <= annex->records_at)
+    return tml_tracer_refuse(tracer, TML_FULL, TOO_SMALL, annex->records_at);
+  memset(annex->memory + annex->counts_at, 0, annex->records_at - annex->counts_at);
+  set_count(annex, annex->memory, TML_PACKET_STREAM, setup->stream);
+  tracer->out.size = annex->records_at;
+  tracer->out.capacity = 0;
+  tracer->has_packets = true;
+  return TML_OK;
+}
+
+/* Marks each slot as empty, and moves the header into the first. */
+tml_status tml_tracer_start_ring(tml_tracer *tracer, const tml_tracer_options *options) {
+  tml_tracer_annex *annex = tml_annex_of(tracer);
+  size_t slot_size = options ? options->slot_size : 0;
+  if (!slot_size)
+    return TML_OK;
+  if (slot_size > annex->memory_size / 2 || slot_size > TML_MAX_PACKET)
+    return tml_tracer_refuse(tracer, TML_INVALID,
+                             "a ring has two slots or more, each of up to # bytes", TML_MAX_PACKET);
+  if (slot_size <= TML_SLOT_PACKET_AT + annex->records_at)
+    return tml_tracer_refuse(tracer, TML_FULL, TOO_SMALL, TML_SLOT_PACKET_AT + annex->records_at);
   uint8_t *slot = annex->memory, *end = slot + annex->memory_size;
   tracer->out.data = (uint8_t *)memmove(slot + TML_SLOT_PACKET_AT, slot, annex->records_at);
-  for (; (size_t)(end - slot) >= annex->slot_size; slot += annex->slot_size) {
+  for (; (size_t)(end - slot) >= slot_size; slot += slot_size) {
     memcpy(slot, TML_SLOT_MARK, TML_SLOT_SIZE_AT);
-    tml_store_le(slot + TML_SLOT_SIZE_AT, annex->slot_size, 4);
+    tml_store_le(slot + TML_SLOT_SIZE_AT, slot_size, 4);
     if (slot != annex->memory)
       slot[TML_SLOT_PACKET_AT] = 0;
   }
   memset(slot, 0, (size_t)(end - slot));
   annex->memory_size = (size_t)(slot - annex->memory);
-}
-
-tml_status tml_tracer_start_packets(tml_tracer *tracer, const tml_tracer_setup *setup,
-                                    const tml_tracer_options *options, size_t running_count) {
-  tml_tracer_annex *annex = tml_annex_of(tracer);
-  size_t slot_size = options ? options->slot_size : 0;
-  annex->counts_at = tracer->out.size;
-  annex->records_at = annex->counts_at + (size_t)4 * TML_PACKET_COUNTS + 8 * running_count;
-  annex->memory = tracer->out.data;
-  annex->memory_size = setup->buffer_size;
   annex->slot_size = slot_size;
-  annex->end_packet = end_packet;
-  if (slot_size > setup->buffer_size / 2 || slot_size > TML_MAX_PACKET)
-    return tml_tracer_refuse(tracer, TML_INVALID,
-                             "a ring has two slots or more, each of up to # bytes", TML_MAX_PACKET);
-  size_t least = annex->records_at + (slot_size ? TML_SLOT_PACKET_AT : 0);
-  if ((slot_size ? slot_size : setup->buffer_size) <= least)
-    return tml_tracer_refuse(tracer, TML_FULL, "a packet needs more than # bytes", least);
-  memset(annex->memory + annex->counts_at, 0, annex->records_at - annex->counts_at);
-  set_count(annex, annex->memory, TML_PACKET_STREAM, setup->stream);
-  if (slot_size)
-    start_ring(tracer);
-  tracer->out.size = annex->records_at;
-  tracer->out.capacity = 0;
-  tracer->has_packets = true;
   return TML_OK;
 }
 
@@ -125,8 +138,8 @@ static bool take_packets(tml_tracer *tracer, tml_flush_hook *take, void *context
 bool tml_ring_snapshot(tml_tracer *tracer, tml_flush_hook *take, void *context) {
   if (!tracer->has_packets || !tml_annex_of(tracer)->slot_size)
     return false;
-  const tml_tracer_hooks *hooks = &tml_annex_of(tracer)->hooks;
-  uintptr_t entered = tracer->has_hooks ? hooks->enter(hooks->context) : 0;
+  const tml_tracer_hooks *hooks = &tracer->hooks;
+  uintptr_t entered = hooks->enter ? hooks->enter(hooks->context) : 0;
   bool was_busy = tracer->is_busy;
   tracer->is_busy = true;
   TML_SIGNAL_FENCE();
@@ -135,7 +148,7 @@ bool tml_ring_snapshot(tml_tracer *tracer, tml_flush_hook *take, void *context) 
   bool is_taken = take_packets(tracer, take, context);
   if (!was_busy)
     tml_tracer_release(tracer);
-  if (tracer->has_hooks)
+  if (hooks->leave)
     hooks->leave(hooks->context, entered);
   return is_taken;
 }

@@ -15,7 +15,10 @@ bool tml_ring_snapshot(tml_tracer *tracer, tml_flush_hook *take, void *context);
 
 /* Makes the header in the buffer the start of the first packet. */
 tml_status tml_tracer_start_packets(tml_tracer *tracer, const tml_tracer_setup *setup,
-                                    const tml_tracer_options *options, size_t running_count);
+                                    size_t running_count);
+
+/* Then makes the buffer a ring, if there are options and they ask for one. */
+tml_status tml_tracer_start_ring(tml_tracer *tracer, const tml_tracer_options *options);
 
 /* A packet starts with its first record, so that its running values are that record's. */
 static inline bool tml_tracer_needs_packet(const tml_tracer *tracer) {
@@ -23,6 +26,9 @@ static inline bool tml_tracer_needs_packet(const tml_tracer *tracer) {
 }
 
 void tml_tracer_start_packet(tml_tracer *tracer, const uint64_t *running, size_t count);
+
+/* True if the packet or a table was full and is now empty, so that the call must start over. */
+bool tml_tracer_start_over(tml_tracer *tracer);
 
 /* Makes what was written part of the packet, in one store: a program may die at any moment. */
 static TML_HOT_INLINE void tml_tracer_publish(tml_tracer *tracer) {
