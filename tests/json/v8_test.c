@@ -44,3 +44,11 @@ TEST(a_cut_keeps_the_samples_of_its_window_with_their_nodes_and_times) {
   ck_assert_str_eq(describe(load(scratch("cut.json"), NULL)),
                    "sample 4/5 nanoseconds:cpu 130000 #5000 <(anonymous) <draw\n");
 }
+
+LOOP_TEST(stacks_are_those_that_node_counts, 2) {
+  const char *path = _i ? "tests/fixtures/json/node.json" : "tests/fixtures/json/node.cpuprofile";
+  outcome run =
+      shell_ok("tracemill convert %s --to folded -o - | sed 's/^JavaScriptMainThread;//'", path);
+  ASSERT_CONTAINS(run.text, ";render;");
+  ASSERT_SAME_LINES(run.text, (const char *)read_file(text_of("%s.folded", path)).data);
+}

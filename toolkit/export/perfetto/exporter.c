@@ -175,10 +175,10 @@ static void take_on_thread(exporter *self, const tml_event *event) {
 }
 
 static tml_status check_output(const exporter *self, tml_error *error) {
-  if (TML_LIKELY(!self->packets.body.failure && !self->packets.out->failure))
-    return TML_OK;
-  return tml_sink_check(self->packets.body.failure ? &self->packets.body : self->packets.out,
-                        error);
+  if (TML_UNLIKELY(tml_packets_lack_memory(&self->packets)))
+    return tml_fail_no_memory(error);
+  return TML_LIKELY(!self->packets.out->failure) ? TML_OK
+                                                 : tml_sink_check(self->packets.out, error);
 }
 
 static tml_status take(tml_consumer *consumer, const tml_event *event, tml_error *error) {

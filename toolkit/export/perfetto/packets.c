@@ -32,8 +32,7 @@ void tml_packet_close_long(tml_packets *packets, const uint8_t *start, const uin
                            const uint8_t *end) {
   tml_bytes body = tml_sink_bytes(&packets->body), interned = tml_sink_bytes(&packets->interned);
   packets->body.size = packets->interned.size = 0;
-  if (!tml_packets_check(packets, !packets->body.failure && !packets->interned.failure &&
-                                      !packets->scratch.failure))
+  if (tml_packets_lack_memory(packets))
     return;
   uint8_t copy[TML_PACKET_ROOM];
   memcpy(copy, start, (size_t)(end - start));

@@ -4,7 +4,7 @@
  * 1. tml_packet_begin. Then intern what it names, and put any fields of unknown size in `body`.
  * 2. tml_packet_open. Then store its numbers, which go straight to the output.
  * 3. tml_packet_close.
- * A failure to allocate sticks in `body`. */
+ * A failure to allocate sticks. */
 #ifndef TML_EXPORT_PERFETTO_PACKETS_H
 #define TML_EXPORT_PERFETTO_PACKETS_H
 
@@ -59,6 +59,10 @@ static inline bool tml_packets_check(tml_packets *packets, bool has_memory) {
   if (!has_memory)
     packets->body.failure = ENOMEM;
   return has_memory;
+}
+
+static inline bool tml_packets_lack_memory(const tml_packets *packets) {
+  return packets->body.failure | packets->interned.failure | packets->scratch.failure;
 }
 
 /* The slow paths of the calls below. */

@@ -63,7 +63,7 @@ void tml_put_perf_sample(tml_sample_streams *streams, tml_tracks *tracks, const 
   tml_packet_store(&packet, FIELD(SAMPLE_COUNT), count);
   tml_packet_close(&own->packets, packet);
   tml_packets_check(tracks->packets,
-                    !own->packets.body.failure &&
+                    !tml_packets_lack_memory(&own->packets) &&
                         (!count || tml_map_put(&own->counts, cpu, count) == TML_OK));
 }
 
