@@ -160,3 +160,12 @@ TEST(experimental_events_are_counted_as_lost) {
   ck_assert_uint_eq(losses.entries[0].count,
                     count_in_gos_listing("go1.26-alloc", " Experimental "));
 }
+
+/* Without a window the importer adds the delays up by itself, and with one it sends each. */
+LOOP_TEST(a_delay_profile_is_the_same_whoever_adds_it_up, 4) {
+  static const char *const profiles[] = {"sched", "sync", "syscall", "net"};
+  const char *command =
+      text_of("tracemill convert tests/fixtures/go/go1.26.trace --to pprof --profile %s -o -",
+              profiles[_i]);
+  ASSERT_BYTES(shell_ok("%s", command).out, shell_ok("%s --from 0s --until 999s", command).out);
+}

@@ -16,8 +16,8 @@
 #define TML_WANT_CAUSES (1U << 28)
 
 /* A consumer that only adds up lets an importer do so first. A state may then be the sum of
- * several, and a TML_TALLY stands for many events. Their starts mean nothing, so a window clears
- * the flag. */
+ * several, and a TML_TALLY stands for many events. Their starts and threads mean little, so a
+ * window or a choice of threads clears the flag. */
 #define TML_WANT_TOTALS (1U << 26)
 
 /* An importer may leave out the arguments of events. */
@@ -25,7 +25,9 @@
 
 /* Flags of events, which only those consumers see. */
 enum {
-  TML_TALLY = 1 << 23, /* It stands for `weight` events of its kind and thread, all only drawn. */
+  /* It stands for `id` events of its kind: samples whose weights add up to its own, or others of
+   * its thread that are only drawn. */
+  TML_TALLY = 1 << 23,
   TML_ONLY_DRAWN = 1 << 24,   /* It is there to be counted: it may lack its name and arguments. */
   TML_NEVER_DRAWN = 1 << 25,  /* The whole of a span whose pieces are drawn. */
   TML_OUTSIDE_TASK = 1 << 26, /* Its goroutine was not working for the task in focus. */
@@ -36,6 +38,11 @@ enum {
 static inline bool tml_is_measured_span(const tml_event *event) {
   return (event->kind == TML_EVENT_DURATION || event->kind == TML_EVENT_ASYNC) &&
          !(event->flags & TML_ONLY_DRAWN);
+}
+
+/* How many events this one stands for. */
+static inline uint64_t tml_tally_of(const tml_event *event) {
+  return event->flags & TML_TALLY ? event->id : 1;
 }
 
 /* A clipped span has no true length. */

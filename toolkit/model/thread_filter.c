@@ -110,7 +110,8 @@ tml_status tml_thread_filter_open(const tml_thread_choice *choice, tml_consumer 
   *filter = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  unsigned wants = next->wants | TML_WANT(TML_EVENT_PROCESS_NAME) | TML_WANT(TML_EVENT_THREAD_NAME);
+  unsigned wants = (next->wants & ~TML_WANT_TOTALS) | TML_WANT(TML_EVENT_PROCESS_NAME) |
+                   TML_WANT(TML_EVENT_THREAD_NAME);
   *self = (thread_filter){{wants, next->symbols, take, finish, close_filter},
                           choice,
                           next,

@@ -14,6 +14,7 @@ static tml_status open_exporter(cli_job *job, const tml_export_target *format,
   if (cli_choice(job, CLI_WEIGHT, weights, &counts) != TML_OK)
     return job->error.status;
   options.counts_samples = counts;
+  options.takes_totals = true;
   options.folds_spans = !job->options->value[CLI_PROFILE];
   options.labels_threads = tml_count_go_inputs(job->inputs, job->input_count) < job->input_count;
   return tml_export_target_open(format, job->out, &options, exporter, &job->error);

@@ -48,7 +48,7 @@ static tml_status add(tml_profiler *profiler, const tml_event *sample, uint32_t 
              : tml_pprof_add(&self->profile,
                              (tml_pprof_key){sample->stack, measure,
                                              profiler->options.labels_threads ? thread : 0},
-                             sample->weight, error);
+                             tml_tally_of(sample), sample->weight, error);
 }
 
 static tml_status write_profile(tml_profiler *profiler, const tml_timeline *timeline,
@@ -72,9 +72,12 @@ tml_status tml_pprof_open(tml_sink *out, const tml_profile_options *options,
   static const tml_profiler_hooks hooks = {sizeof(pprof_exporter), TML_WANT_MAPPINGS, add,
                                            write_profile, free_exporter};
   tml_status status = tml_profiler_open(&hooks, out, options, exporter, error);
-  if (status == TML_OK)
-    ((pprof_exporter *)*exporter)->profile.rows = TML_NAMED(tml_pprof_sums);
-  return status;
+  if (status != TML_OK)
+    return status;
+  ((pprof_exporter *)*exporter)->profile.rows = TML_NAMED(tml_pprof_sums);
+  if (options->takes_totals && !options->labels_threads)
+    (*exporter)->wants |= TML_WANT_TOTALS;
+  return TML_OK;
 }
 
 tml_status tml_pprof_exporter_open(tml_sink *out, const tml_export_options *options,

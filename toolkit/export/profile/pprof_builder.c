@@ -83,7 +83,8 @@ void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text) {
   put_label(profile, &profile->key, name, text);
 }
 
-tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t weight, tml_error *error) {
+tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t count, uint64_t weight,
+                         tml_error *error) {
   tml_put(&profile->key, tml_bytes_of(&key, sizeof key));
   tml_pprof_sums *row = profile->key.failure
                             ? NULL
@@ -91,7 +92,7 @@ tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t weight,
   profile->key.size = 0;
   if (!row)
     return tml_fail_no_memory(error);
-  row->count++;
+  row->count += count;
   row->weight = weight > INT64_MAX - row->weight ? INT64_MAX : row->weight + weight;
   return TML_OK;
 }

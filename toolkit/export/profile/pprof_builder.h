@@ -39,8 +39,8 @@ bool tml_pprof_measure_of(tml_pprof *profile, tml_bytes type, tml_bytes unit, ui
 void tml_pprof_label(tml_pprof *profile, tml_bytes name, tml_bytes text);
 
 /* Adds one sample, with the labels given since the last. A sum stops at INT64_MAX. */
-TML_MUST_USE tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t weight,
-                                      tml_error *error);
+TML_MUST_USE tml_status tml_pprof_add(tml_pprof *profile, tml_pprof_key key, uint64_t count,
+                                      uint64_t weight, tml_error *error);
 
 /* The first value of each row is its count. Then come the measures, of which pprof shows the first
  * unless it is told otherwise. A profile of delays gets Go's headings, so that the two compare. */

@@ -14,6 +14,7 @@ typedef struct tml_profile_options {
   bool folds_spans;    /* A trace with no samples gives the self time of its spans. */
   bool counts_samples; /* Folded stacks and flame graphs: each sample is 1, whatever it weighs. */
   bool labels_threads; /* pprof: each sample gets the labels pid, tid and comm. */
+  bool takes_totals; /* pprof: no consumer that a user wrote stands between it and the importer. */
 } tml_profile_options;
 
 typedef tml_status tml_profile_opener(tml_sink *out, const tml_profile_options *options,

@@ -227,6 +227,8 @@ static void emit_log(go_importer *self) {
 
 void tml_go_annotate(go_importer *self) {
   go_goroutine *goroutine = go_find_goroutine(self, self->event->goroutine);
+  if (goroutine && self->event->kind != TML_GO_LOG)
+    goroutine->labels = 0;
   if (self->options.task)
     tml_go_focus_on_annotation(self, goroutine);
   switch (self->event->kind) {

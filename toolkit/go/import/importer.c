@@ -141,6 +141,7 @@ static tml_status advance(go_importer *self, tml_consumer *consumer, int64_t unt
   self->draws = consumer->wants & DRAWN_KINDS;
   self->measures = self->draws && consumer->wants & TML_WANT_WHOLE_SPANS;
   self->adds_up = self->measures && consumer->wants & TML_WANT_TOTALS && !self->focus.is_set;
+  self->sums_delays = !self->draws && consumer->wants & TML_WANT_TOTALS;
   self->labels_samples = tml_wants(consumer, TML_EVENT_SAMPLE);
   bool has_fast_path = self->adds_up && self->options.view == TML_VIEW_PROC &&
                        !self->expects_samples && !follows_delays(self);
@@ -165,6 +166,7 @@ static void finish(go_importer *self) {
   tml_go_whole_spans_clip(self);
   for (size_t i = 0; i < self->goroutines.count; i++)
     conclude_goroutine(self, tml_keyed_at(&self->goroutines, i), true);
+  tml_go_send_delay_totals(self);
   tml_go_tasks_finish(self);
   if (self->focus.is_set)
     tml_go_focus_finish(self);
@@ -206,6 +208,8 @@ static void close_importer(tml_importer *importer) {
   tml_keyed_free(&self->whole_spans);
   tml_map_free(&self->state_names);
   tml_keyed_free(&self->threads);
+  tml_keyed_free(&self->delay_totals);
+  tml_strings_free(&self->label_sets);
   tml_map_free(&self->sweep_of_proc);
   tml_map_free(&self->focus.tasks);
   tml_strings_free(&self->words);
@@ -264,6 +268,7 @@ tml_status tml_go_importer_open(tml_input *input, const tml_import_options *opti
   tml_go_tracks_init(self);
   tml_go_annotations_init(self);
   tml_go_samples_init(self);
+  tml_go_delays_init(self);
   tml_go_whole_spans_init(self);
 
   tml_status status =

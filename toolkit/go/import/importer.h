@@ -134,6 +134,8 @@ typedef struct go_goroutine {
   struct go_held_states *held;
   go_slice syscall; /* For statistics: the whole of the one that it is in. */
   go_delay delay;
+  uint32_t labels;        /* Of its delays: an id in `label_sets`, or 0 until that is looked up. */
+  uint64_t labelled_task; /* The task that those name. */
   go_total totals[GO_TOTALS];
   go_cause cause;
   bool is_assisting, has_run, has_joined_focus, was_created_in_focus;
@@ -176,6 +178,7 @@ typedef struct go_importer {
   bool measures;       /* It wants whole spans, and only counts the slices of the view. */
   bool adds_up;        /* It takes totals for those, and for states. */
   bool labels_samples; /* Regions, tasks and threads are followed for the samples' sake. */
+  bool sums_delays;    /* It takes one sample for all the delays of a stack, region and task. */
   bool expects_samples, is_finished;
 
   go_id_cache stack_ids, word_ids;
@@ -192,8 +195,9 @@ typedef struct go_importer {
   uint64_t *free_rows; /* Of the regions' section. */
   size_t free_row_count, free_row_capacity;
   uint64_t region_row_count;
-  tml_event delay_sample, state_event; /* Kept, as clearing one costs as much as filling it. */
-  tml_arg delay_labels[TML_MAX_ATTRIBUTION_LABELS];
+  tml_event state_event; /* Kept, as clearing it costs as much as filling it. */
+  tml_strings label_sets;
+  tml_keyed delay_totals;
   go_counters counters;
   go_focus focus;
   tml_go_lookahead ahead; /* Holds `event`. */
@@ -298,11 +302,15 @@ size_t tml_go_labels_of(const go_importer *self, const go_goroutine *goroutine, 
 void tml_go_tasks_finish(go_importer *self);
 void tml_go_annotations_free(go_importer *self);
 
-/* samples.c: CPU samples, delays, and who runs on each thread. */
+/* delays.c */
+void tml_go_delays_init(go_importer *self);
+void tml_go_follow_delay(go_importer *self, go_goroutine *goroutine);
+void tml_go_settle_delay(go_importer *self, go_goroutine *goroutine);
+void tml_go_send_delay_totals(go_importer *self);
+
+/* samples.c: CPU samples, and who runs on each thread. */
 void tml_go_samples_init(go_importer *self);
 void tml_go_take_sample(go_importer *self);
-void tml_go_follow_delay(go_importer *self, go_goroutine *goroutine);
-void tml_go_settle_delay(go_importer *self, const go_goroutine *goroutine);
 void tml_go_follow_thread(go_importer *self, go_goroutine *goroutine);
 void tml_go_look_up_thread(const go_importer *self, uint64_t thread, int64_t time,
                            tml_attribution *attribution);

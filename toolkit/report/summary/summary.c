@@ -119,7 +119,7 @@ static bool add_sample(tml_summary *self, const tml_event *event) {
   stack_hits *stack = tml_keyed_obtain(&self->hits, index << 32 | event->stack);
   if (!measure || !stack)
     return false;
-  tml_hits hits = {1, event->weight ? event->weight : 1};
+  tml_hits hits = {tml_tally_of(event), event->weight ? event->weight : 1};
   add_hits(&measure->hits, hits);
   add_hits(&stack->hits, hits);
   self->counts[TML_COUNT_SAMPLES_ATTRIBUTED] += (event->flags & TML_ATTRIBUTED) != 0;
@@ -127,7 +127,7 @@ static bool add_sample(tml_summary *self, const tml_event *event) {
 }
 
 static bool add_event(tml_summary *self, const tml_event *event) {
-  uint64_t *counts = self->counts, count = event->flags & TML_TALLY ? event->weight : 1;
+  uint64_t *counts = self->counts, count = tml_tally_of(event);
   switch (event->kind) {
   case TML_EVENT_DURATION:
   case TML_EVENT_ASYNC:
@@ -136,7 +136,7 @@ static bool add_event(tml_summary *self, const tml_event *event) {
     counts[event->kind == TML_EVENT_ASYNC ? TML_COUNT_ASYNC : TML_COUNT_DURATIONS] += count;
     return (event->flags & TML_ONLY_DRAWN || add_span(self, event)) && note_thread(self, event);
   case TML_EVENT_SAMPLE:
-    counts[TML_COUNT_SAMPLES]++;
+    counts[TML_COUNT_SAMPLES] += count;
     return add_sample(self, event) && note_thread(self, event);
   case TML_EVENT_INSTANT:
     counts[TML_COUNT_INSTANTS] += count;
