@@ -1,8 +1,14 @@
 #!/usr/bin/env bash
-# The recipe of docs/guides/new-version.md: a pretend next Go, and `make check-upstream` on a pretend toolchain.
+# docs/guides/new-version.md: its commands, a pretend next Go, and `make check-upstream` on a pretend toolchain.
 # shellcheck source=tests/support/script.sh
 source tests/support/script.sh
+# shellcheck source=tests/support/pages.sh
+source tests/support/pages.sh
 fixtures=$root/tests/fixtures/go
+
+test_the_page() {
+  PATH=$root/gen:$PATH XDG_CACHE_HOME=$PWD/cache follow_page "$root/docs/guides/new-version.md"
+}
 
 # Nothing here names a version or a number, so the rehearsal also passes once the recipe is followed.
 newest=$(sed -n 's/^  versions = .* \([0-9]*\) },.*/\1/p' spec/go2/format.lua)
