@@ -297,6 +297,14 @@ local function compare_outlines(changes, old, new)
       "leave it as it is: a reader needs it to learn the version"
     )
   end
+  if (old.packet ~= nil) ~= (new.packet ~= nil) then
+    changes:harm(
+      "tracer",
+      new.packet and "now writes packets, and a trace without them would be misread"
+        or "no longer writes packets, and a trace with them would be misread",
+      "that is another format: keep the old spec for old traces, and give the new one another prefix"
+    )
+  end
   if old.order and not new.order then
     changes:harm("byte order", "is no longer either, so big-endian data would be misread")
   elseif new.order and not old.order then

@@ -131,6 +131,22 @@ local function heir_of(rows, old)
   return found
 end
 
+-- Why two equations that read alike are not the same.
+---@param comparison Comparison
+---@param old Equation
+---@param new Equation?
+---@return string
+local function fate_of(comparison, old, new)
+  local was, is = old.source, new and new.source
+  if not (was and was.terms and is) then
+    return "now says something else"
+  end
+  local was_there = terms.allow(was.terms, comparison.old_version)
+  return was_there == terms.allow(is.terms, comparison.new_version) and "now says something else"
+    or was_there and "is now absent"
+    or "was absent"
+end
+
 ---@param rows RowPair
 local function compare_rows(rows)
   local comparison, old, new = rows.comparison, rows.old, rows.new
@@ -149,8 +165,7 @@ local function compare_rows(rows)
     paired[heir or one] = true
     if not heir or not same_equation(comparison, one, heir) then
       local was, is = describe(one), heir and describe(heir) or "nothing"
-      local text = was == is
-          and ("%s is %s, which now says something else"):format(one.member.name, was)
+      local text = was == is and ("%s is %s, which %s"):format(one.member.name, was, fate_of(comparison, one, heir))
         or ("%s was %s, and is now %s"):format(one.member.name, was, is)
       changes:harm(subject, text, hint)
     end

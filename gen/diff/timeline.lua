@@ -223,7 +223,7 @@ local function compare_rows(comparison, old, new)
   end
   for _, row in ipairs(news) do
     if not origins[row] then
-      changes:note(subject, ("gains a %s"):format(row.target))
+      changes:note(subject, "gains a row for " .. row.target)
     end
   end
 end

@@ -51,7 +51,7 @@ test_other_bits_or_another_alignment_are_misread() {
 
 test_other_extents_or_repeats_are_misread() {
   tiny used_extents 1 's/, unit = bit//' 'was the used length in bits, and is now the used length in bytes'
-  tiny used_extents 1 's/len = "whole", used = "used", unit/len = "used", used = "whole", unit/' 'is now the used length'
+  tiny used_extents 1 's/len = "whole",$/len = "used",/; s/used = "used", unit/used = "whole", unit/' 'is now the used length'
   tiny repeats 1 's/, repeats = "a"//' 'was a repeat of another, and is now a value of its own'
   tiny repeats 1 's/repeats = "a"/repeats = "type"/' 'repeated "a", and now repeats "type"'
   tiny repeats 0 's/"a"/"first"/g' 'is renamed "first"'
@@ -172,6 +172,16 @@ test_what_breaks_callers_is_listed_apart() {
     'TML_JOBS_START: is gone' 'tml_jobs_emit_start: is gone' 'tml_jobs_record.start: is gone'
   whole 0 's/{ 1, 2 }/{ 1, 2, 3 }/; s/{ "outcome", u8, enum = "outcome" },/& { "code", u8, since = 3 },/; s/"slack" }/"slack", "code" }/' \
     'tml_jobs_emit_finish: took (' 'uint8_t outcome, uint8_t code'
+}
+
+test_packets_neither_come_nor_go() {
+  whole 1 's/tracer = true/tracer = { packets = true }/' '! tracer: now writes packets' 'another format'
+  exits 1 "$generate" diff new "$example"
+  said '! tracer: no longer writes packets'
+}
+
+test_a_row_may_use_a_field_that_only_some_versions_have() {
+  whole 0 's/{ 1, 2 }/{ 1, 2, 3 }/; s/{ "worker", u32be/&, before = 3/' 'is wire "worker", which is now absent'
 }
 
 test_json_says_the_same() {
