@@ -1,6 +1,7 @@
 -- Emits a format's Check tests: a sample of each record, which runtime/testing/ then varies.
 local Code = require("gen.emit.code")
 local emit_row_tests = require("gen.timeline.emit_tests")
+local emit_tracer_tests = require("gen.tracer.tests")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
@@ -323,8 +324,9 @@ end
 local function emit_tests(format)
   local code = Code.file(format, PURPOSE)
   code:paragraph(
-    '#include "${name}.h"\n\n#include "runtime/testing/harness.h"',
-    { name = format.name }
+    format.tracer and '#include "${name}_tracer.h"\n\n#include "runtime/testing/emit_calls.h"\n${harness}'
+      or '#include "${name}.h"\n\n${harness}',
+    { name = format.name, harness = '#include "runtime/testing/harness.h"' }
   )
   local rows, places, forms = {}, {}, add_forms(code, format)
   for _, unit in ipairs(format.units) do
@@ -344,10 +346,11 @@ local function emit_tests(format)
     code:paragraph(("static const tml_sample %s = %s;"):format(name, sample))
     return "&" .. name
   end)
+  local tracer_tests = format.tracer and emit_tracer_tests(code, format, places) or ""
   code:add(
     [[
     static void add_record_tests(Suite *suite) {
-      tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));${row_tests}
+      tml_add_sample_tests(suite, &${format}, samples, TML_COUNT(samples));${row_tests}${tracer_tests}
     }
 
     /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */
@@ -367,7 +370,12 @@ local function emit_tests(format)
     }
     #endif
   ]],
-    { row_tests = row_tests, format = names.public(format, "format"), name = format.name }
+    {
+      row_tests = row_tests,
+      tracer_tests = tracer_tests,
+      format = names.public(format, "format"),
+      name = format.name,
+    }
   )
   return code:text()
 end

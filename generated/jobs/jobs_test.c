@@ -4,8 +4,9 @@
  * boundary values, and with each condition true and false. It is also cut at every byte, damaged,
  * given too little room, and offered to the versions that lack it. Give the program a folder of
  * real traces, and it tests those too: see --help. */
-#include "jobs.h"
+#include "jobs_tracer.h"
 
+#include "runtime/testing/emit_calls.h"
 #include "runtime/testing/harness.h"
 
 static const tml_slot shared_in_record[] = {
@@ -184,9 +185,159 @@ static const tml_stated_record stated_records[] = {
   {&samples[5], 2, stated_rows_of_preempt, 1, stated_effects_of_preempt},
 };
 
+/* Each call is made in every version, even in those that lack its record. */
+TML_PRAGMA(GCC diagnostic ignored "-Wdeprecated-declarations")
+
+static const tml_traced_table table_of_strings = {
+  &samples[0], TML_SLOT(tml_jobs_record, string.id), TML_SLOT(tml_jobs_record, string.text),
+      0x40000000, 0, 0, {0, NULL},
+};
+
+static const tml_argument members_of_stacks[] = {
+  {.stored = TML_SLOT(tml_jobs_call, pc), .given = TML_SLOT(tml_jobs_stacks_item, pc)},
+  {.stored = TML_SLOT(tml_jobs_call, function), .given = TML_SLOT(tml_jobs_stacks_item, function),
+      .table = &table_of_strings},
+  {.stored = TML_SLOT(tml_jobs_call, line), .given = TML_SLOT(tml_jobs_stacks_item, line)},
+};
+
+static const tml_traced_table table_of_stacks = {
+  &samples[1], TML_SLOT(tml_jobs_record, stack.id), TML_SLOT(tml_jobs_record, stack.calls),
+      0x40000000, 64, sizeof(tml_jobs_stacks_item), {3, members_of_stacks},
+};
+
+static const tml_traced_table *const traced_tables[] = {
+  &table_of_strings,
+  &table_of_stacks,
+};
+
+static const tml_argument arguments_of_queue[] = {
+  {.stored = TML_SLOT(tml_jobs_record, dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_jobs_resolved, time)},
+  {.stored = TML_SLOT(tml_jobs_record, queue.job), .given = TML_SLOT(tml_jobs_resolved, queue.job)},
+  {.stored = TML_SLOT(tml_jobs_record, queue.name),
+      .given = TML_SLOT(tml_jobs_resolved, queue.name), .table = &table_of_strings},
+  {.stored = TML_SLOT(tml_jobs_record, queue.priority),
+      .given = TML_SLOT(tml_jobs_resolved, queue.priority)},
+  {.stored = TML_SLOT(tml_jobs_record, queue.stack),
+      .given = TML_SLOT(tml_jobs_resolved, queue.stack),
+      .count = TML_SLOT(tml_jobs_resolved, queue.stack_count), .table = &table_of_stacks},
+};
+
+static tml_status call_queue(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_jobs_tracer *tracer = any_tracer;
+  const tml_jobs_resolved *r = resolved;
+  if (through_macro)
+    return tml_jobs_emit_queue(tracer, r->time, r->queue.job, r->queue.name, r->queue.priority,
+        r->queue.stack, r->queue.stack_count);
+  return (tml_jobs_emit_queue)(tracer, r->time, r->queue.job, r->queue.name, r->queue.priority,
+      r->queue.stack, r->queue.stack_count);
+}
+
+static const tml_argument arguments_of_start[] = {
+  {.stored = TML_SLOT(tml_jobs_record, dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_jobs_resolved, time)},
+  {.stored = TML_SLOT(tml_jobs_record, start.job), .given = TML_SLOT(tml_jobs_resolved, start.job)},
+  {.stored = TML_SLOT(tml_jobs_record, start.worker),
+      .given = TML_SLOT(tml_jobs_resolved, start.worker)},
+  {.stored = TML_SLOT(tml_jobs_record, start.memory),
+      .given = TML_SLOT(tml_jobs_resolved, start.memory)},
+};
+
+static tml_status call_start(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_jobs_tracer *tracer = any_tracer;
+  const tml_jobs_resolved *r = resolved;
+  if (through_macro)
+    return tml_jobs_emit_start(tracer, r->time, r->start.job, r->start.worker, r->start.memory);
+  return (tml_jobs_emit_start)(tracer, r->time, r->start.job, r->start.worker, r->start.memory);
+}
+
+static const tml_argument arguments_of_finish[] = {
+  {.stored = TML_SLOT(tml_jobs_record, dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_jobs_resolved, time)},
+  {.stored = TML_SLOT(tml_jobs_record, finish.job),
+      .given = TML_SLOT(tml_jobs_resolved, finish.job)},
+  {.stored = TML_SLOT(tml_jobs_record, finish.outcome),
+      .given = TML_SLOT(tml_jobs_resolved, finish.outcome)},
+  {.stored = TML_SLOT(tml_jobs_record, finish.slack),
+      .given = TML_SLOT(tml_jobs_resolved, finish.slack)},
+};
+
+static tml_status call_finish(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_jobs_tracer *tracer = any_tracer;
+  const tml_jobs_resolved *r = resolved;
+  if (through_macro)
+    return tml_jobs_emit_finish(tracer, r->time, r->finish.job, r->finish.outcome, r->finish.slack);
+  return (tml_jobs_emit_finish)(tracer, r->time, r->finish.job, r->finish.outcome, r->finish.slack);
+}
+
+static const tml_argument arguments_of_preempt[] = {
+  {.stored = TML_SLOT(tml_jobs_record, dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_jobs_resolved, time)},
+  {.stored = TML_SLOT(tml_jobs_record, preempt.job),
+      .given = TML_SLOT(tml_jobs_resolved, preempt.job)},
+  {.stored = TML_SLOT(tml_jobs_record, preempt.reason),
+      .given = TML_SLOT(tml_jobs_resolved, preempt.reason), .table = &table_of_strings},
+};
+
+static tml_status call_preempt(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_jobs_tracer *tracer = any_tracer;
+  const tml_jobs_resolved *r = resolved;
+  if (through_macro)
+    return tml_jobs_emit_preempt(tracer, r->time, r->preempt.job, r->preempt.reason);
+  return (tml_jobs_emit_preempt)(tracer, r->time, r->preempt.job, r->preempt.reason);
+}
+
+static const tml_emit_call emit_calls[] = {
+  {&samples[2], {5, arguments_of_queue}, 5, 0, call_queue},
+  {&samples[3], {4, arguments_of_start}, 4, 0, call_start},
+  {&samples[4], {4, arguments_of_finish}, 4, 0, call_finish},
+  {&samples[5], {3, arguments_of_preempt}, 3, 0, call_preempt},
+};
+
+static tml_status tested_open(void *tracer, const tml_tracer_setup *setup,
+    const tml_tracer_options *options, const void *params) {
+  (void)params;
+  if (options)
+    return tml_jobs_tracer_open_with(tracer, setup, options);
+  return tml_jobs_tracer_open(tracer, setup);
+}
+
+static tml_status tested_flush(void *tracer) {
+  return tml_jobs_tracer_flush(tracer);
+}
+
+static tml_status tested_close(void *tracer) {
+  return tml_jobs_tracer_close(tracer);
+}
+
+static tml_status tested_open_reader(void *reader, tml_source *source, tml_error *error) {
+  return tml_jobs_reader_open(reader, source, 0, error);
+}
+
+static tml_status tested_next(void *reader, void *resolved, tml_error *error) {
+  return tml_jobs_reader_next(reader, resolved, error);
+}
+
+static void tested_close_reader(void *reader) {
+  tml_jobs_reader_close(reader);
+}
+
+static const tml_jobs_resolved first_totals = {.which = 0};
+static const tml_slot resolved_totals[] = {TML_SLOT(tml_jobs_resolved, time), {0, 0}};
+static const tml_slot resolved_common[] = {{0, 0}};
+
+static const tml_tested_tracer tested_tracer = {
+  &tml_jobs_format, sizeof(tml_jobs_tracer), sizeof(tml_jobs_reader), sizeof(tml_jobs_resolved),
+  &first_totals, resolved_totals, resolved_common, {0, 0}, {0, 0},
+  NULL, {0, NULL}, 4, emit_calls, 2, traced_tables,
+  tested_open, tested_flush, tested_close, NULL, tested_open_reader, tested_next,
+      tested_close_reader,
+};
+
 static void add_record_tests(Suite *suite) {
   tml_add_sample_tests(suite, &tml_jobs_format, samples, TML_COUNT(samples));
   tml_add_row_tests(suite, &tml_jobs_meaning, stated_records, 7);
+  tml_add_emit_tests(suite, &tested_tracer);
 }
 
 /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */
