@@ -126,16 +126,15 @@ static bool leave_spans(walk *self, const noted_span *next) {
 static bool enter_span(walk *self, const track_key *key, const noted_span *span) {
   if (!TML_RESERVE(self->stack, self->stack_capacity, self->depth + 1))
     return false;
-  open_span *parent = self->depth ? &self->stack[self->depth - 1] : NULL;
-  if (parent && span->end > parent->covered_until) {
+  open_span *top = &self->stack[self->depth], *parent = self->depth ? top - 1 : NULL;
+  if (self->depth++ && span->end > parent->covered_until) {
     int64_t from = span->start > parent->covered_until ? span->start : parent->covered_until;
     parent->span.self -= (uint64_t)span->end - (uint64_t)from;
     parent->covered_until = span->end;
   }
   uint64_t duration = (uint64_t)span->end - (uint64_t)span->start;
-  self->stack[self->depth] = (open_span){
+  *top = (open_span){
       {key->pid, key->tid, span->key, span->is_clipped, duration, duration, 0}, span, span->start};
-  open_span *top = &self->stack[self->depth++];
   return !self->visitor.enter ||
          self->visitor.enter(self->visitor.context, &top->span, parent ? &parent->span : NULL);
 }
