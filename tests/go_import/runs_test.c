@@ -201,3 +201,12 @@ TEST(asking_for_what_the_trace_lacks_is_an_error) {
   ASSERT_CONTAINS(result.errors, "the trace has no goroutine 9");
   ASSERT_CONTAINS(shell("tracemill convert %s --task 4 -o $T/out.json", path).errors, "no task 4");
 }
+
+LOOP_TEST(statistics_count_whole_spans_whatever_the_view_draws, 3) {
+  static const char *const views[] = {"proc", "thread", "goroutine"};
+  const char *rows = text_of("tracemill summary --csv --view %s", views[_i]);
+  ASSERT_CONTAINS(shell_ok("%s %s", rows, trace_of(collection)).text,
+                  ",spans,gc,GC mark assist,1,0,,30,");
+  ASSERT_CONTAINS(shell_ok("%s %s", rows, trace_of(syscalls)).text,
+                  ",spans,syscall,syscall,2,0,,35,5,30,30,");
+}

@@ -187,3 +187,20 @@ TEST(one_cut_input_does_not_stop_the_others) {
   ASSERT_CONTAINS(t.text, "\n125 goroutine=1");
   ck_assert(t.blamed == 1 && t.error.offset == 7);
 }
+
+/* A kind of zero is also that of a trace from before Go 1.22. */
+TEST(a_users_importer_is_merged_as_any_other_whatever_its_kind_says) {
+  for (tml_trace_kind kind = 0; kind < TML_TRACE_PERF; kind++) {
+    sampler own = sampler_of(in_the_region), perf = sampler_of(in_the_region);
+    own.importer.kind = kind;
+    tml_importer *both[] = {&own.importer, &perf.importer}, *merged;
+    listing list = {.consumer = {SAMPLES, &list.symbols, .take = list_sample}};
+    tml_losses losses = {0};
+    tml_error error;
+    ASSERT_OK(tml_merge_open(both, 2, NULL, 0, &losses, &merged, &error), &error);
+    ASSERT_OK(tml_stream_run(merged, &list.consumer, TML_EARLIEST, TML_LATEST, &error), &error);
+    ASSERT_BYTES(keep_sink(&list.text), TML_TEXT("5126\n5126\n"));
+    tml_symbols_free(&list.symbols);
+    tml_importer_close(merged);
+  }
+}

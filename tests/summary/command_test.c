@@ -105,3 +105,35 @@ LOOP_TEST(a_window_that_holds_everything_changes_no_figure, 9) {
                                 views[_i % 3], versions[_i / 3]);
   ASSERT_BYTES(shell_ok("%s", command).out, shell_ok("%s --from 0s --until 999s", command).out);
 }
+
+/* Counts and adds up the syscalls and the regions in what `go tool trace -d=parsed` printed. A
+ * region also ends with its goroutine. */
+static const char count_of_go[] =
+    "{ time = substr($5, 6) }"
+    "/ Running->Syscall / { entered[$6] = time }"
+    "/ Syscall->Runn/ && entered[$6] { calls++; in_calls += time - entered[$6]; entered[$6] = 0 }"
+    "$4 == \"RegionBegin\" { began[$3, ++depth[$3]] = time }"
+    "$4 == \"RegionEnd\" && depth[$3] { regions++; longest = max(time - began[$3, depth[$3]--]) }"
+    "/ Running->NotExist / { regions += depth[$3] }"
+    "function max(time) { return time > longest ? time : longest }"
+    "END { print calls, in_calls, regions, longest }";
+
+LOOP_TEST(spans_agree_with_a_count_of_gos_own_listing, 3) {
+  static const char *const names[] = {"1.22", "1.23-generations", "1.26"};
+  const char *path = text_of("tests/fixtures/go/go%s", names[_i]);
+  ck_assert_str_eq(shell_ok("tracemill summary --csv %s.trace | awk -F, '$2 != \"spans\" { next }"
+                            "$3 == \"syscall\" { calls = $5; in_calls = $8 }"
+                            "$3 == \"region\" { regions += $5; if ($11 > longest) longest = $11 }"
+                            "END { print calls, in_calls, regions, longest }'",
+                            path)
+                       .text,
+                   shell_ok("gzip -dc %s.parsed.gz | awk '%s'", path, count_of_go).text);
+}
+
+TEST(a_json_span_may_have_the_category_of_gos_runs) {
+  const char *path = write_scratch(
+      "a.json",
+      TML_TEXT("[{\"ph\":\"X\",\"name\":\"n\",\"cat\":\"goroutine\",\"ts\":0,\"dur\":9}]"));
+  ASSERT_CONTAINS(shell_ok("tracemill summary --csv %s", path).text,
+                  ",spans,goroutine,n,1,0,,9000,");
+}
