@@ -41,3 +41,11 @@ TEST(two_go_traces_align_by_their_snapshots_and_lose_nothing) {
   ck_assert_str_eq(both.text, sum.text);
   ASSERT_CONTAINS(both.errors, "files that share no moment with the first: 1");
 }
+
+TEST(the_counts_of_two_go_traces_add_up) {
+  const char *count = "| awk -F, '$4 == \"flows\" { sum += $5 } END { print sum }'";
+  const char *files = GO "prices/before.trace " GO "prices/after.trace";
+  const char *apart = shell_ok("tracemill summary --csv %s %s", files, count).text;
+  ASSERT_CONTAINS(shell_ok("tracemill summary %s | tr -s ' '", files).text,
+                  text_of("\nflows %s", apart));
+}

@@ -25,8 +25,8 @@
 
 /* Flags of events, which only those consumers see. */
 enum {
-  /* It stands for `id` events of its kind: samples whose weights add up to its own, or others of
-   * its thread that are only drawn. */
+  /* It stands for `weight` events of its kind and thread, all only drawn; or for `id` samples,
+   * whose weights add up to its own. */
   TML_TALLY = 1 << 23,
   TML_ONLY_DRAWN = 1 << 24,   /* It is there to be counted: it may lack its name and arguments. */
   TML_NEVER_DRAWN = 1 << 25,  /* The whole of a span whose pieces are drawn. */
@@ -42,7 +42,9 @@ static inline bool tml_is_measured_span(const tml_event *event) {
 
 /* How many events this one stands for. */
 static inline uint64_t tml_tally_of(const tml_event *event) {
-  return event->flags & TML_TALLY ? event->id : 1;
+  if (!(event->flags & TML_TALLY))
+    return 1;
+  return event->kind == TML_EVENT_SAMPLE ? event->id : event->weight;
 }
 
 /* A clipped span has no true length. */

@@ -78,8 +78,9 @@ void tml_go_tally(go_importer *self, go_place place, tml_event_kind kind, uint64
 static void send_tallies(go_importer *self, go_track *row) {
   for (tml_event_kind kind = 0; kind < TML_COUNT(row->tallies); kind++)
     if (row->tallies[kind])
-      emit_on(self, row,
-              &(tml_event){kind, TML_TALLY | TML_ONLY_DRAWN, self->now, .id = row->tallies[kind]});
+      emit_on(
+          self, row,
+          &(tml_event){kind, TML_TALLY | TML_ONLY_DRAWN, self->now, .weight = row->tallies[kind]});
   memset(row->tallies, 0, sizeof row->tallies);
 }
 
