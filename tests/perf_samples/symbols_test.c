@@ -1,6 +1,7 @@
 /* Symbols from this machine: ELF files, kallsyms and the lists of JIT compilers. */
 #include "tests/perf_samples/recording.h"
 #include "toolkit/perf/symbols/elf.h"
+#include "toolkit/perf/symbols/lists.h"
 
 #include <stdlib.h>
 
@@ -225,4 +226,19 @@ TEST(a_long_path_is_not_repeated_for_each_address) {
   outcome result = shell_ok("tracemill convert %s --to folded -o -", finish());
   ck_assert_uint_lt(result.out.size, ADDRESSES * (NAME_MAX + 30));
   ck_assert_uint_lt(strlen(result.errors), 1000);
+}
+
+TEST(an_address_of_sixteen_digits_may_have_either_case_and_nothing_else) {
+  tml_sink list = {0};
+  for (int byte = '!'; byte <= UINT8_MAX; byte++)
+    tml_put_format(&list, "0123456789%cBcDeF T name\n", byte);
+  tml_source source = tml_source_of_bytes(keep_sink(&list));
+  tml_symtab table = {0};
+  tml_error error;
+  ASSERT_OK(tml_symtab_read_list(&table, &source, TML_KALLSYMS, NULL, &error), &error);
+  ck_assert_uint_eq(table.count, strlen("0123456789ABCDEFabcdef"));
+  for (uint64_t i = 0; i < table.count; i++)
+    ck_assert_uint_eq(table.items[i].start, UINT64_C(0x01234567890bcdef) | (i < 16 ? i : i - 6)
+                                                                               << 20);
+  tml_symtab_free(&table);
 }

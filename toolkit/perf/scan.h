@@ -48,7 +48,6 @@ static inline bool tml_scan_number(tml_bytes text, unsigned base, uint64_t *valu
   uint64_t number = 0;
   bool is_bad = text.size == 0;
   for (size_t i = 0; i < text.size; i++) {
-    /* No branch, as none could be predicted in the addresses of a list of symbols. */
     unsigned decimal = (uint8_t)(text.data[i] - '0'),
              letter = (uint8_t)((text.data[i] | 0x20) - 'a');
     unsigned digit = decimal < 10 ? decimal : letter + 10;

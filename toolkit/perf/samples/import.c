@@ -24,6 +24,7 @@ typedef struct perf_importer {
   tml_perf_entry entry; /* Read, but not yet queued. */
   tml_error stop;       /* Why there is no such entry. Its status is TML_OK while there is. */
   tml_map thread_names, process_names; /* To the text that was last emitted. */
+  tml_perf_thread last_named;
   tml_event queue[ENTRIES_PER_STEP * EVENTS_PER_ENTRY];
   size_t queued;
   tml_perf_stacks stacks;
@@ -45,6 +46,11 @@ static bool queue_name(perf_importer *self, tml_event_kind kind, const tml_perf_
 
 static tml_status queue_names(perf_importer *self, const tml_perf_thread *thread,
                               tml_error *error) {
+  tml_perf_thread *last = &self->last_named;
+  if (thread->tid == last->tid && thread->pid == last->pid &&
+      thread->name.data == last->name.data && thread->process_name.data == last->process_name.data)
+    return TML_OK;
+  *last = *thread;
   return queue_name(self, TML_EVENT_PROCESS_NAME, thread) &&
                  queue_name(self, TML_EVENT_THREAD_NAME, thread)
              ? TML_OK

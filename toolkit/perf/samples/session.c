@@ -134,9 +134,12 @@ static bool set_thread(tml_perf_session *session, tml_perf_entry *entry, uint32_
     pid = tid = TML_PERF_NO_ID;
   const tml_perf_record *record = &entry->item.record;
   bool in_user_mode = record->which == TML_PERF_SAMPLE && mode_of(record) == TML_PERF_CPU_MODE_USER;
-  session->process = tml_tasks_run(&session->tasks, pid, tid, in_user_mode);
-  entry->thread = tml_tasks_describe(&session->tasks, tid);
-  return session->process;
+  const tml_task *thread = tml_tasks_run(&session->tasks, pid, tid, in_user_mode);
+  if (!thread)
+    return false;
+  session->process = thread->process;
+  entry->thread = tml_tasks_describe_task(&session->tasks, thread);
+  return true;
 }
 
 static void count_losses(tml_perf_session *session, const tml_perf_entry *entry) {
@@ -341,21 +344,22 @@ unsigned tml_perf_session_details(const tml_perf_session *session, bool wants_li
   return details;
 }
 
-tml_status tml_perf_session_resolve(tml_perf_session *session, tml_perf_address address,
-                                    unsigned details, tml_place *place, tml_error *error) {
+tml_status tml_perf_session_find(tml_perf_session *session, tml_perf_address address,
+                                 tml_place *place, tml_error *error) {
   uint32_t pid = session->process ? session->process->id : TML_PERF_NO_ID;
   place->mapping = tml_tasks_find(&session->tasks, session->process, address);
-  tml_status status =
-      tml_binaries_locate(&session->binaries, pid, place->mapping, address, &place->frame, error);
-  return status != TML_OK || tml_place_complete(place, &session->binaries.demangler, details)
-             ? status
-             : tml_fail_no_memory(error);
+  return tml_binaries_locate(&session->binaries, pid, place->mapping, address, &place->frame,
+                             error);
+}
+
+bool tml_perf_session_complete(tml_perf_session *session, tml_place *place, unsigned details) {
+  return tml_place_complete(place, &session->binaries.demangler, details);
 }
 
 tml_status tml_perf_session_locate(tml_perf_session *session, tml_perf_address address,
                                    tml_perf_frame *frame, tml_error *error) {
   tml_place place;
-  tml_status status = tml_perf_session_resolve(session, address, 0, &place, error);
+  tml_status status = tml_perf_session_find(session, address, &place, error);
   *frame = place.frame;
   return status;
 }

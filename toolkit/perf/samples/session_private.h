@@ -28,10 +28,13 @@ static inline bool tml_perf_is_on_timeline(const tml_perf_entry *entry) {
 unsigned tml_perf_session_details(const tml_perf_session *session, bool wants_lines,
                                   unsigned *for_callers);
 
-/* Looks up an address of the last sample. */
-TML_MUST_USE tml_status tml_perf_session_resolve(tml_perf_session *session,
-                                                 tml_perf_address address, unsigned details,
-                                                 tml_place *place, tml_error *error);
+/* Looks up the mapping and the symbol of an address of the last sample. */
+TML_MUST_USE tml_status tml_perf_session_find(tml_perf_session *session, tml_perf_address address,
+                                              tml_place *place, tml_error *error);
+
+/* Adds the functions to such a place. False without memory. */
+TML_MUST_USE bool tml_perf_session_complete(tml_perf_session *session, tml_place *place,
+                                            unsigned details);
 
 /* The format of an event's raw data, or NULL. */
 const tml_tracepoint *tml_perf_session_tracepoint(const tml_perf_session *session,

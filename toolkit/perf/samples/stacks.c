@@ -66,15 +66,39 @@ static bool intern_place(tml_perf_stacks *stacks, tml_consumer *consumer, const 
 /* From its lowest bit, a tag holds the CPU mode, the details to look up, a 1 and the epoch. */
 enum { DETAIL_SHIFT = 3, DETAIL_MASK = 7, EPOCH_SHIFT = 6, EPOCH_BITS = 25 };
 
-static tml_status find_frames(tml_perf_stacks *stacks, tml_perf_session *session,
-                              tml_perf_address address, uint32_t tag, tml_consumer *consumer,
-                              uint32_t *id, tml_error *error) {
-  tml_place place;
-  tml_status status =
-      tml_perf_session_resolve(session, address, tag >> DETAIL_SHIFT & DETAIL_MASK, &place, error);
-  return status != TML_OK || intern_place(stacks, consumer, &place, address.value, id)
-             ? status
-             : tml_fail_no_memory(error);
+/* Where nothing else tells frames apart, all the addresses of a function have the same one. */
+static bool find_frames(tml_perf_stacks *stacks, tml_perf_session *session, tml_consumer *consumer,
+                        tml_place *place, uint64_t pc, unsigned details, uint32_t *id) {
+  uintptr_t symbol = (uintptr_t)place->frame.function.data;
+  bool is_shared =
+      !details && consumer->wants & TML_WANT_NO_ADDRESSES && place->frame.function.size;
+  *id = is_shared ? (uint32_t)tml_map_get(&stacks->frames_by_symbol, symbol) : 0;
+  return *id || (tml_perf_session_complete(session, place, details) &&
+                 intern_place(stacks, consumer, place, pc, id) &&
+                 (!is_shared || tml_map_put(&stacks->frames_by_symbol, symbol, *id) == TML_OK));
+}
+
+static bool holds(const tml_perf_cached_frame *slot, uint64_t address, uint32_t tag) {
+  return slot->address == address && slot->tag == tag;
+}
+
+/* Brings an address into the first slot of a pair. What was there moves to the second. */
+static tml_status fill_slot(tml_perf_stacks *stacks, tml_perf_session *session,
+                            tml_perf_address address, uint32_t tag, tml_consumer *consumer,
+                            tml_perf_cached_frame *pair, tml_error *error) {
+  tml_perf_cached_frame found = pair[1];
+  if (!holds(&found, address.value, tag)) {
+    tml_place place;
+    found = (tml_perf_cached_frame){address.value, tag, 0};
+    if (tml_perf_session_find(session, address, &place, error) != TML_OK)
+      return error->status;
+    if (!find_frames(stacks, session, consumer, &place, address.value,
+                     tag >> DETAIL_SHIFT & DETAIL_MASK, &found.frame))
+      return tml_fail_no_memory(error);
+  }
+  pair[1] = pair[0];
+  pair[0] = found;
+  return TML_OK;
 }
 
 /* Never 0, which marks an empty slot of the cache. */
@@ -85,9 +109,34 @@ static uint32_t tag_of(tml_perf_stacks *stacks, uint64_t epoch) {
   return ((uint32_t)epoch << 1 | 1) << EPOCH_SHIFT;
 }
 
-static tml_perf_cached_frame *slot_of(tml_perf_stacks *stacks, uint64_t address,
-                                      uint32_t epoch_tag) {
-  return &stacks->cache[(address + epoch_tag) * TML_GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+static tml_perf_cached_frame *slot_of(tml_perf_stacks *stacks, uint64_t address, uint32_t tag) {
+  return stacks
+      ->cache[(address + (tag >> EPOCH_SHIFT)) * TML_GOLDEN_RATIO >> (64 - TML_PERF_CACHE_BITS)];
+}
+
+/* Takes addresses off the chain for as long as the cache has them, and lists their frames. */
+static uint32_t *take_cached(tml_perf_stacks *stacks, tml_perf_chain *chain, uint32_t tag,
+                             uint32_t *frames) {
+  const tml_perf_u64_list ips = chain->ips;
+  size_t next = chain->next;
+  for (tag += chain->mode; next < ips.count; next++) {
+    uint64_t address = tml_perf_u64_at(&ips, next);
+    const tml_perf_cached_frame *slot = slot_of(stacks, address, tag);
+    if (!holds(slot, address, tag) || address >= TML_PERF_CONTEXT_MAX)
+      break;
+    *frames++ = slot->frame;
+  }
+  chain->next = next;
+  return frames;
+}
+
+static uint64_t hash_of(const uint32_t *frames, size_t depth) {
+  uint64_t hash = depth % 2 ? frames[depth - 1] : 0;
+  for (size_t i = 0; i + 1 < depth; i += 2) {
+    hash = (hash + (frames[i] | (uint64_t)frames[i + 1] << 32)) * TML_GOLDEN_RATIO;
+    hash ^= hash >> 32;
+  }
+  return hash;
 }
 
 tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *session,
@@ -97,30 +146,25 @@ tml_status tml_perf_stacks_add(tml_perf_stacks *stacks, tml_perf_session *sessio
   tml_perf_ids *ids = &stacks->waiting_frames;
   if (!TML_RESERVE(ids->items, ids->capacity, ids->count + most))
     return tml_fail_no_memory(error);
-  uint32_t epoch_tag = tag_of(stacks, entry->epoch), depth = 0;
-  uint32_t *frames = ids->items + ids->count;
-  uint64_t hash = 0;
-  unsigned caller_details;
-  __builtin_prefetch(slot_of(stacks, tml_perf_session_upcoming_ip(session), epoch_tag));
+  uint32_t epoch_tag = tag_of(stacks, entry->epoch);
+  uint32_t *frames = ids->items + ids->count, *end = frames;
+  unsigned for_callers;
   unsigned details =
-      tml_perf_session_details(session, consumer->wants & TML_WANT_MAPPINGS, &caller_details);
-  uint32_t base_tag = epoch_tag + (details << DETAIL_SHIFT);
+      tml_perf_session_details(session, consumer->wants & TML_WANT_MAPPINGS, &for_callers);
+  __builtin_prefetch(slot_of(stacks, tml_perf_session_upcoming_ip(session), epoch_tag));
   tml_perf_chain chain = tml_perf_chain_of(entry);
-  for (tml_perf_address address; tml_perf_chain_next(&chain, &address);) {
-    uint32_t tag = base_tag + address.mode;
-    base_tag = epoch_tag + (caller_details << DETAIL_SHIFT);
-    tml_perf_cached_frame *slot = slot_of(stacks, address.value, epoch_tag);
-    if (TML_UNLIKELY(slot->address != address.value || slot->tag != tag)) {
-      uint32_t frame;
-      tml_status status = find_frames(stacks, session, address, tag, consumer, &frame, error);
-      if (status != TML_OK)
-        return status;
-      *slot = (tml_perf_cached_frame){address.value, tag, frame};
-    }
-    frames[depth++] = slot->frame;
-    hash = (hash + slot->frame) * TML_GOLDEN_RATIO;
+  for (tml_perf_address address; tml_perf_chain_next(&chain, &address); details = for_callers) {
+    uint32_t tag = epoch_tag + (details << DETAIL_SHIFT) + address.mode;
+    tml_perf_cached_frame *slot = slot_of(stacks, address.value, tag);
+    if (TML_UNLIKELY(!holds(slot, address.value, tag)) &&
+        fill_slot(stacks, session, address, tag, consumer, slot, error) != TML_OK)
+      return error->status;
+    *end++ = slot->frame;
+    end = take_cached(stacks, &chain, epoch_tag + (for_callers << DETAIL_SHIFT), end);
   }
-  stacks->waiting[stacks->waiting_count++] = (tml_perf_path){ids->count, depth, hash, stack};
+  size_t depth = (size_t)(end - frames);
+  stacks->waiting[stacks->waiting_count++] =
+      (tml_perf_path){ids->count, depth, hash_of(frames, depth), stack};
   ids->count += depth;
   return TML_OK;
 }
@@ -173,6 +217,7 @@ bool tml_perf_stacks_flush(tml_perf_stacks *stacks, tml_consumer *consumer) {
 void tml_perf_stacks_free(tml_perf_stacks *stacks) {
   tml_strings_free(&stacks->frames);
   tml_map_free(&stacks->string_ids);
+  tml_map_free(&stacks->frames_by_symbol);
   free(stacks->waiting_frames.items);
   free(stacks->known.items);
   tml_map_free(&stacks->known_by_hash);

@@ -31,8 +31,9 @@ typedef struct tml_perf_ids {
 
 /* Zeroed, it is empty. */
 typedef struct tml_perf_stacks {
-  tml_strings frames; /* Each is the bytes of the tml_frames at one address. */
-  tml_map string_ids; /* From the pointer of a name to its id in the consumer's strings. */
+  tml_strings frames;       /* Each is the bytes of the tml_frames at one address. */
+  tml_map string_ids;       /* From the pointer of a name to its id in the consumer's strings. */
+  tml_map frames_by_symbol; /* From the pointer of a symbol's name to its id in `frames`. */
   tml_perf_path waiting[TML_PERF_STACK_BATCH];
   size_t waiting_count;
   tml_perf_ids waiting_frames;
@@ -40,7 +41,7 @@ typedef struct tml_perf_stacks {
   tml_map known_by_hash; /* To where the frames start. */
   tml_sink scratch;
   uint64_t epoch_high_bits; /* The bits of the epoch that all tags lack. */
-  tml_perf_cached_frame cache[1 << TML_PERF_CACHE_BITS];
+  tml_perf_cached_frame cache[1 << TML_PERF_CACHE_BITS][2];
 } tml_perf_stacks;
 
 /* Looks up the frames of the session's last sample. The next tml_perf_stacks_flush sets `*stack`.

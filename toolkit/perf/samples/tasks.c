@@ -109,19 +109,22 @@ const tml_task *tml_tasks_run(tml_tasks *tasks, uint32_t pid, uint32_t tid, bool
     replace_space(tasks, process, tml_space_copy(process->space));
   if (process->epoch < tasks->kernel_epoch)
     process->epoch = ++tasks->epoch;
-  return process;
+  return thread;
 }
 
-static tml_bytes name_of(const tml_tasks *tasks, const tml_task *task, uint32_t id) {
-  uint32_t name = task ? task->name : 0;
-  return name || id ? tml_strings_get(&tasks->names, name) : TML_TEXT("swapper");
+static tml_bytes name_of(const tml_tasks *tasks, const tml_task *task) {
+  return task->name || task->id ? tml_strings_get(&tasks->names, task->name) : TML_TEXT("swapper");
+}
+
+tml_perf_thread tml_tasks_describe_task(const tml_tasks *tasks, const tml_task *thread) {
+  return (tml_perf_thread){thread->process->id, thread->id, name_of(tasks, thread),
+                           name_of(tasks, thread->process)};
 }
 
 tml_perf_thread tml_tasks_describe(const tml_tasks *tasks, uint32_t tid) {
   const tml_task *thread = find_task(tasks, tid);
-  const tml_task *process = thread ? thread->process : NULL;
-  uint32_t pid = process ? process->id : tid;
-  return (tml_perf_thread){pid, tid, name_of(tasks, thread, tid), name_of(tasks, process, pid)};
+  tml_task unknown = {.process = &unknown, .id = tid};
+  return tml_tasks_describe_task(tasks, thread ? thread : &unknown);
 }
 
 const tml_area *tml_tasks_find(const tml_tasks *tasks, const tml_task *process,

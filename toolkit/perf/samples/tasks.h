@@ -44,10 +44,10 @@ TML_MUST_USE bool tml_tasks_map_kernel(tml_tasks *tasks, tml_area mapping);
 
 void tml_tasks_exit(tml_tasks *tasks, uint32_t tid);
 
-/* Notes that a thread ran, and returns its process, which stays where it is. NULL without memory.
- */
+/* Notes that a thread ran, and returns it. It stays where it is. NULL without memory. */
 const tml_task *tml_tasks_run(tml_tasks *tasks, uint32_t pid, uint32_t tid, bool in_user_mode);
 
+tml_perf_thread tml_tasks_describe_task(const tml_tasks *tasks, const tml_task *thread);
 tml_perf_thread tml_tasks_describe(const tml_tasks *tasks, uint32_t tid);
 
 /* The mapping that holds an address of a process, or NULL. */

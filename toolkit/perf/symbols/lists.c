@@ -1,6 +1,7 @@
 /* kallsyms and perf-PID.map. */
 #include "toolkit/perf/symbols/lists.h"
 
+#include "runtime/bits.h"
 #include "toolkit/io/input.h"
 #include "toolkit/perf/scan.h"
 
@@ -14,7 +15,31 @@ static tml_bytes take_word(tml_bytes *line) {
   return word;
 }
 
-static bool parse_hex(tml_bytes word, uint64_t *value) {
+/* Eight digits at once. A kernel lists some hundred thousand addresses, on every run. */
+static bool parse_eight_digits(const uint8_t *text, uint64_t *value) {
+  const uint64_t ones = UINT64_C(0x0101010101010101), tops = 0x80 * ones;
+  uint64_t bytes = tml_swap(tml_load_le(text, 8), 8), lower = bytes | 0x20 * ones;
+  uint64_t decimals = (bytes + (0x80 - '0') * ones) & ~(bytes + (0x7f - '9') * ones);
+  uint64_t letters = (lower + (0x80 - 'a') * ones) & ~(lower + (0x7f - 'f') * ones) & tops;
+  uint64_t digits = (bytes & 0xf * ones) + (letters >> 7) * 9;
+  digits = (digits | digits >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+  digits = (digits | digits >> 8) & UINT64_C(0x0000ffff0000ffff);
+  *value = (uint32_t)(digits | digits >> 16);
+  return ((decimals | letters) & ~bytes & tops) == tops;
+}
+
+/* The same for a word that is a number in hex. */
+static bool take_hex(tml_bytes *line, uint64_t *value) {
+  enum { FULL_WIDTH = 16 };
+  uint64_t high, low;
+  if (line->size > FULL_WIDTH && line->data[FULL_WIDTH] == ' ' &&
+      parse_eight_digits(line->data, &high) && parse_eight_digits(line->data + 8, &low)) {
+    *value = high << 32 | low;
+    tml_scan_skip(line, FULL_WIDTH);
+    *line = tml_scan_trim(*line);
+    return true;
+  }
+  tml_bytes word = take_word(line);
   tml_scan_prefix(&word, TML_TEXT("0x"));
   return tml_scan_number(word, 16, value);
 }
@@ -22,12 +47,13 @@ static bool parse_hex(tml_bytes word, uint64_t *value) {
 static bool add_line(tml_symtab *table, tml_bytes line, uint32_t number, tml_symbol_list list,
                      tml_losses *losses) {
   uint64_t start, size = 0;
-  tml_bytes first = take_word(&line), second = take_word(&line);
+  bool is_blank = !line.size;
+  bool has_place = take_hex(&line, &start) &&
+                   (list == TML_KALLSYMS ? take_word(&line).size == 1 : take_hex(&line, &size));
   tml_bytes name = list == TML_KALLSYMS ? tml_scan_until(&line, '\t') : line;
-  if (name.size && parse_hex(first, &start) &&
-      (list == TML_KALLSYMS ? second.size == 1 : parse_hex(second, &size)))
+  if (has_place && name.size)
     return !start || tml_symtab_add(table, name, start, size, number);
-  tml_losses_add(losses, "lines of a list of symbols that hold no symbol", first.size > 0);
+  tml_losses_add(losses, "lines of a list of symbols that hold no symbol", !is_blank);
   return true;
 }
 

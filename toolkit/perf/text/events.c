@@ -119,9 +119,12 @@ tml_status tml_perf_put_frames(tml_perf_printer *printer, const tml_perf_entry *
     place.count = 1;
     place.frame = (tml_perf_frame){0};
     place.functions[0] = (tml_source_frame){0};
-    if ((wants_names || (printer->shows_chain && address.mode != TML_PERF_CPU_MODE_KERNEL)) &&
-        tml_perf_session_resolve(printer->session, address, details, &place, error) != TML_OK)
-      return error->status;
+    if (wants_names || (printer->shows_chain && address.mode != TML_PERF_CPU_MODE_KERNEL)) {
+      if (tml_perf_session_find(printer->session, address, &place, error) != TML_OK)
+        return error->status;
+      if (!tml_perf_session_complete(printer->session, &place, details))
+        return tml_fail_no_memory(error);
+    }
     for (size_t i = 0; i < place.count; i++)
       put(printer, &place, i, address);
   }
