@@ -94,6 +94,20 @@ test_xray_calls_are_those_that_llvm_reads() {
   for log in "${logs[@]}"; do calls "$log" | cmp - "${log%.xray}.calls"; done
 }
 
+# A file's calls are paired as they are read, unless a thread goes back in time. A pipe's are sorted.
+test_calls_are_paired_alike_from_a_file_and_from_a_pipe() {
+  local edit option
+  tracemill dump "$fixtures/xray/basic.xray" >text
+  for edit in '' '3,9d; 200,203d' '3,40{H;d}; $G' '3d; 150{h;d}; 160G' 's/ tsc=[0-9]*/ tsc=7/; 5d'; do
+    sed "$edit" text | tracemill assemble - -o log
+    for option in --to=json '--to=json --keep-open'; do
+      # shellcheck disable=SC2002,SC2086
+      cmp <(tracemill convert log $option -o - 2>losses) <(cat log | tracemill convert - $option -o - 2>piped)
+      cmp losses piped
+    done
+  done
+}
+
 test_xray_functions_are_named_by_a_table() {
   local log
   for log in "${logs[@]}"; do

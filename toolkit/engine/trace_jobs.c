@@ -59,6 +59,7 @@ tml_status tml_events_job(tml_job *job) {
 tml_status tml_import_job(tml_job *job, bool keep_open, tml_importer **importer) {
   tml_engine_trace trace;
   tml_status status = tml_job_start_trace(job, &trace);
+  trace.wants = job->wants;
   if (status == TML_OK)
     status = tml_engine_import(&trace, job->format->kind, keep_open, importer, job->error);
   return tml_job_end_trace(job, &trace, status);

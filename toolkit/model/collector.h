@@ -43,6 +43,9 @@ typedef struct tml_collected_thread {
 typedef struct tml_collector {
   tml_losses *losses;
   bool keep_open;
+  /* Set it to spare the begins and ends of durations their sorting. If those of a thread then go
+   * back in time, adding fails and clears it: start again with a new collector. */
+  bool pairs_on_arrival;
   /* 0, or all that the consumer will want. Instants and counters are then stored only if it needs
    * each one, and arguments only if it wants them. */
   unsigned wants;
@@ -54,6 +57,7 @@ typedef struct tml_collector {
   uint32_t *stack_ids;
   /* The rest serves the files of collector/. */
   tml_sorter edges, steps, events; /* Begins and ends; flow steps; all the rest. */
+  struct tml_arrivals *arrivals;   /* The begins that are open, with `pairs_on_arrival`. */
   tml_keyed processes;             /* Of tml_model_process: those that have a name or a place. */
   tml_named threads;               /* Of tml_collected_thread. */
   uint32_t recent_threads[TML_RECENT_THREADS]; /* Ids there, by the low bits of pid and tid. */
@@ -116,6 +120,11 @@ typedef tml_status tml_pair_visitor(void *context, tml_stored *begin, tml_stored
 /* Visits each pair, and empties `edges`. */
 TML_MUST_USE tml_status tml_collector_pair(tml_collector *collector, tml_pair_visitor *visit,
                                            void *context, tml_error *error);
+
+/* Takes a duration's edge that was just added, with `pairs_on_arrival`. */
+TML_MUST_USE tml_status tml_collector_pair_now(tml_collector *collector, tml_stored *edge,
+                                               tml_error *error);
+void tml_collector_free_arrivals(tml_collector *collector);
 
 /* Pairs `edges`, and adds the spans to `events`. */
 TML_MUST_USE tml_status tml_collector_join(tml_collector *collector, tml_error *error);

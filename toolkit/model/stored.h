@@ -27,6 +27,9 @@ typedef struct tml_arg_room {
 /* Adds the bytes of an event to a sink. `rank` is a time near its start. */
 void tml_stored_pack(tml_sink *out, const tml_stored *stored, int64_t rank);
 
+/* Adds only what `packed_args` would then be. */
+void tml_stored_pack_args(tml_sink *out, const tml_stored *stored);
+
 /* The event borrows the record's bytes. Each of its texts has a NUL after it. */
 void tml_stored_unpack(const tml_sorted *record, tml_stored *stored);
 

@@ -22,8 +22,8 @@ static bool is_integer(tml_datum value) {
 
 /* Most operands are a field that is always there, or a running value that has been set. This gives
  * the number of such a one, before any table is consulted. */
-static inline bool read_directly(const tml_state *state, const tml_operand *operand,
-                                 const void *record, uint64_t *number) {
+static TML_HOT_INLINE bool read_directly(const tml_state *state, const tml_operand *operand,
+                                         const void *record, uint64_t *number) {
   const tml_field *field = operand->field;
   if (operand->when || (field && field->when))
     return false;
@@ -36,19 +36,15 @@ static inline bool read_directly(const tml_state *state, const tml_operand *oper
   return true;
 }
 
-static bool evaluate_number(const tml_state *state, const tml_operand *operand, const void *record,
-                            uint64_t *number) {
+/* Leaves `number` alone unless the operand gives one. */
+static bool read_number(const tml_state *state, const tml_operand *operand, const void *record,
+                        uint64_t *number) {
+  if (!operand)
+    return false;
   tml_datum value = tml_state_value(state, operand, record);
   if (is_integer(value))
     *number = value.as.number;
   return is_integer(value);
-}
-
-/* Leaves `number` alone unless the operand gives one. */
-static inline bool read_number(const tml_state *state, const tml_operand *operand,
-                               const void *record, uint64_t *number) {
-  return operand && ((!operand->table && read_directly(state, operand, record, number)) ||
-                     evaluate_number(state, operand, record, number));
 }
 
 static bool find_extent(const tml_walk *walk, const tml_row *row, int64_t *start, int64_t *end) {
@@ -251,9 +247,7 @@ static bool take_argument(tml_interpreter *self, const char *name, uint64_t *num
   return false;
 }
 
-/* As read_number, but the number may be taken out of the event's arguments. */
-static inline bool take_number(tml_interpreter *self, const tml_operand *operand,
-                               uint64_t *number) {
+static bool take_or_evaluate(tml_interpreter *self, const tml_operand *operand, uint64_t *number) {
   const tml_walk *walk = self->walk;
   for (; operand && operand->from == TML_FROM_ARGUMENT; operand = operand->otherwise)
     if (tml_state_holds(&walk->state, operand->when, walk->record) &&
@@ -262,7 +256,16 @@ static inline bool take_number(tml_interpreter *self, const tml_operand *operand
   return read_number(&walk->state, operand, walk->record, number);
 }
 
-static uint64_t number_or(tml_interpreter *self, const tml_operand *operand, uint64_t fallback) {
+/* As read_number, but the number may be taken out of the event's arguments. */
+static TML_HOT_INLINE bool take_number(tml_interpreter *self, const tml_operand *operand,
+                                       uint64_t *number) {
+  return operand && ((!operand->table &&
+                      read_directly(&self->walk->state, operand, self->walk->record, number)) ||
+                     take_or_evaluate(self, operand, number));
+}
+
+static TML_HOT_INLINE uint64_t number_or(tml_interpreter *self, const tml_operand *operand,
+                                         uint64_t fallback) {
   take_number(self, operand, &fallback);
   return fallback;
 }
@@ -411,10 +414,10 @@ static const char *make_event(tml_interpreter *self, const tml_row *row) {
   if (row->value)
     add_argument(self, as_argument(self, TML_TEXT("value"),
                                    tml_state_value(&walk->state, row->value, walk->record)));
-  if (walk->state.meaning->has_rows)
-    add_arguments(self, row->args, row->arg_count);
-  else
+  if (!walk->state.meaning->has_rows)
     add_arguments(self, walk->meaning->fields, walk->meaning->field_count);
+  else if (row->arg_count)
+    add_arguments(self, row->args, row->arg_count);
   if (walk->is_doubtful && event->kind != TML_EVENT_COUNTER)
     add_argument(self, (tml_arg){TML_TEXT("doubtful_time"), TML_ARG_BOOL, {.number = 1}});
   set_owner(self, row);

@@ -39,7 +39,8 @@ typedef struct tml_engine_trace {
   uint32_t assumed_version;               /* 0, or the version to read the files as. */
   tml_losses *losses;                     /* May be NULL. */
   const struct tml_engine_quirks *quirks; /* NULL, or what a shipped format's spec cannot say. */
-  size_t culprit; /* Set by a job that fails: the file that the error is about. */
+  unsigned wants;                         /* For an import: as a job's. */
+  size_t culprit;    /* Set by a job that fails: the file that the error is about. */
   tml_keyed tallies; /* Private. It is empty between jobs. */
 } tml_engine_trace;
 

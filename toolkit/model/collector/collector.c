@@ -50,6 +50,8 @@ tml_status tml_collector_add(tml_collector *collector, const tml_event *event, u
   tml_stored stored = {*event, notes, thread, .ordinal = collector->ordinal};
   if (collector->wants & TML_WANT_NO_ARGS)
     stored.event.arg_count = 0;
+  if (collector->pairs_on_arrival && notes & TML_NOTE_EDGE && event->kind == TML_EVENT_DURATION)
+    return tml_collector_pair_now(collector, &stored, error);
   tml_sorter *sorter = notes & (TML_NOTE_EDGE | TML_NOTE_UNFINISHED) ? &collector->edges
                        : event->kind == TML_EVENT_FLOW               ? &collector->steps
                                                                      : &collector->events;
@@ -59,6 +61,7 @@ tml_status tml_collector_add(tml_collector *collector, const tml_event *event, u
 void tml_collector_free(tml_collector *collector) {
   tml_model_clear(&collector->model);
   free(collector->stack_ids);
+  tml_collector_free_arrivals(collector);
   tml_sorter_free(&collector->edges);
   tml_sorter_free(&collector->steps);
   tml_sorter_free(&collector->events);

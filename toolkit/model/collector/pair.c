@@ -1,7 +1,9 @@
 /* Matches begins with ends. An end closes the innermost open begin of its track. A duration's track
  * is its thread. An async span's is its process, category, name and id. The async
  * edges with TML_NOTE_ANY_PROCESS that this leaves alone are then matched whatever their process.
- */
+ *
+ * Edges are sorted by time first. That changes nothing for a thread whose edges come in order, so
+ * a collector may pair those of durations as they arrive. */
 #include "toolkit/base/siphash.h"
 #include "toolkit/model/collector.h"
 
@@ -170,13 +172,19 @@ static bool merge_args(joiner *self, tml_stored *begin, tml_stored *end) {
   size_t total = begin->event.arg_count + end->event.arg_count, count = 0;
   if (!begin->event.arg_count || !end->event.arg_count) {
     begin->packed_args = end->event.arg_count ? end->packed_args : begin->packed_args;
+    begin->event.args = end->event.arg_count ? end->event.args : NULL;
     begin->event.arg_count = total;
     return true;
   }
-  if (!tml_stored_unpack_args(begin, &self->room, 0) ||
-      !tml_stored_unpack_args(end, &self->room, begin->event.arg_count))
+  size_t first = begin->event.arg_count;
+  if (!TML_RESERVE(self->room.args, self->room.capacity, total) ||
+      !tml_stored_unpack_args(begin, &self->room, 0))
     return false;
   tml_arg *args = self->room.args;
+  if (end->event.args)
+    memcpy(args + first, end->event.args, (total - first) * sizeof *args);
+  else if (!tml_stored_unpack_args(end, &self->room, first))
+    return false;
   tml_named_clear(&self->places);
   for (size_t i = 0; i < total; i++) {
     size_t *place = tml_named_obtain(&self->places, args[i].name, NULL);
@@ -225,10 +233,109 @@ static tml_status join(void *context, tml_stored *begin, tml_stored *end, tml_er
   return tml_stored_sort(&collector->events, span, span->event.start, error);
 }
 
+static void free_joiner(joiner *self) {
+  free(self->room.args);
+  tml_named_free(&self->places);
+}
+
+typedef struct arriving_thread {
+  tml_sink begins; /* Of each that is open: its category, name and packed arguments, then itself. */
+  int64_t latest;
+} arriving_thread;
+
+typedef struct tml_arrivals {
+  joiner joiner;
+  arriving_thread *threads; /* By id. */
+  size_t count, capacity;
+} arrivals;
+
+static arriving_thread *find_arriving(tml_collector *collector, uint32_t id) {
+  arrivals *self = collector->arrivals;
+  if (TML_UNLIKELY(!self)) {
+    if (!(self = collector->arrivals = calloc(1, sizeof *self)))
+      return NULL;
+    self->joiner = (joiner){collector, .places = TML_NAMED(size_t)};
+  }
+  if (TML_UNLIKELY(id >= self->count) &&
+      !TML_RESERVE(self->threads, self->capacity, (size_t)id + 1))
+    return NULL;
+  while (id >= self->count)
+    self->threads[self->count++] = (arriving_thread){.latest = INT64_MIN};
+  return &self->threads[id];
+}
+
+static void stack_begin(tml_sink *begins, tml_stored *begin) {
+  tml_put(begins, begin->event.category);
+  tml_put(begins, begin->event.name);
+  size_t start = begins->size;
+  if (begin->event.arg_count)
+    tml_stored_pack_args(begins, begin);
+  begin->event.args = NULL;
+  begin->packed_args.size = begins->size - start;
+  tml_put(begins, tml_bytes_of(begin, sizeof *begin));
+}
+
+/* The begin's texts stay valid until another is stacked. */
+static void unstack_begin(tml_sink *begins, tml_stored *begin) {
+  memcpy(begin, begins->data + (begins->size -= sizeof *begin), sizeof *begin);
+  begin->packed_args.data = begins->data + (begins->size -= begin->packed_args.size);
+  begin->event.name.data = begins->data + (begins->size -= begin->event.name.size);
+  begin->event.category.data = begins->data + (begins->size -= begin->event.category.size);
+}
+
+tml_status tml_collector_pair_now(tml_collector *collector, tml_stored *edge, tml_error *error) {
+  arriving_thread *thread = find_arriving(collector, edge->thread);
+  if (!thread)
+    return tml_fail_no_memory(error);
+  int64_t time = edge->event.start;
+  if (TML_UNLIKELY(time < thread->latest)) {
+    collector->pairs_on_arrival = false;
+    return tml_fail(error, TML_INVALID, 0, "a thread goes back in time");
+  }
+  thread->latest = time;
+  tml_sink *begins = &thread->begins;
+  if (edge->notes & TML_NOTE_BEGIN) {
+    stack_begin(begins, edge);
+    return begins->failure ? tml_fail_no_memory(error) : TML_OK;
+  }
+  if (!begins->size)
+    return tml_stored_sort(&collector->edges, edge, time, error);
+  tml_stored begin;
+  unstack_begin(begins, &begin);
+  return join(&collector->arrivals->joiner, &begin, edge, error);
+}
+
+/* They join the ends that had no begin, which are all earlier. */
+static tml_status sort_open_begins(tml_collector *collector, tml_error *error) {
+  tml_status status = TML_OK;
+  for (size_t i = 0; collector->arrivals && i < collector->arrivals->count; i++) {
+    tml_sink *begins = &collector->arrivals->threads[i].begins;
+    for (tml_stored begin; status == TML_OK && begins->size;) {
+      unstack_begin(begins, &begin);
+      status = tml_stored_sort(&collector->edges, &begin, begin.event.start, error);
+    }
+  }
+  return status;
+}
+
+void tml_collector_free_arrivals(tml_collector *collector) {
+  arrivals *self = collector->arrivals;
+  if (!self)
+    return;
+  for (size_t i = 0; i < self->count; i++)
+    tml_sink_free(&self->threads[i].begins);
+  free(self->threads);
+  free_joiner(&self->joiner);
+  free(self);
+  collector->arrivals = NULL;
+}
+
 tml_status tml_collector_join(tml_collector *collector, tml_error *error) {
   joiner self = {collector, .places = TML_NAMED(size_t)};
-  tml_status status = tml_collector_pair(collector, join, &self, error);
-  free(self.room.args);
-  tml_named_free(&self.places);
+  tml_status status = sort_open_begins(collector, error);
+  tml_collector_free_arrivals(collector);
+  if (status == TML_OK)
+    status = tml_collector_pair(collector, join, &self, error);
+  free_joiner(&self);
   return status;
 }

@@ -95,6 +95,14 @@ static void pack_arg(tml_sink *out, const tml_arg *arg) {
   out->size = (size_t)(to - out->data);
 }
 
+void tml_stored_pack_args(tml_sink *out, const tml_stored *stored) {
+  const tml_event *event = &stored->event;
+  if (!event->args)
+    tml_put(out, stored->packed_args);
+  for (size_t i = 0; event->args && i < event->arg_count; i++)
+    pack_arg(out, &event->args[i]);
+}
+
 void tml_stored_pack(tml_sink *out, const tml_stored *stored, int64_t rank) {
   const tml_event *event = &stored->event;
   uint8_t *to = tml_sink_room(out, event->category.size + event->name.size +
@@ -108,10 +116,8 @@ void tml_stored_pack(tml_sink *out, const tml_stored *stored, int64_t rank) {
   to = put_text(put_text(put_number(to, event->stack), event->category), event->name);
   to = put_number(put_details(to, stored), event->arg_count);
   out->size = (size_t)(to - out->data);
-  if (!event->args)
-    tml_put(out, stored->packed_args);
-  for (size_t i = 0; event->args && i < event->arg_count; i++)
-    pack_arg(out, &event->args[i]);
+  if (event->arg_count)
+    tml_stored_pack_args(out, stored);
 }
 
 void tml_stored_unpack(const tml_sorted *record, tml_stored *stored) {
