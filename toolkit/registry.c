@@ -137,17 +137,6 @@ void tml_trace_input_close(tml_trace_input *trace) {
   *trace = (tml_trace_input){0};
 }
 
-tml_job tml_job_on(const tml_trace_input *trace, tml_error *error) {
-  return (tml_job){.format = trace->format,
-                   .name = trace->name,
-                   .input = trace->input,
-                   .source = trace->input ? tml_input_source(trace->input) : NULL,
-                   .streams = trace->input ? NULL : &trace->streams,
-                   .error = error,
-                   .from = TML_EARLIEST,
-                   .until = TML_LATEST};
-}
-
 static tml_status find_example(const char *name, tml_module *module, const tml_listener *listener,
                                tml_error *error) {
   tml_generator generator;

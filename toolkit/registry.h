@@ -28,9 +28,6 @@ TML_MUST_USE tml_status tml_trace_input_open(tml_trace_input *trace, const char 
                                              const tml_listener *listener, tml_error *error);
 void tml_trace_input_close(tml_trace_input *trace);
 
-/* A job on the whole of a trace, with no output yet. */
-tml_job tml_job_on(const tml_trace_input *trace, tml_error *error);
-
 /* The format of a shipped spec's name, of a module, or of a spec's file or folder. It may lie in
  * `module`. */
 TML_MUST_USE tml_status tml_find_spec(const char *name, tml_module *module,

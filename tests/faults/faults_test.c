@@ -3,10 +3,13 @@
  * The sanitized build finds what such a run leaks. */
 #include "tests/support/command.h"
 #include "tests/support/support.h"
+#include "toolkit/io/folder.h"
+#include "tracemill.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,6 +52,7 @@ WRAP(size_t, fwrite, (const void *data, size_t size, size_t count, FILE *to),
 #define SAMPLE(name)                                                                               \
   "cp $BUILD/specs/" name ".so $T/spec; tracemill assemble --spec $T/spec ../engine/specs/" name   \
   ".txt -o -"
+#define FOLDER(name) "cp -r ctf/" name " $T/folder"
 
 /* A shell command that makes the input from the fixtures, and the command to run on it. */
 static const char *const jobs[][2] = {
@@ -105,6 +109,11 @@ static const char *const jobs[][2] = {
     {SAMPLE("packets"), "redact --spec spec in --key key -o out/file"},
     {SAMPLE("sampler") " | sed s/secret_m/m/", "repair --spec spec in -o out/file"},
     {SAMPLE("packets") " | tail -c +3", "repair --spec spec in -o out/file"},
+    {FOLDER("lttng"), "events folder -o out/file"},
+    {FOLDER("barectf"), "stats folder"},
+    {FOLDER("barectf"), "convert folder folder --to json -o out/file"},
+    {FOLDER("barectf"), "cut folder --from 1ms -o out/file"},
+    {FOLDER("lttng"), "redact folder --key key -o out/file"},
     {"tracemill convert " FXT " --to json -o -", "summary in --json"},
     {"tracemill convert " FXT " --to json -o -", "cut in --from 1us -o out/file"},
 };
@@ -116,10 +125,23 @@ static void redirect(int descriptor, const char *path) {
   close(file);
 }
 
+enum { MOST_OPEN = 8 };
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+  (void)facts, (void)kind, (void)place;
+  return remove(path);
+}
+
+/* A folder's content is that of its files. */
+static tml_bytes content_of(const char *path) {
+  return tml_is_folder(path) ? shell_ok("find %s -type f | sort | xargs cat", path).out
+                             : read_file(path);
+}
+
 /* Says in `has_failed` whether the command got as far as its `nth` call. */
 static int run_failing(const char *line, long nth, bool *has_failed) {
   int out = dup(STDOUT_FILENO), errors = dup(STDERR_FILENO);
-  unlink("out/file");
+  nftw("out/file", remove_entry, MOST_OPEN, FTW_DEPTH);
   redirect(STDOUT_FILENO, "said");
   redirect(STDERR_FILENO, "errors");
   countdown = nth;
@@ -152,13 +174,13 @@ static void fail_each_in_turn(const char *const job[2], const char *words) {
   bool has_failed;
   ck_assert_msg(run_failing(job[1], 0, &has_failed) == 0, "%s: %s", job[1],
                 read_file("errors").data);
-  tml_bytes wanted = read_file(result);
+  tml_bytes wanted = content_of(result);
 
   for (long nth = 1;; nth++) {
     int code = run_failing(job[1], nth, &has_failed);
     ck_assert_msg(has_failed || nth > 1, "%s: nothing was there to fail", job[1]);
     if (code == 0)
-      ck_assert_msg(tml_bytes_equal(read_file(result), wanted),
+      ck_assert_msg(tml_bytes_equal(content_of(result), wanted),
                     "%s: failing call %ld changes the output in silence", job[1], nth);
     if (!has_failed)
       break;
@@ -177,4 +199,38 @@ LOOP_TEST(every_allocation_may_fail, TML_COUNT(jobs)) {
 LOOP_TEST(every_write_may_fail, TML_COUNT(jobs)) {
   failing = DISK;
   fail_each_in_turn(jobs[_i], strerror(ENOSPC));
+}
+
+static tml_status merge_through_the_one_header(tml_error *error) {
+  tml_spec *spec;
+  tml_trace *trace = NULL;
+  tml_sink text = {0};
+  tml_status status = tml_spec_open(&spec, "fxt", error);
+  if (status == TML_OK)
+    status = tml_trace_open(&trace, "tests/fixtures/ctf/lttng", NULL, NULL, error);
+  if (status == TML_OK)
+    status = tml_trace_add_at(trace, "tests/fixtures/" FXT, spec, 0, error);
+  if (status == TML_OK)
+    status = tml_trace_add(trace, "tests/fixtures/ctf/barectf", NULL, error);
+  if (status == TML_OK)
+    status = tml_trace_summary(trace, TML_STYLE_JSON, &text, error);
+  if (status == TML_OK)
+    status = tml_trace_convert(trace, "fxt", "/dev/null", error);
+  tml_sink_free(&text);
+  tml_trace_close(trace);
+  tml_spec_close(spec);
+  return status;
+}
+
+TEST(every_allocation_of_the_one_header_may_fail) {
+  tml_error error;
+  failing = MEMORY;
+  ASSERT_OK(merge_through_the_one_header(&error), &error);
+  for (long nth = 1; countdown == 0; nth++) {
+    countdown = nth;
+    tml_status status = merge_through_the_one_header(&error);
+    ck_assert_msg(status == TML_OK || strstr(error.message, "memory"), "failing call %ld gives: %s",
+                  nth, error.message);
+  }
+  countdown = 0;
 }

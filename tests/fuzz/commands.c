@@ -58,9 +58,9 @@ static const struct {
   const char *const *commands;
   size_t count;
 } targets[] = {
-    {"go", on_traces, TML_COUNT(on_traces)},  {"perf", on_traces, TML_COUNT(on_traces)},
-    {"fxt", on_traces, TML_COUNT(on_traces)}, {"json", on_traces, TML_COUNT(on_traces)},
-    {"text", on_dumps, TML_COUNT(on_dumps)},  {"events", on_scripts, TML_COUNT(on_scripts)},
+    {"go", on_traces, TML_COUNT(on_traces)},         {"perf", on_traces, TML_COUNT(on_traces)},
+    {"fxt", on_traces, TML_COUNT(on_traces)},        {"json", on_traces, TML_COUNT(on_traces)},
+    {"text", on_dumps, TML_COUNT(on_dumps)},         {"events", on_scripts, TML_COUNT(on_scripts)},
     {"engine", with_a_spec, TML_COUNT(with_a_spec)},
 };
 
@@ -81,10 +81,14 @@ static int run(const char *command, const char *spec) {
   return run_in_process(line);
 }
 
-static void run_command(const char *command, const char *spec, tml_bytes input) {
-  FILE *file = fopen("in", "wb");
-  fuzz_require(file && fwrite(input.data, 1, input.size, file) == input.size && fclose(file) == 0,
+void fuzz_save(const char *path, tml_bytes bytes) {
+  FILE *file = fopen(path, "wb");
+  fuzz_require(file && fwrite(bytes.data, 1, bytes.size, file) == bytes.size && fclose(file) == 0,
                "the input is saved");
+}
+
+static void run_command(const char *command, const char *spec, tml_bytes input) {
+  fuzz_save("in", input);
   unlink("out");
   int code = run(command + (*command == '!' || *command == '='), spec);
   bool has_output = access("out", F_OK) == 0;

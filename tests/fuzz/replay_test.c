@@ -18,5 +18,5 @@ LOOP_TEST(an_input_that_once_broke_a_target_no_longer_does, find_inputs()) {
   tml_bytes input = read_file(found.gl_pathv[_i]);
   ck_assert_int_eq(chdir(scratch("")), 0);
   ck_assert(freopen("said", "w", stdout) && freopen("errors", "w", stderr));
-  ck_assert(fuzz_codec(target, input) || fuzz_command(target, input));
+  ck_assert(fuzz_codec(target, input) || fuzz_command(target, input) || fuzz_folder(target, input));
 }
