@@ -1,7 +1,8 @@
 # `make fuzz` runs each target for FUZZ_SECONDS under ASan and UBSan; `make fuzz-go` runs one.
 # A finding lands in $(BUILD)/fuzz/findings. Once mended, keep it in tests/fuzz/inputs/TARGET/.
 
-FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt decode-jobs go perf fxt json text events engine ctf
+FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt decode-jobs decode-pcapng decode-perfetto \
+  go perf fxt json shipped text events engine ctf
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 

@@ -1,12 +1,15 @@
 /* The generated decoders: what decodes must encode to the same bytes, directly and through text.
- * An input starts with the params, and with a byte that chooses the version and the type. */
+ * An input starts with the params, and with a byte that chooses the version, the type and the
+ * byte order. */
 #include "tests/fuzz/targets.h"
 
 #include "generated/fxt/fxt.h"
 #include "generated/go1/go1.h"
 #include "generated/go2/go2.h"
 #include "generated/jobs/jobs.h"
+#include "generated/pcapng/pcapng.h"
 #include "generated/perf/perf.h"
+#include "generated/perfetto/perfetto.h"
 #include "runtime/testing/laws.h"
 
 #include <stdio.h>
@@ -21,6 +24,8 @@ static const struct {
     {"decode-go2", &tml_go2_format, {&tml_go2_record_type}},
     {"decode-jobs", &tml_jobs_format, {&tml_jobs_record_type}},
     {"decode-fxt", &tml_fxt_format, {&tml_fxt_record_type, &tml_fxt_arg_type}},
+    {"decode-pcapng", &tml_pcapng_format, {&tml_pcapng_block_type}},
+    {"decode-perfetto", &tml_perfetto_format, {&tml_perfetto_trace_type, &tml_perfetto_event_type}},
     {"decode-perf",
      &tml_perf_format,
      {&tml_perf_record_type, &tml_perf_feature_section_type, &tml_perf_event_attr_type,
@@ -57,6 +62,8 @@ static void run_codec(const tml_format *format, const tml_type *const *types, tm
     count++;
   const tml_type *type = types[choice / 4U % count];
   params.which = format->version_count ? format->versions[choice % format->version_count] : 0;
+  if (format->order.size)
+    tml_set(&params, format->order, choice >> 7);
   tml_require_laws(type, &params, tml_bytes_of(in.at, tml_left(&in)));
 }
 
