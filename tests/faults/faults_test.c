@@ -94,6 +94,12 @@ static const char *const jobs[][2] = {
     {"head -c -9 " FXT, "repair in -o out/file"},
     {"cat " FXT, "redact in --key key -o out/file"},
     {"cat " FXT, "events in --json -o out/file"},
+    {"cat xray/fdr.xray", "convert in --to json -o out/file"},
+    /* A thread goes back in time, so the log is read again. */
+    {"tracemill dump xray/basic.xray | sed '3,9{H;d}; $G' | tracemill assemble - -o -",
+     "convert in --keep-open --to json -o out/file"},
+    {"cat perfetto/chromium.pftrace", "stats in"},
+    {"cat pcap/big.pcapng", "redact in --key key -o out/file"},
     {SAMPLE("packets"), "check --spec spec in"},
     {SAMPLE("meter"), "events --spec spec in in -o out/file"},
     {SAMPLE("cores"), "events --spec spec in --json --from 1us -o out/file"},
