@@ -1,4 +1,5 @@
 -- The checks that need the whole IR. Those that one entry decides are made while it is lowered.
+local arrays = require("gen.arrays")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local sizes = require("gen.sizes")
@@ -10,16 +11,14 @@ local MAX_STRUCT = 2048
 local MAX_RECORDS = 4000
 
 -- Words that the runtime's own names start with, after "tml_".
-local RUNTIME_WORDS = {}
-for word in
-  ([[
+local RUNTIME_WORDS = arrays.set_of_words([[
   any arena base bits bytes dictionary event fail field file flush header list map memory parser
   patch put quote read reader reflect resolver show sink source stacks strings tables tally text
   token tool tracer trial write writer
-]]):gmatch("%a+")
-do
-  RUNTIME_WORDS[word] = true
-end
+]])
+
+local UNIT_SUFFIXES =
+  arrays.of_words("_which _type _list _rest _next _at _decode _decode_many _encode")
 
 -- A record's marks as a mask and a value for each read of the probe.
 ---@param variant Variant
@@ -41,11 +40,9 @@ end
 local function check_records_differ(frame, report)
   local patterns, by_tag = {}, {}
   for i = 2, steps.last_tagged(frame) do
-    local variant, tag = frame.variants[i], "none"
+    local variant = frame.variants[i]
+    local tag = variant.tag_mark and variant.tag_mark.field.constant or "none"
     patterns[i] = pattern_of(variant)
-    for _, mark in ipairs(variant.marks) do
-      tag = frame.tag and mark.field.name == frame.tag.name and mark.field.constant or tag
-    end
     by_tag[tag] = by_tag[tag] or {}
     for _, j in ipairs(by_tag[tag]) do
       local other = frame.variants[j]
@@ -112,7 +109,7 @@ local function check_field(f, report)
     )
   elseif f.kind == "list" then
     for _, item in ipairs(f.unit.variants) do
-      local is_coded = not item.is_broken and (not item.is_unknown or f.unit.keeps_unknown)
+      local is_coded = not (item.is_broken or item.is_rejected)
       if is_coded and f.length and f.length.how == "rest" and sizes.is_below_a_byte(item) then
         report:add(f.at, ('an item of "%s" is less than a byte, so they need a count'):format(f.name))
       elseif is_coded and not sizes.is_never_empty(item) then
@@ -154,7 +151,7 @@ local function check_file(format, report)
   local frame, has_span, outer = assert(format.file), false, nil
   for _, variant in ipairs(frame.variants) do
     has_span, outer = has_span or variant.span ~= nil, outer or variant.outer and variant
-    local is_coded = not variant.is_broken and (not variant.is_unknown or frame.keeps_unknown)
+    local is_coded = not (variant.is_broken or variant.is_rejected)
     local takes_all = variant.region and #variant.region.parts == 0
     if is_coded and not takes_all and (sizes.takes_all(frame) or not sizes.is_never_empty(variant)) then
       report:add(
@@ -202,18 +199,8 @@ local function check_c_names(format, report)
     end
   end
   for _, unit in ipairs(format.units) do
-    for _, suffix in ipairs({
-      "",
-      "_which",
-      "_type",
-      "_list",
-      "_rest",
-      "_next",
-      "_at",
-      "_decode",
-      "_decode_many",
-      "_encode",
-    }) do
+    claim(names.public(format, unit.name), unit.at)
+    for _, suffix in ipairs(UNIT_SUFFIXES) do
       claim(names.public(format, unit.name) .. suffix, unit.at)
     end
     if unit.kind == "frame" then

@@ -1,6 +1,7 @@
 -- The generator's command line.
 local Report = require("gen.report")
 local amalgamate = require("gen.vendor.amalgamate")
+local arrays = require("gen.arrays")
 local emit_folder = require("gen.emit.folder")
 local files = require("gen.files")
 local load_spec = require("gen.load")
@@ -59,7 +60,7 @@ local function parse_arguments(args)
     local word = table.remove(args, 1)
     local name, equals, value = (LETTERS[word] or word):match("^%-%-([^=]*)(=?)(.*)")
     if word == "--" then
-      return table.move(args, 1, #args, #options + 1, options)
+      return arrays.append(options, args)
     elseif not word:find("^%-.") then
       table.insert(options, word)
     elseif OPTIONS[name] then

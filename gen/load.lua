@@ -1,4 +1,5 @@
 -- From a spec's folder or file to its checked IR.
+local arrays = require("gen.arrays")
 local check = require("gen.check")
 local files = require("gen.files")
 local lower = require("gen.lower.format")
@@ -35,7 +36,7 @@ local function load_spec(path, report, given)
       text, why = files.read(file, MAX_FILE_SIZE)
     end
     local nodes = text and parse(text, file, report) or {}
-    table.move(nodes, 1, #nodes, #declarations + 1, declarations)
+    arrays.append(declarations, nodes)
     sources[i] = file:match("[^/]*$")
     if not text then
       report:add({ file = file, line = 0 }, "cannot read the spec: " .. why)

@@ -1,7 +1,7 @@
 -- Compiles a format's codec into a module: a shared object that `tracemill --spec` loads.
 local Bundle = require("gen.vendor.bundle")
 local Code = require("gen.emit.code")
-local concat = require("gen.emit.steps").concat
+local arrays = require("gen.arrays")
 local files = require("gen.files")
 local names = require("gen.names")
 
@@ -63,7 +63,7 @@ local function parts_of(root, format)
   })
   local runtime = bundle:needed(bundle:sources_in({ "runtime" }), own)
   if #codec <= MAX_OPTIMISED then
-    local headers, sources = bundle:join(concat(runtime, own))
+    local headers, sources = bundle:join(arrays.concat(runtime, own))
     return { { text = headers .. sources, level = "-O2" } }
   end
   local headers, sources, held = bundle:join(own)
@@ -72,7 +72,7 @@ local function parts_of(root, format)
     called[#called + 1] = name:find("^runtime/") and name or nil
   end
   table.sort(called)
-  local runtime_headers, runtime_sources = bundle:join(concat(called, runtime))
+  local runtime_headers, runtime_sources = bundle:join(arrays.concat(called, runtime))
   return {
     { text = with_linkage(runtime_headers, "extern inline") .. runtime_sources, level = "-O2" },
     { text = with_linkage(headers, "inline") .. sources, level = "-O0" },
@@ -88,7 +88,7 @@ local function compile(compiler, parts, path)
   local temporaries, objects, commands, failure = {}, {}, {}, nil
   for i, part in ipairs(parts) do
     local source, object = os.tmpname(), os.tmpname()
-    temporaries, objects[i] = concat(temporaries, { source, object }), files.quote(object)
+    temporaries, objects[i] = arrays.concat(temporaries, { source, object }), files.quote(object)
     failure = failure or select(2, files.write(source, part.text))
     commands[i] = ("%s %s %s -x c -c %s -o %s"):format(
       compiler,

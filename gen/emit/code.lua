@@ -40,6 +40,19 @@ function Code:paragraph(fragment, holes)
   self:add("")
 end
 
+-- Defines a constant array, unless it would be empty. Gives its count and its name, for an initialiser.
+---@param type string
+---@param name string
+---@param items string[]
+---@return string
+function Code:array(type, name, items)
+  if #items == 0 then
+    return "0, NULL"
+  end
+  self:paragraph(("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(items, ",\n")))
+  return ("%d, %s"):format(#items, name)
+end
+
 -- A comment that no text can close, nest or turn into a trigraph.
 ---@param text string
 ---@return string

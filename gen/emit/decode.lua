@@ -1,5 +1,6 @@
 -- Emits decoders: one function for each variant, and the calls that are public.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local dispatch = require("gen.emit.dispatch")
 local emit_many = require("gen.emit.decode_many")
 local lists = require("gen.emit.lists")
@@ -106,7 +107,7 @@ local function decode_number(format, f, locals)
     return not f.word
         and ("%s; /* = %s */"):format(
           read:gsub("^%b()", ""),
-          Code.number(f.escape and f.escape.value or f.constant)
+          Code.number(assert(f.escape and f.escape.value or f.constant))
         )
       or nil
   elseif f.constant then
@@ -328,7 +329,7 @@ local function emit_variant(functions, variant)
       fits,
       fits
     )
-    body = steps.concat({ tell, numbers.take_order(functions, variant) }, body)
+    body = arrays.concat({ tell, numbers.take_order(functions, variant) }, body)
   end
   local check = variant.has_rival and {}
     or steps.availability(format, variant, "tml_reader_reject(in")
@@ -343,7 +344,7 @@ local function emit_variant(functions, variant)
     functions,
     function_name(variant),
     variant.unit,
-    steps.concat(locals.hoisted, clear_absent(format, variant), defaults, check, body)
+    arrays.concat(locals.hoisted, clear_absent(format, variant), defaults, check, body)
   )
 end
 

@@ -1,6 +1,7 @@
 -- Emits the part of a frame's decoder that chooses the record: it reads ahead to the tags, steps
 -- back, and hands the whole record to that record's own function.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local names = require("gen.names")
 local numbers = require("gen.emit.numbers")
 local steps = require("gen.emit.steps")
@@ -77,7 +78,7 @@ local function choose_record(functions, frame)
       )
     )
   end
-  return steps.concat(lines, { "default:\nbreak;\n}" }), tag
+  return arrays.concat(lines, { "default:\nbreak;\n}" }), tag
 end
 
 -- The probe's steps, with tests of variables in the place of tests of the record's members.
@@ -130,7 +131,7 @@ local function read_ahead(format, frame, choice)
       or value:gsub("^%b()", "") .. ";"
   end
   local lines = steps.walk(format, list, steps.after_gaps("tml_read_gap(in", read))
-  return steps.concat(locals.hoisted, lines)
+  return arrays.concat(locals.hoisted, lines)
 end
 
 -- Defines the test of whether a record that sets the byte order may be next, in a given order.
@@ -172,7 +173,7 @@ function dispatch.lines(functions, frame)
   local unknown = ("r->which = %s;"):format(names.constant(format, frame.variants[1].name))
   if #lines > 0 then
     local has_place = table.concat(lines):find("(in, place, ", 1, true)
-    lines = steps.concat(
+    lines = arrays.concat(
       { "const uint8_t *start = in->at;", has_place and "tml_place first_place = *place;" or nil },
       lines,
       steps.guard("TML_UNLIKELY(!tml_reader_ok(in))", { unknown, "return;" }),
@@ -180,7 +181,7 @@ function dispatch.lines(functions, frame)
     )
   end
   if frame.keeps_unknown then
-    return steps.concat(changes, lines, choice, { decode_call(functions, frame.variants[1]) })
+    return arrays.concat(changes, lines, choice, { decode_call(functions, frame.variants[1]) })
   end
   local cause = tag
       and ('"%s", "no record has the number #, or none with such a header", %s'):format(
@@ -188,7 +189,7 @@ function dispatch.lines(functions, frame)
         tag
       )
     or 'NULL, "no record fits", 0'
-  return steps.concat(changes, lines, choice, { unknown, ("tml_reader_reject(in, %s);"):format(cause) })
+  return arrays.concat(changes, lines, choice, { unknown, ("tml_reader_reject(in, %s);"):format(cause) })
 end
 
 return dispatch

@@ -1,5 +1,6 @@
 -- Emits encoders. A word, and a region's length, are reserved in their place and patched when known.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local lists = require("gen.emit.lists")
 local names = require("gen.names")
 local numbers = require("gen.emit.numbers")
@@ -269,7 +270,7 @@ local function patch_length(format, variant)
   end
   if high then
     local width = low.scalar.width
-    lines = steps.concat(
+    lines = arrays.concat(
       lines,
       steps.guard(steps.condition(format, high.terms), {
         patch_part(format, high, "length >> " .. width),
@@ -395,13 +396,13 @@ function encode.variant(functions, variant)
   )
   if variant.order then
     local limit = ('tml_writer_limit(out, "%s", %s, 1);'):format(variant.order.name, steps.value(variant.order))
-    body = steps.concat({ limit, numbers.take_order(functions, variant) }, body)
+    body = arrays.concat({ limit, numbers.take_order(functions, variant) }, body)
   end
   define(
     functions,
     function_name(variant),
     variant.unit,
-    steps.concat(locals.hoisted, steps.availability(format, variant, "tml_writer_reject(out"), body)
+    arrays.concat(locals.hoisted, steps.availability(format, variant, "tml_writer_reject(out"), body)
   )
 end
 

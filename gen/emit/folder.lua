@@ -1,5 +1,5 @@
 -- Everything that is generated for a format, as a folder that builds against the runtime.
-local concat = require("gen.emit.steps").concat
+local arrays = require("gen.arrays")
 
 ---@class OutputFile
 ---@field name string
@@ -22,7 +22,7 @@ local function emit_folder(format, is_internal)
       { name = format.name .. "_tool.c", text = require("gen.emit.tool")(format) }
     )
   end
-  return concat(
+  return arrays.concat(
     outputs,
     format.tracer and require("gen.tracer.emit")(format) or {},
     format.kinds and require("gen.kinds.emit")(format) or {}

@@ -1,5 +1,6 @@
 -- Emits the functions that decode, step through and encode the lists of one unit.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local names = require("gen.names")
 local sizes = require("gen.sizes")
 local steps = require("gen.emit.steps")
@@ -120,7 +121,7 @@ end
 local function decoders_of(functions, unit)
   local found = {}
   for _, suffix in
-    ipairs(steps.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil }))
+    ipairs(arrays.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil }))
   do
     table.insert(found, {
       suffix = suffix,

@@ -111,7 +111,7 @@ local function show_of(f)
   local scalar = f.scalar or f.unit and f.unit.scalar
   return scalar
       and scalar.class == "unsigned"
-      and (f.holds == "address" or f.holds == "memory" or f.name == "spare")
+      and (f.holds == "address" or f.holds == "memory")
       and "HEX"
     or nil
 end
@@ -207,7 +207,7 @@ end
 ---@return string
 local function layout_row(reflection, variant)
   local unit = variant.unit
-  if variant.is_unknown and not unit.keeps_unknown then
+  if variant.is_rejected then
     return "{.name = NULL},"
   end
   local nest, rows = { type = names.unit_type(reflection.format, unit), path = "", prefix = "" }, {}

@@ -258,7 +258,7 @@ end
 function Functions:define(result, name, parameters, lines)
   local body, kept, unused, uses = table.concat(lines, "\n"), {}, {}, self.uses[name] or {}
   local skeleton = " " .. body:gsub("[^\n]+", Code.skeleton)
-  for i, parameter in ipairs(steps.concat(parameters, { PLACE })) do
+  for i, parameter in ipairs(arrays.concat(parameters, { PLACE })) do
     local variable, key = parameter:match("[%w_]+$"), parameter == PLACE and "place" or i
     local is_used = skeleton:find("[^%w_.>]" .. variable .. "[^%w_]") ~= nil
     uses[key] = uses[key] or is_used

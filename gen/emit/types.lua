@@ -79,7 +79,7 @@ end
 ---@param variant Variant
 ---@return boolean
 local function has_struct(variant)
-  return #variant.members > 0 and (not variant.is_unknown or variant.unit.keeps_unknown or false)
+  return #variant.members > 0 and not variant.is_rejected
 end
 
 -- The wire numbers of a frame's records, for the tags that are `exported`.
@@ -111,10 +111,7 @@ local function emit_frame(code, format, frame)
   local holes = { type = names.unit_type(format, frame) }
   code:add("typedef enum ${type}_which {", holes)
   for _, variant in ipairs(frame.variants) do
-    local doc = variant.is_unknown
-        and not frame.keeps_unknown
-        and "No record: what a zeroed struct is."
-      or assert(variant.doc)
+    local doc = variant.is_rejected and "No record: what a zeroed struct is." or assert(variant.doc)
     code:add(
       Code.comment(
         #variant.terms > 0 and ("%s Only if %s."):format(doc, words.terms(variant.terms)) or doc

@@ -54,7 +54,7 @@ end
 function unpack.declare(code, format)
   if unpack.name(format) then
     code:paragraph("/* This serves tml_meaning. */\nstruct tml_unpacked;\n" .. SIGNATURE .. ";", {
-      name = unpack.name(format),
+      name = assert(unpack.name(format)),
     })
   end
 end
@@ -70,7 +70,7 @@ function unpack.define(code, format, call, flatten)
   local params = names.public(format, "params")
   code:paragraph(DEFINITION, {
     flatten = flatten,
-    signature = Code.fill(SIGNATURE, { name = unpack.name(format) }),
+    signature = Code.fill(SIGNATURE, { name = assert(unpack.name(format)) }),
     params = call:find("[( ]params[,)]")
         and ("const %s *params = (const %s *)any_params;"):format(params, params)
       or "(void)any_params;",

@@ -3,6 +3,7 @@
 -- Each row gives a function. It returns false at once for an event that is not its business, then
 -- refuses with a fault whatever its record could not give back, and only then fills the record.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local c = require("gen.kinds.c")
 local equation = require("gen.kinds.equation")
 local member = require("gen.kinds.member")
@@ -207,8 +208,8 @@ local function lower_attributes(l, one, path)
     lower_equation(l, item, ("%s[%d].value"):format(path, i - 1))
   end
   local if_given = one.optional and path .. "[0].name" or ""
-  l.refusals = steps.concat(refusals, steps.guard(if_given, l.refusals))
-  l.stores = steps.concat(stores, steps.guard(if_given, l.stores))
+  l.refusals = arrays.concat(refusals, steps.guard(if_given, l.refusals))
+  l.stores = arrays.concat(stores, steps.guard(if_given, l.stores))
 end
 
 function lower_equation(l, one, path)
@@ -291,7 +292,7 @@ local function row_body(code, format, row, defined)
       "out->references[out->reference_count++] = (tml_reference){\n" .. reference .. ",\n};"
     )
   end
-  return steps.concat(
+  return arrays.concat(
     l.locals,
     { ("if (%s)\nreturn false;"):format(table.concat(l.misses, " || ")) },
     l.refusals,
@@ -342,7 +343,7 @@ local function emit_lower(code, format)
     add_arm(by_kind, c.constant(kinds, kind.name), rows, calls)
   end
   for _, way in ipairs({ { "origin", by_origin }, { "kind", by_kind } }) do
-    local lines = steps.concat(
+    local lines = arrays.concat(
       { ("switch (e->%s) {"):format(way[1]) },
       way[2],
       { "default:\nreturn false;\n}" }

@@ -1,12 +1,12 @@
 -- Emits the Check tests of a format's events. Each lowers an event, and expects to lift the same.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local c = require("gen.kinds.c")
 local cases = require("gen.kinds.cases")
 local member = require("gen.kinds.member")
 local names = require("gen.names")
 local program = require("gen.kinds.test_program")
 local scalars = require("gen.scalars")
-local steps = require("gen.emit.steps")
 local terms = require("gen.terms")
 
 local PURPOSE = "Check tests. In each version, events are lowered, encoded, decoded and lifted: a "
@@ -385,7 +385,7 @@ local function emit_tests(format)
     end
   end
   emit_choice_check(code, kinds)
-  holes.samples = table.concat(steps.concat(samples.plain, samples.edges), "\n")
+  holes.samples = table.concat(arrays.concat(samples.plain, samples.edges), "\n")
   holes.row_count, holes.changes = tostring(#samples.plain), table.concat(changes, ", ")
   holes.additions, holes.labels = table.concat(additions, "\n"), label_tests(kinds)
   code:add(program.AFTER, holes)

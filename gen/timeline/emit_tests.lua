@@ -16,7 +16,7 @@ local function add_sources(lines, named, is_argument)
   for _, operand in ipairs(named.source) do
     local entries = operand.table and operand.table.source
     local part = operand.of_entry and (operand.of_entry.leaf or { name = "" }) or entries and entries.value
-    table.insert(lines, ("{%s, %s, TML_FROM_%s, %s, %s, %s, %s},"):format(
+    table.insert(lines, ("{%s, %s, TML_FROM_%s, %s, %s, %s, %s}"):format(
       Code.string(is_argument and named.name or targets.c_member(named.name)),
       is_argument,
       operand.from:upper(),
@@ -26,20 +26,6 @@ local function add_sources(lines, named, is_argument)
       string_or_null(part and part.name)
     ))
   end
-end
-
--- Defines an array, and returns its count and its name for an initialiser.
----@param code Code
----@param type string
----@param name string
----@param lines string[]
----@return string
-local function counted(code, type, name, lines)
-  if #lines == 0 then
-    return "0, NULL"
-  end
-  code:paragraph(("static const %s %s[] = {\n%s\n};"):format(type, name, table.concat(lines, "\n")))
-  return ("%d, %s"):format(#lines, name)
 end
 
 ---@param code Code
@@ -55,17 +41,17 @@ local function stated_record(code, meaning, sample)
         add_sources(lines, named, list == 2)
       end
     end
-    table.insert(lines, "{NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL},")
-    counted(code, "tml_stated_source", name, lines)
-    rows[i] = ("{%s, %s},"):format(targets.c_kind(row.target), name)
+    table.insert(lines, "{NULL, false, TML_FROM_FIELD, NULL, 0, NULL, NULL}")
+    code:array("tml_stated_source", name, lines)
+    rows[i] = ("{%s, %s}"):format(targets.c_kind(row.target), name)
   end
   for i, effect in ipairs(meaning.effects) do
-    effects[i] = ('{"%s", %s, "%s"},'):format(effect.leaf.name, targets.C_CHANGES[effect.how], effect.running.name)
+    effects[i] = ('{"%s", %s, "%s"}'):format(effect.leaf.name, targets.C_CHANGES[effect.how], effect.running.name)
   end
-  return ("{%s, %s, %s},"):format(
+  return ("{%s, %s, %s}"):format(
     sample,
-    counted(code, "tml_stated_row", "stated_rows_of_" .. id, rows),
-    counted(code, "tml_stated_effect", "stated_effects_of_" .. id, effects)
+    code:array("tml_stated_row", "stated_rows_of_" .. id, rows),
+    code:array("tml_stated_effect", "stated_effects_of_" .. id, effects)
   )
 end
 
@@ -87,10 +73,12 @@ local function emit_row_tests(code, format, sample_of)
       records[#records + 1] = sample and stated_record(code, meaning, sample) or nil
     end
   end
-  return #records == 0 and "" or ("\ntml_add_row_tests(suite, &%s, stated_records, %s);"):format(
-    names.public(format, "meaning"),
-    counted(code, "tml_stated_record", "stated_records", records):match("%d+")
-  )
+  if #records == 0 then
+    return ""
+  end
+  code:array("tml_stated_record", "stated_records", records)
+  local meaning = names.public(format, "meaning")
+  return ("\ntml_add_row_tests(suite, &%s, stated_records, %d);"):format(meaning, #records)
 end
 
 return emit_row_tests

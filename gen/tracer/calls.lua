@@ -1,6 +1,6 @@
 -- Emits a format's emit calls. The function copes with anything. A record of plain numbers also gets
 -- an inline short cut, which stores them straight into the buffer after one bounds check.
-local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local direct = require("gen.tracer.direct")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
@@ -84,7 +84,7 @@ local function prepare(self, variant)
       )
   end
   table.insert(first, "start_packet(tracer);")
-  return steps.concat(
+  return arrays.concat(
     self.format.packet and steps.guard("tml_tracer_needs_packet(&tracer->base)", first) or {},
     checks
   )
@@ -104,7 +104,7 @@ local function write_directly(self, variant, after)
       table.insert(lines, ("uint32_t %s = %s;"):format(direct.id_of(f), id))
     end
   end
-  return steps.concat(lines, direct.write(self, variant, direct.parameters(self), after))
+  return arrays.concat(lines, direct.write(self, variant, direct.parameters(self), after))
 end
 
 -- Ids come last, since whether one is present may depend on the other fields.
@@ -122,7 +122,7 @@ local function write_struct(self, variant, after)
   local extensions = variant.extensions
   once[#once + 1] = extensions and ("%s = %d;"):format(steps.value(extensions), extensions.max)
   local done = steps.guard("tml_tracer_ok(&tracer->base)", after)
-  return once, steps.concat(deltas, ids, { values.write(self, variant) }, done)
+  return once, arrays.concat(deltas, ids, { values.write(self, variant) }, done)
 end
 
 ---@param self Plan
@@ -130,7 +130,8 @@ end
 ---@return string
 local function careful_body(self, variant)
   local may_start_over = self.format.packet ~= nil
-  local after = steps.concat(advance_totals(self, variant, direct.leading_delta(self, variant)), { self.format.packet and PUBLISH })
+  local after = advance_totals(self, variant, direct.leading_delta(self, variant))
+  after[#after + 1] = self.format.packet and PUBLISH
   local once, each_try = {}, plan.is_direct(self, variant) and write_directly(self, variant, after)
   if not each_try then
     once, each_try = write_struct(self, variant, after)
@@ -139,14 +140,14 @@ local function careful_body(self, variant)
     may_start_over = may_start_over or self.tables[f.index] ~= nil
   end
   local again = self.format.packet and "tml_tracer_start_over" or "tml_tracer_start_afresh"
-  each_try = steps.concat(prepare(self, variant), each_try)
+  each_try = arrays.concat(prepare(self, variant), each_try)
   return table.concat(
-    steps.concat(
+    arrays.concat(
       { "if (!tml_tracer_enter(&tracer->base))\nreturn TML_INVALID;" },
       read_totals(self, variant),
       once,
       may_start_over
-          and steps.concat({ "do {" }, each_try, { ("} while (%s(&tracer->base));"):format(again) })
+          and arrays.concat({ "do {" }, each_try, { ("} while (%s(&tracer->base));"):format(again) })
         or each_try,
       { "return tml_tracer_leave(&tracer->base);" }
     ),
@@ -213,7 +214,7 @@ function calls.add_short_cut(code, self, variant)
     parameters = parameters,
     size = plan.plain_size(self, variant),
     fall_back = fall_back,
-    body = table.concat(steps.concat(look_up(self, variant, fall_back), stores, advance_totals(self, variant)), "\n"),
+    body = table.concat(arrays.concat(look_up(self, variant, fall_back), stores, advance_totals(self, variant)), "\n"),
     commit = self.format.packet and "tml_tracer_commit_to_packet" or "tml_tracer_commit",
   }
   code:add(

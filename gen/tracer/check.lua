@@ -204,11 +204,13 @@ end
 ---@param report Report
 local function check_options(self, report)
   local format, timeline = self.format, self.format.timeline
-  local first = format.header.prefix:byte() or 0
-  if format.packet and (first == 0 or format.header.prefix:sub(1, 1) == "\255" and #format.header.prefix < 2 or format.header.prefix:sub(1, 2) == "\255S") then
+  local prefix = format.header.prefix
+  local is_like_a_mark = prefix == "\255" or prefix:find("^\255S")
+  if format.packet and ((prefix:byte() or 0) == 0 or is_like_a_mark) then
     report:add(
       format.at,
-      "packets are known by the header's prefix, which cannot be empty, start with a zero byte or look like a ring's mark",
+      "packets are known by the header's prefix, which cannot be empty, start with a zero byte "
+        .. "or look like a ring's mark",
       'add header = { prefix = "MAGIC" }'
     )
   elseif self.hooked_clock and not self.clock then

@@ -1,5 +1,6 @@
 -- Emits a tracer's own copies of the encoders that it needs, so that it links none of the codec.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local encode = require("gen.emit.encode")
 local lists = require("gen.emit.lists")
 local names = require("gen.names")
@@ -124,7 +125,7 @@ local function add_encoders(functions, self)
   for _, traced in ipairs(plan.used_tables(self)) do
     table.insert(variants, traced.source.record)
   end
-  table.move(self.records, 1, #self.records, #variants + 1, variants)
+  arrays.append(variants, self.records)
   local own = {}
   for _, variant in ipairs(variants) do
     if plan.has_own_encoder(self, variant) and not plan.is_direct(self, variant) then

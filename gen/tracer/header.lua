@@ -188,7 +188,9 @@ local function add_reader(code, self, holes)
   holes.open_parameters = "tml_source *source, uint32_t assumed_version, tml_error *error"
   holes.union = #arms > 0 and "union {\n" .. table.concat(arms) .. "};\n" or ""
   local common = table.concat(members_for(self, plan.common(self)), "\n")
-  holes.common = common ~= "" and "/* Common fields, which are 0 in a record that lacks them. */\n" .. common .. "\n" or ""
+  holes.common = common ~= ""
+      and "/* Common fields, which are 0 in a record that lacks them. */\n" .. common .. "\n"
+    or ""
   holes.stream = self.format.packet and "uint32_t stream; /* Which tracer wrote it. */\n" or ""
   holes.members = Code.fill(
     self.format.packet and "tml_merger base; /* Says what was lost. */\n"

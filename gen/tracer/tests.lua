@@ -11,20 +11,6 @@ local function slot(type, member)
   return ("TML_SLOT(%s, %s)"):format(type, member)
 end
 
--- Defines an array, and gives its count and its name for an initialiser.
----@param code Code
----@param type string
----@param name string
----@param rows string[]
----@return string
-local function add_array(code, type, name, rows)
-  if #rows == 0 then
-    return "0, NULL"
-  end
-  code:paragraph(("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(rows, ",\n")))
-  return ("%d, %s"):format(#rows, name)
-end
-
 -- Whether the tests can compare a common field's two copies as plain bytes.
 ---@param self Plan
 ---@param f Field
@@ -64,7 +50,7 @@ local function add_arguments(code, self, name, fields, seen)
     end
     rows[i] = "{" .. table.concat(parts, ", ") .. "}"
   end
-  return "{" .. add_array(code, "tml_argument", name, rows) .. "}"
+  return "{" .. code:array("tml_argument", name, rows) .. "}"
 end
 
 ---@param code Code
@@ -76,7 +62,8 @@ local function add_tables(code, self, samples)
   for i, traced in ipairs(plan.used_tables(self)) do
     local source, seen = traced.source, { type = traced.item_type, owner = "" }
     code:paragraph(
-      "static const tml_traced_table table_of_${name} = {\n${sample}, ${key}, ${value}, ${max_id}, ${items}, ${item},\n};",
+      "static const tml_traced_table table_of_${name} = {\n"
+        .. "${sample}, ${key}, ${value}, ${max_id}, ${items}, ${item},\n};",
       {
         name = source.name,
         sample = samples[source.record],
@@ -89,7 +76,7 @@ local function add_tables(code, self, samples)
     )
     rows[i] = "&table_of_" .. source.name
   end
-  return add_array(code, "tml_traced_table *const", "traced_tables", rows)
+  return code:array("tml_traced_table *const", "traced_tables", rows)
 end
 
 -- What a call is passed from the resolved record `r`.
@@ -139,11 +126,11 @@ local function add_calls(code, self, samples)
       table.insert(rows, ("{%s, %s, %d, %s, %s}"):format(samples[variant], arguments, call.taken, topic, holes.adapter))
     end
   end
-  return add_array(code, "tml_emit_call", "emit_calls", rows)
+  return code:array("tml_emit_call", "emit_calls", rows)
 end
 
-local ADAPTERS = [[
-  static tml_status tested_open(void *tracer, const tml_tracer_setup *setup, const tml_tracer_options *options, const void *params) {
+local ADAPTERS = "static tml_status tested_open(void *tracer, const tml_tracer_setup *setup, "
+  .. [[const tml_tracer_options *options, const void *params) {
     ${header}
     if (options)
       return ${tracer}_open_with(tracer, setup, options${fields});

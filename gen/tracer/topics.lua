@@ -12,6 +12,8 @@ function topics.add_switches(code, self)
   end
   local holes = plan.holes(self)
   holes.all = names.constant(self.format, "topics")
+  holes.on = names.constant(self.format, "tracer_is_on")
+  holes.switched_on = "~TML_LOAD_TOPICS((tracer)->topics_off)"
   for i, topic in ipairs(self.topics) do
     code:add(("#define %s UINT32_C(0x%x)"):format(names.constant(self.format, "topic", topic), 1 << i - 1))
   end
@@ -30,9 +32,9 @@ function topics.add_switches(code, self)
 
     /* The emit call of a record with a topic is a macro, which tests this first. If it is false, no */
     /* other argument is evaluated. If not, `tracer` is evaluated twice. */
-    #define ${on}(tracer, topics) (((${all}) & (topics)) && (~TML_LOAD_TOPICS((tracer)->topics_off) & (${all}) & (topics)))
+    #define ${on}(tracer, topics) (((${all}) & (topics)) && (${switched_on} & (${all}) & (topics)))
   ]],
-    setmetatable({ on = names.constant(self.format, "tracer_is_on") }, { __index = holes })
+    holes
   )
 end
 

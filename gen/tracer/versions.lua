@@ -14,7 +14,8 @@ function versions.add_setting(code, self)
   end
   code:paragraph(
     [[
-    /* A call whose record this version lacks is warned of. If `setup.version` is an older one, define this as that. 0 warns of nothing. */
+    /* A call whose record this version lacks is warned of. 0 warns of nothing. */
+    /* If `setup.version` is an older one, define this as that. */
     #ifndef ${setting}
     #define ${setting} ${newest}
     #endif

@@ -45,8 +45,8 @@ tml_status tml_jobs_tracer_flush(tml_jobs_tracer *tracer);
 /* Flushes, and frees the tables. Returns the first failure since the tracer was opened. */
 TML_MUST_USE tml_status tml_jobs_tracer_close(tml_jobs_tracer *tracer);
 
-/* A call whose record this version lacks is warned of. If `setup.version` is an older one, define
- * this as that. 0 warns of nothing. */
+/* A call whose record this version lacks is warned of. 0 warns of nothing. */
+/* If `setup.version` is an older one, define this as that. */
 #ifndef TML_JOBS_TRACER_VERSION
 #define TML_JOBS_TRACER_VERSION 2
 #endif

@@ -4,7 +4,7 @@
 source tests/support/script.sh
 # shellcheck source=tests/support/pages.sh
 source tests/support/pages.sh
-everything=$root/tests/generated_tests/everything.lua
+everything=$root/tests/generated_tests/specs/everything.lua
 read -ra check_flags <<<"$(pkg-config --cflags --libs check)"
 
 # compile FLAG...: makes the program `tests` from the folder `t`.
@@ -49,7 +49,7 @@ test_the_tracers_of_random_specs_pass() {
 
 # planted FILE EDIT SAID
 planted() {
-  "$generate" "$root/tests/generated_tests/shop.lua" -o t
+  "$generate" "$root/tests/generated_tests/specs/shop.lua" -o t
   cp "t/$1" sound
   sed -i "$2" "t/$1"
   exits 1 cmp -s sound "t/$1"
@@ -71,7 +71,7 @@ stored_trace() {
 
 test_a_stored_trace_outlives_a_mistake_in_the_spec() {
   stored_trace
-  tests_of "$root/tests/generated_tests/shop.lua"
+  tests_of "$root/tests/generated_tests/specs/shop.lua"
   exits 1 ./tests traces
   said 'traces/monday.dump: cannot open' '--record writes it'
   ./tests --record traces
@@ -81,7 +81,7 @@ test_a_stored_trace_outlives_a_mistake_in_the_spec() {
 
   local mistake
   for mistake in 's/u16/u16be/' 's/{ "till", u8 }, { "item", u8 }/{ "item", u8 }, { "till", u8 }/'; do
-    sed "$mistake" "$root/tests/generated_tests/shop.lua" >mistaken.lua
+    sed "$mistake" "$root/tests/generated_tests/specs/shop.lua" >mistaken.lua
     tests_of mistaken.lua
     ./tests
     exits 1 ./tests traces
@@ -90,7 +90,7 @@ test_a_stored_trace_outlives_a_mistake_in_the_spec() {
 }
 
 test_a_folder_that_cannot_be_tested_is_refused() {
-  tests_of "$root/tests/generated_tests/shop.lua"
+  tests_of "$root/tests/generated_tests/specs/shop.lua"
   exits 2 ./tests --record
   exits 1 ./tests missing
   said 'missing: No such file'
@@ -105,7 +105,7 @@ test_a_folder_that_cannot_be_tested_is_refused() {
 
 # A `main` stands in for libFuzzer, which only clang has.
 test_the_entry_point_for_a_fuzzer_aborts_on_a_broken_law() {
-  "$generate" "$root/tests/generated_tests/shop.lua" -o t
+  "$generate" "$root/tests/generated_tests/specs/shop.lua" -o t
   cat >t/driver.c <<'END'
 #include <stddef.h>
 #include <stdint.h>
