@@ -232,18 +232,39 @@ local function effects_of(self, meaning)
   return array(self, "tml_effect", "effects_of_" .. names.snake(meaning.variant.name), items)
 end
 
----@param self MeaningEmitter
+local EXTENTS = { start = true, stop = true, duration = true }
+
 ---@param meaning RecordMeaning
 ---@return boolean
-local function only_ticks(self, meaning)
-  local variant, effect, clock = meaning.variant, meaning.effects[1], self.timeline.clock
-  if #meaning.effects ~= 1 or not clock or effect.running ~= clock.ticks then
-    return false
+local function has_extents(meaning)
+  for _, row in ipairs(meaning.rows) do
+    for _, member in ipairs(row.members) do
+      if EXTENTS[member.name] then
+        return true
+      end
+    end
   end
-  return #effect.leaf.field.terms == 0
-    and effect.leaf.field.variant == variant
-    and not (meaning.inner or variant.defines or variant.resets or variant.span)
-    and not (variant.is_filler or variant.is_unknown or effect.running.role)
+  return false
+end
+
+-- The index of the effect on the clock, if the record is a plain event: see `tick` in meaning.h.
+---@param self MeaningEmitter
+---@param meaning RecordMeaning
+---@return integer?
+local function tick_of(self, meaning)
+  local variant, clock, found = meaning.variant, self.timeline.clock, nil
+  local does_more = meaning.inner or variant.defines or variant.resets or variant.span
+  if not clock or does_more or variant.is_filler or variant.is_unknown or has_extents(meaning) then
+    return nil
+  end
+  for i, effect in ipairs(meaning.effects) do
+    local f, is_tick = effect.leaf.field, effect.running == clock.ticks
+    if effect.running.role or is_tick and (found or #f.terms > 0 or f.variant ~= variant) then
+      return nil
+    end
+    found = is_tick and i - 1 or found
+  end
+  return found
 end
 
 -- Defines the parts of a record's meaning, and returns its initialiser.
@@ -273,6 +294,7 @@ local function meaning_of(self, variant)
     pointer_to(self, unit, meaning.inner and source_of(self, meaning.inner), id .. "_inner")
   self.code:add("")
   local effect_count, effects = effects_of(self, meaning)
+  local tick = tick_of(self, meaning)
   local use_count, use_array = array(self, "tml_operand", "uses_of_" .. id, uses)
   local field_count, fields = members_of(self, variant, meaning.shown, "shown_of_" .. id)
   local row_count, row_array = array(self, "tml_row", "rows_of_" .. id, rows)
@@ -294,7 +316,8 @@ local function meaning_of(self, variant)
     { "resets", variant.resets },
     { "continues", variant.continues },
     { "is_filler", variant.is_filler },
-    { "only_ticks", #uses == 0 and only_ticks(self, meaning) },
+    { "has_extents", has_extents(meaning) },
+    { "tick", tick and ("&%s[%d]"):format(effects, tick) },
   })
 end
 

@@ -333,16 +333,16 @@ static const tml_record_meaning meanings_of_record[] = {
       .value = &operand_stack_entry},
   {.name = "Queue", .plain_size = 5, .effect_count = 1, .effects = effects_of_queue,
       .use_count = 2, .uses = uses_of_queue, .field_count = 4, .fields = shown_of_queue,
-      .row_count = 1, .rows = rows_of_queue},
+      .row_count = 1, .rows = rows_of_queue, .tick = &effects_of_queue[0]},
   {.name = "Start", .plain_size = 5, .effect_count = 1, .effects = effects_of_start,
       .field_count = 3, .fields = shown_of_start, .row_count = 2, .rows = rows_of_start,
-      .only_ticks = true},
+      .tick = &effects_of_start[0]},
   {.name = "Finish", .plain_size = 6, .effect_count = 1, .effects = effects_of_finish,
       .field_count = 3, .fields = args_2_of_finish, .row_count = 2, .rows = rows_of_finish,
-      .only_ticks = true},
+      .tick = &effects_of_finish[0]},
   {.name = "Preempt", .plain_size = 7, .effect_count = 1, .effects = effects_of_preempt,
       .use_count = 1, .uses = uses_of_preempt, .field_count = 2, .fields = shown_of_preempt,
-      .row_count = 2, .rows = rows_of_preempt},
+      .row_count = 2, .rows = rows_of_preempt, .tick = &effects_of_preempt[0]},
 };
 
 static const tml_operand operand_clock_rate = {.from = TML_FROM_NUMBER, .number = 0x3b9aca00};

@@ -198,7 +198,8 @@ static const tml_row rows_of_packet[] = {
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "Packet", .plain_size = 6, .effect_count = 2, .effects = effects_of_packet,
-      .field_count = 5, .fields = shown_of_packet, .row_count = 1, .rows = rows_of_packet},
+      .field_count = 5, .fields = shown_of_packet, .row_count = 1, .rows = rows_of_packet,
+      .tick = &effects_of_packet[1]},
 };
 
 static const tml_condition when_2 = {TML_IS, true, TML_SLOT(tml_pcap_params, variant), 1,

@@ -217,7 +217,7 @@ static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "Function", .plain_size = 8, .effect_count = 1, .effects = effects_of_function,
       .use_count = 1, .uses = uses_of_function, .field_count = 5, .fields = shown_of_function,
-      .row_count = 2, .rows = rows_of_function},
+      .row_count = 2, .rows = rows_of_function, .tick = &effects_of_function[0]},
   {.name = "Argument", .plain_size = 8, .field_count = 1, .fields = shown_of_argument,
       .continues = true},
 };

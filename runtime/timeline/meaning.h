@@ -128,11 +128,12 @@ struct tml_record_meaning {
   /* Before its other effects, and after one on `scope`, it empties the tables and running values
    * that are `is_scoped`. In a format with no scope it empties all of them. */
   bool resets;
-  bool continues; /* It belongs to the record before it, and its `fields` are that one's args. */
-  bool is_filler; /* Padding, or a mark: it says nothing about the traced program. */
-  /* It is an event that holds no id, and all that it does is its one effect, which is on the clock
-   * and has no condition. */
-  bool only_ticks;
+  bool continues;   /* It belongs to the record before it, and its `fields` are that one's args. */
+  bool is_filler;   /* Padding, or a mark: it says nothing about the traced program. */
+  bool has_extents; /* A row has times besides the record's. */
+  /* For a plain event, which has no extents and does nothing but change running values that have
+   * no role: its one effect on the clock, which has no condition. */
+  const tml_effect *tick;
 };
 
 typedef struct tml_running_meaning {
@@ -140,7 +141,7 @@ typedef struct tml_running_meaning {
   uint64_t initial;
   bool is_scoped;
   bool is_signed; /* A signed field changes it. */
-  bool is_shown; /* Among the `fields` of each timed record. */
+  bool is_shown;  /* Among the `fields` of each timed record. */
 } tml_running_meaning;
 
 typedef struct tml_table_meaning {

@@ -26,14 +26,15 @@ TEST(each_scope_has_its_own_time_and_tables) {
 }
 
 TEST(ids_resolve_through_tables_as_those_are_at_the_time) {
-  ASSERT_PRINTS("sampler", "ours events in | sed -E 's/ (file|line|cost)=[^ ]*//g'",
-                "0.010000000 Sample tid=8 stack=[{ func=\"secret_main\" }]\n"
-                "0.020000000 Raw tid=8 pcs=[0x401000,0x401064]\n"
-                "0.020000000 Forget\n"
-                "0.030000000 Sample tid=7 stack=[{ func=\"secret_work\" },{ func=\"secret_main\" }]\n"
-                "0.040000000 Sample tid=7 stack=[{ func=\"secret_rest\" },{ func=\"secret_main\" }]\n"
-                "0.050000000 Sample tid=7 stack=[{ func=\"secret_exit\" }]\n"
-                "0.060000000 Sample tid=7 stack=[]\n");
+  ASSERT_PRINTS(
+      "sampler", "ours events in | sed -E 's/ (file|line|cost)=[^ ]*//g'",
+      "0.010000000 Sample tid=8 stack=[{ func=\"secret_main\" }]\n"
+      "0.020000000 Raw tid=8 pcs=[0x401000,0x401064]\n"
+      "0.020000000 Forget\n"
+      "0.030000000 Sample tid=7 stack=[{ func=\"secret_work\" },{ func=\"secret_main\" }]\n"
+      "0.040000000 Sample tid=7 stack=[{ func=\"secret_rest\" },{ func=\"secret_main\" }]\n"
+      "0.050000000 Sample tid=7 stack=[{ func=\"secret_exit\" }]\n"
+      "0.060000000 Sample tid=7 stack=[]\n");
 }
 
 TEST(json_lines_hold_names_lists_and_escapes) {
@@ -54,7 +55,8 @@ TEST(json_lines_hold_names_lists_and_escapes) {
 TEST(a_name_of_the_spec_is_escaped_where_it_must_be) {
   ASSERT_PRINTS("meter", "ours events in --json | sed -n 1p",
                 "{\"time_ns\":100900000000,\"record\":\"Reading\",\"fields\":{\"volts\":3.3,"
-                "\"\\\"\xc2\xb0" "C\\\"\":-4,\"grid\":[[1,2],[3,4]]}}\n");
+                "\"\\\"\xc2\xb0"
+                "C\\\"\":-4,\"grid\":[[1,2],[3,4]]}}\n");
 }
 
 TEST(a_window_counts_from_the_first_event) {
@@ -118,11 +120,13 @@ TEST(a_time_that_does_not_fit_is_refused) {
 /* The decoder keeps the events of a packet once it has seen one as long. A Sync takes 8 bytes, a
  * Page 5 and then 2 for each Drop, so the Take starts at 5 + 8 + 3 * 205 + 5 + 20. */
 #define MANY_PAGES                                                                                 \
-  "drops() { yes '\tDrop dt=3' | head -$1; true; }; page() { echo Page cpu=0 number=$1; drops $2; }; " \
+  "drops() { yes '\tDrop dt=3' | head -$1; true; }; page() { echo Page cpu=0 number=$1; drops "    \
+  "$2; }; "                                                                                        \
   "assemble 'Sync cpu=0 now=0' \"$(page 0 100; page 1 100; page 2 100; page 3 10)\" "
 
 TEST(events_that_the_decoder_kept_have_their_times_and_offsets) {
-  ASSERT_PRINTS("cores", MANY_PAGES "\"$(page 4 900)\" >in; ours check in; ours events in | tail -1",
+  ASSERT_PRINTS("cores",
+                MANY_PAGES "\"$(page 4 900)\" >in; ours check in; ours events in | tail -1",
                 "ok: 1211 events\n0.004630000 [cpu=0] Drop\n");
   ASSERT_SAYS("cores", MANY_PAGES "'\tTake dt=0 lock=4' | ours check -", 1, "offset 653");
 }

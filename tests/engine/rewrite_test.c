@@ -47,8 +47,9 @@ TEST(redaction_reaches_the_header_and_spares_labels) {
 }
 
 TEST(redaction_drops_unknown_records) {
-  ASSERT_SAYS("sampler", "printf '\\11\\6secret' >>in; ours redact in -o out && ! grep -a secret out",
-              0, "of unknown kinds were removed");
+  ASSERT_SAYS("sampler",
+              "printf '\\11\\6secret' >>in; ours redact in -o out && ! grep -a secret out", 0,
+              "of unknown kinds were removed");
 }
 
 TEST(a_repair_stands_in_for_a_lost_entry) {

@@ -31,7 +31,7 @@ static tml_status check_file(tml_walk *walk, void *context) {
       break;
     }
     count += tml_walk_is_event(walk);
-    count += tml_walk_fast_forward(walk);
+    count += walk->meaning->tick ? tml_walk_fast_forward(walk) : 0;
   }
   *(uint64_t *)context += count;
   return status;

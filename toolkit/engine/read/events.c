@@ -65,7 +65,7 @@ static tml_status survey_file(tml_walk *walk, void *context) {
     self->is_in_order &= at.time >= last;
     if (!self->is_windowed && !self->is_in_order)
       break;
-    if (!self->is_windowed && walk->is_timed && tml_walk_fast_forward(walk))
+    if (!self->is_windowed && walk->meaning->tick && tml_walk_fast_forward(walk))
       self->is_in_order &= tml_walk_time(walk, &at.time);
     if (!self->is_windowed || at.time == NO_TIME)
       continue;

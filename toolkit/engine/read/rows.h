@@ -28,7 +28,7 @@ bool tml_rows_are_timely(const tml_walk *walk);
 /* Whether each time that the current record gives can be counted in nanoseconds. */
 static inline bool tml_walk_is_timely(const tml_walk *walk) {
   return (!walk->is_timed || tml_ticks_fit(&walk->scale, tml_walk_ticks(walk))) &&
-         (!walk->traits.has_extents || tml_rows_are_timely(walk));
+         (!walk->meaning->has_extents || tml_rows_are_timely(walk));
 }
 
 /* Set `collector`, and zero the rest. */

@@ -82,7 +82,8 @@ static void show_real(tml_sink *out, tml_datum value) {
 static void show_value(const tml_shower *shower, tml_datum value);
 static void show_operand(const tml_shower *shower, const tml_operand *operand, const void *record);
 
-/* A group is its fields, or the bare value of one that is shown as "[]". A frame's record has its name too, as a line of `events` has. */
+/* A group is its fields, or the bare value of one that is shown as "[]". A frame's record has its
+ * name too, as a line of `events` has. */
 static void show_item(const tml_shower *shower, const tml_type *type,
                       const tml_record_meaning *meaning, const void *item) {
   const char *name = meaning->name ? meaning->name : tml_layout_of(type, item)->name;

@@ -98,28 +98,59 @@ tml_status tml_walk_read_slowly(tml_walk *walk) {
   return status;
 }
 
-size_t tml_walk_pass_ticks(tml_walk *walk) {
-  if (walk->open_levels != 1 || walk->traits.has_extents || walk->watched & walk->own_time ||
-      !tml_walk_has_time(walk))
-    return 0;
-  const tml_type *type = walk->room.type;
-  const tml_record_meaning *meanings = walk->levels->inner->items;
-  const uint8_t *item = (const uint8_t *)walk->room.items + walk->unpacked * type->size;
+/* Applies the effects that are not on the clock, unless the walk must notice one of them. */
+static bool take_other_effects(tml_walk *walk, const tml_record_meaning *meaning,
+                               const void *record) {
+  const tml_effect *end = meaning->effects + meaning->effect_count;
+  for (const tml_effect *effect = meaning->effects; effect < end; effect++)
+    if (walk->watched & TML_MEMBER(effect->running))
+      return false;
+  for (const tml_effect *effect = meaning->effects; effect < end; effect++)
+    if (effect != meaning->tick)
+      tml_state_take_effect(&walk->state, effect, record);
+  return true;
+}
+
+static TML_HOT_INLINE size_t pass_events(tml_walk *walk, const tml_type *type,
+                                         const tml_record_meaning *meanings, const uint8_t *record,
+                                         size_t most) {
+  const uint64_t safe_ticks = walk->scale.safe_ticks;
+  const size_t size = type->size;
   uint64_t ticks = tml_walk_ticks(walk);
   size_t count = 0;
-  for (; count < walk->levels->list.count; count++, item += type->size) {
-    const tml_record_meaning *meaning = &meanings[tml_which(type, item)];
-    if (!meaning->only_ticks)
+  for (; count < most; count++, record += size) {
+    const tml_record_meaning *meaning = &meanings[tml_which(type, record)];
+    if (!meaning->tick || !tml_surely_resolves(&walk->state, meaning, record))
       break;
     uint64_t later =
-        tml_value_after(meaning->effects, ticks, tml_number_in(item, meaning->effects->field));
-    if (later < ticks || later >= walk->scale.safe_ticks)
+        tml_value_after(meaning->tick, ticks, tml_number_in(record, meaning->tick->field));
+    if (later < ticks || later >= safe_ticks ||
+        (meaning->effect_count > 1 && !take_other_effects(walk, meaning, record)))
       break;
     ticks = later;
   }
   walk->state.running.values[walk->state.meaning->clock.ticks] = ticks;
-  walk->levels->list.count -= count;
-  walk->unpacked += count;
+  return count;
+}
+
+size_t tml_walk_fast_forward(tml_walk *walk) {
+  if (walk->watched & walk->own_time || !tml_walk_has_time(walk))
+    return 0;
+  size_t count = 0;
+  if (!walk->open_levels) {
+    const tml_type *type = walk->file.format->file;
+    count = pass_events(walk, type, walk->state.meaning->records,
+                        (const uint8_t *)walk->batch + walk->next * type->size,
+                        walk->count - walk->next);
+    for (size_t end = walk->next + count; walk->next < end; walk->next++)
+      walk->next_wire += walk->sizes[walk->next];
+  } else if (walk->open_levels == 1 && walk->room.type) {
+    count = pass_events(walk, walk->room.type, walk->levels->inner->items,
+                        (const uint8_t *)walk->room.items + walk->unpacked * walk->room.type->size,
+                        walk->levels->list.count);
+    walk->levels->list.count -= count;
+    walk->unpacked += count;
+  }
   return count;
 }
 
@@ -209,11 +240,8 @@ static void learn_traits(tml_walk *walk, const tml_record_meaning *records, size
       walk->traits.has_relative_times |= effect->change != TML_SETS;
       walk->scale.is_signed |= effect->field->kind == TML_FIELD_SIGNED;
     }
-    for (size_t i = 0; i < record->row_count; i++) {
-      const tml_row *row = &record->rows[i];
-      walk->traits.has_processes |= row->process != NULL;
-      walk->traits.has_extents |= row->start || row->end || row->duration;
-    }
+    for (size_t i = 0; i < record->row_count; i++)
+      walk->traits.has_processes |= record->rows[i].process != NULL;
     if (record->inner && record->inner->items != records && depth < TML_MAX_DEPTH)
       learn_traits(walk, record->inner->items, record->inner->field->item->layout_count, depth + 1);
   }

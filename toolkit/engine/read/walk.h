@@ -21,7 +21,6 @@ typedef struct tml_walk_level {
 /* What a format's records can do, anywhere in it. */
 typedef struct tml_traits {
   bool has_relative_times; /* A time may depend on earlier records. */
-  bool has_extents;        /* A row has times besides its record's. */
   bool has_packets;        /* A record has a list of others. */
   bool has_processes, has_continuations;
 } tml_traits;
@@ -143,14 +142,9 @@ TML_MUST_USE static inline tml_status tml_walk_next(tml_walk *walk) {
   return status == TML_OK ? tml_walk_apply(walk) : status;
 }
 
-/* The slow path of tml_walk_fast_forward. */
-size_t tml_walk_pass_ticks(tml_walk *walk);
-
-/* Passes over some of the next events, if all that they do is move the clock on to a time that
- * fits. Returns how many. There is then no current record. */
-static inline size_t tml_walk_fast_forward(tml_walk *walk) {
-  return walk->open_levels && walk->room.type ? tml_walk_pass_ticks(walk) : 0;
-}
+/* Passes over some of the next events, if they are plain, their ids are defined, and their times
+ * fit and do not fall. Returns how many. There is then no current record. */
+size_t tml_walk_fast_forward(tml_walk *walk);
 
 /* Undoes tml_walk_apply, but for the tables. False if there is no memory. */
 TML_MUST_USE bool tml_walk_take_back(tml_walk *walk, const tml_running *before);
@@ -212,24 +206,30 @@ TML_MUST_USE static inline bool tml_walk_time(const tml_walk *walk, int64_t *tim
   return tml_ticks_to_time(&walk->scale, tml_walk_ticks(walk), time);
 }
 
-/* Whether all the ids of the current record are defined. If not, gives one that is not. */
-static inline bool tml_walk_resolves(const tml_walk *walk, tml_missing *missing) {
-  const tml_record_meaning *meaning = walk->meaning;
+/* True only if all the ids of a record are defined, and seldom false if they are. */
+static inline bool tml_surely_resolves(const tml_state *state, const tml_record_meaning *meaning,
+                                       const void *record) {
   for (size_t i = 0; i < meaning->use_count; i++) {
     const tml_operand *use = &meaning->uses[i];
     const tml_entry *entry = NULL;
     if (use->field->kind != TML_FIELD_LIST) {
-      uint64_t id = tml_number_in(walk->record, use->field);
+      uint64_t id = tml_number_in(record, use->field);
       if (!id)
         continue;
-      entry = tml_id_table_find(walk->state.tables[use->table], id);
-    } else if (!tml_get_list(walk->record, use->field->slot).count) {
+      entry = tml_id_table_find(state->tables[use->table], id);
+    } else if (!tml_get_list(record, use->field->slot).count) {
       continue;
     }
     if (TML_UNLIKELY(!entry || !entry->is_resolved))
-      return tml_state_resolves(&walk->state, meaning, walk->record, missing);
+      return false;
   }
   return true;
+}
+
+/* Whether all the ids of the current record are defined. If not, gives one that is not. */
+static inline bool tml_walk_resolves(const tml_walk *walk, tml_missing *missing) {
+  return tml_surely_resolves(&walk->state, walk->meaning, walk->record) ||
+         tml_state_resolves(&walk->state, walk->meaning, walk->record, missing);
 }
 
 #endif
