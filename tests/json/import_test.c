@@ -50,7 +50,7 @@ LOOP_TEST(times_are_exact, TML_COUNT(times)) {
 
 TEST(what_is_no_time_is_refused) {
   static const char *const texts[] = {
-      "", "-", "1x", "1.2.3", "1e", "1e+", ".5", "1e30", "9223372036854775.808", "12345678:"};
+      "", "-", "1x", "1.2.3", "1e", "1e+", ".", "1e30", "9223372036854775.808", "12345678:"};
   int64_t time;
   for (size_t i = 0; i < TML_COUNT(texts); i++)
     ck_assert_msg(!tml_json_scaled(tml_text(texts[i]), 3, &time), "%s", texts[i]);

@@ -53,7 +53,7 @@ LOOP_TEST(white_space_changes_nothing, SEEDS) {
 LOOP_TEST(a_summary_of_totals_is_that_of_single_events, SEEDS) {
   const char *path = random_trace((uint64_t)_i, ""), *filter = _i % 2 ? "--tid 1" : "";
   const char *totals = shell_ok("tracemill summary %s %s --json", path, filter).text;
-  ck_assert_ptr_null(strstr(totals, "\"flows\": 0"));
+  ck_assert_ptr_null(strstr(totals, "\"flows\":0"));
   ck_assert_str_eq(totals,
                    shell_ok("tracemill summary %s %s --json --until 1s", path, filter).text);
 }

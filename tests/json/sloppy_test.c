@@ -25,6 +25,9 @@ static const struct {
     {WITH("'args':[]"), "", ""},
     {WITH("'args':[1,2]"), "", " args=\"[1,2]\""},
     {WITH("'args':'text'"), "", " args=\"text\""},
+    {",\n{'ph':'i','ts':+2},\n", "", ""},
+    {",\n{'ph':'i','ts':.2e1},\n", "", ""},
+    {",\n[[{'ph':'i','ts':2}],[]],\n", "", ""},
     {"", NULL, NULL},
     {",,\n", NULL, NULL},
     {",null,7,\n", NULL, NULL},
@@ -61,6 +64,15 @@ LOOP_TEST(an_oddity_may_straddle_the_end_of_the_buffer, TML_COUNT(oddities)) {
     assert_read_as(json_file(text_of("[%*s" FIRST "%s" LAST "]", padding, "", oddities[_i].text)),
                    (size_t)_i);
   }
+}
+
+LOOP_TEST(events_may_lack_their_array_or_start_it_twice, 4) {
+  static const char *const texts[] = {FIRST "\n" LAST "\n", FIRST ",\n" LAST ",\n",
+                                      "[" FIRST ",\n[" LAST ",\n", "[" FIRST ",\n[" LAST "]"};
+  const char *path = json_file(texts[_i]);
+  assert_read_as(path, TML_COUNT(oddities) - 1);
+  ck_assert_int_eq(shell("tracemill check %s", path).code, 1);
+  shell_ok("tracemill cut %s --from 0s -o $T/cut.json && tracemill check $T/cut.json", path);
 }
 
 TEST(text_after_the_trace_is_dropped_unless_it_may_hold_events) {

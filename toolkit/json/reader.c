@@ -38,7 +38,17 @@ static bool is_item(tml_json_item *item, tml_json_item_kind kind, tml_json_place
   return true;
 }
 
+static bool is_event(tml_json_scan ahead, tml_json_item *room) {
+  return tml_json_accept(&ahead, TML_JSON_OBJECT) &&
+         tml_json_scan_object(&ahead, &room->value, &room->fields) &&
+         tml_json_get(&room->fields, TML_JSON_PH);
+}
+
+/* Events that were logged one by one, or that a tool such as jq printed, have no array. */
 static bool scan_root(tml_json_scan *scan, tml_json_item *item) {
+  if (is_event(*scan, item))
+    return tml_json_tolerate(scan, "this is an event, and events need a [ before them") &&
+           is_item(item, TML_JSON_OPENING, TML_JSON_IN_EVENTS);
   if (tml_json_accept(scan, TML_JSON_OBJECT))
     return is_item(item, TML_JSON_OPENING, TML_JSON_IN_ROOT);
   return tml_json_accept(scan, TML_JSON_ARRAY)
@@ -79,6 +89,9 @@ static bool scan_entry(tml_json_scan *scan, tml_json_item *item, tml_json_place 
     return tml_json_scan_object(scan, &item->value, &item->fields) &&
            is_item(item, TML_JSON_ENTRY, place);
   const uint8_t *start = tml_json_skip_space(scan->at);
+  if (place == TML_JSON_IN_EVENTS && *start == '[')
+    return tml_json_tolerate(scan, "expected an object") && tml_json_accept(scan, TML_JSON_ARRAY) &&
+           is_item(item, TML_JSON_OPENING, place);
   size_t faults = scan->faults;
   if (!tml_json_tolerate(scan, "expected an object") ||
       !tml_json_scan_value(scan, &item->value, (uint8_t)tml_json_closer(place)))
@@ -184,7 +197,6 @@ static tml_status take_item(tml_json_reader *reader, const uint8_t *end, tml_err
   reader->is_lost = false;
   if (item->kind == TML_JSON_MEMBER) {
     reader->has_events |= is_key(item, "\"nodes\"") || is_key(item, "\"timeDeltas\"");
-    reader->is_one_event |= is_key(item, "\"ph\"");
   } else if (item->kind == TML_JSON_OPENING) {
     reader->places[++reader->depth] = item->place;
     reader->has_events |= item->place != TML_JSON_IN_ROOT;
@@ -192,9 +204,7 @@ static tml_status take_item(tml_json_reader *reader, const uint8_t *end, tml_err
   } else if (item->kind == TML_JSON_CLOSING) {
     reader->is_closed = --reader->depth == 0;
     if (!reader->has_events) {
-      tml_fail(error, TML_INVALID, 0, "this JSON is no trace: %s",
-               reader->is_one_event ? "it is one event, and events need a [ before them"
-                                    : "it has no traceEvents");
+      tml_fail(error, TML_INVALID, 0, "this JSON is no trace: it has no traceEvents");
       return locate(reader, end - 1, 0, error);
     }
   }
@@ -287,6 +297,19 @@ static bool is_fragment(const tml_json_reader *reader) {
   return reader->is_lost && item->kind == TML_JSON_ENTRY && !tml_json_get(&item->fields, mark);
 }
 
+/* An array among the events holds more of them: a writer has started again in the same file, or has
+ * appended a list as one element. Its brackets are no items. */
+static bool pass_inner_bracket(tml_json_reader *reader, const uint8_t *end) {
+  tml_json_item_kind kind = reader->item.kind;
+  if (TML_LIKELY(kind == TML_JSON_ENTRY) || reader->places[reader->depth] != TML_JSON_IN_EVENTS ||
+      (kind == TML_JSON_CLOSING && !reader->inner_arrays))
+    return false;
+  reader->needs_comma = kind == TML_JSON_CLOSING;
+  reader->inner_arrays = reader->needs_comma ? reader->inner_arrays - 1 : reader->inner_arrays + 1;
+  reader->at = (size_t)(end - reader->buffer);
+  return true;
+}
+
 static bool needs_more(const tml_json_reader *reader, const uint8_t *failure) {
   if (reader->is_strict)
     return ran_out(reader, failure);
@@ -307,7 +330,8 @@ static tml_status next_in_buffer(tml_json_reader *reader, tml_error *error) {
       if (TML_UNLIKELY(scan.faults))
         count_faults(reader, "values and commas that JSON does not allow, read as they stand",
                      scan.faults);
-      return take_item(reader, scan.at, error);
+      if (!pass_inner_bracket(reader, scan.at))
+        return take_item(reader, scan.at, error);
     } else if (needs_more(reader, scan.at)) {
       break;
     } else if (can_drop(reader, &scan)) {

@@ -49,8 +49,8 @@ typedef struct tml_json_reader {
   tml_error stop;                      /* Why the source has no more. TML_OK until then. */
   tml_json_keys keys;
   tml_json_place places[4];
-  size_t depth;
-  bool needs_comma, has_events, is_one_event, is_closed;
+  size_t depth, inner_arrays;
+  bool needs_comma, has_events, is_closed;
   bool is_lost; /* It is looking for the next entry, after one that it could not read. */
 } tml_json_reader;
 

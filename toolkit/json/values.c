@@ -81,10 +81,11 @@ static bool read_exponent(const uint8_t *at, const uint8_t *end, int64_t *expone
 static bool scale_any(tml_bytes text, int scale, int64_t *value) {
   const uint8_t *end = text.data + text.size;
   bool is_negative = text.size && *text.data == '-';
-  const uint8_t *at = text.data + is_negative, *point = skip_digits(at, end);
+  const uint8_t *at = text.data + (is_negative || (text.size && *text.data == '+')),
+                *point = skip_digits(at, end);
   const uint8_t *last = point < end && *point == '.' ? skip_digits(point + 1, end) : point;
   int64_t exponent = 0;
-  if (point == at || !read_exponent(last, end, &exponent))
+  if ((point == at && last <= point + 1) || !read_exponent(last, end, &exponent))
     return false;
 
   /* `places` digits come before the result's point, and the next one rounds it. */
