@@ -8,23 +8,28 @@ void tml_packet_write(tml_writer *out, const tml_format *format, const void *par
   memcpy(&version, params, sizeof version);
   tml_header_write(format, out, version, params);
   for (size_t i = 0; fields[i].kind != TML_FIELD_VERBATIM; i++)
-    tml_write_le(out, fields[i].name, tml_get(record, fields[i].slot), fields[i].slot.size);
+    if (tml_holds_for(fields[i].when, params, record))
+      tml_write_le(out, fields[i].name, tml_get(record, fields[i].slot), fields[i].slot.size);
 }
 
 #if __STDC_HOSTED__
 #include <inttypes.h>
 
-/* Of the counts and the running values. A frame's layouts each end with `verbatim`. */
-static size_t size_of_numbers(const tml_format *format) {
-  return 8 * (tml_packet_layout(format)->field_count - 1) - (size_t)4 * TML_PACKET_COUNTS;
+/* Of the counts and the running values. Those of later versions come last, and then `verbatim`. */
+static size_t size_of_numbers(const tml_format *format, const void *params) {
+  const tml_layout *layout = tml_packet_layout(format);
+  size_t count = layout->field_count - 1;
+  while (!tml_holds_for(layout->fields[count - 1].when, params, params))
+    count--;
+  return 8 * count - (size_t)4 * TML_PACKET_COUNTS;
 }
 
-tml_bytes tml_packet_header(const tml_format *format, tml_bytes wire) {
-  return tml_bytes_of(wire.data, wire.size - size_of_numbers(format));
+tml_bytes tml_packet_header(const tml_format *format, const void *params, tml_bytes wire) {
+  return tml_bytes_of(wire.data, wire.size - size_of_numbers(format, params));
 }
 
-void tml_packet_set_size(const tml_format *format, uint8_t *wire, size_t wire_size, uint32_t size) {
-  tml_store_le(wire + wire_size - size_of_numbers(format), size, 4);
+void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire, size_t wire_size, uint32_t size) {
+  tml_store_le(wire + wire_size - size_of_numbers(format, params), size, 4);
 }
 
 /* Widens the window as far as the input allows, up to `size`. */
@@ -75,11 +80,11 @@ static tml_status read_start(tml_file *file, uint32_t assumed_version, packet_st
                              tml_error *error) {
   const tml_format *format = file->format;
   tml_source *source = file->source;
-  size_t numbers = size_of_numbers(format);
+  size_t most_numbers = 8 * tml_packet_layout(format)->field_count;
   tml_status status = skip_padding(file, &start->slot_size, error);
   if (status == TML_OK)
     status = look_ahead(
-        source, TML_SLOT_PACKET_AT + tml_header_size(&format->header) + sizeof(tml_any) + numbers,
+        source, TML_SLOT_PACKET_AT + tml_header_size(&format->header) + sizeof(tml_any) + most_numbers,
         error);
   if (status != TML_OK)
     return status;
@@ -92,6 +97,7 @@ static tml_status read_start(tml_file *file, uint32_t assumed_version, packet_st
     error->offset += offset;
     return status;
   }
+  size_t numbers = size_of_numbers(format, &file->params);
   if (tml_left(&in) < numbers)
     return tml_fail(error, TML_TRUNCATED, offset,
                     "the input is truncated: it ends in the header of a packet");
@@ -122,7 +128,7 @@ static tml_status read_packet(tml_file *file, uint32_t assumed_version, void *re
   uint32_t which = (uint32_t)format->file->layout_count - 1;
   memset(record, 0, format->file->size);
   memcpy(record, &which, sizeof which);
-  const uint8_t *end = start.wire.data + start.wire.size, *at = end - size_of_numbers(format);
+  const uint8_t *end = start.wire.data + start.wire.size, *at = end - size_of_numbers(format, &file->params);
   for (const tml_field *field = tml_packet_layout(format)->fields; at < end; field++) {
     tml_set(record, field->slot, tml_load_le(at, field->slot.size));
     at += field->slot.size;

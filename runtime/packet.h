@@ -1,6 +1,7 @@
 /* Internal: the bytes of packets, which tracers write and files read.
  *
- * A packet is the file's header, four counts, a u64 for each running value, and then records.
+ * A packet is the file's header, four counts, a u64 for each running value that its version or an
+ * earlier one has, and then records.
  * Between packets there may be zeros. A slot of a ring is a mark, its own size as a u32, and then
  * a packet or a zero; the rest of it means nothing. All these numbers are little-endian.
  *
@@ -44,10 +45,10 @@ TML_MUST_USE tml_status tml_packet_peek(tml_file *file, uint32_t assumed_version
 TML_MUST_USE tml_status tml_packet_next(tml_file *file, void *record, tml_error *error);
 
 /* The file's header, among the bytes of such a record. */
-tml_bytes tml_packet_header(const tml_format *format, tml_bytes wire);
+tml_bytes tml_packet_header(const tml_format *format, const void *params, tml_bytes wire);
 
 /* Changes the size in those bytes. */
-void tml_packet_set_size(const tml_format *format, uint8_t *wire, size_t wire_size, uint32_t size);
+void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire, size_t wire_size, uint32_t size);
 
 /* Zeroed before the first search of a file. */
 typedef struct tml_packet_search {

@@ -68,6 +68,21 @@ local function in_turn(calls)
   return table.concat(lines, "\n")
 end
 
+-- The expression for how many running values a packet holds, in the version that is written.
+---@param self Plan
+---@return string
+local function running_count(self)
+  local running, since = lower.running_values(self.format)
+  local count = tostring(#running)
+  for i = #running, 1, -1 do
+    local version = since[running[i]]
+    if version > (since[running[i - 1]] or self.format.versions[1] or 0) then
+      count = ("tracer->params.version < %d ? %d : %s"):format(version, i - 1, count)
+    end
+  end
+  return count
+end
+
 ---@param self Plan
 ---@return string
 local function open_body(self)
@@ -76,7 +91,7 @@ local function open_body(self)
   local calls = { ("tml_tracer_start(&tracer->base, setup, magic, %d)"):format(#format.tables) }
   calls[#calls + 1] = format.header.unit
     and ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(plan.encoder(self, format.header.unit.variants[1]))
-  calls[#calls + 1] = format.packet and ("tml_tracer_start_packets(&tracer->base, setup, %d)"):format(#self.totals)
+  calls[#calls + 1] = format.packet and ("tml_tracer_start_packets(&tracer->base, setup, %s)"):format(running_count(self))
   return table.concat(lines, "\n") .. "\n" .. in_turn(calls)
 end
 
@@ -141,7 +156,7 @@ local function add_lifetime(code, self)
     totals[i] = "tracer->" .. names.member(total)
   end
   holes.running = #totals > 0 and ("const uint64_t running[] = {%s};\n"):format(table.concat(totals, ", ")) or ""
-  holes.arguments = #totals > 0 and "running, TML_COUNT(running)" or "NULL, 0"
+  holes.arguments = #totals > 0 and "running, " .. running_count(self) or "NULL, 0"
   code:paragraph(
     [[
     static TML_COLD void start_packet(${tracer} *tracer) {

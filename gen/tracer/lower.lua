@@ -3,6 +3,7 @@ local layout = require("gen.lower.layout")
 local names = require("gen.names")
 local parse = require("gen.parse")
 local shape = require("gen.lower.shape")
+local terms = require("gen.terms")
 local unit = require("gen.lower.unit")
 
 local lower = {}
@@ -43,22 +44,27 @@ function lower.running_of(f)
   return f.delta or f.wraps or f.sets
 end
 
--- The running values that the header and the file's records change, in the order of first mention.
+-- The running values that the header and the file's records change, and the first version in which
+-- anything changes each. They are in the order of those versions, and then of first mention, so that
+-- a new version leaves the packets of the old ones as they are.
 ---@param format Format
----@return string[]
+---@return string[], table<string, integer>
 function lower.running_values(format)
-  local list, seen = {}, {}
-  for _, owner in ipairs({ format.file, format.header.unit }) do
-    for _, variant in ipairs(owner.variants) do
-      for _, f in ipairs(variant ~= format.packet and variant.fields or {}) do
-        local name = lower.running_of(f)
-        if name and not seen[name] then
-          seen[name], list[#list + 1] = true, name
+  local list, since = {}, {}
+  for _, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+    for _, owner in ipairs({ format.file, format.header.unit }) do
+      for _, variant in ipairs(owner.variants) do
+        for _, f in ipairs(variant ~= format.packet and variant.fields or {}) do
+          local name = lower.running_of(f)
+          local is_there = terms.allow(variant.terms, version) and terms.allow(f.terms, version)
+          if name and not since[name] and (is_there or version == format.versions[#format.versions]) then
+            since[name], list[#list + 1] = version, name
+          end
         end
       end
     end
   end
-  return list
+  return list, since
 end
 
 -- Faults in the generator's own text are the format's.
@@ -93,7 +99,8 @@ function lower.packet(spec)
   if not (format.tracer and format.tracer.packets and format.file) then
     return
   end
-  for i, name in ipairs(lower.running_values(format)) do
+  local running, since = lower.running_values(format)
+  for i, name in ipairs(running) do
     if lower.OF_PACKETS[name] then
       return spec.report:add(
         format.at,
@@ -102,9 +109,10 @@ function lower.packet(spec)
       )
     end
     local field = names.snake(name)
-    entries[i] = ('{ "%s", u64, sets = "%s" }'):format(
+    entries[i] = ('{ "%s", u64, sets = "%s"%s }'):format(
       OWN_FIELDS[field] and "running_" .. field or field,
-      name
+      name,
+      since[name] > (format.versions[1] or 0) and ", since = " .. since[name] or ""
     )
   end
   for _, node in ipairs(assert(parse(PACKET:format(table.concat(entries, ", ")), "", spec.report))) do

@@ -110,6 +110,7 @@ local function cases_of(self)
   local cases, packet, common = {}, self.format.packet, plan.common(self)
   if packet then
     local lines = { "memcpy(&reader->params, &reader->base.file.params, sizeof reader->params);" }
+    lines = steps.concat(lines, plan.initial_totals(self, "reader"))
     for _, f in ipairs(packet.fields) do
       local is_kept = f.sets and (f.sets == "stream" or not lower.OF_PACKETS[f.sets])
       lines[#lines + 1] = is_kept and follow(self, f) or nil

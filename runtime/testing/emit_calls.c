@@ -118,12 +118,32 @@ static void vary(tml_trial *trial, void (*witness)(const tml_trial *)) {
   tml_try_conditions(trial);
 }
 
+/* A program that copies a trace passes on lists whose items are still encoded. */
+static void try_decoded_lists(const tml_trial *built) {
+  tml_trial trial = *built;
+  tml_reader in = tml_reader_of(tml_make_fullest(&trial));
+  ck_assert_int_eq(trial.type->decode(&in, &trial.params, &trial.record), TML_OK);
+  for (const tml_field *field = trial.layout->fields;
+       field < trial.layout->fields + trial.layout->field_count; field++) {
+    tml_list list = field->item ? tml_get_list(&trial.record, field->slot) : (tml_list){0};
+    if (!list.wire.size)
+      continue;
+    tml_trial cut = trial;
+    list.wire.size--;
+    tml_set_list(&cut.record, field->slot, list);
+    try_call(&trial);
+    try_call(&cut);
+  }
+}
+
 START_TEST(takes_and_refuses_what_the_codec_does) {
   tml_trial trial;
-  if (start_call(&trial, _i))
+  if (start_call(&trial, _i)) {
+    try_decoded_lists(&trial);
     vary(&trial, try_call);
-  else
+  } else {
     try_call(&trial);
+  }
 }
 END_TEST
 

@@ -15,7 +15,7 @@ static void dump_header(const tml_file *file, tml_sink *out) {
 
 /* Whether the packet that was just read has another header than the last, which `last` keeps. */
 static bool has_new_header(const tml_file *file, tml_sink *last) {
-  tml_bytes header = tml_packet_header(file->format, file->wire);
+  tml_bytes header = tml_packet_header(file->format, &file->params, file->wire);
   bool is_new = last->size && !tml_bytes_equal(header, tml_sink_bytes(last));
   last->size = 0;
   tml_put(last, header);

@@ -6,6 +6,7 @@
  *    are worked out again.
  * 3. It is encoded as the target version. If that is refused, the record is lost.
  * 4. Those bytes are decoded. A field that comes back different is lost. */
+#include "runtime/packet.h"
 #include "runtime/text/plural.h"
 #include "runtime/text/spans.h"
 #include "runtime/tool/commands.h"
@@ -193,6 +194,11 @@ static tml_status encode(upgrader *u, const tml_type *type, const void *record, 
   tml_status status = tml_put_record(&u->wire, type, &u->params, record, error);
   if (status != TML_OK)
     return status;
+  /* No decoder takes a packet's start. It holds only running values, which step 2 has judged. */
+  if (type == u->file.format->file && tml_is_packet(u->file.format, record)) {
+    memcpy(kept, record, type->size);
+    return TML_OK;
+  }
   tml_reader in = tml_reader_of(tml_sink_bytes(&u->wire));
   if (type->decode(&in, &u->params, kept) == TML_OK && !tml_left(&in) &&
       tml_which(type, kept) == tml_which(type, record))
@@ -246,7 +252,6 @@ static tml_status upgrade_record(upgrader *u, tml_any *record) {
   uint64_t written[TML_MAX_RUNNING];
   for (size_t i = 0; i < running_count; i++)
     written[i] = u->running.values[i + 1].written;
-  u->offset = tml_source_offset(u->file.source) - u->file.wire.size;
   u->is_pivotal = layout->span.size != 0;
   tml_arena_clear(&u->arena);
 
@@ -280,11 +285,13 @@ static tml_status upgrade_header(upgrader *u) {
   tml_status status = type ? convert(u, type, u->running.meaning->header_meaning, &fields) : TML_OK;
   u->wire.size = 0;
   if (status == TML_OK)
-    status = tml_put_whole_header(&u->wire, format, version, &fields, u->job->error);
+    status = tml_put_header(&u->wire, format, version, u->job->error);
+  if (status == TML_OK && type)
+    status = tml_put_record(&u->wire, type, &fields, &fields, u->job->error);
   tml_reader in = tml_reader_of(tml_sink_bytes(&u->wire));
   if (status == TML_OK)
     status = tml_header_read(format, &in, version, &version, &u->params, u->job->error);
-  if (status == TML_OK)
+  if (status == TML_OK && !format->has_packets)
     tml_put(u->job->out, tml_sink_bytes(&u->wire));
   return status;
 }
@@ -293,9 +300,14 @@ static tml_status upgrade_header(upgrader *u) {
 static tml_status upgrade_records(upgrader *u) {
   tml_any record;
   tml_status status;
-  while ((status = tml_file_next(&u->file, &record, u->job->error)) == TML_OK)
-    if ((status = upgrade_record(u, &record)) != TML_OK)
+  while ((status = tml_file_next(&u->file, &record, u->job->error)) == TML_OK) {
+    u->offset = tml_source_offset(u->file.source) - u->file.wire.size;
+    /* Each packet has a header of its own, which is written as part of its first record. */
+    if (tml_is_packet(u->file.format, &record))
+      status = upgrade_header(u);
+    if (status != TML_OK || (status = upgrade_record(u, &record)) != TML_OK)
       return status;
+  }
   if (status != TML_END && status != TML_TRUNCATED)
     return status;
   if (tml_span_close(&u->writer, u->job->error) != TML_OK ||
@@ -363,7 +375,7 @@ tml_status tml_tool_upgrade(const tml_tool_job *job) {
                     job->format->name);
   tml_running_start(&u.running, job->meaning);
   status = tml_file_open(&u.file, job->format, job->source, job->assumed_version, job->error);
-  if (status == TML_OK)
+  if (status == TML_OK && !job->format->has_packets)
     status = upgrade_header(&u);
   if (status == TML_OK) {
     status = upgrade_records(&u);

@@ -156,6 +156,23 @@ test_batches_are_measured_again() {
   said 'record Batch: its records take 261 bytes'
 }
 
+# Version 2 brings a running value, which its packets hold and those of version 1 do not.
+test_packets_of_any_versions_are_upgraded() {
+  local spec=(--spec "$specs/packets.lua") start='TracePacket size=3 stream=1 sequence=0 dropped=0 time=9'
+  sed '/Move/d; s/{ 1, 2 }/{ 1 }/; s/, before = 2 }, .*since = 2//' "$specs/packets.lua" >old.lua
+  exits 0 "$generate" diff old.lua "$specs/packets.lua"
+  printf '%s\n' 'Trace shop v1' "$start" 'Sale dt=1 cents=2' | tracemill assemble --spec old.lua - -o in
+  tracemill upgrade "${spec[@]}" in -o out
+  tracemill dump "${spec[@]}" out | diff - <(printf '%s\n' 'Trace shop v2' "${start/3/4} till=0" 'Sale dt=1 cents=2')
+  tracemill upgrade "${spec[@]}" out --version 1 -o - | cmp - in
+  cat out in | tracemill dump "${spec[@]}" - | tracemill assemble "${spec[@]}" - -o - | cmp - <(cat out in)
+  cat out in out | tracemill upgrade "${spec[@]}" - -o - | cmp - <(cat out out out)
+
+  printf '%s\n' 'Trace shop v2' "$start till=4" 'Move till=5' 'Sale dt=1 cents=2' | tracemill assemble "${spec[@]}" - -o out
+  exits 1 tracemill upgrade "${spec[@]}" out --version 1 -o back
+  tracemill upgrade "${spec[@]}" out --version 1 --allow-loss -o - | cmp - in
+}
+
 test_go_traces_are_written_anew_from_their_events() {
   local go=$root/tests/fixtures/go
   exits 1 tracemill upgrade "$go/go1.26.trace" --version 1.22 -o old
