@@ -28,7 +28,8 @@ tml_bytes tml_packet_header(const tml_format *format, const void *params, tml_by
   return tml_bytes_of(wire.data, wire.size - size_of_numbers(format, params));
 }
 
-void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire, size_t wire_size, uint32_t size) {
+void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire,
+                         size_t wire_size, uint32_t size) {
   tml_store_le(wire + wire_size - size_of_numbers(format, params), size, 4);
 }
 
@@ -83,9 +84,10 @@ static tml_status read_start(tml_file *file, uint32_t assumed_version, packet_st
   size_t most_numbers = 8 * tml_packet_layout(format)->field_count;
   tml_status status = skip_padding(file, &start->slot_size, error);
   if (status == TML_OK)
-    status = look_ahead(
-        source, TML_SLOT_PACKET_AT + tml_header_size(&format->header) + sizeof(tml_any) + most_numbers,
-        error);
+    status = look_ahead(source,
+                        TML_SLOT_PACKET_AT + tml_header_size(&format->header) + sizeof(tml_any) +
+                            most_numbers,
+                        error);
   if (status != TML_OK)
     return status;
   size_t before = start->slot_size ? TML_SLOT_PACKET_AT : 0;
@@ -128,7 +130,8 @@ static tml_status read_packet(tml_file *file, uint32_t assumed_version, void *re
   uint32_t which = (uint32_t)format->file->layout_count - 1;
   memset(record, 0, format->file->size);
   memcpy(record, &which, sizeof which);
-  const uint8_t *end = start.wire.data + start.wire.size, *at = end - size_of_numbers(format, &file->params);
+  const uint8_t *end = start.wire.data + start.wire.size,
+                *at = end - size_of_numbers(format, &file->params);
   for (const tml_field *field = tml_packet_layout(format)->fields; at < end; field++) {
     tml_set(record, field->slot, tml_load_le(at, field->slot.size));
     at += field->slot.size;

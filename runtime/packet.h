@@ -48,7 +48,8 @@ TML_MUST_USE tml_status tml_packet_next(tml_file *file, void *record, tml_error 
 tml_bytes tml_packet_header(const tml_format *format, const void *params, tml_bytes wire);
 
 /* Changes the size in those bytes. */
-void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire, size_t wire_size, uint32_t size);
+void tml_packet_set_size(const tml_format *format, const void *params, uint8_t *wire,
+                         size_t wire_size, uint32_t size);
 
 /* Zeroed before the first search of a file. */
 typedef struct tml_packet_search {

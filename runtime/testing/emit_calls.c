@@ -80,7 +80,8 @@ static tml_sink without_entries(const tml_recording *recording, size_t *entries,
 static void expect_entries_once(tml_recording *recording, const tml_trial *trial, bool uses_any) {
   size_t entries, last, count;
   tml_sink rest = without_entries(recording, &entries, &last);
-  TML_EXPECT((entries != 0) == uses_any && last == 0, trial, "its calls write %zu entries", entries);
+  TML_EXPECT((entries != 0) == uses_any && last == 0, trial, "its calls write %zu entries",
+             entries);
   if (uses_any && !tested->format->has_packets)
     ck_assert_int_eq(tml_recording_read(recording, tml_sink_bytes(&rest), &count), TML_INVALID);
   tml_sink_free(&rest);
@@ -199,7 +200,8 @@ START_TEST(does_not_open_in_another_version_or_without_its_clock) {
   void *tracer = tml_emitter_alloc(&emitter, tested->tracer_size);
   tml_tracer_setup setup = {.buffer = buffer, .buffer_size = sizeof buffer};
   for (setup.version = version_of(_i) - 1; setup.version != version_of(_i) + 2; setup.version++)
-    if (tested->hooked_clock.size || (setup.version && !tml_has_version(tested->format, setup.version)))
+    if (tested->hooked_clock.size ||
+        (setup.version && !tml_has_version(tested->format, setup.version)))
       ck_assert_int_eq(tested->open(tracer, &setup, &(tml_tracer_options){0}, &emitter.params),
                        TML_INVALID);
   tml_arena_free(&emitter.arena);
@@ -211,7 +213,8 @@ static size_t size_alone(const tml_trial *trial) {
   tml_recording recording = recording_for(trial);
   size_t size = 0;
   if (tml_recording_open(&recording)) {
-    bool is_written = tml_recording_emit(&recording, emission_of(&recording, trial), false) == TML_OK;
+    bool is_written =
+        tml_recording_emit(&recording, emission_of(&recording, trial), false) == TML_OK;
     tml_recording_read_back(&recording);
     size = is_written ? recording.trace.size : 0;
   }
@@ -297,7 +300,8 @@ START_TEST(writes_nothing_while_its_topic_is_off) {
 END_TEST
 
 /* A new packet holds the whole value. Without packets, a wider gap would be misread. */
-static void try_gaps(tml_recording *recording, const tml_trial *trial, const tml_argument *counter) {
+static void try_gaps(tml_recording *recording, const tml_trial *trial,
+                     const tml_argument *counter) {
   for (unsigned i = 0; i < 4; i++) {
     bool is_too_wide = i >= 2;
     tml_emission *emission = emission_of(recording, trial);
@@ -352,7 +356,8 @@ static uint64_t pick_below(uint64_t *state, uint64_t limit) {
 }
 
 /* Half of its ids are of a few common entries, and the others of more than a byte can count. */
-static void make_any_call(tml_recording *recording, int version, uint64_t *state, bool may_lack_ids) {
+static void make_any_call(tml_recording *recording, int version, uint64_t *state,
+                          bool may_lack_ids) {
   tml_trial trial;
   tested_call = &tested->calls[pick_below(state, tested->call_count)];
   tml_trial_start(&trial, tested_call->sample, version_of(version), &trial_arena);

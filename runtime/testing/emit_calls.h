@@ -49,7 +49,8 @@ typedef struct tml_emit_call {
 typedef struct tml_tested_tracer {
   const tml_format *format;
   size_t tracer_size, reader_size, resolved_size;
-  const void *first_totals; /* A resolved record with the running values that a trace starts with. */
+  const void
+      *first_totals; /* A resolved record with the running values that a trace starts with. */
   const tml_slot *totals, *common; /* Each list ends with an empty slot. */
   tml_slot hooked_clock, stream;
   const tml_sample *header;

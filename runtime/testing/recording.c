@@ -39,7 +39,8 @@ static tml_status read_records(tml_recording *recording, tml_bytes trace, size_t
   void *resolved = tml_emitter_alloc(&recording->emitter, tested->resolved_size);
   tml_source source = tml_source_of_bytes(trace);
   tml_error error = {0};
-  tml_status status = tested->open_reader(memset(reader, 0xa5, tested->reader_size), &source, &error);
+  tml_status status =
+      tested->open_reader(memset(reader, 0xa5, tested->reader_size), &source, &error);
   bool is_open = status == TML_OK;
   for (*count = 0; status == TML_OK; *count += status == TML_OK) {
     status = tested->next(reader, memset(resolved, 0xa5, tested->resolved_size), &error);
@@ -96,11 +97,12 @@ bool tml_recording_open(tml_recording *recording) {
   recording->buffer = size ? tml_emitter_alloc(emitter, size + GUARD_SIZE) : roomy;
   recording->buffer_size = size = size ? size : sizeof roomy - GUARD_SIZE;
   tml_writer header = tml_writer_of(roomy, sizeof roomy);
-  bool is_valid = tml_header_write(format, &header, emitter->params.which, &emitter->params) == TML_OK;
+  bool is_valid =
+      tml_header_write(format, &header, emitter->params.which, &emitter->params) == TML_OK;
   memset(recording->buffer + size, GUARD_BYTE, GUARD_SIZE);
 
-  bool is_newest = format->version_count &&
-                   emitter->params.which == format->versions[format->version_count - 1];
+  bool is_newest =
+      format->version_count && emitter->params.which == format->versions[format->version_count - 1];
   tml_tracer_setup setup = {
       .buffer = recording->buffer,
       .buffer_size = size,
@@ -117,7 +119,8 @@ bool tml_recording_open(tml_recording *recording) {
   tml_status status = tested->open(memset(recording->tracer, 0xa5, tested->tracer_size), &setup,
                                    tested->hooked_clock.size ? &options : NULL, &emitter->params);
   bool may_lack_room = size < header.size + (format->has_packets ? tested->resolved_size + 32 : 0);
-  EXPECT_OF_TRACE(status == (is_valid ? TML_OK : TML_INVALID) || (status == TML_FULL && may_lack_room),
+  EXPECT_OF_TRACE(status == (is_valid ? TML_OK : TML_INVALID) ||
+                      (status == TML_FULL && may_lack_room),
                   recording, "opening gives status %d", (int)status);
   return status == TML_OK;
 }

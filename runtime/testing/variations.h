@@ -1,4 +1,5 @@
-/* Internal: the variations of a sample. Each must round-trip, or be refused if it passes a limit. */
+/* Internal: the variations of a sample. Each must round-trip, or be refused if it passes a limit.
+ */
 #ifndef TML_TESTING_VARIATIONS_H
 #define TML_TESTING_VARIATIONS_H
 
