@@ -232,11 +232,12 @@ TEST(every_allocation_of_the_one_header_may_fail) {
   tml_error error;
   failing = MEMORY;
   ASSERT_OK(merge_through_the_one_header(&error), &error);
-  for (long nth = 1; countdown == 0; nth++) {
+  for (long nth = 1, left = 0; left == 0; nth++) {
     countdown = nth;
     tml_status status = merge_through_the_one_header(&error);
+    left = countdown;
+    countdown = 0;
     ck_assert_msg(status == TML_OK || strstr(error.message, "memory"), "failing call %ld gives: %s",
                   nth, error.message);
   }
-  countdown = 0;
 }
