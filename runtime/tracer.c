@@ -32,7 +32,7 @@ static void fail_with(tml_tracer *tracer, const tml_fault *fault) {
 
 uint32_t tml_tracer_exceed(tml_tracer *tracer, const char *record, const char *field,
                            uint32_t limit) {
-  if (fail(tracer, TML_INVALID, record, "it is above the limit of #")) {
+  if (fail(tracer, TML_INVALID, record, "it passes the limit of #")) {
     tracer->fault.field = field;
     tracer->fault.value = limit;
   }

@@ -98,10 +98,11 @@ function direct.stores(self, fields, given_of, is_short_cut)
 end
 
 -- The statement that fails the call if a field is past its limit. Ids never are.
+---@param self Plan
 ---@param f Field
 ---@param given_of GivenOf
 ---@return string?
-local function check_limit(f, given_of)
+local function check_limit(self, f, given_of)
   local limit = f.measures and scalars.max(f) or not (f.index or f.constant or f.variant.defines) and f.max
   -- The items of a table's entry have been counted already.
   local is_known = f.measures and f.variant.defines and f.measures.kind == "list" and limit ~= 0
@@ -112,8 +113,8 @@ local function check_limit(f, given_of)
   -- Where a size_t has 32 bits, compilers warn of a test that it can never pass.
   value = limit == 0xffffffff and value .. " + UINT64_C(0)" or value
   return Code.fill(
-    'if (${value} > ${limit})\ntml_tracer_exceed(&tracer->base, "${record}", "${field}", ${limit});',
-    { value = value, limit = Code.number(limit), record = f.variant.name, field = f.name }
+    'if (${value} > ${limit})\ntml_tracer_exceed(&tracer->base, ${record}, ${field}, ${limit});',
+    { value = value, limit = Code.number(limit), record = plan.name_of(self, f.variant), field = plan.name_of(self, f) }
   )
 end
 
@@ -124,22 +125,22 @@ end
 local function checks(self, variant, given_of)
   local lines = {}
   lines[1] = #variant.terms > 0
-      and ('if (!(%s))\ntml_tracer_fail(&tracer->base, TML_INVALID, "%s", "version # has no such record", tracer->params.version);'):format(
+      and ('if (!(%s))\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "version # has no such record", tracer->params.version);'):format(
         values.condition(self, variant.terms),
-        variant.name
+        plan.name_of(self, variant)
       )
     or nil
   for _, f in ipairs(variant.fields) do
     local given = f.kind == "list" and given_of(f)
-    local check = f.kind == "number" and check_limit(f, given_of)
+    local check = f.kind == "number" and check_limit(self, f, given_of)
       or given
         and given.wire
-        and ('if (!%s && %s > %s.size / %d)\ntml_tracer_fail(&tracer->base, TML_INVALID, "%s", "%s has no items", 0);'):format(
+        and ('if (!%s && %s > %s.size / %d)\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "%s has no items", 0);'):format(
           given.items,
           given.count,
           given.wire,
           item_size(f),
-          variant.name,
+          plan.name_of(self, variant),
           f.name
         )
     lines[#lines + 1] = check and values.only_if(self, f.terms, check) or nil
@@ -242,14 +243,14 @@ function direct.write(self, variant, given_of, after)
   local fields = { table.unpack(variant.fields, delta and 3 or 1) }
   local size = size_of(self, fields, given_of)
   local reserve = delta
-      and ('start_with_%s(tracer, %s, %s, %d, "%s");'):format(
+      and ('start_with_%s(tracer, %s, %s, %d, %s);'):format(
         names.snake(delta.delta),
         size,
         plan.parameter(delta),
         variant.fields[1].constant,
-        variant.name
+        plan.name_of(self, variant)
       )
-    or ('tml_tracer_reserve(&tracer->base, "%s", %s);'):format(variant.name, size)
+    or ('tml_tracer_reserve(&tracer->base, %s, %s);'):format(plan.name_of(self, variant), size)
   local rest = steps.guard("to", steps.concat(direct.stores(self, fields, given_of), after))
   return steps.concat(checks(self, variant, given_of), { (rest[1] and "uint8_t *to = " or "") .. reserve }, rest)
 end

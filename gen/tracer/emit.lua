@@ -16,8 +16,16 @@ local function emit_tracer(format)
   code:paragraph('#include "${name}_tracer.h"', { name = format.name })
   add_encoders(steps.functions(format, code), self)
   add_lifetime(code, self)
-  add_tables(code, self)
-  calls.add_functions(code, self)
+  local functions, arrays = Code.new(), {}
+  add_tables(functions, self)
+  calls.add_functions(functions, self)
+  for i, name in ipairs(self.named) do
+    arrays[i] = ("name_of_%s[] = %s"):format(name, Code.string(name))
+  end
+  if arrays[1] then
+    code:paragraph("static const char " .. table.concat(arrays, ", ") .. ";")
+  end
+  table.move(functions.lines, 1, #functions.lines, #code.lines + 1, code.lines)
   add_reader(code, self)
   return {
     { name = format.name .. "_tracer.h", text = emit_header(self) },

@@ -22,6 +22,7 @@ plan.MANY_IDS = 1 << 30
 ---@field tables table<string, TracedTable>
 ---@field totals string[] The running values.
 ---@field topics string[] In the order of their bits.
+---@field named string[] The records and fields that faults name, as far as the calls are emitted.
 ---@field clock string? The running value that is the time.
 ---@field hooked_clock boolean? The clock hook gives it.
 
@@ -95,7 +96,7 @@ end
 ---@param format Format
 ---@return Plan
 function plan.of(format)
-  local self = { format = format, frame = assert(format.file), records = {}, tables = {}, topics = {} }
+  local self = { format = format, frame = assert(format.file), records = {}, tables = {}, topics = {}, named = {} }
   for i, source in ipairs(format.tables) do
     self.tables[source.name] = traced_table(format, source, i - 1)
   end
@@ -248,7 +249,7 @@ end
 local function parameter_named(name)
   name = names.snake(name)
   local is_taken = OWN_WORDS[name]
-  for _, start in ipairs({ "^intern_", "^write_", "^id_of_", "^start_with_" }) do
+  for _, start in ipairs({ "^intern_", "^write_", "^id_of_", "^name_of_", "^start_with_" }) do
     is_taken = is_taken or name:find(start)
   end
   return is_taken and name .. "_" or names.variable(name)
@@ -422,6 +423,20 @@ end
 ---@return string
 function plan.arguments(parameters)
   return (parameters:gsub("[%w_ *]-([%w_]+)%f[,%z]", " %1"):sub(2))
+end
+
+-- The array that holds a record's or a field's name. A literal would be shared with the codec, and
+-- bring all the texts of some decoder into the program.
+---@param self Plan
+---@param named Variant|Field
+---@return string
+function plan.name_of(self, named)
+  local is_new = true
+  for _, name in ipairs(self.named) do
+    is_new = is_new and name ~= named.name
+  end
+  self.named[#self.named + 1] = is_new and named.name or nil
+  return "name_of_" .. named.name
 end
 
 -- The names that fragments of C need.

@@ -61,6 +61,9 @@ tml_status tml_jobs_tracer_close(tml_jobs_tracer *tracer) {
   return tml_tracer_close(&tracer->base);
 }
 
+static const char name_of_String[] = "String", name_of_len[] = "len", name_of_Queue[] = "Queue",
+    name_of_Start[] = "Start", name_of_Finish[] = "Finish", name_of_Preempt[] = "Preempt";
+
 static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
   tml_strings *table = &tracer->base.tables[0];
   uint32_t id = tml_strings_find(table, key);
@@ -68,8 +71,8 @@ static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
     return id;
   id = table->count + 1;
   if (key.size > 65535)
-    tml_tracer_exceed(&tracer->base, "String", "len", 65535);
-  uint8_t *to = tml_tracer_reserve(&tracer->base, "String",
+    tml_tracer_exceed(&tracer->base, name_of_String, name_of_len, 65535);
+  uint8_t *to = tml_tracer_reserve(&tracer->base, name_of_String,
       tml_add_items(3 + tml_uleb_size(id), key.size, 1));
   if (to) {
     *to++ = 1;
@@ -127,7 +130,7 @@ tml_status (tml_jobs_emit_queue)(tml_jobs_tracer *tracer, uint64_t time, uint32_
     uint32_t id_of_name = intern_strings(tracer, name);
     uint32_t id_of_stack = intern_stacks(tracer, stack, stack_count);
     uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_name) +
-        tml_uleb_size(tml_zigzag(priority)) + tml_uleb_size(id_of_stack), time, 3, "Queue");
+        tml_uleb_size(tml_zigzag(priority)) + tml_uleb_size(id_of_stack), time, 3, name_of_Queue);
     if (to) {
       to = tml_append_be(to, job, 4);
       to = tml_store_uleb(to, id_of_name);
@@ -142,7 +145,7 @@ tml_status (tml_jobs_emit_start)(tml_jobs_tracer *tracer, uint64_t time, uint32_
     uint32_t worker, uint64_t memory) {
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
-  uint8_t *to = start_with_time(tracer, 16, time, 4, "Start");
+  uint8_t *to = start_with_time(tracer, 16, time, 4, name_of_Start);
   if (to) {
     to = tml_append_be(to, job, 4);
     to = tml_append_be(to, worker, 4);
@@ -157,7 +160,7 @@ tml_status (tml_jobs_emit_finish)(tml_jobs_tracer *tracer, uint64_t time, uint32
     return TML_INVALID;
   uint8_t *to = start_with_time(tracer, 5 +
       (tracer->params.version >= 2 ? (size_t)tml_uleb_size(tml_zigzag(slack)) : 0), time, 5,
-      "Finish");
+      name_of_Finish);
   if (to) {
     to = tml_append_be(to, job, 4);
     *to++ = outcome;
@@ -174,9 +177,10 @@ tml_status (tml_jobs_emit_preempt)(tml_jobs_tracer *tracer, uint64_t time, uint3
   do {
     uint32_t id_of_reason = intern_strings(tracer, reason);
     if (!(tracer->params.version >= 2))
-      tml_tracer_fail(&tracer->base, TML_INVALID, "Preempt", "version # has no such record",
+      tml_tracer_fail(&tracer->base, TML_INVALID, name_of_Preempt, "version # has no such record",
           tracer->params.version);
-    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_reason), time, 6, "Preempt");
+    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_reason), time, 6,
+        name_of_Preempt);
     if (to) {
       to = tml_append_be(to, job, 4);
       to = tml_store_uleb(to, id_of_reason);

@@ -3,8 +3,9 @@
  * boundary values, and with each condition true and false. It is also cut at every byte, damaged,
  * given too little room, and offered to the versions that lack it. Give the program a folder of
  * real traces, and it tests those too: see --help. */
-#include "server.h"
+#include "server_tracer.h"
 
+#include "runtime/testing/emit_calls.h"
 #include "runtime/testing/harness.h"
 
 static const tml_server_record sample_string = {
@@ -110,9 +111,142 @@ static const tml_stated_record stated_records[] = {
   {&samples[4], 1, stated_rows_of_log, 1, stated_effects_of_log},
 };
 
+/* Each call is made in every version, even in those that lack its record. */
+TML_PRAGMA(GCC diagnostic ignored "-Wdeprecated-declarations")
+
+static const tml_traced_table table_of_strings = {
+  &samples[0], TML_SLOT(tml_server_record, string.id), TML_SLOT(tml_server_record, string.text),
+      0x40000000, 0, 0, {0, NULL},
+};
+
+static const tml_traced_table *const traced_tables[] = {
+  &table_of_strings,
+};
+
+static const tml_argument arguments_of_request[] = {
+  {.stored = TML_SLOT(tml_server_record, request.dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_server_resolved, time)},
+  {.stored = TML_SLOT(tml_server_record, request.route),
+      .given = TML_SLOT(tml_server_resolved, request.route), .table = &table_of_strings},
+  {.stored = TML_SLOT(tml_server_record, request.id),
+      .given = TML_SLOT(tml_server_resolved, request.id)},
+};
+
+static tml_status call_request(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_server_tracer *tracer = any_tracer;
+  const tml_server_resolved *r = resolved;
+  if (through_macro)
+    return tml_server_emit_request(tracer, r->time, r->request.route, r->request.id);
+  return (tml_server_emit_request)(tracer, r->time, r->request.route, r->request.id);
+}
+
+static const tml_argument arguments_of_reply[] = {
+  {.stored = TML_SLOT(tml_server_record, reply.dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_server_resolved, time)},
+  {.stored = TML_SLOT(tml_server_record, reply.code),
+      .given = TML_SLOT(tml_server_resolved, reply.code)},
+};
+
+static tml_status call_reply(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_server_tracer *tracer = any_tracer;
+  const tml_server_resolved *r = resolved;
+  if (through_macro)
+    return tml_server_emit_reply(tracer, r->time, r->reply.code);
+  return (tml_server_emit_reply)(tracer, r->time, r->reply.code);
+}
+
+static const tml_argument arguments_of_allocate[] = {
+  {.stored = TML_SLOT(tml_server_record, allocate.dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_server_resolved, time)},
+  {.stored = TML_SLOT(tml_server_record, allocate.pool),
+      .given = TML_SLOT(tml_server_resolved, allocate.pool)},
+  {.stored = TML_SLOT(tml_server_record, allocate.size),
+      .given = TML_SLOT(tml_server_resolved, allocate.size)},
+  {.stored = TML_SLOT(tml_server_record, allocate.address),
+      .given = TML_SLOT(tml_server_resolved, allocate.address)},
+};
+
+static tml_status call_allocate(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_server_tracer *tracer = any_tracer;
+  const tml_server_resolved *r = resolved;
+  if (through_macro)
+    return tml_server_emit_allocate(tracer, r->time, r->allocate.pool, r->allocate.size,
+        r->allocate.address);
+  return (tml_server_emit_allocate)(tracer, r->time, r->allocate.pool, r->allocate.size,
+      r->allocate.address);
+}
+
+static const tml_argument arguments_of_log[] = {
+  {.stored = TML_SLOT(tml_server_record, log.dt), .change = TML_ADDS,
+      .total = TML_SLOT(tml_server_resolved, time)},
+  {.stored = TML_SLOT(tml_server_record, log.text),
+      .given = TML_SLOT(tml_server_resolved, log.text)},
+};
+
+static tml_status call_log(void *any_tracer, const void *resolved, bool through_macro) {
+  tml_server_tracer *tracer = any_tracer;
+  const tml_server_resolved *r = resolved;
+  if (through_macro)
+    return tml_server_emit_log(tracer, r->time, r->log.text);
+  return (tml_server_emit_log)(tracer, r->time, r->log.text);
+}
+
+static const tml_emit_call emit_calls[] = {
+  {&samples[1], {3, arguments_of_request}, 3, 0, call_request},
+  {&samples[2], {2, arguments_of_reply}, 2, 0, call_reply},
+  {&samples[3], {4, arguments_of_allocate}, 4, TML_SERVER_TOPIC_MEMORY, call_allocate},
+  {&samples[4], {2, arguments_of_log}, 2, TML_SERVER_TOPIC_LOG, call_log},
+};
+
+static tml_status tested_open(void *tracer, const tml_tracer_setup *setup,
+    const tml_tracer_options *options, const void *params) {
+  (void)params;
+  if (options)
+    return tml_server_tracer_open_with(tracer, setup, options);
+  return tml_server_tracer_open(tracer, setup);
+}
+
+static tml_status tested_flush(void *tracer) {
+  return tml_server_tracer_flush(tracer);
+}
+
+static tml_status tested_close(void *tracer) {
+  return tml_server_tracer_close(tracer);
+}
+
+static tml_status tested_open_reader(void *reader, tml_source *source, tml_error *error) {
+  return tml_server_reader_open(reader, source, 0, error);
+}
+
+static tml_status tested_next(void *reader, void *resolved, tml_error *error) {
+  return tml_server_reader_next(reader, resolved, error);
+}
+
+static void tested_close_reader(void *reader) {
+  tml_server_reader_close(reader);
+}
+
+static void tested_set_topics(void *tracer, uint32_t topics) {
+  tml_server_tracer_set_topics(tracer, topics);
+}
+
+static const tml_server_resolved first_totals = {.which = 0};
+static const tml_slot resolved_totals[] = {TML_SLOT(tml_server_resolved, time), {0, 0}};
+static const tml_slot resolved_common[] = {{0, 0}};
+
+static const tml_tested_tracer tested_tracer = {
+  &tml_server_format, sizeof(tml_server_tracer), sizeof(tml_server_reader),
+      sizeof(tml_server_resolved),
+  &first_totals, resolved_totals, resolved_common, {0, 0}, TML_SLOT(tml_server_resolved, stream),
+  NULL, {0, NULL}, 4, emit_calls, 1, traced_tables,
+  tested_open, tested_flush, tested_close, tested_set_topics, tested_open_reader, tested_next,
+      tested_close_reader,
+};
+
 static void add_record_tests(Suite *suite) {
   tml_add_sample_tests(suite, &tml_server_format, samples, TML_COUNT(samples));
   tml_add_row_tests(suite, &tml_server_meaning, stated_records, 5);
+  tml_add_emit_tests(suite, &tested_tracer);
 }
 
 /* For libFuzzer, build with clang -fsanitize=fuzzer,address,undefined -DTML_FUZZER */

@@ -37,13 +37,17 @@ static TML_COLD void start_packet(tml_server_tracer *tracer) {
   tml_tracer_start_packet(&tracer->base, running, TML_COUNT(running));
 }
 
+static const char name_of_String[] = "String", name_of_Request[] = "Request",
+    name_of_Reply[] = "Reply", name_of_Allocate[] = "Allocate", name_of_Log[] = "Log",
+    name_of_len[] = "len";
+
 static uint32_t intern_strings(tml_server_tracer *tracer, tml_bytes key) {
   tml_strings *table = &tracer->base.tables[0];
   uint32_t id = tml_strings_find(table, key);
   if (TML_LIKELY(id) || !key.size)
     return id;
   id = table->count + 1;
-  uint8_t *to = tml_tracer_reserve(&tracer->base, "String",
+  uint8_t *to = tml_tracer_reserve(&tracer->base, name_of_String,
       tml_add_items(1 + tml_uleb_size(id) + tml_uleb_size(key.size), key.size, 1));
   if (to) {
     *to++ = 1;
@@ -76,7 +80,7 @@ tml_status (tml_server_emit_request)(tml_server_tracer *tracer, uint64_t time, t
       start_packet(tracer);
     }
     uint32_t id_of_route = intern_strings(tracer, route);
-    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_route), time, 2, "Request");
+    uint8_t *to = start_with_time(tracer, 4 + tml_uleb_size(id_of_route), time, 2, name_of_Request);
     if (to) {
       to = tml_store_uleb(to, id_of_route);
       to = tml_append_le(to, id, 4);
@@ -94,7 +98,7 @@ tml_status (tml_server_emit_reply)(tml_server_tracer *tracer, uint64_t time, uin
       tracer->time = time;
       start_packet(tracer);
     }
-    uint8_t *to = start_with_time(tracer, 2, time, 3, "Reply");
+    uint8_t *to = start_with_time(tracer, 2, time, 3, name_of_Reply);
     if (to) {
       to = tml_append_le(to, code, 2);
       tml_tracer_publish(&tracer->base);
@@ -112,7 +116,7 @@ tml_status (tml_server_emit_allocate)(tml_server_tracer *tracer, uint64_t time, 
       tracer->time = time;
       start_packet(tracer);
     }
-    uint8_t *to = start_with_time(tracer, 16, time, 4, "Allocate");
+    uint8_t *to = start_with_time(tracer, 16, time, 4, name_of_Allocate);
     if (to) {
       to = tml_append_le(to, pool, 4);
       to = tml_append_le(to, size, 4);
@@ -132,8 +136,8 @@ tml_status (tml_server_emit_log)(tml_server_tracer *tracer, uint64_t time, tml_b
       start_packet(tracer);
     }
     if (text.size > 65535)
-      tml_tracer_exceed(&tracer->base, "Log", "len", 65535);
-    uint8_t *to = start_with_time(tracer, tml_add_items(2, text.size, 1), time, 5, "Log");
+      tml_tracer_exceed(&tracer->base, name_of_Log, name_of_len, 65535);
+    uint8_t *to = start_with_time(tracer, tml_add_items(2, text.size, 1), time, 5, name_of_Log);
     if (to) {
       to = tml_append_le(to, text.size, 2);
       to = tml_append_bytes(to, text.data, text.size);

@@ -11,7 +11,7 @@ list_symbols() {
 }
 
 public_headers() {
-  (cd "$root" && grep -rl '^TML_BEGIN_PUBLIC' tracemill.h runtime generated toolkit --include='*.h' | grep -v /jobs/)
+  (cd "$root" && grep -rl '^TML_BEGIN_PUBLIC' tracemill.h runtime generated toolkit --include='*.h' | grep -v -e /jobs/ -e /server/)
 }
 
 # Types, functions, constants and macros, and then the members of structs as TYPE.MEMBER.

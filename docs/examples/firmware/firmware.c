@@ -28,6 +28,8 @@ static bool send(void *context, acme_bytes packet) {
   return true;
 }
 #else
+#include <stdio.h>
+
 #define mask_interrupts NULL
 #define restore_interrupts NULL
 

@@ -4,6 +4,7 @@
 
 #include "acme.h"
 
+#include <stdio.h>
 #include <time.h>
 
 static inline uint64_t now(void) {

@@ -1,6 +1,6 @@
 %YAML 1.2
 --- !<tag:barectf.org,2020/3/config>
-# The example's Start record, for barectf.
+# The server example's Allocate record, for barectf.
 trace:
   type:
     $include: [stdint.yaml]
@@ -12,10 +12,10 @@ trace:
         $is-default: true
         $default-clock-type-name: default
         event-record-types:
-          start:
+          allocate:
             payload-field-type:
               class: structure
               members:
-                - job: uint32
-                - worker: uint32
-                - memory: uint64
+                - pool: uint32
+                - size: uint32
+                - address: uint64
