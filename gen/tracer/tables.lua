@@ -13,8 +13,8 @@ local function gather_items(self, traced)
   local unit, lines = assert(traced.list.unit), {}
   local holes = {
     max = traced.max_items,
-    record = traced.source.record.name,
-    field = traced.list.name,
+    record = plan.name_of(self, traced.source.record),
+    field = plan.name_of(self, traced.list),
     wire = names.unit_type(self.format, unit),
     table = names.snake(traced.source.name),
   }
@@ -34,7 +34,7 @@ local function gather_items(self, traced)
   ]]
   return Code.fill([[
     if (count > ${max})
-      return tml_tracer_exceed(&tracer->base, "${record}", "${field}", ${max});
+      return tml_tracer_exceed(&tracer->base, ${record}, ${field}, ${max});
     ]] .. copy .. "tml_bytes key = tml_bytes_of(items, count * sizeof *items);\n", holes)
 end
 

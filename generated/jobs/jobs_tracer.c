@@ -61,8 +61,9 @@ tml_status tml_jobs_tracer_close(tml_jobs_tracer *tracer) {
   return tml_tracer_close(&tracer->base);
 }
 
-static const char name_of_String[] = "String", name_of_len[] = "len", name_of_Queue[] = "Queue",
-    name_of_Start[] = "Start", name_of_Finish[] = "Finish", name_of_Preempt[] = "Preempt";
+static const char name_of_String[] = "String", name_of_len[] = "len", name_of_Stack[] = "Stack",
+    name_of_calls[] = "calls", name_of_Queue[] = "Queue", name_of_Start[] = "Start",
+    name_of_Finish[] = "Finish", name_of_Preempt[] = "Preempt";
 
 static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
   tml_strings *table = &tracer->base.tables[0];
@@ -86,7 +87,7 @@ static uint32_t intern_strings(tml_jobs_tracer *tracer, tml_bytes key) {
 static uint32_t intern_stacks(tml_jobs_tracer *tracer, const tml_jobs_stacks_item *given,
     size_t count) {
   if (count > 64)
-    return tml_tracer_exceed(&tracer->base, "Stack", "calls", 64);
+    return tml_tracer_exceed(&tracer->base, name_of_Stack, name_of_calls, 64);
   /* Zeroed, padding and all, so that equal lists are equal bytes. */
   tml_jobs_call *items = tracer->gathered.stacks_items;
   memset(items, 0, count * sizeof *items);

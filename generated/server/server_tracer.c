@@ -34,7 +34,7 @@ tml_status tml_server_tracer_close(tml_server_tracer *tracer) {
 
 static TML_COLD void start_packet(tml_server_tracer *tracer) {
   const uint64_t running[] = {tracer->time};
-  tml_tracer_start_packet(&tracer->base, running, TML_COUNT(running));
+  tml_tracer_start_packet(&tracer->base, running, 1);
 }
 
 static const char name_of_String[] = "String", name_of_Request[] = "Request",
