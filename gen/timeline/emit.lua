@@ -232,6 +232,20 @@ local function effects_of(self, meaning)
   return array(self, "tml_effect", "effects_of_" .. names.snake(meaning.variant.name), items)
 end
 
+-- The rows of a record that defines a frame of stacks say what that is, and make no event.
+---@param self MeaningEmitter
+---@param meaning RecordMeaning
+---@return boolean
+local function only_defines(self, meaning)
+  local clock, row = self.timeline.clock, meaning.rows[1]
+  for _, effect in ipairs(meaning.effects) do
+    if not clock or effect.running ~= clock.ticks then
+      return false
+    end
+  end
+  return meaning.variant.defines ~= nil and (not row or row.target == "Frame")
+end
+
 local EXTENTS = { start = true, stop = true, duration = true }
 
 ---@param meaning RecordMeaning
@@ -316,6 +330,7 @@ local function meaning_of(self, variant)
     { "resets", variant.resets },
     { "continues", variant.continues },
     { "is_filler", variant.is_filler },
+    { "only_defines", only_defines(self, meaning) },
     { "has_extents", has_extents(meaning) },
     { "tick", tick and ("&%s[%d]"):format(effects, tick) },
   })

@@ -327,10 +327,11 @@ static const tml_row rows_of_preempt[] = {
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
-      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry,
+      .only_defines = true},
   {.name = "Stack", .plain_size = 5, .use_count = 1, .uses = uses_of_stack, .field_count = 2,
       .fields = shown_of_stack, .defines = TABLE_stacks, .key = &fields_of_stack[0],
-      .value = &operand_stack_entry},
+      .value = &operand_stack_entry, .only_defines = true},
   {.name = "Queue", .plain_size = 5, .effect_count = 1, .effects = effects_of_queue,
       .use_count = 2, .uses = uses_of_queue, .field_count = 4, .fields = shown_of_queue,
       .row_count = 1, .rows = rows_of_queue, .tick = &effects_of_queue[0]},

@@ -130,6 +130,7 @@ struct tml_record_meaning {
   bool resets;
   bool continues;   /* It belongs to the record before it, and its `fields` are that one's args. */
   bool is_filler;   /* Padding, or a mark: it says nothing about the traced program. */
+  bool only_defines; /* It is there to give a table an entry, though it may have a time. */
   bool has_extents; /* A row has times besides the record's. */
   /* For a plain event, which has no extents and does nothing but change running values that have
    * no role: its one effect on the clock, which has no condition. */

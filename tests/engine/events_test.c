@@ -25,6 +25,11 @@ TEST(each_scope_has_its_own_time_and_tables) {
                 "0.017110000 [cpu=0] Take lock=\"secret_zero\"\n");
 }
 
+TEST(a_definition_is_no_event_though_it_has_a_time) {
+  ASSERT_PRINTS("cores", "ours check in; ours events in | grep -c Lock || true",
+                "ok: 12 events\n0\n");
+}
+
 TEST(ids_resolve_through_tables_as_those_are_at_the_time) {
   ASSERT_PRINTS(
       "sampler", "ours events in | sed -E 's/ (file|line|cost)=[^ ]*//g'",

@@ -60,6 +60,13 @@ TEST(a_repair_stands_in_for_a_lost_entry) {
                 "cost=1\n");
 }
 
+TEST(a_placeholder_changes_no_time) {
+  ASSERT_PRINTS("rtos",
+                "assemble 'Tick timer=60000' 'Send timer=464 queue=3' 'Leave timer=466' | "
+                "ours repair - -o - | ours events -",
+                "0.033000000 Send queue=\"lost string 3\"\n0.033001000 Leave\n");
+}
+
 /* The first batch takes the bytes from 6 to 48. */
 TEST(a_repair_resumes_at_the_next_batch) {
   ASSERT_PRINTS("batches",

@@ -4,11 +4,14 @@ format "rtos" { language = 1, versions = { 3 }, file = "record",
     { "board", bytes, len = 12, means = "text", holds = "host" } } }
 frame "record" { { "timer", u16be, wraps = "time" }, { "code", u8, tag = true }, body }
 clock "time" { rate = header "mhz", per = 1000 }
+table "queues" { defined_by = "Queue", key = "id", value = "name" }
 enum "state" { Ready = 0, Blocked = 1, Dead = 2 }
 enum "irq" { Timer = 15, Uart = 37 }
 
 record "Task" { code = 1, doc = "A task is created.",
   { "task", u8 }, { "name", bytes, len = 8, means = "text", holds = "command" } }
+record "Queue" { code = 7, doc = "A queue is created.", { "id", u8 }, { "name", bytes, nul = true } }
+record "Send" { code = 8, doc = "It gets a message.", { "queue", u8, index = "queues" } }
 record "Switch" { code = 2, doc = "Another task runs.",
   { "from", u8 }, { "why", u8, enum = "state" }, { "to", u8, sets = "task" } }
 record "Enter" { code = 3, doc = "An interrupt is taken.", { "irq", u8, enum = "irq" } }

@@ -22,7 +22,7 @@ static tml_status check_file(tml_walk *walk, void *context) {
   tml_status status;
   while ((status = tml_walk_next(walk)) == TML_OK) {
     tml_missing missing;
-    if (TML_UNLIKELY(!tml_walk_resolves(walk, &missing)) && !tml_only_defines(walk->meaning)) {
+    if (TML_UNLIKELY(!tml_walk_resolves(walk, &missing)) && !walk->meaning->only_defines) {
       status = refuse_id(walk, missing);
       break;
     }

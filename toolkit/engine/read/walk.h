@@ -177,14 +177,9 @@ static inline bool tml_has_event_rows(const tml_record_meaning *meaning) {
   return meaning->row_count && meaning->rows->kind != TML_ROW_FRAME;
 }
 
-/* Whether a record is there only to give a table an entry. */
-static inline bool tml_only_defines(const tml_record_meaning *meaning) {
-  return meaning->defines && !tml_has_event_rows(meaning) && !meaning->effect_count;
-}
-
 /* Whether the current record says something of the traced program. */
 static inline bool tml_walk_is_content(const tml_walk *walk) {
-  return !walk->meaning->is_filler && !tml_only_defines(walk->meaning) && !tml_walk_is_packet(walk);
+  return !walk->meaning->is_filler && !walk->meaning->only_defines && !tml_walk_is_packet(walk);
 }
 
 /* A format with a clock has records that are no events, such as those that name a thread. */

@@ -57,7 +57,7 @@ static tml_status survey_file(tml_walk *walk, void *context) {
   tml_status status = TML_OK;
   self->scrubber.error = walk->error;
   while (status == TML_OK && (status = next_record(self, walk)) == TML_OK) {
-    if (!tml_only_defines(walk->meaning))
+    if (!walk->meaning->only_defines)
       tml_state_visit_ids(&walk->state, walk->meaning, walk->record, note_use,
                           &(use_search){self, &walk->state, TML_HOLDS_UNDECLARED, 0});
     status = quirks->survey ? quirks->survey(walk, &self->scrubber) : TML_OK;

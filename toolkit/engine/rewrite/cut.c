@@ -102,7 +102,7 @@ static bool wants(const cutter *self, const tml_walk *walk) {
     return true;
   if (row)
     return wants_a_row(self, walk, row);
-  if (tml_only_defines(meaning) || tml_walk_is_packet(walk))
+  if (meaning->only_defines || tml_walk_is_packet(walk))
     return false;
   if (walk->depth)
     return tml_walk_has_time(walk) ? is_now(self, walk) : !meaning->is_filler;

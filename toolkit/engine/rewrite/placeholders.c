@@ -11,6 +11,22 @@ typedef struct id_search {
   uint64_t path; /* The tables whose entries led here. */
 } id_search;
 
+/* Gives a placeholder a time that changes no other record's. False if there is none. */
+static bool set_time(const tml_walk *walk, const tml_record_meaning *meaning, void *record) {
+  for (size_t i = 0; i < meaning->effect_count; i++) {
+    const tml_effect *effect = &meaning->effects[i];
+    if (effect->change == TML_ADDS)
+      continue;
+    /* It takes the time of the current record, which then follows and must give that time again. */
+    const tml_effect *next =
+        tml_state_effect_on(&walk->state, walk->meaning, walk->record, effect->running);
+    if (!next || next->change != effect->change || next->field->max != effect->field->max)
+      return false;
+    tml_set(record, effect->field->slot, tml_number_in(walk->record, next->field));
+  }
+  return true;
+}
+
 static bool try_record(const id_search *search, uint32_t which, uint64_t id) {
   tml_walk *walk = search->walk;
   const tml_record_meaning *meaning = &walk->state.meaning->records[which];
@@ -28,7 +44,8 @@ static bool try_record(const id_search *search, uint32_t which, uint64_t id) {
     quirks->amend_placeholder(&record);
   uint8_t room[sizeof(tml_any)];
   tml_writer trial = tml_writer_of(room, sizeof room);
-  if (walk->type->encode(&trial, &walk->file.params, &record) != TML_OK)
+  if (!set_time(walk, meaning, &record) ||
+      walk->type->encode(&trial, &walk->file.params, &record) != TML_OK)
     return false;
   tml_copy_insert(search->copy, &record);
   if (!tml_state_define(&walk->state, meaning, walk->type, &record))
@@ -41,7 +58,7 @@ static bool add_placeholder(const id_search *search, unsigned table, uint64_t id
   const tml_walk *walk = search->walk;
   for (uint32_t which = 0; !walk->depth && which < walk->type->layout_count; which++) {
     const tml_record_meaning *meaning = &walk->state.meaning->records[which];
-    if (meaning->defines == table && tml_only_defines(meaning) && !meaning->resets &&
+    if (meaning->defines == table && meaning->only_defines && !meaning->resets &&
         !meaning->inner && id <= meaning->key->max && !walk->type->layouts[which].span.size &&
         walk->type->layouts[which].outer == tml_walk_layout(walk)->outer &&
         try_record(search, which, id))

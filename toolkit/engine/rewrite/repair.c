@@ -145,7 +145,7 @@ static tml_status examine(repairer *self, const char **flaw) {
   else if (!walk->depth && tml_walk_offset(walk) < self->fresh_time && !meaning->defines &&
            !tml_walk_is_packet(walk) && (walk->is_timed || meaning->continues))
     *flaw = "records whose time was lost with the damage before them, dropped";
-  else if (!tml_only_defines(meaning) && !tml_walk_resolves(walk, &missing) &&
+  else if (!meaning->only_defines && !tml_walk_resolves(walk, &missing) &&
            !tml_define_lost_ids(walk, &self->copy))
     *flaw = "records that use a lost table entry, dropped";
   return self->copy.status;
