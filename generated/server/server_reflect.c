@@ -211,7 +211,8 @@ static const tml_member shown_of_trace_packet[] = {
 static const tml_record_meaning meanings_of_record[] = {
   {.name = NULL},
   {.name = "String", .plain_size = 6, .field_count = 2, .fields = shown_of_string,
-      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry},
+      .defines = TABLE_strings, .key = &fields_of_string[0], .value = &operand_string_entry,
+      .only_defines = true},
   {.name = "Request", .plain_size = 7, .effect_count = 1, .effects = effects_of_request,
       .use_count = 1, .uses = uses_of_request, .field_count = 2, .fields = shown_of_request,
       .row_count = 1, .rows = rows_of_request, .tick = &effects_of_request[0]},

@@ -23,7 +23,7 @@ TEST(json_needs_an_offset) {
   outcome result = shell("tracemill convert " GO "go1.26.trace %s -o $T/both.json", path);
   ck_assert_int_eq(result.code, 1);
   ASSERT_CONTAINS(result.errors, "a.json");
-  ASSERT_CONTAINS(result.errors, "JSON and FXT do not say which clock they use; give --offset");
+  ASSERT_CONTAINS(result.errors, "only Go and perf say which clock they use; give --offset");
 }
 
 TEST(a_go_trace_without_a_clock_snapshot_needs_an_offset) {

@@ -10,6 +10,10 @@ test_the_tutorial() {
   follow_page "$root/docs/guides/tutorial.md"
 }
 
+test_using_a_spec() {
+  follow_page "$root/docs/guides/using-a-spec.md"
+}
+
 test_following_a_slow_request() {
   cp "$root"/tests/fixtures/go/prices/*.trace .
   follow_page "$root/docs/guides/slow-request.md"

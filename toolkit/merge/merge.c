@@ -232,7 +232,7 @@ static bool offset_by_clocks(merge *self, const tml_timeline *other, int64_t *of
 static const char *why_no_clock(const input *source) {
   return source->traits->why_no_clock ? source->traits->why_no_clock
          : is_perf(source) ? "a perf file shares the monotonic clock only if recorded with -k mono"
-                           : "JSON and FXT do not say which clock they use";
+                           : "only Go and perf say which clock they use";
 }
 
 static tml_status align(merge *self, input *source, tml_error *error) {
