@@ -212,3 +212,37 @@ TEST(a_record_that_perf_would_stop_at_is_dropped) {
   outcome result = shell_ok("tracemill repair %s -o -", write_scratch("in", assembled(text)));
   ASSERT_CONTAINS(dumped(result.out), "DATA\nSAMPLE misc=0x2 identifier=8 time=2\nEND");
 }
+
+#define BUILD_ID(size)                                                                             \
+  "misc=0x8002 pid=1 build_id=\"01234567890123456789\" build_id_size=" #size " path=\"/a\"\n"
+
+/* perf copies that many bytes into 20. */
+TEST(a_build_id_that_is_longer_than_its_field_is_dropped) {
+  const char *text = FILE_START ATTR "DATA\nBUILD_ID " BUILD_ID(21) "BUILD_ID " BUILD_ID(20)
+      SAMPLE(1, 5) "END\nFEATURE_BUILD_ID\n\ttype=0 " BUILD_ID(21);
+  outcome result =
+      shell_ok("tracemill repair %s -o - | tracemill dump -", write_scratch("in", assembled(text)));
+  ck_assert(strstr(result.text, "build_id_size=20") && !strstr(result.text, "build_id_size=21"));
+}
+
+/* Only simpleperf may use more stack than a sample holds. */
+TEST(a_file_that_has_lost_its_version_is_not_taken_for_simpleperfs) {
+  outcome result = shell("tracemill dump %s | sed '/^FEATURE_VERSION/d; /^FEATURE_CPU_COUNT/d; "
+                         "s/stack_used=[0-9]*/stack_used=999/' | tracemill assemble - -o - | "
+                         "tracemill check -",
+                         fixture_path("stack-dump", "data"));
+  ASSERT_CONTAINS(result.errors, "the stack has only 256 bytes");
+}
+
+TEST(attrs_that_zeros_have_emptied_with_their_copy_are_refused) {
+  outcome result = shell("cp %s $T/in && dd if=/dev/zero of=$T/in bs=1 seek=72 count=512 "
+                         "conv=notrunc 2>/dev/null && tracemill repair $T/in -o $T/out",
+                         fixture_path("two-events", "data"));
+  ck_assert_int_eq(result.code, 1);
+  ASSERT_CONTAINS(result.errors, "no attr is whole");
+}
+
+TEST(a_big_endian_file_keeps_the_section_by_which_perf_reads_its_bitmap) {
+  outcome result = repair_hole(dumped(fixture("big-endian")), TML_TEXT("fixture"), 0xff, 64);
+  ASSERT_CONTAINS(result.text, "FEATURE_HOSTNAME text=\"\"\n");
+}

@@ -263,14 +263,15 @@ bool tml_perf_reader_is_pipe(const tml_perf_reader *reader) {
 }
 
 /* The oldest recordings have no feature or record of simpleperf's own. Unlike perf's, they have a
- * command line but neither a version nor a count of CPUs. */
+ * command line but no version, count of CPUs or names of events. Damage seldom takes all three. */
 bool tml_perf_reader_is_simpleperf(const tml_perf_reader *reader) {
   const tml_bytes *features = reader->container.description.features;
   return reader->has_simpleperf_records || features[TML_PERF_FEATURE_ID_META_INFO].data ||
          features[TML_PERF_FEATURE_ID_FILE].data || features[TML_PERF_FEATURE_ID_FILE2].data ||
          (features[TML_PERF_FEATURE_ID_COMMAND_LINE].data &&
           !features[TML_PERF_FEATURE_ID_VERSION].data &&
-          !features[TML_PERF_FEATURE_ID_CPU_COUNT].data);
+          !features[TML_PERF_FEATURE_ID_CPU_COUNT].data &&
+          !features[TML_PERF_FEATURE_ID_EVENT_DESC].data);
 }
 
 size_t tml_perf_reader_event_count(const tml_perf_reader *reader) {

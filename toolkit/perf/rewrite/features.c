@@ -45,6 +45,14 @@ static bool has_whole_events(tml_perf_event_desc_list events) {
   return true;
 }
 
+static bool has_whole_build_ids(tml_perf_build_id_entry_list entries) {
+  for (tml_perf_build_id_entry entry; tml_perf_build_id_entry_next(&entries, &no_params, &entry);)
+    if ((entry.misc & TML_PERF_MISC_BUILD_ID_SIZE && entry.build_id_size > entry.build_id.size) ||
+        !entry.path.size || !is_text(entry.path))
+      return false;
+  return true;
+}
+
 static bool has_groups_within(tml_perf_event_group_list groups, size_t event_count) {
   for (tml_perf_event_group group; tml_perf_event_group_next(&groups, &no_params, &group);)
     if (!group.members || (uint64_t)group.leader + group.members > event_count)
@@ -56,6 +64,8 @@ static bool makes_sense(const tml_perf_description *kept, const tml_perf_feature
   switch (section->which) {
   case TML_PERF_FEATURE_TRACING_DATA:
     return tml_tracing_data_is_whole(section->feature_tracing_data.data);
+  case TML_PERF_FEATURE_BUILD_ID:
+    return has_whole_build_ids(section->feature_build_id.entries);
   case TML_PERF_FEATURE_HOSTNAME:
     return is_text(section->feature_hostname.text);
   case TML_PERF_FEATURE_OS_RELEASE:

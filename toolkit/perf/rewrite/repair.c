@@ -231,18 +231,33 @@ static bool knows_ids(const tml_perf_reader *reader, const tml_perf_item *item) 
   return knows;
 }
 
-/* What perf asks of a record, beyond what `check` does. */
-static tml_status check_for_perf(repairer *self, const tml_perf_item *item, tml_error *error) {
+static bool overstates_build_id(const tml_perf_record *record) {
+  if (record->which == TML_PERF_MMAP2)
+    return record->mmap2.build_id_size > record->mmap2.build_id.size;
+  return record->which == TML_PERF_BUILD_ID && record->misc & TML_PERF_MISC_BUILD_ID_SIZE &&
+         record->build_id.build_id_size > record->build_id.build_id.size;
+}
+
+/* What perf asks of a record, beyond what `check` does. NULL if it has no fault. */
+static const char *fault_for_perf(const repairer *self, const tml_perf_item *item) {
   const tml_perf_record *record = &item->record;
-  const char *fault = !knows_ids(self->reader, item) ? "it has an id that no event has"
-                      : record->which == TML_PERF_FEATURE &&
-                              !tml_perf_feature_is_sound(&self->writer->description,
-                                                         record->feature.id, record->feature.data)
-                          ? "its feature section is damaged"
-                      : record->which == TML_PERF_TRACING_DATA &&
-                              !tml_tracing_data_is_whole(record->tracing_data.data)
-                          ? "its formats are damaged"
-                          : NULL;
+  if (!knows_ids(self->reader, item))
+    return "it has an id that no event has";
+  if (overstates_build_id(record))
+    return "its build id is longer than its field";
+  if (record->which == TML_PERF_FEATURE &&
+      !tml_perf_feature_is_sound(&self->writer->description, record->feature.id,
+                                 record->feature.data))
+    return "its feature section is damaged";
+  if (record->which == TML_PERF_TRACING_DATA &&
+      !tml_tracing_data_is_whole(record->tracing_data.data))
+    return "its formats are damaged";
+  return NULL;
+}
+
+static tml_status check_for_perf(const repairer *self, const tml_perf_item *item,
+                                 tml_error *error) {
+  const char *fault = fault_for_perf(self, item);
   if (!fault)
     return TML_OK;
   tml_fail(error, TML_INVALID, 0, "%s", fault);
@@ -387,6 +402,27 @@ static tml_status restore_events(repairer *self, tml_error *error) {
   return status;
 }
 
+/* No recorder opens an event with no period, fields or flags, so zeros have been over such an attr.
+ */
+static bool has_whole_attrs(const tml_perf_description *description) {
+  for (size_t i = 0; i < description->event_count; i++) {
+    const tml_perf_event_attr *attr = &description->events[i]->attr;
+    if (!attr->period && !attr->sample_type && !attr->flags)
+      return false;
+  }
+  return description->event_count;
+}
+
+/* perf on another machine finds the order of a big-endian bitmap by the bit of the host name. */
+static tml_status restore_host_name(tml_perf_writer *writer, tml_error *error) {
+  const tml_perf_description *description = &writer->description;
+  const tml_perf_feature_section empty = {.which = TML_PERF_FEATURE_HOSTNAME};
+  return description->is_big_endian && !description->is_pipe &&
+                 !description->features[TML_PERF_FEATURE_ID_HOSTNAME].data
+             ? tml_perf_writer_set_feature(writer, TML_PERF_FEATURE_ID_HOSTNAME, &empty, error)
+             : TML_OK;
+}
+
 static tml_status repair_all(repairer *self, const bool *is_damaged, tml_error *error) {
   tml_perf_repair_report *report = self->report;
   if (save_records(self, error) != TML_OK)
@@ -395,11 +431,13 @@ static tml_status repair_all(repairer *self, const bool *is_damaged, tml_error *
   finish_report(self);
   if (report->fault.status == TML_OK)
     return TML_OK;
-  if (!report->records || !tml_perf_reader_event_count(self->reader))
+  if (!report->records || !has_whole_attrs(&self->reader->container.description))
     return tml_fail(error, TML_INVALID, report->fault.offset,
                     "nothing can be saved, since no %s is whole: %s",
                     report->records ? "attr" : "record", report->fault.message);
   make_tracepoints_raw(self);
+  if (restore_host_name(self->writer, error) != TML_OK)
+    return error->status;
   return tml_perf_rewrite_span(self->writer, self->span, error);
 }
 
