@@ -2,7 +2,7 @@
 # A finding lands in $(BUILD)/fuzz/findings. Once mended, keep it in tests/fuzz/inputs/TARGET/.
 
 FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt decode-jobs decode-pcapng decode-perfetto \
-  go perf fxt json shipped text events engine ctf
+  go perf perf-companions fxt json shipped text events engine ctf
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 
@@ -23,7 +23,7 @@ fuzzer:
 
 COMMAND_OBJECTS := $(call objects,$(filter-out toolkit/cli/main.c,$(CLI_SOURCES)) tests/support/command.c)
 
-$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c tests/fuzz/folders.c runtime/testing/laws.c $(EXAMPLE_SOURCES)) \
+$(BUILD)/libfuzzer: $(call objects,tests/fuzz/driver/libfuzzer.c tests/fuzz/codecs.c tests/fuzz/commands.c tests/fuzz/perf.c tests/fuzz/folders.c runtime/testing/laws.c $(EXAMPLE_SOURCES)) \
   $(COMMAND_OBJECTS) $(BUILD)/libtracemill.a
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 

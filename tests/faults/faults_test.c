@@ -47,6 +47,7 @@ WRAP(size_t, fwrite, (const void *data, size_t size, size_t count, FILE *to),
 #define FXT "fxt/server.fxt"
 #define PERF "perf/chains.data"
 #define PIPE "perf/pipe.data"
+#define BIG_PERF "perf/big-endian.data"
 #define ZSTD "perf/compressed.data"
 /* Prints a sample of tests/engine, and gives its format the name `spec`. */
 #define SAMPLE(name)                                                                               \
@@ -89,6 +90,11 @@ static const char *const jobs[][2] = {
     {"cat " PERF, "cut in --from 1ms -o out/file"},
     {"head -c 6000 " PERF, "repair in -o out/file"},
     {"cat " PERF, "redact in --key key -o out/file"},
+    {"cat " BIG_PERF, "events in --json -o out/file"},
+    {"cat " BIG_PERF, "cut in --from 1ms -o out/file"},
+    {"cp -r perf/threads $T", "repair threads -o out/file"},
+    {"cp -r perf/native $T", "events native/tills.data --symfs native -F +srcline -o out/file"},
+    {"cp -r perf/native $T", "convert native/shapes.data --symfs native --to pprof -o out/file"},
     {"cat " FXT, "convert in --to json -o out/file"},
     {"cat " FXT, "cut in --from 1us -o out/file"},
     {"head -c -9 " FXT, "repair in -o out/file"},

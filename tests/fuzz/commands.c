@@ -58,10 +58,10 @@ static const struct {
   const char *const *commands;
   size_t count;
 } targets[] = {
-    {"go", on_traces, TML_COUNT(on_traces)},      {"perf", on_traces, TML_COUNT(on_traces)},
-    {"fxt", on_traces, TML_COUNT(on_traces)},     {"json", on_traces, TML_COUNT(on_traces)},
-    {"text", on_dumps, TML_COUNT(on_dumps)},      {"events", on_scripts, TML_COUNT(on_scripts)},
-    {"shipped", on_traces, TML_COUNT(on_traces)}, {"engine", with_a_spec, TML_COUNT(with_a_spec)},
+    {"go", on_traces, TML_COUNT(on_traces)},         {"fxt", on_traces, TML_COUNT(on_traces)},
+    {"json", on_traces, TML_COUNT(on_traces)},       {"text", on_dumps, TML_COUNT(on_dumps)},
+    {"events", on_scripts, TML_COUNT(on_scripts)},   {"shipped", on_traces, TML_COUNT(on_traces)},
+    {"engine", with_a_spec, TML_COUNT(with_a_spec)},
 };
 
 static const char *choose_module(uint8_t choice) {

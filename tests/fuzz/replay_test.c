@@ -16,7 +16,9 @@ LOOP_TEST(an_input_that_once_broke_a_target_no_longer_does, find_inputs()) {
   char target[32];
   ck_assert_int_eq(sscanf(found.gl_pathv[_i], "tests/fuzz/inputs/%31[^/]", target), 1);
   tml_bytes input = read_file(found.gl_pathv[_i]);
+  shell_ok("cp -r tests/fixtures/perf/{threads,native/*} $T");
   ck_assert_int_eq(chdir(scratch("")), 0);
   ck_assert(freopen("said", "w", stdout) && freopen("errors", "w", stderr));
-  ck_assert(fuzz_codec(target, input) || fuzz_command(target, input) || fuzz_folder(target, input));
+  ck_assert(fuzz_codec(target, input) || fuzz_perf(target, input) || fuzz_command(target, input) ||
+            fuzz_folder(target, input));
 }

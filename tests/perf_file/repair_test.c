@@ -244,5 +244,5 @@ TEST(attrs_that_zeros_have_emptied_with_their_copy_are_refused) {
 
 TEST(a_big_endian_file_keeps_the_section_by_which_perf_reads_its_bitmap) {
   outcome result = repair_hole(dumped(fixture("big-endian")), TML_TEXT("fixture"), 0xff, 64);
-  ASSERT_CONTAINS(result.text, "FEATURE_HOSTNAME text=\"\"\n");
+  ASSERT_CONTAINS(result.text, "\nFEATURE_HOSTNAME\n");
 }
