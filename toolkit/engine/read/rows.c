@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-const tml_row *tml_walk_next_row(const tml_walk *walk, const tml_row *previous) {
+const tml_row *tml_walk_find_row(const tml_walk *walk, const tml_row *previous) {
   static const tml_row instant = {.kind = TML_ROW_INSTANT};
   if (walk->state.meaning->has_rows)
     return tml_has_event_rows(walk->meaning)

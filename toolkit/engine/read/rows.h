@@ -11,8 +11,16 @@
 #define TML_UNTIMELY_LOSS "records with a time past 292 years, dropped"
 #define TML_UNRESOLVED_LOSS "records use an id that no earlier record defines, shown as a number"
 
+/* The slow path of tml_walk_next_row. */
+const tml_row *tml_walk_find_row(const tml_walk *walk, const tml_row *previous);
+
 /* The first row of the current record, or the one after `previous`; NULL if no more apply. */
-const tml_row *tml_walk_next_row(const tml_walk *walk, const tml_row *previous);
+static inline const tml_row *tml_walk_next_row(const tml_walk *walk, const tml_row *previous) {
+  const tml_record_meaning *meaning = walk->meaning;
+  if (meaning->row_count == 1 && !meaning->rows->where && walk->state.meaning->has_rows)
+    return previous ? NULL : meaning->rows;
+  return tml_walk_find_row(walk, previous);
+}
 
 static inline bool tml_row_is_name(const tml_row *row) {
   return row->kind == TML_ROW_THREAD_NAME || row->kind == TML_ROW_PROCESS_NAME;

@@ -209,7 +209,7 @@ static inline bool tml_surely_resolves(const tml_state *state, const tml_record_
     const tml_entry *entry = NULL;
     if (use->field->kind != TML_FIELD_LIST) {
       uint64_t id = tml_number_in(record, use->field);
-      if (!id)
+      if (!id || state->meaning->tables[use->table - 1].is_external)
         continue;
       entry = tml_id_table_find(state->tables[use->table], id);
     } else if (!tml_get_list(record, use->field->slot).count) {
