@@ -48,24 +48,31 @@ double tml_decimal_read(tml_bytes text, bool is_double) {
   return is_double ? strtod(plain, NULL) : (double)strtof(plain, NULL);
 }
 
-/* Most numbers in traces are short decimals, which need no search. Up to 15 digits and their power
- * of ten are exact as doubles, so one division rounds them as strtod would. False unless `value` is
- * such a decimal, and %g would give it no exponent. */
+/* The whole number that gives `size` when divided by a power of ten, or 0. Up to 15 digits and
+ * their power are exact as doubles, so the division rounds as strtod would. */
+static uint64_t exact_digits(double size, double power) {
+  int64_t digits = (int64_t)(size * power + 0.5);
+  return (double)digits / power == size ? (uint64_t)digits : 0;
+}
+
+/* Most numbers in traces are short decimals, which need no search. False unless `value` is one, and
+ * %g would give it no exponent. */
 static bool write_short_decimal(char *text, double value, int least) {
   static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                   1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
-  enum { EXACT_DIGITS = 15 };
+  enum { EXACT_DIGITS = 15, USUAL_PLACES = 3 };
   double size = value < 0 ? -value : value;
   if (least > EXACT_DIGITS || !(size >= 1e-4 && size < powers[least]))
     return false;
-  int places = (int)TML_COUNT(powers) - 1;
-  while (size * powers[places] >= powers[EXACT_DIGITS])
-    places--;
-  uint64_t digits = (uint64_t)(size * powers[places] + 0.5);
-  if ((double)digits / powers[places] != size)
+  int places = USUAL_PLACES;
+  uint64_t digits = size < powers[EXACT_DIGITS - places] ? exact_digits(size, powers[places]) : 0;
+  if (!digits) {
+    for (places = (int)TML_COUNT(powers) - 1; size * powers[places] >= powers[EXACT_DIGITS];)
+      places--;
+    digits = exact_digits(size, powers[places]);
+  }
+  if (!digits)
     return false;
-  for (; places >= 4 && digits % 10000 == 0; places -= 4)
-    digits /= 10000;
   for (; places && digits % 10 == 0; places--)
     digits /= 10;
 

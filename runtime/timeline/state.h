@@ -51,6 +51,18 @@ typedef struct tml_state {
 TML_MUST_USE bool tml_state_open(tml_state *state, const tml_meaning *meaning, const void *params);
 void tml_state_close(tml_state *state);
 
+static inline double tml_real_in(const void *record, tml_slot slot) {
+  const uint8_t *member = (const uint8_t *)record + slot.offset;
+  float narrow;
+  double wide;
+  if (slot.size == sizeof narrow) {
+    memcpy(&narrow, member, sizeof narrow);
+    return narrow;
+  }
+  memcpy(&wide, member, sizeof wide);
+  return wide;
+}
+
 /* A number field's value, with its sign extended. */
 static inline uint64_t tml_number_in(const void *record, const tml_field *field) {
   const uint8_t *member = (const uint8_t *)record + field->slot.offset;
@@ -92,7 +104,10 @@ static inline void tml_state_take_effect(tml_state *state, const tml_effect *eff
     return;
   uint64_t *value = &state->running.values[effect->running];
   *value = tml_value_after(effect, *value, tml_number_in(record, effect->field));
-  state->running.known |= TML_MEMBER(effect->running);
+  /* Without the test, compilers update both sets as one vector, which waits for an earlier store.
+   */
+  if (TML_UNLIKELY(!(state->running.known & TML_MEMBER(effect->running))))
+    state->running.known |= TML_MEMBER(effect->running);
   state->changed |= TML_MEMBER(effect->running);
 }
 

@@ -69,18 +69,6 @@ bool tml_state_resolves(const tml_state *state, const tml_record_meaning *meanin
   return tml_state_visit_ids(state, meaning, record, is_defined, &search);
 }
 
-static double real_in(const void *record, tml_slot slot) {
-  const uint8_t *member = (const uint8_t *)record + slot.offset;
-  float narrow;
-  double wide;
-  if (slot.size == sizeof narrow) {
-    memcpy(&narrow, member, sizeof narrow);
-    return narrow;
-  }
-  memcpy(&wide, member, sizeof wide);
-  return wide;
-}
-
 static tml_datum number_value(uint64_t number, bool is_signed) {
   tml_datum value = {is_signed ? TML_DATUM_SIGNED : TML_DATUM_UNSIGNED, NULL, {number}};
   return value;
@@ -96,7 +84,7 @@ static inline tml_datum value_in(const void *record, const tml_field *field) {
   tml_datum value = {TML_DATUM_FLOAT, NULL, {0}};
   switch (field->kind) {
   case TML_FIELD_FLOAT:
-    value.as.real = real_in(record, field->slot);
+    value.as.real = tml_real_in(record, field->slot);
     return value;
   case TML_FIELD_LIST:
     value.kind = TML_DATUM_LIST;

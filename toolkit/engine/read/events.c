@@ -22,12 +22,20 @@ typedef struct lister {
   tml_sorter sorter;
 } lister;
 
+/* A time in seconds up to its milliseconds, which the next line most often shares. */
+typedef struct time_prefix {
+  uint64_t milliseconds;
+  size_t size; /* 0 if there is none yet. */
+  char text[16];
+} time_prefix;
+
 /* One file, at the next record that it has a line for. */
 typedef struct cursor {
   tml_walk *walk;
   int64_t time;
   tml_sink context;        /* The running values, as a line shows them. */
   uint64_t shown, changed; /* Which ones those are, and which have changed since. */
+  time_prefix prefix;
 } cursor;
 
 /* A record with no time of its own keeps the last one, whatever has become of the clock's rate. */
@@ -109,15 +117,32 @@ static void show_context(cursor *at, bool as_json) {
     tml_put_char(shower.out, as_json ? '}' : ']');
 }
 
-static void put_seconds(tml_sink *out, int64_t time) {
-  uint64_t size = time < 0 ? -(uint64_t)time : (uint64_t)time;
+static void put_seconds(tml_sink *out, time_prefix *prefix, int64_t time) {
+  enum { MILLION = 1000000, LAST_DIGITS = 6 };
+  uint64_t size = time < 0 ? -(uint64_t)time : (uint64_t)time, milliseconds = size / MILLION;
   if (time < 0)
     tml_put_char(out, '-');
-  tml_put_unsigned(out, size / TML_NANOSECOND_RATE);
-  /* The leading 1 keeps the fraction's zeros, and then makes way for the point. */
-  tml_put_unsigned(out, TML_NANOSECOND_RATE + size % TML_NANOSECOND_RATE);
-  if (!out->failure)
-    out->data[out->size - sizeof "000000000"] = '.';
+  if (TML_UNLIKELY(!prefix->size || prefix->milliseconds != milliseconds)) {
+    /* The leading 1 keeps the fraction's zeros, and then makes way for the point. */
+    uint8_t room[64];
+    tml_sink text = {.data = room, .capacity = sizeof room};
+    tml_put_unsigned(&text, milliseconds / 1000);
+    tml_put_unsigned(&text, 1000 + milliseconds % 1000);
+    room[text.size - sizeof "000"] = '.';
+    *prefix = (time_prefix){.milliseconds = milliseconds, .size = text.size};
+    memcpy(prefix->text, room, text.size);
+  }
+  uint8_t *to = tml_sink_room(out, sizeof prefix->text + LAST_DIGITS);
+  if (!to)
+    return;
+  memcpy(to, prefix->text, sizeof prefix->text);
+  to += prefix->size;
+  /* As a binary fraction, the rest gives its next digit each time that it is multiplied by ten. */
+  uint64_t rest = size % MILLION * ((UINT64_C(1) << 48) / (MILLION / 10) + 1);
+  TML_PRAGMA(GCC unroll 6)
+  for (int i = 0; i < LAST_DIGITS; i++, rest = tml_bits(rest, 0, 48) * 10)
+    to[i] = (uint8_t)('0' + (rest >> 48));
+  out->size += prefix->size + LAST_DIGITS;
 }
 
 static void put_json_line(const cursor *at, const tml_shower *shower) {
@@ -138,12 +163,12 @@ static void put_json_line(const cursor *at, const tml_shower *shower) {
   tml_put(shower->out, TML_TEXT("}\n"));
 }
 
-static void put_text_line(const cursor *at, const tml_shower *shower) {
+static void put_text_line(cursor *at, const tml_shower *shower) {
   const tml_walk *walk = at->walk;
   if (at->time == NO_TIME)
     tml_put_char(shower->out, '-');
   else
-    put_seconds(shower->out, at->time);
+    put_seconds(shower->out, &at->prefix, at->time);
   if (walk->is_doubtful)
     tml_put_char(shower->out, '?');
   tml_put(shower->out, tml_sink_bytes(&at->context));

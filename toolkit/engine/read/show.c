@@ -39,7 +39,7 @@ static void show_blob(tml_sink *out, tml_bytes bytes) {
   out->size += 2 * bytes.size + 2;
 }
 
-static void show_bytes(const tml_shower *shower, tml_datum value) {
+static inline void show_bytes(const tml_shower *shower, tml_datum value) {
   if (tml_is_blob(value))
     show_blob(shower->out, value.as.bytes);
   else if (shower->as_json)
@@ -66,16 +66,15 @@ static inline void show_number(const tml_shower *shower, tml_datum value) {
 }
 
 /* A whole number has no point, since its field says that it is a float. */
-static void show_real(tml_sink *out, tml_datum value) {
-  const tml_field *field = value.source->field;
+static void show_real(tml_sink *out, const tml_field *field, double value) {
   const tml_field *number = field->item ? field->item->layouts->fields : field;
   char text[TML_DECIMAL_SIZE];
-  if (!isfinite(value.as.real)) {
-    tml_put_json_real(out, value.as.real);
+  if (!isfinite(value)) {
+    tml_put_json_real(out, value);
     return;
   }
   bool is_double = number->slot.size == sizeof(double);
-  tml_decimal_write(text, value.as.real, is_double, is_double ? DBL_DIG : FLT_DIG);
+  tml_decimal_write(text, value, is_double, is_double ? DBL_DIG : FLT_DIG);
   tml_put_text(out, text);
 }
 
@@ -145,7 +144,7 @@ static void show_value(const tml_shower *shower, tml_datum value) {
     show_number(shower, value);
     break;
   case TML_DATUM_FLOAT:
-    show_real(shower->out, value);
+    show_real(shower->out, value.source->field, value.as.real);
     break;
   case TML_DATUM_BYTES:
     show_bytes(shower, value);
@@ -227,14 +226,30 @@ static bool show_field(const tml_shower *shower, const tml_member *member, const
   return true;
 }
 
+/* Most fields need no evaluation, and building their values in place saves copying them. */
+static inline void show_plain_field(const tml_shower *shower, const tml_operand *operand,
+                                    const void *record) {
+  const tml_field *field = operand->field;
+  if (tml_is_plain_integer(operand))
+    show_number(shower, tml_state_value(shower->state, operand, record));
+  else if (field->kind == TML_FIELD_LIST)
+    show_list(shower, operand, tml_get_list(record, field->slot));
+  else if (field->kind == TML_FIELD_FLOAT)
+    show_real(shower->out, field, tml_real_in(record, field->slot));
+  else
+    show_bytes(
+        shower,
+        (tml_datum){TML_DATUM_BYTES, operand, {.bytes = tml_get_bytes(record, field->slot)}});
+}
+
 void tml_show_fields(const tml_shower *shower, const tml_record_meaning *meaning,
                      const void *record) {
   bool is_first = true;
   for (size_t i = 0; i < meaning->field_count; i++) {
     const tml_member *member = &meaning->fields[i];
-    if (tml_is_plain_integer(&member->value)) {
+    if (tml_is_plain_field(&member->value)) {
       show_key(shower, member, is_first);
-      show_number(shower, tml_state_value(shower->state, &member->value, record));
+      show_plain_field(shower, &member->value, record);
       is_first = false;
     } else if (show_field(shower, member, record, is_first)) {
       is_first = false;
