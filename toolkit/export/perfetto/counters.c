@@ -2,6 +2,8 @@
  * where it was the last time. The integers that change together share a packet. */
 #include "toolkit/export/perfetto/counters.h"
 
+#include "toolkit/model/shapes.h"
+
 enum { MOST_IN_PACKET = 1 + MAX_EXTRA_COUNTERS };
 _Static_assert(1 + 2 * MOST_IN_PACKET <= TML_PACKET_NUMBERS,
                "a packet has room for all its series");
@@ -9,6 +11,7 @@ _Static_assert(1 + 2 * MOST_IN_PACKET <= TML_PACKET_NUMBERS,
 typedef struct counter {
   tml_bytes name;
   uint64_t pid, number;
+  uint64_t shape;                  /* 0, or that of the events whose series are all in `series`. */
   uint32_t series[MOST_IN_PACKET]; /* Their ids, by the place that they last had. */
 } counter;
 
@@ -53,6 +56,21 @@ static uint32_t find_counter(tml_counter_stream *stream, tml_tracks *tracks,
     found->number = number;
   }
   return *id;
+}
+
+/* NULL unless the event's shape is known. */
+static const counter *find_shape(const tml_counter_stream *stream, const tml_event *event) {
+  uint32_t id =
+      event->flags & TML_HAS_SHAPE ? stream->shapes[event->weight % TML_RECENT_COUNTERS] : 0;
+  const counter *found = id ? (const counter *)stream->counters.items + id : NULL;
+  return found && found->shape == event->weight && found->pid == event->pid ? found : NULL;
+}
+
+static void note_shape(tml_counter_stream *stream, uint32_t id, const tml_event *event) {
+  bool has_shape = event->flags & TML_HAS_SHAPE && event->arg_count <= MOST_IN_PACKET;
+  ((counter *)tml_named_at(&stream->counters, id))->shape = has_shape ? event->weight : 0;
+  if (has_shape)
+    stream->shapes[event->weight % TML_RECENT_COUNTERS] = id;
 }
 
 static series *find_series(tml_counter_stream *stream, tml_tracks *tracks, uint32_t owner,
@@ -103,8 +121,8 @@ typedef struct change {
 } change;
 
 /* That clock cannot go back, so an earlier time goes in the main sequence. */
-static void put_changes(tml_counter_stream *stream, tml_packets *packets, int64_t start,
-                        const change *changes, size_t count, bool is_real) {
+static inline void put_changes(tml_counter_stream *stream, tml_packets *packets, int64_t start,
+                               const change *changes, size_t count, bool is_real) {
   uint64_t time = tml_packet_time(start);
   if (TML_UNLIKELY(!stream->packets.out))
     start_sequence(stream, packets, time);
@@ -129,16 +147,20 @@ static void put_changes(tml_counter_stream *stream, tml_packets *packets, int64_
 
 void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_event *event,
                      tml_losses *losses) {
-  uint32_t owner = find_counter(stream, tracks, event);
+  const counter *known = find_shape(stream, event);
+  uint32_t owner = known ? 0 : find_counter(stream, tracks, event);
+  if (!known && !owner)
+    return;
   change integers[MOST_IN_PACKET];
   size_t count = 0;
-  for (size_t i = 0; owner && i < event->arg_count; i++) {
+  for (size_t i = 0; i < event->arg_count; i++) {
     const tml_arg *arg = &event->args[i];
     if (arg->type != TML_ARG_INT && arg->type != TML_ARG_UINT && arg->type != TML_ARG_DOUBLE) {
       tml_losses_add(losses, "values of counters that are not numbers", 1);
       continue;
     }
-    series *track = find_series(stream, tracks, owner, event, i);
+    series *track = known ? (series *)stream->series.items + known->series[i]
+                          : find_series(stream, tracks, owner, event, i);
     if (!track)
       return;
     /* A track holds its value, so a series need not be repeated because another has changed. */
@@ -163,6 +185,8 @@ void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_e
   }
   if (count)
     put_changes(stream, tracks->packets, event->start, integers, count, false);
+  if (!known)
+    note_shape(stream, owner, event);
 }
 
 void tml_counter_stream_free(tml_counter_stream *stream) {

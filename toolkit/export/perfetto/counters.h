@@ -15,6 +15,7 @@ typedef struct tml_counter_stream {
   uint64_t now;
   tml_named counters, series;
   uint32_t recent[TML_RECENT_COUNTERS]; /* Ids in `counters`, by a quick hash. */
+  uint32_t shapes[TML_RECENT_COUNTERS]; /* The same, by the shapes that events say they have. */
 } tml_counter_stream;
 
 /* A failure sticks in the packets of `tracks`. */

@@ -5,12 +5,15 @@
 #include "toolkit/model/formats.h"
 #include "toolkit/model/mappings.h"
 #include "toolkit/model/marks.h"
+#include "toolkit/model/shapes.h"
 #include "toolkit/model/times.h"
 
 #include <stdlib.h>
 
 /* Further flow steps that wait on one thread become instants. */
 enum { MAX_WAITING_STEPS = 256 };
+
+enum { RECENT_STEP_BITS = 6 };
 
 typedef struct exporter {
   tml_consumer consumer;
@@ -22,6 +25,7 @@ typedef struct exporter {
   tml_counter_stream counters;
   tml_cpu_threads cpus;
   tml_strings step_names;
+  tml_recent_text recent_step_names[1 << RECENT_STEP_BITS];
 } exporter;
 
 /* Adds to the fields that are in the body already. */
@@ -66,6 +70,18 @@ static void release_steps(exporter *self, tml_thread_track *thread) {
   thread->step_count = 0;
 }
 
+static uint32_t keep_step_name(exporter *self, tml_bytes text) {
+  if (!text.size)
+    return 0;
+  tml_recent_text *recent = tml_recent_slot(self->recent_step_names, RECENT_STEP_BITS, text);
+  if (TML_UNLIKELY(!tml_same_name(recent->text, text))) {
+    tml_packets_check(&self->packets,
+                      tml_strings_intern(&self->step_names, text, &recent->id) == TML_OK);
+    recent->text = tml_strings_get(&self->step_names, recent->id);
+  }
+  return recent->id;
+}
+
 /* In Perfetto a flow step is only an id on a slice. One with a stack or arguments is an instant. */
 static void take_flow(exporter *self, const tml_event *event, tml_thread_track *thread) {
   if (event->flags & TML_UNBOUND || event->stack || event->arg_count) {
@@ -74,13 +90,14 @@ static void take_flow(exporter *self, const tml_event *event, tml_thread_track *
   }
   if (thread->step_count == MAX_WAITING_STEPS)
     release_steps(self, thread);
-  tml_waiting_step step = {event->id, event->start, .phase = event->phase,
-                           .binds_next = event->flags & TML_BINDS_NEXT};
-  bool has_room =
-      TML_RESERVE(thread->steps, thread->step_capacity, thread->step_count + 1) &&
-      tml_strings_intern(&self->step_names, event->category, &step.category) == TML_OK &&
-      tml_strings_intern(&self->step_names, event->name, &step.name) == TML_OK;
-  if (tml_packets_check(&self->packets, has_room))
+  tml_waiting_step step = {event->id,
+                           event->start,
+                           keep_step_name(self, event->category),
+                           keep_step_name(self, event->name),
+                           event->phase,
+                           event->flags & TML_BINDS_NEXT};
+  if (tml_packets_check(&self->packets,
+                        TML_RESERVE(thread->steps, thread->step_capacity, thread->step_count + 1)))
     thread->steps[thread->step_count++] = step;
 }
 
@@ -237,9 +254,9 @@ tml_status tml_perfetto_exporter_open(tml_sink *out, const tml_export_options *o
   *consumer = (tml_consumer *)self;
   if (!self)
     return tml_fail_no_memory(error);
-  self->consumer =
-      (tml_consumer){TML_WANT_TIMELINE | TML_WANT_MAPPINGS | TML_WANT_NO_NEGATIVE_TIMES,
-                     &self->symbols, take, finish, close_exporter};
+  self->consumer = (tml_consumer){TML_WANT_TIMELINE | TML_WANT_MAPPINGS |
+                                      TML_WANT_NO_NEGATIVE_TIMES | TML_WANT_SHAPES,
+                                  &self->symbols, take, finish, close_exporter};
   self->losses = options->losses;
   self->packets = (tml_packets){out, &self->symbols, .sequence = SEQUENCE_OF_TRACKS};
   self->tracks = tml_tracks_of(&self->packets);

@@ -24,7 +24,7 @@ enum { TML_PACKET_NUMBERS = 20, TML_PACKET_ROOM = (TML_PACKET_NUMBERS + 4) * TML
 /* The time of a packet that has none. */
 #define TML_NO_TIME UINT64_MAX
 
-enum { TML_RECENT_TEXT_BITS = 8 };
+enum { TML_RECENT_TEXT_BITS = 11 };
 
 /* A text that is interned. The bytes are the table's. */
 typedef struct tml_recent_text {
@@ -78,15 +78,20 @@ static inline void tml_packet_begin(tml_packets *packets) {
     tml_packets_start_afresh(packets);
 }
 
+/* Where a text that is not empty is remembered, if it is. */
+static inline tml_recent_text *tml_recent_slot(tml_recent_text *slots, unsigned bits,
+                                               tml_bytes text) {
+  const uint8_t *end = text.data + text.size;
+  uint64_t ends = text.size < 8 ? (uint64_t)text.data[0] << 8 | end[-1]
+                                : tml_load_le(text.data, 8) + 3 * tml_load_le(end - 8, 8);
+  return &slots[(ends + (text.size << 16)) * TML_GOLDEN_RATIO >> (64 - bits)];
+}
+
 /* The id of a text in a table. That of the empty text is 0. */
 static inline uint32_t tml_packet_text(tml_packets *packets, unsigned table, tml_bytes text) {
   if (!text.size)
     return 0;
-  uint64_t ends = text.size < 8 ? (uint64_t)text.data[0] << 8 | text.data[text.size - 1]
-                                : tml_load_le(text.data, 8) + text.data[text.size - 1];
-  tml_recent_text *recent =
-      &packets
-           ->recent[(ends + (text.size << 16)) * TML_GOLDEN_RATIO >> (64 - TML_RECENT_TEXT_BITS)];
+  tml_recent_text *recent = tml_recent_slot(packets->recent, TML_RECENT_TEXT_BITS, text);
   return TML_LIKELY(recent->table == table && tml_same_name(recent->text, text))
              ? recent->id
              : tml_packet_intern(packets, table, text, recent);

@@ -1,23 +1,27 @@
 /* The counters at the top of the timeline. Each is emitted when one of its series changes. */
 #include "toolkit/go/import/importer.h"
+#include "toolkit/model/shapes.h"
 
 /* With the collector off, the runtime reports a goal that would flatten the graph. */
 #define HIGHEST_HEAP_GOAL (UINT64_C(1) << 50)
 
-static inline void emit_counter(go_importer *self, int64_t time, tml_bytes name,
+typedef enum shape { THREADS = 1, GOROUTINES, HEAP, MOST_PROCS } shape;
+
+static inline void emit_counter(go_importer *self, int64_t time, shape which, tml_bytes name,
                                 const tml_arg *series, size_t count) {
+  unsigned flags = self->consumer->wants & TML_WANT_SHAPES ? TML_HAS_SHAPE : 0;
   if (self->adds_up)
     self->counters.tally++;
   else if (go_shows(self, NULL, self->now))
     tml_go_emit(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC),
-                &(tml_event){TML_EVENT_COUNTER, .start = time, .name = name, .args = series,
-                             .arg_count = count});
+                &(tml_event){TML_EVENT_COUNTER, flags, .start = time, .name = name, .args = series,
+                             .arg_count = count, .weight = flags ? which : 0});
 }
 
 static void emit_threads(go_importer *self) {
   tml_arg series[] = {go_number_arg("InSyscall", self->counters.goroutines[GO_CLASS_SYSCALL]),
                       go_number_arg("Running", self->counters.procs)};
-  emit_counter(self, self->now, TML_TEXT("Threads"), series, TML_COUNT(series));
+  emit_counter(self, self->now, THREADS, TML_TEXT("Threads"), series, TML_COUNT(series));
 }
 
 static void emit_goroutines(go_importer *self) {
@@ -25,7 +29,7 @@ static void emit_goroutines(go_importer *self) {
   tml_arg series[] = {go_number_arg("GCWaiting", count[GO_CLASS_GC_WAITING]),
                       go_number_arg("Runnable", count[GO_CLASS_RUNNABLE]),
                       go_number_arg("Running", count[GO_CLASS_RUNNING] + count[GO_CLASS_SYSCALL])};
-  emit_counter(self, self->now, TML_TEXT("Goroutines"), series, TML_COUNT(series));
+  emit_counter(self, self->now, GOROUTINES, TML_TEXT("Goroutines"), series, TML_COUNT(series));
 }
 
 /* Viewers stack the series, so the goal is given as the distance to it. */
@@ -33,7 +37,7 @@ static void emit_heap(go_importer *self) {
   uint64_t heap = self->counters.heap, goal = self->counters.heap_goal;
   tml_arg series[] = {go_number_arg("Allocated", heap),
                       go_number_arg("NextGC", goal > heap ? goal - heap : 0)};
-  emit_counter(self, self->now, TML_TEXT("Heap"), series, TML_COUNT(series));
+  emit_counter(self, self->now, HEAP, TML_TEXT("Heap"), series, TML_COUNT(series));
 }
 
 static go_class class_of(tml_go_goroutine_state state, bool is_assisting) {
@@ -95,9 +99,10 @@ static void follow_most_procs(go_importer *self, uint64_t value) {
   if (!update(&self->counters.most_procs, value) || !before.as.number)
     return;
   if (!self->counters.has_most_procs_changed)
-    emit_counter(self, self->base.importer.timeline.start, TML_TEXT("GOMAXPROCS"), &before, 1);
+    emit_counter(self, self->base.importer.timeline.start, MOST_PROCS, TML_TEXT("GOMAXPROCS"),
+                 &before, 1);
   self->counters.has_most_procs_changed = true;
-  emit_counter(self, self->now, TML_TEXT("GOMAXPROCS"), &after, 1);
+  emit_counter(self, self->now, MOST_PROCS, TML_TEXT("GOMAXPROCS"), &after, 1);
 }
 
 void tml_go_count_metric(go_importer *self) {

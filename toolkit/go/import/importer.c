@@ -106,7 +106,7 @@ static void draw_event(go_importer *self) {
 static void follow_event(go_importer *self) {
   switch (self->event->kind) {
   case TML_GO_SYNC:
-    self->stack_ids.count = self->word_ids.count = 0;
+    self->stack_ids.count = self->word_ids.count = self->symbol_ids.count = 0;
     break;
   case TML_GO_GOROUTINE_TRANSITION:
     follow_goroutine(self);
@@ -216,6 +216,7 @@ static void close_importer(tml_importer *importer) {
   tml_sink_free(&self->text);
   free(self->stack_ids.ids);
   free(self->word_ids.ids);
+  free(self->symbol_ids.ids);
   free(self->frames);
   free(self);
 }

@@ -181,7 +181,7 @@ typedef struct go_importer {
   bool sums_delays;    /* It takes one sample for all the delays of a stack, region and task. */
   bool expects_samples, is_finished;
 
-  go_id_cache stack_ids, word_ids;
+  go_id_cache stack_ids, word_ids, symbol_ids;
   tml_frame *frames;
   size_t frame_capacity;
   tml_strings words; /* The runtime's reasons and labels, which are few. */

@@ -20,11 +20,20 @@ static uint32_t *slot_of(go_importer *self, go_id_cache *cache, size_t id) {
   return &cache->ids[id];
 }
 
-uint32_t tml_go_import_word(go_importer *self, tml_string word) {
-  uint32_t *slot = slot_of(self, &self->word_ids, word.id);
+static uint32_t intern_cached(go_importer *self, go_id_cache *cache, tml_strings *table,
+                              tml_string string) {
+  uint32_t *slot = slot_of(self, cache, string.id);
   if (slot && !*slot)
-    *slot = intern(self, &self->words, word.text);
-  return slot ? *slot : intern(self, &self->words, word.text);
+    *slot = intern(self, table, string.text);
+  return slot ? *slot : intern(self, table, string.text);
+}
+
+uint32_t tml_go_import_word(go_importer *self, tml_string word) {
+  return intern_cached(self, &self->word_ids, &self->words, word);
+}
+
+static uint32_t intern_symbol(go_importer *self, tml_string symbol) {
+  return intern_cached(self, &self->symbol_ids, &self->consumer->symbols->strings, symbol);
 }
 
 static uint32_t intern_stack(go_importer *self, tml_calls stack) {
@@ -32,8 +41,8 @@ static uint32_t intern_stack(go_importer *self, tml_calls stack) {
     return 0;
   for (uint32_t i = 0; i < stack.count; i++) {
     const tml_call *call = &stack.frames[i];
-    self->frames[i] = (tml_frame){call->pc, tml_go_import_symbol(self, call->function.text),
-                                  tml_go_import_symbol(self, call->file.text), call->line};
+    self->frames[i] = (tml_frame){call->pc, intern_symbol(self, call->function),
+                                  intern_symbol(self, call->file), call->line};
   }
   uint32_t id = 0;
   tml_go_import_check(self,
