@@ -9,13 +9,24 @@ typedef enum shape { THREADS = 1, GOROUTINES, HEAP, MOST_PROCS } shape;
 
 static inline void emit_counter(go_importer *self, int64_t time, shape which, tml_bytes name,
                                 const tml_arg *series, size_t count) {
-  unsigned flags = self->consumer->wants & TML_WANT_SHAPES ? TML_HAS_SHAPE : 0;
-  if (self->adds_up)
-    self->counters.tally++;
-  else if (go_shows(self, NULL, self->now))
-    tml_go_emit(self, go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC),
-                &(tml_event){TML_EVENT_COUNTER, flags, .start = time, .name = name, .args = series,
-                             .arg_count = count, .weight = flags ? which : 0});
+  self->counters.tally += self->adds_up;
+  if (self->adds_up || !go_shows(self, NULL, self->now))
+    return;
+  bool has_shape = self->consumer->wants & TML_WANT_SHAPES;
+  tml_event *event = &self->counters.event;
+  event->flags = has_shape ? TML_HAS_SHAPE : 0;
+  event->weight = has_shape ? which : 0;
+  event->start = time;
+  event->name = name;
+  event->args = series;
+  event->arg_count = count;
+  go_place place = go_place_of(GO_SECTION_RUNTIME, GO_ROW_GC);
+  if (TML_LIKELY(event->kind == TML_EVENT_COUNTER)) {
+    tml_go_send(self, place, event);
+  } else {
+    event->kind = TML_EVENT_COUNTER;
+    tml_go_emit(self, place, event);
+  }
 }
 
 static void emit_threads(go_importer *self) {

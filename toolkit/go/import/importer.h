@@ -144,7 +144,8 @@ typedef struct go_goroutine {
 typedef struct go_counters {
   uint64_t goroutines[GO_CLASS_COUNT];
   uint64_t procs, most_procs, heap, heap_goal;
-  uint64_t tally; /* If it adds up: how many were not emitted. */
+  uint64_t tally;  /* If it adds up: how many were not emitted. */
+  tml_event event; /* The last, which spares the next its clearing. The first names the row. */
   bool has_most_procs_changed;
 } go_counters;
 
@@ -162,6 +163,17 @@ typedef struct go_id_cache {
   uint32_t *ids;
   size_t count, capacity;
 } go_id_cache;
+
+enum { GO_RECENT_NAME_BITS = 9 };
+
+/* A name that was put together: that of a goroutine, or if it has a `head`, a phrase. */
+typedef struct go_name {
+  const char *head;
+  uint64_t goroutine;
+  uint32_t function, word;
+  size_t size; /* 0 for none. */
+  uint8_t text[96];
+} go_name;
 
 typedef struct go_importer {
   tml_own_importer base;
@@ -201,6 +213,7 @@ typedef struct go_importer {
   go_counters counters;
   go_focus focus;
   tml_go_lookahead ahead; /* Holds `event`. */
+  go_name recent_names[1 << GO_RECENT_NAME_BITS];
 } go_importer;
 
 static inline go_goroutine *go_find_goroutine(const go_importer *self, tml_id id) {
@@ -237,7 +250,8 @@ static inline bool tml_go_import_check(go_importer *self, bool has_memory) {
 uint32_t tml_go_import_new_stack(go_importer *self, tml_calls stack);
 uint32_t tml_go_import_symbol(go_importer *self, tml_bytes text);
 uint32_t tml_go_import_word(go_importer *self, tml_string word);
-/* "head (word)", or the head alone for word 0, in `text`. */
+void tml_go_spell_name(go_importer *self, const go_name *name); /* In `text`. */
+/* "head (word)", or the head alone for word 0. Both last until the next call of either. */
 tml_bytes tml_go_import_phrase(go_importer *self, const char *head, uint32_t word);
 tml_bytes tml_go_import_name(go_importer *self, const go_goroutine *goroutine);
 
@@ -253,7 +267,15 @@ static inline uint32_t tml_go_import_stack(go_importer *self, tml_calls stack) {
 
 /* tracks.c: rows, their names, and the slices that are open on them. */
 void tml_go_tracks_init(go_importer *self);
-void tml_go_send(go_importer *self, go_place place, tml_event *event); /* Names no row. */
+
+/* Names no row. */
+static inline void tml_go_send(go_importer *self, go_place place, tml_event *event) {
+  event->pid = place & ((1U << GO_SECTION_BITS) - 1);
+  event->tid = place >> GO_SECTION_BITS;
+  if (self->status == TML_OK)
+    self->status = tml_emit(self->consumer, event, self->error);
+}
+
 void tml_go_emit(go_importer *self, go_place place, tml_event *event);
 void tml_go_tally(go_importer *self, go_place place, tml_event_kind kind,
                   uint64_t count); /* If it adds up. */

@@ -58,29 +58,43 @@ uint32_t tml_go_import_new_stack(go_importer *self, tml_calls stack) {
   return id;
 }
 
-static tml_bytes end_with_word(go_importer *self, uint32_t word) {
-  if (word) {
-    tml_put(&self->text, TML_TEXT(" ("));
-    tml_put(&self->text, tml_strings_get(&self->words, word));
-    tml_put_char(&self->text, ')');
+void tml_go_spell_name(go_importer *self, const go_name *name) {
+  tml_sink *text = &self->text;
+  text->size = 0;
+  tml_put_text(text, name->head ? name->head : "G");
+  if (!name->head)
+    tml_put_unsigned(text, name->goroutine);
+  if (name->function) {
+    tml_put_char(text, ' ');
+    tml_put(text, tml_strings_get(&self->consumer->symbols->strings, name->function));
   }
-  tml_go_import_check(self, !self->text.failure);
-  return tml_sink_bytes(&self->text);
+  if (name->word) {
+    tml_put(text, TML_TEXT(" ("));
+    tml_put(text, tml_strings_get(&self->words, name->word));
+    tml_put_char(text, ')');
+  }
+  tml_go_import_check(self, !text->failure);
+}
+
+static inline tml_bytes name_of(go_importer *self, const char *head, uint64_t goroutine,
+                                uint32_t function, uint32_t word) {
+  uint64_t hash = ((uintptr_t)head + goroutine + ((uint64_t)word << 32)) * TML_GOLDEN_RATIO;
+  go_name *name = &self->recent_names[hash >> (64 - GO_RECENT_NAME_BITS)];
+  if (TML_LIKELY(name->size && name->head == head && name->goroutine == goroutine &&
+                 name->function == function && name->word == word))
+    return tml_bytes_of(name->text, name->size);
+  *name = (go_name){head, goroutine, function, .word = word};
+  tml_go_spell_name(self, name);
+  tml_bytes text = tml_sink_bytes(&self->text);
+  if (text.size && text.size <= sizeof name->text)
+    memcpy(name->text, text.data, name->size = text.size);
+  return text;
 }
 
 tml_bytes tml_go_import_phrase(go_importer *self, const char *head, uint32_t word) {
-  self->text.size = 0;
-  tml_put_text(&self->text, head);
-  return end_with_word(self, word);
+  return name_of(self, head, 0, 0, word);
 }
 
 tml_bytes tml_go_import_name(go_importer *self, const go_goroutine *goroutine) {
-  self->text.size = 0;
-  tml_put_char(&self->text, 'G');
-  tml_put_unsigned(&self->text, goroutine->id);
-  if (goroutine->function) {
-    tml_put_char(&self->text, ' ');
-    tml_put(&self->text, tml_strings_get(&self->consumer->symbols->strings, goroutine->function));
-  }
-  return end_with_word(self, goroutine->label);
+  return name_of(self, NULL, goroutine->id, goroutine->function, goroutine->label);
 }

@@ -12,13 +12,6 @@ static go_section section_of(go_place place) {
   return (go_section)(place & ((1U << GO_SECTION_BITS) - 1));
 }
 
-void tml_go_send(go_importer *self, go_place place, tml_event *event) {
-  event->pid = section_of(place);
-  event->tid = place >> GO_SECTION_BITS;
-  if (self->status == TML_OK)
-    self->status = tml_emit(self->consumer, event, self->error);
-}
-
 static void send_name(go_importer *self, go_place place, tml_event_kind kind, tml_bytes name,
                       unsigned flags) {
   uint64_t rank = kind == TML_EVENT_PROCESS_NAME ? section_of(place) : place >> GO_SECTION_BITS;
@@ -56,14 +49,14 @@ static void name_row(go_importer *self, go_place place) {
     send_name(self, place, TML_EVENT_THREAD_NAME, tml_text(name), 0);
 }
 
-static void emit_on(go_importer *self, go_track *row, tml_event *event) {
+static inline void emit_on(go_importer *self, go_track *row, tml_event *event) {
   if (!row->is_used)
     name_row(self, row->place);
   row->is_used = true;
   tml_go_send(self, row->place, event);
 }
 
-static go_track *obtain_track(go_importer *self, go_place place) {
+static inline go_track *obtain_track(go_importer *self, go_place place) {
   go_track *row = tml_keyed_obtain(&self->tracks, place);
   tml_go_import_check(self, row);
   return row;
@@ -272,7 +265,7 @@ void tml_go_tracks_retire(go_importer *self, const go_goroutine *goroutine) {
     if (!row)
       continue;
     clip_row(self, row);
-    tml_go_import_name(self, &(go_goroutine){goroutine->id, .function = goroutine->function});
+    tml_go_spell_name(self, &(go_name){NULL, goroutine->id, .function = goroutine->function});
     tml_put_text(&self->text, for_regions ? " regions" : "");
     if (row->is_used && tml_go_import_check(self, !self->text.failure))
       send_name(self, row->place, TML_EVENT_THREAD_NAME, tml_sink_bytes(&self->text),
