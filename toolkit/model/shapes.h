@@ -6,7 +6,8 @@
 #define TML_WANT_SHAPES (1U << 24)
 
 /* A flag of a counter, which only that consumer sees. Counters of one process with the same
- * `weight`, which is not 0, have the same name and the same series, all numbers, in the same order. */
+ * `weight`, which is not 0, have the same name and the same series in the same order, all of them
+ * TML_ARG_UINT and below 2^63. */
 #define TML_HAS_SHAPE (1U << 22)
 
 #endif

@@ -121,8 +121,9 @@ typedef struct change {
 } change;
 
 /* That clock cannot go back, so an earlier time goes in the main sequence. */
-static inline void put_changes(tml_counter_stream *stream, tml_packets *packets, int64_t start,
-                               const change *changes, size_t count, bool is_real) {
+static TML_HOT_INLINE void put_changes(tml_counter_stream *stream, tml_packets *packets,
+                                       int64_t start, const change *changes, size_t count,
+                                       bool is_real) {
   uint64_t time = tml_packet_time(start);
   if (TML_UNLIKELY(!stream->packets.out))
     start_sequence(stream, packets, time);
@@ -145,11 +146,19 @@ static inline void put_changes(tml_counter_stream *stream, tml_packets *packets,
   tml_packet_close(packets, packet);
 }
 
-void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_event *event,
-                     tml_losses *losses) {
-  const counter *known = find_shape(stream, event);
-  uint32_t owner = known ? 0 : find_counter(stream, tracks, event);
-  if (!known && !owner)
+/* A track holds its value, so a series need not be repeated because another has changed. */
+static inline bool update(series *track, const tml_event *event, const tml_arg *arg) {
+  bool is_news =
+      (event->arg_count == 1) | (track->type != arg->type) | (track->value != arg->as.number);
+  track->type = arg->type;
+  track->value = arg->as.number;
+  return is_news;
+}
+
+static void put_by_names(tml_counter_stream *stream, tml_tracks *tracks, const tml_event *event,
+                         tml_losses *losses) {
+  uint32_t owner = find_counter(stream, tracks, event);
+  if (!owner)
     return;
   change integers[MOST_IN_PACKET];
   size_t count = 0;
@@ -159,15 +168,10 @@ void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_e
       tml_losses_add(losses, "values of counters that are not numbers", 1);
       continue;
     }
-    series *track = known ? (series *)stream->series.items + known->series[i]
-                          : find_series(stream, tracks, owner, event, i);
+    series *track = find_series(stream, tracks, owner, event, i);
     if (!track)
       return;
-    /* A track holds its value, so a series need not be repeated because another has changed. */
-    bool is_news =
-        (event->arg_count == 1) | (track->type != arg->type) | (track->value != arg->as.number);
-    track->type = arg->type;
-    track->value = arg->as.number;
+    bool is_news = update(track, event, arg);
     if (TML_UNLIKELY(arg->type == TML_ARG_DOUBLE ||
                      (arg->type == TML_ARG_UINT && arg->as.number > INT64_MAX))) {
       double real = arg->type == TML_ARG_DOUBLE ? arg->as.real : (double)arg->as.number;
@@ -185,8 +189,28 @@ void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_e
   }
   if (count)
     put_changes(stream, tracks->packets, event->start, integers, count, false);
-  if (!known)
-    note_shape(stream, owner, event);
+  note_shape(stream, owner, event);
+}
+
+void tml_put_counter(tml_counter_stream *stream, tml_tracks *tracks, const tml_event *event,
+                     tml_losses *losses) {
+  const counter *known = find_shape(stream, event);
+  if (!known) {
+    put_by_names(stream, tracks, event, losses);
+    return;
+  }
+  series *all = (series *)stream->series.items;
+  change changes[MOST_IN_PACKET];
+  size_t count = 0;
+  for (size_t i = 0, end = event->arg_count; i < end; i++) {
+    series *track = &all[known->series[i]];
+    uint64_t value = event->args[i].as.number;
+    changes[count] = (change){track->uuid, value};
+    count += (end == 1) | (track->value != value);
+    track->value = value;
+  }
+  if (count)
+    put_changes(stream, tracks->packets, event->start, changes, count, false);
 }
 
 void tml_counter_stream_free(tml_counter_stream *stream) {

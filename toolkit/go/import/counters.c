@@ -7,12 +7,13 @@
 
 typedef enum shape { THREADS = 1, GOROUTINES, HEAP, MOST_PROCS } shape;
 
+/* Only the first series can be a number that comes straight from the trace. */
 static inline void emit_counter(go_importer *self, int64_t time, shape which, tml_bytes name,
                                 const tml_arg *series, size_t count) {
   self->counters.tally += self->adds_up;
   if (self->adds_up || !go_shows(self, NULL, self->now))
     return;
-  bool has_shape = self->consumer->wants & TML_WANT_SHAPES;
+  bool has_shape = self->consumer->wants & TML_WANT_SHAPES && series[0].as.number <= INT64_MAX;
   tml_event *event = &self->counters.event;
   event->flags = has_shape ? TML_HAS_SHAPE : 0;
   event->weight = has_shape ? which : 0;
