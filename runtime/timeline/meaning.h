@@ -128,10 +128,10 @@ struct tml_record_meaning {
   /* Before its other effects, and after one on `scope`, it empties the tables and running values
    * that are `is_scoped`. In a format with no scope it empties all of them. */
   bool resets;
-  bool continues;   /* It belongs to the record before it, and its `fields` are that one's args. */
-  bool is_filler;   /* Padding, or a mark: it says nothing about the traced program. */
+  bool continues;    /* It belongs to the record before it, and its `fields` are that one's args. */
+  bool is_filler;    /* Padding, or a mark: it says nothing about the traced program. */
   bool only_defines; /* It is there to give a table an entry, though it may have a time. */
-  bool has_extents; /* A row has times besides the record's. */
+  bool has_extents;  /* A row has times besides the record's. */
   /* For a plain event, which has no extents and does nothing but change running values that have
    * no role: its one effect on the clock, which has no condition. */
   const tml_effect *tick;

@@ -265,7 +265,7 @@ static tml_status list_merged(const lister *self, tml_engine_trace *trace, tml_s
   merged_file *files = calloc(total + 1, sizeof *files);
   cursor **order = calloc(total + 1, sizeof(cursor *));
   tml_status verdict = files && order ? TML_OK : tml_fail_no_memory(error);
-  size_t opened = verdict == TML_OK ? total : 0;
+  size_t opened = files && order ? total : 0;
   for (size_t i = 0; i < opened; i++) {
     merged_file *file = &files[i];
     file->status = tml_walk_open(&file->walk, trace, i, TML_LAST_PASS, &file->error);

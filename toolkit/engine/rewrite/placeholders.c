@@ -58,8 +58,8 @@ static bool add_placeholder(const id_search *search, unsigned table, uint64_t id
   const tml_walk *walk = search->walk;
   for (uint32_t which = 0; !walk->depth && which < walk->type->layout_count; which++) {
     const tml_record_meaning *meaning = &walk->state.meaning->records[which];
-    if (meaning->defines == table && meaning->only_defines && !meaning->resets &&
-        !meaning->inner && id <= meaning->key->max && !walk->type->layouts[which].span.size &&
+    if (meaning->defines == table && meaning->only_defines && !meaning->resets && !meaning->inner &&
+        id <= meaning->key->max && !walk->type->layouts[which].span.size &&
         walk->type->layouts[which].outer == tml_walk_layout(walk)->outer &&
         try_record(search, which, id))
       return search->copy->status == TML_OK;
