@@ -39,7 +39,7 @@ void tml_write_zeros(tml_writer *out, const char *field, size_t size) {
 }
 
 void tml_write_slot(tml_writer *out, const char *field, tml_bytes text, size_t size) {
-  for (size_t i = 0; i < text.size; i++)
+  for (size_t i = 0; i < text.size && tml_writer_ok(out); i++)
     if (text.data[i] == 0)
       tml_writer_reject(out, field, "byte # is a NUL, which would end the string", i);
   if (text.size > size) {

@@ -147,7 +147,7 @@ static void give(tml_emitter *emitter, tml_emission *emission, tml_arguments arg
     } else {
       copy_member(resolved, argument->given, record, argument->stored);
     }
-    if (argument->total.size && is_present)
+    if (argument->total.size && field && is_present)
       follow_change(resolved, argument, field, record);
   }
 }
@@ -200,7 +200,8 @@ static bool is_same_entry(const tml_emitter *emitter, const tml_argument *argume
     return false;
   if (!table->item_size) {
     tml_bytes text = tml_get_bytes(got, argument->given);
-    return tml_bytes_equal(text, tml_get_bytes(given, argument->given)) && text.data[length] == 0;
+    return tml_bytes_equal(text, tml_get_bytes(given, argument->given)) && text.data &&
+           text.data[length] == 0;
   }
   static const tml_any zeros;
   const tml_sample *sample = table->sample;

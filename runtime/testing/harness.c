@@ -219,6 +219,36 @@ START_TEST(is_appended_to_what_a_writer_holds) {
 }
 END_TEST
 
+static void expect_encoding(const tml_trial *trial, tml_bytes wire, const char *despite) {
+  tml_writer out = tml_writer_of(tml_arena_alloc(&test_arena, wire.size, 1), wire.size);
+  TML_EXPECT(trial->type->encode(&out, &trial->params, &trial->record) == TML_OK &&
+                 tml_bytes_equal(tml_written(&out), wire),
+             trial, "%s changes its bytes", despite);
+}
+
+START_TEST(ignores_a_kept_spelling_that_is_not_its_own) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  if (wire.size < 2 || sample_of(_i)->is_open_ended)
+    return;
+  tml_set_bytes(&trial.record, trial.type->verbatim, tml_bytes_of(wire.data, wire.size - 1));
+  expect_encoding(&trial, wire, "a stale `verbatim`");
+}
+END_TEST
+
+START_TEST(has_its_own_byte_order_whatever_came_before) {
+  tml_trial trial;
+  tml_any decoded;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  tml_any own = trial.params;
+  tml_set(&trial.params, tested_format->order, !tml_get(&own, tested_format->order));
+  expect_encoding(&trial, wire, "the order of earlier records");
+  tml_reader in = tml_reader_of(wire);
+  ck_assert_int_eq(trial.type->decode(&in, &trial.params, &decoded), TML_OK);
+  ck_assert(tml_equal(trial.type, &own, &decoded, &trial.record));
+}
+END_TEST
+
 static void expect_rejection(tml_trial *lacking, tml_bytes wire, const char *varied) {
   tml_any record;
   tml_expect_refusal(lacking, varied);
@@ -296,6 +326,9 @@ static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame)
     tcase_add_loop_test(tests, writes_nothing_into_a_buffer_that_is_too_small, i, i + 1);
     tcase_add_loop_test(tests, is_appended_to_what_a_writer_holds, i, i + 1);
     tcase_add_loop_test(tests, refuses_or_keeps_each_damaged_byte, i, i + 1);
+    tcase_add_loop_test(tests, ignores_a_kept_spelling_that_is_not_its_own, i, i + 1);
+    if (layout->sets_order)
+      tcase_add_loop_test(tests, has_its_own_byte_order_whatever_came_before, i, i + 1);
     if (layout->when)
       tcase_add_loop_test(tests, is_rejected_under_params_that_lack_it, i, i + 1);
     if (has_tail)

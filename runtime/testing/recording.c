@@ -24,7 +24,7 @@ static void expect_next_written(tml_recording *recording, const void *resolved) 
   const tml_slot stream = recording->emitter.tested->stream;
   EXPECT_OF_TRACE(recording->read_count < recording->written_count, recording,
                   "the reader gives more than the %zu records", recording->written_count);
-  const tml_emission *emission = recording->written[recording->read_count++];
+  const tml_emission *emission = &recording->written[recording->read_count++];
   const char *difference = stream.size && tml_get(resolved, stream) != STREAM
                                ? "another stream"
                                : tml_emission_difference(&recording->emitter, emission, resolved);
@@ -155,7 +155,7 @@ tml_status tml_recording_emit(tml_recording *recording, const tml_emission *emis
   }
   if (!TML_RESERVE(recording->written, recording->written_capacity, recording->written_count + 1))
     abort();
-  recording->written[recording->written_count++] = emission;
+  recording->written[recording->written_count++] = *emission;
   recording->emitter.totals = emission->resolved;
   return status;
 }
@@ -198,7 +198,7 @@ void tml_recording_read_back(tml_recording *recording) {
 }
 
 void tml_recording_free(tml_recording *recording) {
-  free((void *)recording->written);
+  free(recording->written);
   tml_sink_free(&recording->trace);
   tml_arena_free(&recording->emitter.arena);
 }

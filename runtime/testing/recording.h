@@ -23,7 +23,7 @@ typedef struct tml_recording {
   tml_tracer *tracer; /* The start of the generated one. */
   tml_sink trace;
   uint8_t *buffer;
-  const tml_emission **written;
+  tml_emission *written;
   size_t written_count, written_capacity, read_count;
   uint64_t calls, failures, flushes;
   tml_status first_failure;

@@ -205,7 +205,7 @@ static bool follows_source(tml_state *state, const tml_trial *trial, const tml_o
   const tml_field *field = field_called(layout, stated->text);
   /* A length that no dump shows is in no layout. */
   field = field ? field : operand->field;
-  if (strcmp(field->name, stated->text) != 0)
+  if (!field || strcmp(field->name, stated->text) != 0)
     return false;
   if (stated->table && field->kind != TML_FIELD_LIST)
     return follows_entry(state, operand, record, stated, tml_get(holder, field->slot));

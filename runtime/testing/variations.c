@@ -73,10 +73,33 @@ static tml_bytes try_length(const tml_trial *base, const tml_field *field, uint6
   return wire;
 }
 
+/* Bytes too many to make are only claimed. The encoder must judge their number before it finds
+ * that it has no room for them, and so never reads them. */
+static void try_vast_limit(const tml_trial *base, const tml_field *field) {
+  static const uint8_t zeros[1];
+  tml_trial trial = *base;
+  tml_bytes wire;
+  tml_fault fault;
+  if (tml_trial_encode(&trial, &wire, &fault) != TML_OK)
+    return;
+  for (size_t more = 0; more < 2; more++) {
+    tml_set_bytes(&trial.record, field->slot, tml_bytes_of(zeros, (size_t)field->max + more));
+    size_t room = wire.size + 64;
+    tml_writer out = tml_writer_of(tml_arena_alloc(trial.arena, room, 1), room);
+    tml_status status = trial.type->encode(&out, &trial.params, &trial.record);
+    bool is_over = status == TML_INVALID && out.fault.value == field->max - 1;
+    TML_EXPECT(more ? status == TML_INVALID : !is_over, &trial, "%s is %s", field->name,
+               more ? "too long, but is not refused" : "refused at its limit");
+  }
+}
+
 static void try_length_boundaries(const tml_trial *base, const tml_field *field) {
   const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max / 2 + 1, field->max + 1};
   for (size_t i = 0; i < TML_COUNT(lengths); i++)
     try_length(base, field, lengths[i]);
+  if (field->kind == TML_FIELD_BYTES && !base->depth && field->max >= TML_TRIAL_MAX_LENGTH &&
+      field->max < SIZE_MAX / 2)
+    try_vast_limit(base, field);
   tml_bytes at_limit = try_length(base, field, field->max);
   if (field->max && field->max < 1024)
     tml_expect_refusal_beyond(base, try_length(base, field, field->max - 1), at_limit, field->name);

@@ -53,6 +53,9 @@ WRAP(size_t, fwrite, (const void *data, size_t size, size_t count, FILE *to),
 #define SAMPLE(name)                                                                               \
   "cp $BUILD/specs/" name ".so $T/spec; tracemill assemble --spec $T/spec ../engine/specs/" name   \
   ".txt -o -"
+#define VERSIONED(name)                                                                            \
+  "cp $BUILD/upgrade/" name                                                                        \
+  ".so $T/spec; tracemill assemble --spec $T/spec ../upgrade/specs/" name ".txt -o -"
 #define FOLDER(name) "cp -r ctf/" name " $T/folder"
 
 /* A shell command that makes the input from the fixtures, and the command to run on it. */
@@ -121,6 +124,10 @@ static const char *const jobs[][2] = {
     {SAMPLE("packets"), "redact --spec spec in --key key -o out/file"},
     {SAMPLE("sampler") " | sed s/secret_m/m/", "repair --spec spec in -o out/file"},
     {SAMPLE("packets") " | tail -c +3", "repair --spec spec in -o out/file"},
+    {VERSIONED("shop"), "upgrade --spec spec in --version 1 --allow-loss -o out/file"},
+    {VERSIONED("packets"), "upgrade --spec spec in --version 1 --allow-loss -o out/file"},
+    {VERSIONED("batches"), "upgrade --spec spec in -o out/file"},
+    {"cat " GO, "upgrade in --version 1.22 --allow-loss -o out/file"},
     {FOLDER("lttng"), "events folder -o out/file"},
     {FOLDER("barectf"), "stats folder"},
     {FOLDER("barectf"), "convert folder folder --to json -o out/file"},

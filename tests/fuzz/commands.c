@@ -50,6 +50,13 @@ static const char *const with_a_spec[] = {
     "!repair in -o out",
     "=redact in -o out",
 };
+/* The same, for those of tests/upgrade/specs. */
+static const char *const on_versions[] = {
+    "=upgrade in -o out",
+    "=upgrade in --version 1 -o out",
+    "=upgrade in --version 1 --allow-loss -o out",
+    "=upgrade in --version 2 --allow-loss --json -o out",
+};
 static const char *const on_dumps[] = {"assemble in -o out"};
 static const char *const on_scripts[] = {"!assemble --events in -o out"};
 
@@ -57,21 +64,28 @@ static const struct {
   const char *target;
   const char *const *commands;
   size_t count;
+  const char *modules; /* The folder in BUILD that has its formats, unless they are shipped. */
 } targets[] = {
-    {"go", on_traces, TML_COUNT(on_traces)},         {"fxt", on_traces, TML_COUNT(on_traces)},
-    {"json", on_traces, TML_COUNT(on_traces)},       {"text", on_dumps, TML_COUNT(on_dumps)},
-    {"events", on_scripts, TML_COUNT(on_scripts)},   {"shipped", on_traces, TML_COUNT(on_traces)},
-    {"engine", with_a_spec, TML_COUNT(with_a_spec)},
+    {"go", on_traces, TML_COUNT(on_traces), NULL},
+    {"perf", on_traces, TML_COUNT(on_traces), NULL},
+    {"fxt", on_traces, TML_COUNT(on_traces), NULL},
+    {"json", on_traces, TML_COUNT(on_traces), NULL},
+    {"text", on_dumps, TML_COUNT(on_dumps), NULL},
+    {"events", on_scripts, TML_COUNT(on_scripts), NULL},
+    {"shipped", on_traces, TML_COUNT(on_traces), NULL},
+    {"engine", with_a_spec, TML_COUNT(with_a_spec), "specs"},
+    {"upgrade", on_versions, TML_COUNT(on_versions), "upgrade"},
 };
 
-static const char *choose_module(uint8_t choice) {
-  static glob_t modules;
+static const char *choose_module(size_t target, uint8_t choice) {
+  static glob_t found[TML_COUNT(targets)];
+  glob_t *modules = &found[target];
   char pattern[PATH_MAX];
-  if (!modules.gl_pathc) {
-    snprintf(pattern, sizeof pattern, "%s/specs/*.so", getenv("BUILD"));
-    fuzz_require(glob(pattern, 0, NULL, &modules) == 0, "BUILD has the engine's modules");
+  if (!modules->gl_pathc) {
+    snprintf(pattern, sizeof pattern, "%s/%s/*.so", getenv("BUILD"), targets[target].modules);
+    fuzz_require(glob(pattern, 0, NULL, modules) == 0, "BUILD has the target's modules");
   }
-  return modules.gl_pathv[choice % modules.gl_pathc];
+  return modules->gl_pathv[choice % modules->gl_pathc];
 }
 
 /* `spec` is NULL for a shipped format. */
@@ -104,10 +118,10 @@ bool fuzz_command(const char *target, tml_bytes input) {
   for (size_t i = 0; i < TML_COUNT(targets); i++) {
     if (strcmp(target, targets[i].target) != 0)
       continue;
-    size_t choices = targets[i].commands == with_a_spec ? 2 : 1;
+    size_t choices = targets[i].modules ? 2 : 1;
     if (input.size >= choices)
       run_command(targets[i].commands[input.data[input.size - 1] % targets[i].count],
-                  choices == 2 ? choose_module(input.data[input.size - 2]) : NULL,
+                  choices == 2 ? choose_module(i, input.data[input.size - 2]) : NULL,
                   tml_bytes_of(input.data, input.size - choices));
     return true;
   }

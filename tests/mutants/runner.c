@@ -1,8 +1,9 @@
 /* Runs a format's generated tests on its mutants. usage: runner LIST SAMPLE SEED
  *
- * The tests run once, with no mutant. When they first reach a mutant's switch, the process forks,
- * and the child goes on with that mutant until a test fails. So no mutant repeats the tests that
- * came before it, which could not have seen it. */
+ * The tests run once, with no mutant. When a test first reaches the switch of a mutant that is
+ * still at large, the process forks, and the child finishes that test with the mutant. So a mutant
+ * runs only the tests that can see it. One that runs out of time is caught: it has made a loop
+ * endless. */
 #include "tests/mutants/check.h"
 
 #include <stdbool.h>
@@ -11,12 +12,14 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_MUTANTS = 1 << 16, MAX_TESTS = 1 << 14, SECONDS_FOR_A_MUTANT = 4 };
 
 static enum { LEFT_OUT, NOT_REACHED, CAUGHT, SURVIVED } fates[MAX_MUTANTS];
 static char *descriptions[MAX_MUTANTS];
+static unsigned long last_tried_in[MAX_MUTANTS], test_number;
 static long running = -1;
 
 static struct {
@@ -44,8 +47,9 @@ void test_failed(const char *file, int line, ...) {
 }
 
 int is_mutant(unsigned n) {
-  if (running >= 0 || fates[n] != NOT_REACHED)
+  if (running >= 0 || fates[n] == LEFT_OUT || fates[n] == CAUGHT || last_tried_in[n] == test_number)
     return running == n;
+  last_tried_in[n] = test_number;
   int status = 0;
   pid_t child = fork();
   if (child == 0) {
@@ -60,6 +64,17 @@ int is_mutant(unsigned n) {
     test_failed(__FILE__, __LINE__);
   fates[n] = status == 0 ? SURVIVED : CAUGHT;
   return false;
+}
+
+/* A test that came near the limit by itself would count its survivors as caught. */
+static void run_test(void (*test)(int), int index) {
+  clock_t start = clock();
+  test_number++;
+  test(index);
+  if (running >= 0)
+    _exit(EXIT_SUCCESS);
+  if (clock() - start > SECONDS_FOR_A_MUTANT * CLOCKS_PER_SEC / 2)
+    test_failed(__FILE__, __LINE__);
 }
 
 static size_t read_descriptions(const char *path) {
@@ -90,9 +105,7 @@ int main(int argc, char **argv) {
   add_all_tests();
   for (size_t i = 0; i < test_count; i++)
     for (int index = tests[i].first; index < tests[i].end; index++)
-      tests[i].run(index);
-  if (running >= 0)
-    _exit(EXIT_SUCCESS);
+      run_test(tests[i].run, index);
 
   for (size_t i = 0; i < count; i++) {
     tried += fates[i] != LEFT_OUT;
