@@ -236,10 +236,12 @@ static inline void show_plain_field(const tml_shower *shower, const tml_operand 
     show_list(shower, operand, tml_get_list(record, field->slot));
   else if (field->kind == TML_FIELD_FLOAT)
     show_real(shower->out, field, tml_real_in(record, field->slot));
-  else
+  else if (field->kind == TML_FIELD_BYTES)
     show_bytes(
         shower,
         (tml_datum){TML_DATUM_BYTES, operand, {.bytes = tml_get_bytes(record, field->slot)}});
+  else
+    show_operand(shower, operand, record);
 }
 
 void tml_show_fields(const tml_shower *shower, const tml_record_meaning *meaning,
