@@ -154,6 +154,17 @@ END
   said 'no clock'
 }
 
+test_a_tag_past_all_the_options_is_an_error() {
+  mkdir trace
+  {
+    echo 'typealias integer { size = 8; } := byte; trace { byte_order = le; };'
+    with_fields 'enum : byte { a, b } kind; variant <kind> { byte a; string b; } value;'
+  } >trace/metadata
+  bytes 00 07 02 07 >trace/stream
+  exits 1 tracemill check trace
+  said 'trace/stream: offset 2' 'field kind'
+}
+
 test_metadata_reads_the_same_as_windows_saves_it() {
   "$generate" import "$here/metadata/kernel.tsdl" -o plain.lua
   { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$here/metadata/kernel.tsdl"; } >metadata

@@ -2,6 +2,8 @@
 local fault = require("gen.import.ctf.fault")
 local names = require("gen.import.ctf.names")
 
+local choice = {}
+
 -- The most values that one test lists.
 local MAX_LISTED = 64
 
@@ -56,7 +58,7 @@ end
 ---@param labels CtfLabel[]
 ---@param line integer
 ---@return string?
-local function tests_of(tag, size, labels, line)
+function choice.tests(tag, size, labels, line)
   local mask = -1 >> 64 - size
   local ranges, gaps, tests = ranges_of(labels, mask), {}, {}
   if not ranges[1] then
@@ -77,4 +79,13 @@ local function tests_of(tag, size, labels, line)
   return tests[1] and table.concat(tests, ", ") or ('atleast("%s", 0)'):format(tag)
 end
 
-return tests_of
+-- The highest bits that the labels give a tag, or 0.
+---@param size integer
+---@param labels CtfLabel[]
+---@return integer
+function choice.highest(size, labels)
+  local ranges = ranges_of(labels, -1 >> 64 - size)
+  return ranges[1] and ranges[#ranges].high or 0
+end
+
+return choice

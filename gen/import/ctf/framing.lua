@@ -28,7 +28,7 @@ local PACKET_START = position.new(1 << 16)
 local function mark(entry, options)
   for key, value in pairs(entry and options or {}) do
     Sheet.unsigned(assert(entry))[key] = value
-    entry.enum, entry.show = nil, nil
+    entry.enum, entry.show, entry.max = nil, nil, nil
   end
   return entry
 end

@@ -2,10 +2,10 @@
 --
 -- Structs and variants are laid out in line, so that a length or a tag is always an earlier field
 -- of the same record. Only the item of an array needs a group.
+local choice = require("gen.import.ctf.choice")
 local fault = require("gen.import.ctf.fault")
 local names = require("gen.import.ctf.names")
 local position = require("gen.import.ctf.position")
-local tests_of = require("gen.import.ctf.choice")
 
 local MAX_ALIGN = 512
 -- A type that has a name can be used many times over, so the metadata's size does not bound these.
@@ -26,6 +26,7 @@ local MAX_FIELDS, MAX_LABELS = 100000, 100000
 ---@field type CtfType
 ---@field name string Without its leading underscore.
 ---@field sheet CtfSheet
+---@field among CtfEntry[] The entries of the sheet, or of the option, that it lies in.
 ---@field entry CtfEntry?
 ---@field inner table<string, CtfSlot> Of a struct or a variant.
 ---@field options { when: CtfEntry, labels: CtfLabel[], slot: CtfSlot }[]? Of a variant.
@@ -265,6 +266,7 @@ function KINDS.variant(sheet, slot, path, line)
     by_name[label.name] = by_name[label.name] or {}
     table.insert(by_name[label.name], label)
   end
+  local most = 0
   slot.tag, slot.options = tag, {}
   for _, field in ipairs(slot.type.fields) do
     local plain = names.plain(field.name)
@@ -272,15 +274,21 @@ function KINDS.variant(sheet, slot, path, line)
     local when = { entries = {}, line = field.line }
     sheet:count_field(field.line)
     if labels[1] then
+      most = math.max(most, choice.highest(tag.type.size, labels))
       sheet.entries, sheet.at = when.entries, start
       slot.inner[field.name] = sheet:lay(field.type, within(path, plain), field.line)
       table.insert(slot.options, { when = when, labels = labels, slot = slot.inner[field.name] })
-      when.tests = when.entries[1] and tests_of(assert(entry.name), tag.type.size, labels, field.line)
+      when.tests = when.entries[1]
+        and choice.tests(assert(entry.name), tag.type.size, labels, field.line)
       entries[#entries + 1] = when.tests and when or nil
       ends = position.either(ends or sheet.at, sheet.at)
     end
   end
   sheet.entries, sheet.at = entries, ends or start
+  -- Nothing says how to go on after a tag that is past all the options.
+  if tag.among == entries and tag.type.size < 63 and most + 1 < 1 << tag.type.size then
+    entry.max = math.min(entry.max or most, most)
+  end
 end
 
 -- A number, or the name of the field that holds it.
@@ -364,6 +372,7 @@ end
 ---@return CtfSlot
 function Sheet:lay(type, path, line, inner)
   local slot = { type = type, name = path:match("[^.]*$"), sheet = self, inner = inner or {} }
+  slot.among = self.entries
   self:count_field(line)
   self:align(type.align, line)
   KINDS[type.kind](self, slot, path, line)

@@ -4,7 +4,7 @@ local names = require("gen.import.ctf.names")
 
 -- A field's options, in the order in which they are written.
 local OPTIONS = arrays.of_words(
-  "tag escape repeats is len count nul enum sets wraps means holds show records hidden"
+  "tag escape repeats is max len count nul enum sets wraps means holds show records hidden"
 )
 
 ---@class CtfPage
