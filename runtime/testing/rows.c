@@ -154,10 +154,13 @@ static bool define_by_sample(tml_state *state, tml_trial *entry, const char *tab
         !tml_trial_start(entry, stated->sample, version, &row_arena))
       continue;
     tml_trial_set(entry, meaning->key, id);
-    tml_record_meaning only_defines = *meaning;
-    only_defines.effect_count = 0;
-    only_defines.resets = false;
-    ck_assert(tml_state_apply(state, &only_defines, entry->type, &entry->record));
+    /* The entry keeps a pointer to this. */
+    tml_record_meaning *only_defines = tml_arena_alloc(&row_arena, 1, sizeof *only_defines);
+    ck_assert_ptr_nonnull(only_defines);
+    *only_defines = *meaning;
+    only_defines->effect_count = 0;
+    only_defines->resets = false;
+    ck_assert(tml_state_apply(state, only_defines, entry->type, &entry->record));
     return true;
   }
   return false;
@@ -234,7 +237,7 @@ static void expect_source(const tml_trial *start, tml_operand operand,
   }
   if (tml_trial_arrange(&lacking, operand.when ? operand.when : presence, false)) {
     start_state(&state, &lacking);
-    bool is_absent = tml_state_value(&state, &operand, &lacking.record).kind == TML_DATUM_ABSENT;
+    bool is_absent = tml_state_evaluate(&state, &operand, &lacking.record).kind == TML_DATUM_ABSENT;
     tml_state_close(&state);
     TML_EXPECT(is_absent, &lacking, "%s has a source whose condition fails", stated->member);
   }
