@@ -239,7 +239,7 @@ TEST(attrs_that_zeros_have_emptied_with_their_copy_are_refused) {
                          "conv=notrunc 2>/dev/null && tracemill repair $T/in -o $T/out",
                          fixture_path("two-events", "data"));
   ck_assert_int_eq(result.code, 1);
-  ASSERT_CONTAINS(result.errors, "no attr is whole");
+  ASSERT_CONTAINS(result.errors, "the attr of event 0 is all zeros");
 }
 
 TEST(a_big_endian_file_keeps_the_section_by_which_perf_reads_its_bitmap) {

@@ -404,13 +404,14 @@ static tml_status restore_events(repairer *self, tml_error *error) {
 
 /* No recorder opens an event with no period, fields or flags, so zeros have been over such an attr.
  */
-static bool has_whole_attrs(const tml_perf_description *description) {
+static tml_status refuse_blank_attrs(const tml_perf_description *description, tml_error *error) {
   for (size_t i = 0; i < description->event_count; i++) {
     const tml_perf_event_attr *attr = &description->events[i]->attr;
     if (!attr->period && !attr->sample_type && !attr->flags)
-      return false;
+      return tml_fail(error, TML_INVALID, 0,
+                      "nothing can be saved, since the attr of event %zu is all zeros", i);
   }
-  return description->event_count;
+  return TML_OK;
 }
 
 /* perf on another machine finds the order of a big-endian bitmap by the bit of the host name. */
@@ -431,7 +432,7 @@ static tml_status repair_all(repairer *self, const bool *is_damaged, tml_error *
   finish_report(self);
   if (report->fault.status == TML_OK)
     return TML_OK;
-  if (!report->records || !has_whole_attrs(&self->reader->container.description))
+  if (!report->records || !tml_perf_reader_event_count(self->reader))
     return tml_fail(error, TML_INVALID, report->fault.offset,
                     "nothing can be saved, since no %s is whole: %s",
                     report->records ? "attr" : "record", report->fault.message);
@@ -449,6 +450,8 @@ tml_status tml_perf_repair(tml_perf_reader *reader, tml_sink *out, tml_perf_repa
   tml_perf_find_damaged_features(&reader->container, is_damaged);
   tml_status status =
       is_damaged[TML_PERF_FEATURE_ID_EVENT_DESC] ? TML_OK : restore_events(&self, error);
+  if (status == TML_OK)
+    status = refuse_blank_attrs(&reader->container.description, error);
   if (status == TML_OK)
     status = tml_perf_rewrite_start(reader, out, &self.writer, losses, error);
   if (status == TML_OK)
