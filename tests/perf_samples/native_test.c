@@ -115,6 +115,7 @@ LOOP_TEST(a_damaged_binary_costs_at_most_its_names, TML_COUNT(programs)) {
   for (int round = 0; round < 25; round++) {
     tml_sink damaged = {0};
     tml_put(&damaged, program);
+    ck_assert_ptr_nonnull(damaged.data);
     for (int i = 0; i < 8; i++)
       damaged.data[SPARED + next_random(&seed) % (program.size - SPARED)] =
           (uint8_t)next_random(&seed);

@@ -95,8 +95,8 @@ static uint32_t see_item(tml_scrubber *scrubber, const tml_type *type, void *ite
       event->text = tml_scrubber_text(scrubber, TML_HOLDS_USER, event->text);
     make_tracepoint_raw(scrubber, &event->attr);
   }
-  tml_perf_event_group *group = type == &tml_perf_event_group_type ? item : NULL;
-  if (group && hides_name(scrubber, group->text))
+  tml_perf_event_group *group = item;
+  if (type == &tml_perf_event_group_type && hides_name(scrubber, group->text))
     group->text = tml_scrubber_text(scrubber, TML_HOLDS_USER, group->text);
   if (type == &tml_perf_meta_entry_type && is_setting(perf, ((tml_perf_meta_entry *)item)->key))
     return TML_DATA(TML_HOLDS_HOST);

@@ -45,8 +45,8 @@ static const rule *make_rule(tml_arena *arena, Dwarf_Frame *frame, unsigned regi
   if (!keep(arena, operations, count, &made.cfa))
     return NULL;
   made.return_register = (uint64_t)dwarf_frame_info(frame, NULL, NULL, &made.is_signal_frame);
-  for (uint8_t number = 0; number < register_count; number++) {
-    if (dwarf_frame_register(frame, number, room, &operations, &count) != 0)
+  for (unsigned number = 0; number < register_count; number++) {
+    if (dwarf_frame_register(frame, (int)number, room, &operations, &count) != 0)
       continue;
     /* No operations mean "unchanged" if their pointer is NULL, and else "undefined". */
     made.is_outermost |= !count && operations && number == made.return_register;
@@ -54,7 +54,7 @@ static const rule *make_rule(tml_arena *arena, Dwarf_Frame *frame, unsigned regi
       continue;
     unsigned last = operations[count - 1].atom;
     saved_register *next = &saved[made.saved_count++];
-    *next = (saved_register){.number = number,
+    *next = (saved_register){.number = (uint8_t)number,
                              .is_value = last == DW_OP_stack_value || last == DW_OP_regx};
     if (!keep(arena, operations, count, &next->expression))
       return NULL;
