@@ -127,3 +127,11 @@ TEST(a_truncated_pipe_cuts_to_a_whole_file) {
   ck_assert_int_eq(shell("gzip <%s | tracemill cut - --from 1us -o $T/out", path).code, 3);
   ck_assert_str_eq(describe(load(scratch("out"), NULL)), "instant 0/0 : 2000\n");
 }
+
+TEST(times_that_a_viewer_rounds_are_written_exactly_with_a_warning) {
+  outcome run = shell_ok("tracemill convert %s --to json -o -",
+                         json_file("[{'ph':'X','ts':1798288118621377.438,'dur':1},"
+                                   "{'ph':'X','ts':1798288118621380,'dur':1}]"));
+  ASSERT_CONTAINS(run.text, "\"ts\":1798288118621377.438,");
+  ASSERT_CONTAINS(run.errors, "may not nest there (use --to perfetto): 1\n");
+}

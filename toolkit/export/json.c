@@ -271,12 +271,19 @@ static tml_status write_event(void *context, const tml_event *event, tml_error *
   return check_progress(self, error);
 }
 
+/* From here on, a double of microseconds no longer tells nanoseconds apart. */
+#define FIRST_ROUNDED_TIME ((INT64_C(1) << 43) * 1000)
+
 /* JSON keeps all of these, but its best-known reader does not. */
 static const char *trouble_with(const tml_event *event) {
   if (event->kind == TML_EVENT_SAMPLE)
     return "samples, which Perfetto does not show in JSON (use --to perfetto)";
   if (tml_is_scheduling(event->kind))
     return "context switches and wakings, for which Perfetto refuses JSON (use --to perfetto)";
+  if (event->start >= FIRST_ROUNDED_TIME && event->kind == TML_EVENT_DURATION &&
+      event->start % 1000)
+    return "durations whose times are too long for a viewer's doubles, and may not nest there (use "
+           "--to perfetto)";
   return event->start < 0 && event->kind < TML_EVENT_SAMPLE
              ? "events before time 0, which Perfetto drops from JSON (use --to perfetto)"
              : NULL;
