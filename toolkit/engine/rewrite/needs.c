@@ -316,9 +316,11 @@ void tml_needs_follow(tml_needs *needs, bool is_wanted) {
   if (is_kept) {
     tml_mark(needs->marks, packet_of(needs));
     need_values(needs, is_wanted);
+  }
+  /* By the time of the copy, every entry that is needed has been marked. */
+  if (is_kept && !needs->copy)
     tml_state_visit_ids(&walk->state, walk->meaning, walk->record, need_entry,
                         &(entry_search){needs, 0});
-  }
   if (walk->meaning->inner)
     needs->packets[walk->depth] = walk->state.stamp;
   if (walk->file.format->has_spans && tml_walk_layout(walk)->outer)
