@@ -33,7 +33,7 @@ test_the_next_go_needs_only_the_spec_to_change() {
   tracemill upgrade "$fixtures/go1.26.trace" -o newest.trace
   tracemill dump newest.trace |
     sed "1s/$newest/$next/; s/^ProcStart .* p_seq=[0-9]*/& filled=5 bound=6/; /^ProcStart /a Pretend dt=0 value=4096" >future.txt
-  cp -r "$root"/{Makefile,mk,gen,spec,runtime,generated,toolkit} .
+  cp -r "$root"/{Makefile,tracemill.h,mk,gen,spec,runtime,generated,toolkit} .
   pretend_next_go
   exits 0 "$generate" diff "$root/spec/go2" spec/go2
   said "Version $next:" "Pretend: is added, with number $free_number" 'ProcStart: field "bound" is added'
