@@ -114,7 +114,8 @@ tml_status tml_stacks_intern(tml_stacks *table, tml_stack stack, uint32_t *id) {
 
 tml_stack tml_stacks_get(const tml_stacks *table, uint64_t id) {
   tml_bytes bytes = tml_strings_get(&table->frames, id);
-  return (tml_stack){bytes.size ? (const tml_frame *)(const void *)bytes.data : NULL, bytes.size / sizeof(tml_frame)};
+  return (tml_stack){bytes.size ? (const tml_frame *)(const void *)bytes.data : NULL,
+                     bytes.size / sizeof(tml_frame)};
 }
 
 void tml_stacks_clear(tml_stacks *table) {

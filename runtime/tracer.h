@@ -59,7 +59,7 @@ typedef struct tml_tracer {
   void *context;
   tml_tracer_hooks hooks;
   uintptr_t entered;
-  uint8_t pending; /* The status of the call under way. */
+  uint8_t pending;                           /* The status of the call under way. */
   bool has_cleared_tables, has_ended_packet; /* That call has started over for this reason. */
   bool is_open, has_packets;
   volatile bool is_busy, was_interrupted;

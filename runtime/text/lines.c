@@ -31,7 +31,8 @@ static tml_status peek_line(tml_parser *parser, tml_bytes *line, tml_error *erro
       return TML_OK;
     if (status != TML_OK)
       return status;
-    const uint8_t *feed = (const uint8_t *)memchr(line->data + searched, '\n', line->size - searched);
+    const uint8_t *feed =
+        (const uint8_t *)memchr(line->data + searched, '\n', line->size - searched);
     if (feed)
       line->size = (size_t)(feed + 1 - line->data);
     if (parser->statement.size + line->size > MAX_STATEMENT)

@@ -52,7 +52,8 @@ static void put_hex_escape(tml_sink *sink, char letter, uint32_t value, unsigned
 static size_t put_special(tml_sink *sink, tml_bytes text) {
   uint32_t character = 0;
   size_t size = tml_utf8_decode(text, &character);
-  const char *lettered = (const char *)memchr(escaped_characters, text.data[0], sizeof escaped_characters - 1);
+  const char *lettered =
+      (const char *)memchr(escaped_characters, text.data[0], sizeof escaped_characters - 1);
   if (lettered)
     put_hex_escape(sink, escape_letters[lettered - escaped_characters], 0, 0);
   else if (size < 2)

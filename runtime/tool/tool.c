@@ -1,4 +1,5 @@
-/* One format's tool, in ISO C so that it builds wherever the codec does. Only Windows needs more. */
+/* One format's tool, in ISO C so that it builds wherever the codec does. Only Windows needs more.
+ */
 #include "runtime/tool/tool.h"
 
 #include "runtime/timeline/meaning.h"
@@ -39,8 +40,7 @@ static bool replace_file(const char *from, const char *to) {
   return MoveFileExA(from, to, REPLACE_EXISTING) != 0;
 }
 #else
-static void use_binary_streams(void) {
-}
+static void use_binary_streams(void) {}
 
 /* ISO C cannot ask what a path is. A rename must never replace a device, so those go by name. */
 static bool is_device(const char *path) {

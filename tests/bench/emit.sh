@@ -21,7 +21,7 @@ flash() {
 }
 
 rm acme*
-"$root/gen/tracemill-gen" "$root/tests/portable/rtos.lua" -o . --prefix acme --amalgamate
+"$root/gen/tracemill-gen" "$root/tests/portable/specs/rtos.lua" -o . --prefix acme --amalgamate
 barectf generate "$here/rtos.yaml"
 for job in '-UTABLES five records of numbers' '-DTABLES with a string and a stack'; do
   echo "flash, ${job#* }: tracemill $(flash "${job%% *}" "$root/tests/portable/rtos.c.in" acme.c) bytes," \

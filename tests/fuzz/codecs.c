@@ -10,6 +10,8 @@
 #include "generated/pcapng/pcapng.h"
 #include "generated/perf/perf.h"
 #include "generated/perfetto/perfetto.h"
+#include "generated/server/server_tracer.h"
+#include "runtime/packet.h"
 #include "runtime/testing/laws.h"
 
 #include <stdio.h>
@@ -67,7 +69,45 @@ static void run_codec(const tml_format *format, const tml_type *const *types, tm
   tml_require_laws(type, &params, tml_bytes_of(in.at, tml_left(&in)));
 }
 
+/* How many records are no packet and no entry, if the file is whole. Otherwise SIZE_MAX. */
+static size_t count_events(tml_bytes input, bool skips_damage) {
+  tml_source source = tml_source_of_bytes(input);
+  tml_file file = {.format = &tml_server_format, .source = &source};
+  tml_packet_search search = {0};
+  tml_server_record record;
+  tml_error error;
+  size_t count = 0;
+  tml_status status = TML_OK;
+  while (status == TML_OK) {
+    if (skips_damage && tml_is_between_packets(&file))
+      status = tml_packet_skip_damage(&file, 0, &search, &error);
+    if (status == TML_OK && (status = tml_file_next(&file, &record, &error)) == TML_OK)
+      count += record.which != TML_SERVER_STRING && !tml_is_packet(file.format, &record);
+  }
+  fuzz_require(!skips_damage || status != TML_INVALID, "no damage is left between packets");
+  return status == TML_END ? count : SIZE_MAX;
+}
+
+/* The reader that merges a tracer's packets must lose nothing, and neither must the search. */
+static void run_packets(tml_bytes input) {
+  tml_source source = tml_source_of_bytes(input);
+  tml_server_reader reader;
+  tml_server_resolved record;
+  tml_error error;
+  size_t count = 0, saved = count_events(input, true);
+  tml_status status = tml_server_reader_open(&reader, &source, 0, &error);
+  while (status == TML_OK && (status = tml_server_reader_next(&reader, &record, &error)) == TML_OK)
+    count++;
+  tml_server_reader_close(&reader);
+  fuzz_require(status != TML_END || (count == count_events(input, false) && count == saved),
+               "a whole trace has the same records, however it is read");
+}
+
 bool fuzz_codec(const char *target, tml_bytes input) {
+  if (strcmp(target, "packets") == 0) {
+    run_packets(input);
+    return true;
+  }
   for (size_t i = 0; i < TML_COUNT(codecs); i++) {
     if (strcmp(target, codecs[i].target) == 0) {
       run_codec(codecs[i].format, codecs[i].types, input);

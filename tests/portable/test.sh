@@ -50,13 +50,13 @@ test_each_part_stands_alone() {
 }
 
 test_a_tracer_alone_is_short() {
-  vendor "$here/rtos.lua" --only tracer
+  vendor "$here/specs/rtos.lua" --only tracer
   [ "$(cat acme.[ch] | wc -l)" -le 1200 ]
 }
 
 test_the_code_is_clean_for_cortex_m_and_a_tracer_has_small_frames() {
   local spec
-  for spec in "$example" "$server" "$here/rtos.lua" "$root/tests/vendoring/specs/probe.lua"; do
+  for spec in "$example" "$server" "$here/specs/rtos.lua" "$root/tests/vendoring/specs/probe.lua"; do
     vendor "$spec"
     "${cortex_m[@]}" -mcpu=cortex-m4 -std=c11 "${strict[@]}" -fsyntax-only acme.c
     vendor "$spec" --only tracer
@@ -72,7 +72,7 @@ flash() {
 
 # Other versions of gcc differ a little, so `make bench` has the close comparison with barectf.
 test_firmware_links_only_what_it_calls() {
-  vendor "$here/rtos.lua"
+  vendor "$here/specs/rtos.lua"
   [ "$(flash -x c "$here/rtos.c.in")" -le 1800 ]
   exits 1 grep -e strings -e arena -e option -e packet -e div <(arm-none-eabi-nm -j a.out)
   [ "$(flash -DTABLES -x c "$here/rtos.c.in")" -le 3700 ]

@@ -1,6 +1,6 @@
 %YAML 1.2
 --- !<tag:barectf.org,2020/3/config>
-# The events of tests/portable/rtos.lua, for barectf, with no padding and a short header.
+# The events of tests/portable/specs/rtos.lua, for barectf, with no padding and a short header.
 trace:
   type:
     $include: [stdint.yaml, stdmisc.yaml]
