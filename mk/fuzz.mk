@@ -2,7 +2,7 @@
 # A finding lands in $(BUILD)/fuzz/findings. Once mended, keep it in tests/fuzz/inputs/TARGET/.
 
 FUZZ_TARGETS := decode-go1 decode-go2 decode-perf decode-fxt decode-jobs decode-pcapng decode-perfetto \
-  go perf perf-companions fxt json shipped text events engine upgrade ctf
+  go perf perf-companions fxt json shipped text events engine upgrade ctf packets
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 

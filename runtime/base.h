@@ -53,8 +53,7 @@
 #define TML_FLATTEN
 #endif
 
-/* Declarations between these two are public: they have C linkage and a shared library exports them.
- */
+/* Declarations between these two are public: they have C linkage, and a library exports them. */
 #ifdef __cplusplus
 #define TML_BEGIN_PUBLIC                                                                           \
   extern "C" {                                                                                     \

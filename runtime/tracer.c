@@ -11,9 +11,7 @@ static TML_COLD bool fail(tml_tracer *tracer, tml_status status, const char *rec
   if (tracer->fault.status != TML_OK)
     return false;
   tracer->fault.record = record;
-  tracer->fault.field = NULL;
   tracer->fault.cause = cause;
-  tracer->fault.value = 0;
   return true;
 }
 
@@ -98,6 +96,7 @@ tml_status tml_tracer_take_options(tml_tracer *tracer, const tml_tracer_options 
     memory += size;
   }
   tracer->hooks = options->hooks;
+  tracer->is_busy[0] = tracer->is_careful = options->hooks.enter || options->slot_size;
   return TML_OK;
 }
 
@@ -112,12 +111,13 @@ tml_status tml_tracer_add_to_header(tml_tracer *tracer, tml_encoder *encode, con
 static bool begin_call(tml_tracer *tracer) {
   const tml_tracer_hooks *hooks = &tracer->hooks;
   uintptr_t entered = hooks->enter ? hooks->enter(hooks->context) : 0;
-  if (tracer->is_busy) {
+  volatile bool *is_busy = &tracer->is_busy[tracer->is_careful];
+  if (*is_busy) {
     if (hooks->leave)
       hooks->leave(hooks->context, entered);
     return false;
   }
-  tracer->is_busy = true;
+  *is_busy = true;
   TML_SIGNAL_FENCE();
   tracer->entered = entered;
   return true;
@@ -129,9 +129,9 @@ static tml_status end_call(tml_tracer *tracer) {
   if (tracer->fault.status == TML_OK)
     tracer->fault.status = status;
   tracer->pending = TML_OK;
-  tracer->has_cleared_tables = tracer->has_ended_packet = false;
+  tracer->retried = 0;
   uintptr_t entered = tracer->entered;
-  tml_tracer_release(tracer);
+  tml_tracer_release(tracer, tracer->is_careful);
   if (tracer->hooks.leave)
     tracer->hooks.leave(tracer->hooks.context, entered);
   return status;
@@ -274,13 +274,12 @@ void tml_tracer_clear_tables(tml_tracer *tracer) {
 }
 
 bool tml_tracer_start_afresh(tml_tracer *tracer) {
-  if (TML_UNLIKELY(tracer->pending == TML_NO_MEMORY) && !tracer->has_cleared_tables) {
-    tracer->has_cleared_tables = true;
-    tracer->pending = TML_OK;
-    tml_tracer_clear_tables(tracer);
-    return true;
-  }
-  return false;
+  if (TML_LIKELY(tracer->pending != TML_NO_MEMORY) || tracer->retried & 1 << TML_NO_MEMORY)
+    return false;
+  tracer->retried |= 1 << TML_NO_MEMORY;
+  tracer->pending = TML_OK;
+  tml_tracer_clear_tables(tracer);
+  return true;
 }
 
 #if __STDC_HOSTED__
@@ -293,6 +292,7 @@ bool tml_flush_to_file(void *file, tml_bytes bytes) {
 }
 #endif
 
+/* The tracers that call the functions from here on have no annex, so none of these may touch it. */
 tml_status tml_tracer_open(tml_tracer *tracer, const tml_format *format,
                            const tml_tracer_setup *setup, size_t table_count, uint32_t *version) {
   memset(tracer, 0, sizeof *tracer);

@@ -40,8 +40,7 @@ typedef struct tml_tracer_hooks {
   void *context;
 } tml_tracer_hooks;
 
-/* What `_open_with` takes besides a setup. It is copied, and a member that is 0 asks for nothing.
- */
+/* What `_open_with` takes besides a setup. It is copied. A member that is 0 asks for nothing. */
 typedef struct tml_tracer_options {
   tml_tracer_hooks hooks;
   size_t slot_size; /* With packets: the buffer is a ring of slots of this size. */
@@ -59,10 +58,11 @@ typedef struct tml_tracer {
   void *context;
   tml_tracer_hooks hooks;
   uintptr_t entered;
-  uint8_t pending;                           /* The status of the call under way. */
-  bool has_cleared_tables, has_ended_packet; /* That call has started over for this reason. */
-  bool is_open, has_packets;
-  volatile bool is_busy, was_interrupted;
+  uint8_t pending; /* The status of the call under way. */
+  uint8_t retried; /* A bit for each status after which that call has started over. */
+  bool is_open, has_packets, is_careful;
+  /* By `is_careful`, which hooks or a ring set. The first then stays true, to bar short cuts. */
+  volatile bool is_busy[2], was_interrupted;
   tml_strings tables[TML_TRACER_MAX_TABLES];
 } tml_tracer;
 
@@ -84,8 +84,7 @@ bool tml_flush_to_file(void *file, tml_bytes bytes);
 
 /* The rest of this header serves generated code. */
 
-/* It follows the tml_tracer in a generated tracer. Those of release 1.0 have none, so the runtime
- * reads it only in calls that those do not make. */
+/* It follows the tml_tracer in a generated tracer, but for one of release 1.0. */
 typedef struct tml_tracer_annex {
   uint8_t *table_memory;
   size_t table_memory_size, table_count;
@@ -166,32 +165,38 @@ static inline bool tml_tracer_ok(const tml_tracer *tracer) {
   return tracer->pending == TML_OK;
 }
 
-static TML_HOT_INLINE void tml_tracer_release(tml_tracer *tracer) {
+/* Copies, which compilers can keep in registers while bytes are stored. */
+typedef struct tml_short_cut {
+  uint8_t *data;
+  size_t size;
+} tml_short_cut;
+
+static TML_HOT_INLINE void tml_tracer_release(tml_tracer *tracer, bool is_careful) {
   TML_SIGNAL_FENCE();
-  tracer->is_busy = false;
+  tracer->is_busy[is_careful] = false;
 }
 
 /* Enters, if `size` bytes can go straight into the buffer. A build for size takes no short cut. */
 static TML_HOT_INLINE bool tml_tracer_take_short_cut(tml_tracer *tracer, size_t size,
-                                                     uint8_t **to) {
+                                                     tml_short_cut *cut, bool is_careful) {
 #if defined(__OPTIMIZE_SIZE__)
   return false;
 #endif
-  if (TML_UNLIKELY(tracer->hooks.enter || tracer->is_busy))
+  if (TML_UNLIKELY(tracer->is_busy[is_careful]))
     return false;
-  tracer->is_busy = true;
+  tracer->is_busy[is_careful] = true;
   TML_SIGNAL_FENCE();
-  if (TML_UNLIKELY(tracer->out.size + size > tracer->out.capacity)) {
-    tml_tracer_release(tracer);
-    return false;
-  }
-  *to = tracer->out.data + tracer->out.size;
-  return true;
+  cut->data = tracer->out.data;
+  cut->size = tracer->out.size;
+  bool fits = cut->size + size <= tracer->out.capacity;
+  if (TML_UNLIKELY(!fits))
+    tml_tracer_release(tracer, is_careful);
+  return fits;
 }
 
-static TML_HOT_INLINE tml_status tml_tracer_commit(tml_tracer *tracer, const uint8_t *end) {
-  tracer->out.size = (size_t)(end - tracer->out.data);
-  tml_tracer_release(tracer);
+static TML_HOT_INLINE tml_status tml_tracer_commit(tml_tracer *tracer, size_t size) {
+  tracer->out.size = size;
+  tml_tracer_release(tracer, false);
   return TML_OK;
 }
 
@@ -233,11 +238,18 @@ static inline uint8_t *tml_append_be(uint8_t *to, uint64_t value, unsigned size)
   return tml_append_le(to, tml_swap(value, size), size);
 }
 
-/* Most changes of time take two bytes, which one store can write. */
-static inline uint8_t *tml_append_uleb(uint8_t *to, uint64_t value) {
-  if (value >= 0x80 && TML_LIKELY(value < 0x4000))
-    return tml_append_le(to, (value + (value & 0x3f80)) | 0x80, 2);
-  return tml_store_uleb(to, value);
+/* A tag and a usual change of time take one store. Returns where the rest goes. The size grows by
+ * `rest` in the same addition, since the next call must wait for it. */
+static TML_HOT_INLINE uint8_t *tml_store_head(tml_short_cut *cut, uint8_t tag, uint64_t change,
+                                              size_t rest) {
+  uint8_t *to = cut->data + cut->size;
+  if (TML_LIKELY(change - 0x80 < 0x4000 - 0x80)) {
+    tml_store_le(to, (change + (change & 0x3f80)) << 8 | 0x8000 | tag, 4);
+    cut->size += 3 + rest;
+  } else {
+    cut->size = (size_t)(tml_store_uleb(tml_append_le(to, tag, 1), change) - cut->data) + rest;
+  }
+  return cut->data + cut->size - rest;
 }
 
 /* Any thread may switch topics while another emits. */

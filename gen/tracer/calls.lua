@@ -125,6 +125,39 @@ local function write_struct(self, variant, after)
   return once, arrays.concat(deltas, ids, { values.write(self, variant) }, done)
 end
 
+-- The id of a list takes too long to find to be worth a short cut.
+---@param self Plan
+---@param variant Variant
+---@return boolean
+local function has_short_cut(self, variant)
+  for _, f in ipairs(variant.fields) do
+    if self.tables[f.index] and self.tables[f.index].list then
+      return false
+    end
+  end
+  return plan.plain_size(self, variant) ~= nil
+end
+
+-- With packets, the function that takes a short cut, and says whether it could.
+---@param self Plan
+---@param variant Variant
+---@return string
+local function name_of_try(self, variant)
+  return names.public(self.format, "tracer_try_" .. names.snake(variant.name))
+end
+
+---@param self Plan
+---@param variant Variant
+---@return string[]
+local function try_in_ring(self, variant)
+  if not (self.format.packet and has_short_cut(self, variant)) then
+    return {}
+  end
+  local arguments = plan.arguments(table.concat(plan.parameters(self, variant), ", "))
+  local test = ("tml_ring_has_short_cuts(&tracer->base) && %s(%s, true)"):format(name_of_try(self, variant), arguments)
+  return steps.guard(test, { "return TML_OK;" })
+end
+
 ---@param self Plan
 ---@param variant Variant
 ---@return string
@@ -143,6 +176,7 @@ local function careful_body(self, variant)
   each_try = arrays.concat(prepare(self, variant), each_try)
   return table.concat(
     arrays.concat(
+      try_in_ring(self, variant),
       { "if (!tml_tracer_enter(&tracer->base))\nreturn TML_INVALID;" },
       read_totals(self, variant),
       once,
@@ -155,25 +189,12 @@ local function careful_body(self, variant)
   )
 end
 
--- The id of a list takes too long to find to be worth a short cut.
----@param self Plan
----@param variant Variant
----@return boolean
-local function has_short_cut(self, variant)
-  for _, f in ipairs(variant.fields) do
-    if self.tables[f.index] and self.tables[f.index].list then
-      return false
-    end
-  end
-  return plan.plain_size(self, variant) ~= nil
-end
-
 -- The statements that find what a short cut stores, and that give up if it cannot.
 ---@param self Plan
 ---@param variant Variant
----@param fall_back string
+---@param give_up string[]
 ---@return string[]
-local function look_up(self, variant, fall_back)
+local function look_up(self, variant, give_up)
   local lines, obstacles = read_totals(self, variant), {}
   obstacles[1] = #variant.terms > 0 and "!(" .. values.condition(self, variant.terms) .. ")" or nil
   for _, f in ipairs(variant.fields) do
@@ -191,10 +212,34 @@ local function look_up(self, variant, fall_back)
   lines[#lines + 1] = obstacles[1]
     and steps.guard(
       ("TML_UNLIKELY(%s)"):format(table.concat(obstacles, " || ")),
-      { "tml_tracer_release(&tracer->base);", fall_back }
+      give_up
     )[1]
   return lines
 end
+
+local SHORT_CUT = [[
+  static inline tml_status ${name}(${parameters}) {
+    tml_short_cut short_cut;
+    if (!tml_tracer_take_short_cut(&tracer->base, ${size}, &short_cut, false))
+      return ${careful};
+    ${body}
+    return tml_tracer_commit(&tracer->base, ${ending});
+  }
+]]
+
+local SHORT_CUT_WITH_PACKETS = [[
+  static TML_HOT_INLINE bool ${try}(${parameters}, bool in_ring) {
+    tml_short_cut short_cut;
+    if (!tml_tracer_take_short_cut(&tracer->base, ${size}, &short_cut, in_ring))
+      return false;
+    ${body}
+    tml_tracer_commit_to_packet(&tracer->base, ${ending}, in_ring);
+    return true;
+  }
+  static inline tml_status ${name}(${parameters}) {
+    return TML_LIKELY(${try}(${arguments}, false)) ? TML_OK : ${careful};
+  }
+]]
 
 -- Adds a record's short cut to the header, if it has one. Returns what its callers should call.
 ---@param code Code
@@ -207,28 +252,21 @@ function calls.add_short_cut(code, self, variant)
     return call
   end
   local parameters = table.concat(plan.parameters(self, variant), ", ")
-  local fall_back = ("return %s(%s);"):format(call, plan.arguments(parameters))
-  local stores = direct.stores(self, variant.fields, direct.parameters(self), true)
+  local careful = ("%s(%s)"):format(call, plan.arguments(parameters))
+  local give_up = self.format.packet and { "tml_tracer_release(&tracer->base, in_ring);", "return false;" }
+    or { "tml_tracer_release(&tracer->base, false);", "return " .. careful .. ";" }
+  local stores, ending = direct.short_cut(self, variant)
   local holes = {
     name = names.public(self.format, "tracer_put_" .. names.snake(variant.name)),
+    try = name_of_try(self, variant),
     parameters = parameters,
+    arguments = plan.arguments(parameters),
     size = plan.plain_size(self, variant),
-    fall_back = fall_back,
-    body = table.concat(arrays.concat(look_up(self, variant, fall_back), stores, advance_totals(self, variant)), "\n"),
-    commit = self.format.packet and "tml_tracer_commit_to_packet" or "tml_tracer_commit",
+    careful = careful,
+    body = table.concat(arrays.concat(look_up(self, variant, give_up), stores, advance_totals(self, variant)), "\n"),
+    ending = ending,
   }
-  code:add(
-    [[
-    static inline tml_status ${name}(${parameters}) {
-      uint8_t *to;
-      if (!tml_tracer_take_short_cut(&tracer->base, ${size}, &to))
-        ${fall_back}
-      ${body}
-      return ${commit}(&tracer->base, to);
-    }
-  ]],
-    holes
-  )
+  code:add(self.format.packet and SHORT_CUT_WITH_PACKETS or SHORT_CUT, holes)
   return holes.name
 end
 

@@ -1,7 +1,8 @@
 -- Most records are numbers, with perhaps some counted bytes or numbers. Those need no encoder: a
--- call measures the record, reserves just that much, and stores into it unchecked. That is a third
--- of the code.
+-- call measures the record, reserves just that much, and stores into it unchecked. That takes
+-- much less flash.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
 local scalars = require("gen.scalars")
@@ -25,9 +26,8 @@ local SHORT = 0xff
 -- The statement that stores a number at `to`.
 ---@param scalar Scalar
 ---@param value string
----@param is_short_cut boolean?
 ---@return string
-local function store_number(scalar, value, is_short_cut)
+local function store_number(scalar, value)
   if scalar.class == "float" then
     value = ("tml_f%d_bits(%s)"):format(scalar.width, value)
   elseif scalar.class == "signed" then
@@ -38,7 +38,7 @@ local function store_number(scalar, value, is_short_cut)
   end
   return scalar.size
       and ("to = tml_append_%s(to, %s, %d);"):format(scalar.big and "be" or "le", value, scalar.size)
-    or ("to = tml_%s_uleb(to, %s);"):format(is_short_cut and "append" or "store", value)
+    or ("to = tml_store_uleb(to, %s);"):format(value)
 end
 
 -- What a number's field holds, in a type that is no wider than the field.
@@ -75,22 +75,24 @@ local function store_items(f, given)
   if f.kind == "bytes" then
     return ("to = tml_append_bytes(to, %s, %s);"):format(given.items, size)
   end
-  local scalar = f.unit.scalar
-  local built = ("to = tml_append_numbers(to, %s, %s, %d, %s);"):format(given.items, size, scalar.size, scalar.big or false)
-  return given.wire and ("if (%s)\n%s\nelse\nto = tml_append_bytes(to, %s.data, %s);"):format(given.items, built, given.wire, size)
-    or built
+  local scalar = assert(f.unit.scalar)
+  local is_big = scalar.big == true
+  local built = ("to = tml_append_numbers(to, %s, %s, %d, %s);"):format(given.items, size, scalar.size, is_big)
+  if not given.wire then
+    return built
+  end
+  return ("if (%s)\n%s\nelse\nto = tml_append_bytes(to, %s.data, %s);"):format(given.items, built, given.wire, size)
 end
 
 -- The statements that store fields at `to`.
 ---@param self Plan
 ---@param fields Field[]
 ---@param given_of GivenOf
----@param is_short_cut boolean?
 ---@return string[]
-function direct.stores(self, fields, given_of, is_short_cut)
+local function stores(self, fields, given_of)
   local lines = {}
   for i, f in ipairs(fields) do
-    local store = f.kind == "number" and store_number(f.scalar, number_of(f, given_of), is_short_cut)
+    local store = f.kind == "number" and store_number(f.scalar, number_of(f, given_of))
       or store_items(f, given_of(f))
     lines[i] = values.only_if(self, f.terms, store)
   end
@@ -112,10 +114,28 @@ local function check_limit(self, f, given_of)
   local value = f.measures and given_of(f.measures).count or given_of(f).value
   -- Where a size_t has 32 bits, compilers warn of a test that it can never pass.
   value = limit == 0xffffffff and value .. " + UINT64_C(0)" or value
+  local record = plan.name_of(self, assert(f.variant))
   return Code.fill(
     'if (${value} > ${limit})\ntml_tracer_exceed(&tracer->base, ${record}, ${field}, ${limit});',
-    { value = value, limit = Code.number(limit), record = plan.name_of(self, f.variant), field = plan.name_of(self, f) }
+    { value = value, limit = Code.number(limit), record = record, field = plan.name_of(self, f) }
   )
+end
+
+local NO_SUCH_RECORD = [[
+  if (!(${condition}))
+    tml_tracer_fail(&tracer->base, TML_INVALID, ${record}, "version # has no such record", tracer->params.version);]]
+
+local NO_ITEMS = [[
+  if (!${items} && ${count} > ${wire}.size / ${size})
+    tml_tracer_fail(&tracer->base, TML_INVALID, ${record}, "${field} has no items", 0);]]
+
+---@param self Plan
+---@param f Field
+---@param given Given
+---@return string?
+local function check_items(self, f, given)
+  local holes = { size = item_size(f), record = plan.name_of(self, assert(f.variant)), field = f.name }
+  return given.wire and Code.fill(NO_ITEMS, setmetatable(holes, { __index = given }))
 end
 
 ---@param self Plan
@@ -124,25 +144,13 @@ end
 ---@return string[]
 local function checks(self, variant, given_of)
   local lines = {}
-  lines[1] = #variant.terms > 0
-      and ('if (!(%s))\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "version # has no such record", tracer->params.version);'):format(
-        values.condition(self, variant.terms),
-        plan.name_of(self, variant)
-      )
-    or nil
+  if #variant.terms > 0 then
+    local holes = { condition = values.condition(self, variant.terms), record = plan.name_of(self, variant) }
+    lines[1] = Code.fill(NO_SUCH_RECORD, holes)
+  end
   for _, f in ipairs(variant.fields) do
-    local given = f.kind == "list" and given_of(f)
     local check = f.kind == "number" and check_limit(self, f, given_of)
-      or given
-        and given.wire
-        and ('if (!%s && %s > %s.size / %d)\ntml_tracer_fail(&tracer->base, TML_INVALID, %s, "%s has no items", 0);'):format(
-          given.items,
-          given.count,
-          given.wire,
-          item_size(f),
-          plan.name_of(self, variant),
-          f.name
-        )
+      or f.kind == "list" and check_items(self, f, given_of(f))
     lines[#lines + 1] = check and values.only_if(self, f.terms, check) or nil
   end
   return lines
@@ -175,7 +183,7 @@ local function size_of(self, fields, given_of)
       fixed = fixed + f.scalar.size
     end
   end
-  local sum = table.concat(steps.concat({ tostring(fixed) }, parts), " + ")
+  local sum = table.concat(arrays.concat({ tostring(fixed) }, parts), " + ")
   for _, f in ipairs(long) do
     sum = ("tml_add_items(%s, %s, %d)"):format(sum, if_present(f, assert(given_of(f).count)), item_size(f))
   end
@@ -211,7 +219,7 @@ function direct.add_starts(code, self)
       code:paragraph(
         [[
         /* Writes a record's tag and its change of ${running}. Returns room for the rest, or NULL. */
-        static uint8_t *start_with_${name}(${tracer} *tracer, size_t rest, uint64_t total, uint8_t tag, const char *name) {
+        static uint8_t *start_with_${name}(${tracer} *tracer, ${parameters}) {
           uint64_t change = total - tracer->${member};
           uint8_t *to = tml_tracer_reserve(&tracer->base, name, 1 + tml_uleb_size(change) + rest);
           if (!to)
@@ -223,6 +231,7 @@ function direct.add_starts(code, self)
       ]],
         {
           running = delta.delta,
+          parameters = "size_t rest, uint64_t total, uint8_t tag, const char *name",
           name = names.snake(delta.delta),
           member = names.member(delta.delta),
           tracer = names.public(self.format, "tracer"),
@@ -251,8 +260,8 @@ function direct.write(self, variant, given_of, after)
         plan.name_of(self, variant)
       )
     or ('tml_tracer_reserve(&tracer->base, %s, %s);'):format(plan.name_of(self, variant), size)
-  local rest = steps.guard("to", steps.concat(direct.stores(self, fields, given_of), after))
-  return steps.concat(checks(self, variant, given_of), { (rest[1] and "uint8_t *to = " or "") .. reserve }, rest)
+  local rest = steps.guard("to", arrays.concat(stores(self, fields, given_of), after))
+  return arrays.concat(checks(self, variant, given_of), { (rest[1] and "uint8_t *to = " or "") .. reserve }, rest)
 end
 
 -- The variable that holds a field's id.
@@ -275,6 +284,23 @@ function direct.parameters(self)
     end
     return { value = self.tables[f.index] and direct.id_of(f) or values.wire(self, f, name) }
   end
+end
+
+-- The statements by which a short cut stores a record, and the position at which that ends.
+---@param self Plan
+---@param variant Variant
+---@return string[], string
+function direct.short_cut(self, variant)
+  local delta, given_of = direct.leading_delta(self, variant), direct.parameters(self)
+  local rest = { table.unpack(variant.fields, delta and 3 or 1) }
+  local fixed = size_of(self, rest, given_of):match("^%d+$")
+  local start, ending = "short_cut.data + short_cut.size", "short_cut.size + " .. (fixed or "")
+  if delta then
+    local tag, change = variant.fields[1].constant, given_of(delta).value
+    start, ending = ("tml_store_head(&short_cut, %d, %s, %s)"):format(tag, change, fixed or 0), "short_cut.size"
+  end
+  local first = (rest[1] and "uint8_t *to = " or "") .. start .. ";"
+  return arrays.concat({ first }, stores(self, rest, given_of)), fixed and ending or "(size_t)(to - short_cut.data)"
 end
 
 return direct

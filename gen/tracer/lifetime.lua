@@ -1,9 +1,9 @@
 -- Emits the calls that open, flush and close a tracer, and that start its packets.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
-local steps = require("gen.emit.steps")
 
 -- The expression for a file's first bytes.
 ---@param header Header
@@ -23,22 +23,20 @@ end
 ---@param format Format
 ---@return string
 local function choose_version(format)
-  local versions, lines = #format.versions > 0 and format.versions or { 0 }, {}
+  local versions, tests, choice = #format.versions > 0 and format.versions or { 0 }, {}, ""
   for i, version in ipairs(versions) do
-    lines[i] = ("%sif (version == %d)\nmagic = %s;"):format(
-      i > 1 and "else " or "",
-      version,
-      magic_of(format.header, version)
-    )
+    local magic = magic_of(format.header, version)
+    tests[i] = "version != " .. version
+    choice = i == 1 and "tml_bytes magic = " .. magic .. ";"
+      or ("%s\nif (version == %d)\nmagic = %s;"):format(choice, version, magic)
   end
   return Code.fill(
     [[
     uint32_t version = tracer->params.version = setup->version ? setup->version : ${newest};
-    tml_bytes magic;
-    ${choice}
-    else
-    return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);]],
-    { newest = versions[#versions], choice = table.concat(lines, "\n") }
+    if (${is_unknown})
+      return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);
+    ${choice}]],
+    { newest = versions[#versions], is_unknown = table.concat(tests, " && "), choice = choice }
   )
 end
 
@@ -87,11 +85,15 @@ end
 ---@return string
 local function open_body(self)
   local format = self.format
-  local lines = steps.concat({ "memset(tracer, 0, sizeof *tracer);", choose_version(format) }, first_values(self))
+  local lines = arrays.concat({ "memset(tracer, 0, sizeof *tracer);", choose_version(format) }, first_values(self))
   local calls = { ("tml_tracer_start(&tracer->base, setup, magic, %d)"):format(#format.tables) }
-  calls[#calls + 1] = format.header.unit
-    and ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(plan.encoder(self, format.header.unit.variants[1]))
-  calls[#calls + 1] = format.packet and ("tml_tracer_start_packets(&tracer->base, setup, %s)"):format(running_count(self))
+  if format.header.unit then
+    local encoder = plan.encoder(self, format.header.unit.variants[1])
+    table.insert(calls, ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(encoder))
+  end
+  if format.packet then
+    table.insert(calls, ("tml_tracer_start_packets(&tracer->base, setup, %s)"):format(running_count(self)))
+  end
   return table.concat(lines, "\n") .. "\n" .. in_turn(calls)
 end
 

@@ -1,5 +1,6 @@
 -- What a tracer's callers see of a format: values in place of ids, and totals in place of deltas.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
@@ -239,10 +240,8 @@ function plan.used_tables(self)
 end
 
 -- What emit calls name their own variables.
-local OWN_WORDS = {}
-for word in ("bytes i magic open_tracer options record setup start_packet status to tracer"):gmatch("%S+") do
-  OWN_WORDS[word] = true
-end
+local OWN_WORDS =
+  arrays.set_of_words("in_ring magic open_tracer options record setup short_cut start_packet status to tracer")
 
 ---@param name string
 ---@return string

@@ -68,7 +68,8 @@ end
 local function add_intern(code, self, traced)
   local source, holes = traced.source, plan.holes(self)
   holes.table, holes.position = source.name, traced.position
-  holes.parameters = traced.list and ("const %s *%s, size_t count"):format(traced.item_type, traced.list.unit.scalar and "items" or "given")
+  local items = traced.list and traced.list.unit.scalar and "items" or "given"
+  holes.parameters = traced.list and ("const %s *%s, size_t count"):format(traced.item_type, items)
     or "tml_bytes key"
   holes.prologue = traced.list and gather_items(self, traced) or ""
   holes.write = table.concat(write_entry(self, traced), "\n")

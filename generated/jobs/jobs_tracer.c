@@ -36,13 +36,11 @@ static tml_status write_stack(tml_writer *out, const void *params, const void *r
 tml_status tml_jobs_tracer_open(tml_jobs_tracer *tracer, const tml_tracer_setup *setup) {
   memset(tracer, 0, sizeof *tracer);
   uint32_t version = tracer->params.version = setup->version ? setup->version : 2;
-  tml_bytes magic;
-  if (version == 1)
-    magic = TML_TEXT("JOBS\000\001");
-  else if (version == 2)
-    magic = TML_TEXT("JOBS\000\002");
-  else
+  if (version != 1 && version != 2)
     return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);
+  tml_bytes magic = TML_TEXT("JOBS\000\001");
+  if (version == 2)
+    magic = TML_TEXT("JOBS\000\002");
   return tml_tracer_start(&tracer->base, setup, magic, 2);
 }
 

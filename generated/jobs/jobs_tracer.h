@@ -132,51 +132,48 @@ void tml_jobs_reader_close(tml_jobs_reader *reader);
 
 static inline tml_status tml_jobs_tracer_put_start(tml_jobs_tracer *tracer, uint64_t time,
     uint32_t job, uint32_t worker, uint64_t memory) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 27, &to))
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 27, &short_cut, false))
     return tml_jobs_emit_start(tracer, time, job, worker, memory);
-  *to++ = 4;
-  to = tml_append_uleb(to, time - tracer->time);
+  uint8_t *to = tml_store_head(&short_cut, 4, time - tracer->time, 16);
   to = tml_append_be(to, job, 4);
   to = tml_append_be(to, worker, 4);
   to = tml_append_be(to, memory, 8);
   tracer->time = time;
-  return tml_tracer_commit(&tracer->base, to);
+  return tml_tracer_commit(&tracer->base, short_cut.size);
 }
 #define tml_jobs_emit_start(...) tml_jobs_tracer_put_start(__VA_ARGS__)
 
 static inline tml_status tml_jobs_tracer_put_finish(tml_jobs_tracer *tracer, uint64_t time,
     uint32_t job, uint8_t outcome, int64_t slack) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 26, &to))
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 26, &short_cut, false))
     return tml_jobs_emit_finish(tracer, time, job, outcome, slack);
-  *to++ = 5;
-  to = tml_append_uleb(to, time - tracer->time);
+  uint8_t *to = tml_store_head(&short_cut, 5, time - tracer->time, 0);
   to = tml_append_be(to, job, 4);
   *to++ = outcome;
   if (tracer->params.version >= 2)
-    to = tml_append_uleb(to, tml_zigzag(slack));
+    to = tml_store_uleb(to, tml_zigzag(slack));
   tracer->time = time;
-  return tml_tracer_commit(&tracer->base, to);
+  return tml_tracer_commit(&tracer->base, (size_t)(to - short_cut.data));
 }
 #define tml_jobs_emit_finish(...) tml_jobs_tracer_put_finish(__VA_ARGS__)
 
 static inline tml_status tml_jobs_tracer_put_preempt(tml_jobs_tracer *tracer, uint64_t time,
     uint32_t job, tml_bytes reason) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 25, &to))
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 25, &short_cut, false))
     return tml_jobs_emit_preempt(tracer, time, job, reason);
   uint32_t id_of_reason = tml_strings_find(&tracer->base.tables[0], reason);
   if (TML_UNLIKELY(!(tracer->params.version >= 2) || (!id_of_reason && reason.size))) {
-    tml_tracer_release(&tracer->base);
+    tml_tracer_release(&tracer->base, false);
     return tml_jobs_emit_preempt(tracer, time, job, reason);
   }
-  *to++ = 6;
-  to = tml_append_uleb(to, time - tracer->time);
+  uint8_t *to = tml_store_head(&short_cut, 6, time - tracer->time, 0);
   to = tml_append_be(to, job, 4);
-  to = tml_append_uleb(to, id_of_reason);
+  to = tml_store_uleb(to, id_of_reason);
   tracer->time = time;
-  return tml_tracer_commit(&tracer->base, to);
+  return tml_tracer_commit(&tracer->base, (size_t)(to - short_cut.data));
 }
 #if TML_JOBS_TRACER_VERSION == 1
 TML_DEPRECATED("the version that is written has no record Preempt")

@@ -5,11 +5,9 @@
 tml_status tml_server_tracer_open(tml_server_tracer *tracer, const tml_tracer_setup *setup) {
   memset(tracer, 0, sizeof *tracer);
   uint32_t version = tracer->params.version = setup->version ? setup->version : 1;
-  tml_bytes magic;
-  if (version == 1)
-    magic = TML_TEXT("SRVR\001");
-  else
+  if (version != 1)
     return tml_tracer_refuse(&tracer->base, TML_INVALID, "the format has no version #", version);
+  tml_bytes magic = TML_TEXT("SRVR\001");
   if (tml_tracer_start(&tracer->base, setup, magic, 1) != TML_OK)
     return tracer->base.fault.status;
   return tml_tracer_start_packets(&tracer->base, setup, 1);
@@ -72,6 +70,9 @@ static uint8_t *start_with_time(tml_server_tracer *tracer, size_t rest, uint64_t
 
 tml_status (tml_server_emit_request)(tml_server_tracer *tracer, uint64_t time, tml_bytes route,
     uint32_t id) {
+  if (tml_ring_has_short_cuts(&tracer->base) &&
+      tml_server_tracer_try_request(tracer, time, route, id, true))
+    return TML_OK;
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
   do {
@@ -91,6 +92,9 @@ tml_status (tml_server_emit_request)(tml_server_tracer *tracer, uint64_t time, t
 }
 
 tml_status (tml_server_emit_reply)(tml_server_tracer *tracer, uint64_t time, uint16_t code) {
+  if (tml_ring_has_short_cuts(&tracer->base) &&
+      tml_server_tracer_try_reply(tracer, time, code, true))
+    return TML_OK;
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
   do {
@@ -109,6 +113,9 @@ tml_status (tml_server_emit_reply)(tml_server_tracer *tracer, uint64_t time, uin
 
 tml_status (tml_server_emit_allocate)(tml_server_tracer *tracer, uint64_t time, uint32_t pool,
     uint32_t size, uint64_t address) {
+  if (tml_ring_has_short_cuts(&tracer->base) &&
+      tml_server_tracer_try_allocate(tracer, time, pool, size, address, true))
+    return TML_OK;
   if (!tml_tracer_enter(&tracer->base))
     return TML_INVALID;
   do {

@@ -123,50 +123,65 @@ void tml_server_reader_close(tml_server_reader *reader);
 
 /* The rest of this header serves generated code. */
 
-static inline tml_status tml_server_tracer_put_request(tml_server_tracer *tracer, uint64_t time,
-    tml_bytes route, uint32_t id) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 25, &to))
-    return tml_server_emit_request(tracer, time, route, id);
+static TML_HOT_INLINE bool tml_server_tracer_try_request(tml_server_tracer *tracer, uint64_t time,
+    tml_bytes route, uint32_t id, bool in_ring) {
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 25, &short_cut, in_ring))
+    return false;
   uint32_t id_of_route = tml_strings_find(&tracer->base.tables[0], route);
   if (TML_UNLIKELY((!id_of_route && route.size))) {
-    tml_tracer_release(&tracer->base);
-    return tml_server_emit_request(tracer, time, route, id);
+    tml_tracer_release(&tracer->base, in_ring);
+    return false;
   }
-  *to++ = 2;
-  to = tml_append_uleb(to, time - tracer->time);
-  to = tml_append_uleb(to, id_of_route);
+  uint8_t *to = tml_store_head(&short_cut, 2, time - tracer->time, 0);
+  to = tml_store_uleb(to, id_of_route);
   to = tml_append_le(to, id, 4);
   tracer->time = time;
-  return tml_tracer_commit_to_packet(&tracer->base, to);
+  tml_tracer_commit_to_packet(&tracer->base, (size_t)(to - short_cut.data), in_ring);
+  return true;
+}
+static inline tml_status tml_server_tracer_put_request(tml_server_tracer *tracer, uint64_t time,
+    tml_bytes route, uint32_t id) {
+  return TML_LIKELY(tml_server_tracer_try_request(tracer, time, route, id,
+      false)) ? TML_OK : tml_server_emit_request(tracer, time, route, id);
 }
 #define tml_server_emit_request(...) tml_server_tracer_put_request(__VA_ARGS__)
 
-static inline tml_status tml_server_tracer_put_reply(tml_server_tracer *tracer, uint64_t time,
-    uint16_t code) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 13, &to))
-    return tml_server_emit_reply(tracer, time, code);
-  *to++ = 3;
-  to = tml_append_uleb(to, time - tracer->time);
+static TML_HOT_INLINE bool tml_server_tracer_try_reply(tml_server_tracer *tracer, uint64_t time,
+    uint16_t code, bool in_ring) {
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 13, &short_cut, in_ring))
+    return false;
+  uint8_t *to = tml_store_head(&short_cut, 3, time - tracer->time, 2);
   to = tml_append_le(to, code, 2);
   tracer->time = time;
-  return tml_tracer_commit_to_packet(&tracer->base, to);
+  tml_tracer_commit_to_packet(&tracer->base, short_cut.size, in_ring);
+  return true;
+}
+static inline tml_status tml_server_tracer_put_reply(tml_server_tracer *tracer, uint64_t time,
+    uint16_t code) {
+  return TML_LIKELY(tml_server_tracer_try_reply(tracer, time, code,
+      false)) ? TML_OK : tml_server_emit_reply(tracer, time, code);
 }
 #define tml_server_emit_reply(...) tml_server_tracer_put_reply(__VA_ARGS__)
 
-static inline tml_status tml_server_tracer_put_allocate(tml_server_tracer *tracer, uint64_t time,
-    uint32_t pool, uint32_t size, uint64_t address) {
-  uint8_t *to;
-  if (!tml_tracer_take_short_cut(&tracer->base, 27, &to))
-    return tml_server_emit_allocate(tracer, time, pool, size, address);
-  *to++ = 4;
-  to = tml_append_uleb(to, time - tracer->time);
+static TML_HOT_INLINE bool tml_server_tracer_try_allocate(tml_server_tracer *tracer,
+    uint64_t time, uint32_t pool, uint32_t size, uint64_t address, bool in_ring) {
+  tml_short_cut short_cut;
+  if (!tml_tracer_take_short_cut(&tracer->base, 27, &short_cut, in_ring))
+    return false;
+  uint8_t *to = tml_store_head(&short_cut, 4, time - tracer->time, 16);
   to = tml_append_le(to, pool, 4);
   to = tml_append_le(to, size, 4);
   to = tml_append_le(to, address, 8);
   tracer->time = time;
-  return tml_tracer_commit_to_packet(&tracer->base, to);
+  tml_tracer_commit_to_packet(&tracer->base, short_cut.size, in_ring);
+  return true;
+}
+static inline tml_status tml_server_tracer_put_allocate(tml_server_tracer *tracer, uint64_t time,
+    uint32_t pool, uint32_t size, uint64_t address) {
+  return TML_LIKELY(tml_server_tracer_try_allocate(tracer, time, pool, size, address,
+      false)) ? TML_OK : tml_server_emit_allocate(tracer, time, pool, size, address);
 }
 #define tml_server_emit_allocate(tracer, ...) tml_emitted(TML_SERVER_TRACER_IS_ON(tracer, TML_SERVER_TOPIC_MEMORY) ? tml_server_tracer_put_allocate(tracer, __VA_ARGS__) : TML_OK)
 

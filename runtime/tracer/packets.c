@@ -71,10 +71,12 @@ static void end_packet(tml_tracer *tracer, bool even_if_empty) {
 }
 
 bool tml_tracer_start_over(tml_tracer *tracer) {
-  if (TML_LIKELY(tracer->pending != TML_FULL) || tracer->has_ended_packet)
+  if (TML_LIKELY(tracer->pending != TML_FULL) || tracer->retried & 1 << TML_FULL)
     return tml_tracer_start_afresh(tracer);
-  tracer->has_ended_packet = true;
+  tracer->retried |= 1 << TML_FULL;
   tracer->pending = TML_OK;
+  if (tracer->fault.status == TML_OK)
+    memset(&tracer->fault, 0, sizeof tracer->fault);
   end_packet(tracer, false);
   return tml_tracer_ok(tracer);
 }
@@ -140,14 +142,15 @@ bool tml_ring_snapshot(tml_tracer *tracer, tml_flush_hook *take, void *context) 
     return false;
   const tml_tracer_hooks *hooks = &tracer->hooks;
   uintptr_t entered = hooks->enter ? hooks->enter(hooks->context) : 0;
-  bool was_busy = tracer->is_busy;
-  tracer->is_busy = true;
+  volatile bool *is_busy = &tracer->is_busy[tracer->is_careful];
+  bool was_busy = *is_busy;
+  *is_busy = true;
   TML_SIGNAL_FENCE();
   if (!was_busy)
     set_count(tml_annex_of(tracer), tracer->out.data, TML_PACKET_DROPPED, tracer->dropped);
   bool is_taken = take_packets(tracer, take, context);
-  if (!was_busy)
-    tml_tracer_release(tracer);
+  TML_SIGNAL_FENCE();
+  *is_busy = was_busy;
   if (hooks->leave)
     hooks->leave(hooks->context, entered);
   return is_taken;

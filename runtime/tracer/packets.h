@@ -39,12 +39,19 @@ static TML_HOT_INLINE void tml_tracer_publish(tml_tracer *tracer) {
   memcpy(place, size, 4);
 }
 
-static TML_HOT_INLINE tml_status tml_tracer_commit_to_packet(tml_tracer *tracer,
-                                                             const uint8_t *end) {
-  tracer->out.size = (size_t)(end - tracer->out.data);
-  tml_tracer_publish(tracer);
-  tml_tracer_release(tracer);
-  return TML_OK;
+/* A ring is careful, so its calls all reach their functions. Without hooks, it has short cuts
+ * there. */
+static inline bool tml_ring_has_short_cuts(const tml_tracer *tracer) {
+  return tracer->is_careful && !tracer->hooks.enter;
+}
+
+/* Only a ring is read before its packet ends. */
+static TML_HOT_INLINE void tml_tracer_commit_to_packet(tml_tracer *tracer, size_t size,
+                                                       bool in_ring) {
+  tracer->out.size = size;
+  if (in_ring)
+    tml_tracer_publish(tracer);
+  tml_tracer_release(tracer, in_ring);
 }
 
 TML_END_PUBLIC

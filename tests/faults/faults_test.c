@@ -1,6 +1,7 @@
 /* Fails each allocation of a command in turn, and then each write. Every run must end in an error
  * that says so and leave no file behind, or else give the same output as if nothing had failed.
  * The sanitized build finds what such a run leaks. */
+#include "generated/server/server_tracer.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
 #include "toolkit/io/folder.h"
@@ -252,5 +253,45 @@ TEST(every_allocation_of_the_one_header_may_fail) {
     countdown = 0;
     ck_assert_msg(status == TML_OK || strstr(error.message, "memory"), "failing call %ld gives: %s",
                   nth, error.message);
+  }
+}
+
+static bool keep_packet(void *sink, tml_bytes packet) {
+  tml_put(sink, packet);
+  return true;
+}
+
+/* Returns how many of 20 requests were dropped. `trace` must have room already. */
+static uint64_t trace_requests(tml_sink *trace, uint32_t stream) {
+  uint8_t buffer[100];
+  tml_server_tracer tracer;
+  tml_tracer_setup setup = {buffer, sizeof buffer, keep_packet, trace, .stream = stream};
+  bool is_open = tml_server_tracer_open(&tracer, &setup) == TML_OK;
+  for (uint32_t id = 0; id < 20; id++)
+    tml_server_emit_request(&tracer, id, TML_TEXT("/cart"), id);
+  return is_open && tml_server_tracer_close(&tracer) == TML_OK ? 0 : tracer.base.dropped;
+}
+
+TEST(every_allocation_of_a_tracer_and_of_its_reader_may_fail) {
+  failing = MEMORY;
+  bool has_failed = true;
+  for (long nth = 1; has_failed; nth++) {
+    tml_sink trace = {0};
+    ck_assert_ptr_nonnull(tml_sink_room(&trace, 4096));
+    countdown = nth;
+    uint64_t count = trace_requests(&trace, 1) + trace_requests(&trace, 2);
+    tml_source source = tml_source_of_bytes(tml_sink_bytes(&trace));
+    tml_server_reader reader;
+    tml_server_resolved record;
+    tml_error error;
+    tml_status status = tml_server_reader_open(&reader, &source, 0, &error);
+    for (; status == TML_OK; count += status == TML_OK)
+      status = tml_server_reader_next(&reader, &record, &error);
+    tml_server_reader_close(&reader);
+    has_failed = countdown == 0;
+    countdown = 0;
+    tml_sink_free(&trace);
+    ck_assert_msg((status == TML_END && count == 40) || (has_failed && status == TML_NO_MEMORY),
+                  "failing call %ld gives status %d and %d records", nth, status, (int)count);
   }
 }
