@@ -23,7 +23,7 @@ typedef struct tml_dwarf_index {
 typedef struct unit_functions {
   uint64_t unit; /* Where its entry lies in memory. */
   tml_symtab ranges;
-  bool is_read, has_failed;
+  bool is_read;
 } unit_functions;
 
 static Dwarf *debug_of(tml_dwarf *dwarf) {
@@ -69,21 +69,33 @@ static bool index_units(tml_dwarf *dwarf) {
   return true;
 }
 
-static int add_function(Dwarf_Die *function, void *context) {
-  unit_functions *functions = context;
-  functions->has_failed = !add_ranges(&functions->ranges, function, function);
-  return functions->has_failed ? DWARF_CB_ABORT : DWARF_CB_OK;
+/* Moves to the entry that is stored next in a unit, `*depth` levels below the unit's own. A zero
+ * byte ends each list of children. dwarf_getfuncs would pass an entry once for each level above it.
+ */
+static bool step_entry(Dwarf_Die *entry, size_t *depth) {
+  Dwarf_Die next = {0};
+  bool has_child = dwarf_child(entry, &next) == 0;
+  int status = has_child ? 0 : *depth ? dwarf_siblingof(entry, &next) : -1;
+  *depth += has_child;
+  for (uint8_t *at = next.addr; status > 0 && at; status = !*at)
+    if (--*depth == 0 || !dwarf_die_addr_die(dwarf_cu_getdwarf(entry->cu), ++at, &next))
+      return false;
+  *entry = next;
+  return status == 0;
 }
 
 static bool find_function(dwarf_index *index, Dwarf_Die *unit, uint64_t address,
                           Dwarf_Die *function) {
   unit_functions *functions = tml_keyed_obtain(&index->functions, (uintptr_t)unit->addr);
+  index->has_failed |= !functions;
   if (functions && !functions->is_read) {
+    Dwarf_Die entry = *unit;
+    for (size_t depth = 0; !index->has_failed && step_entry(&entry, &depth);)
+      if (dwarf_tag(&entry) == DW_TAG_subprogram)
+        index->has_failed = !add_ranges(&functions->ranges, &entry, &entry);
     functions->is_read = true;
-    dwarf_getfuncs(unit, add_function, functions, 0);
     tml_symtab_sort(&functions->ranges);
   }
-  index->has_failed |= !functions || functions->has_failed;
   return functions && find_entry(&functions->ranges, address, function);
 }
 
@@ -145,31 +157,45 @@ static tml_bytes path_of(dwarf_index *index, Dwarf_Die *unit, const char *name) 
   return tml_strings_get(&index->paths, id);
 }
 
+static void place_at_call(dwarf_index *index, Dwarf_Die *unit, Dwarf_Die *call,
+                          tml_source_frame *caller) {
+  Dwarf_Files *files = NULL;
+  dwarf_getsrcfiles(unit, &files, NULL);
+  caller->file =
+      path_of(index, unit, dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL));
+  caller->line = (uint32_t)number_of(call, DW_AT_call_line);
+}
+
+static void place_at_address(dwarf_index *index, Dwarf_Die *unit, uint64_t address,
+                             tml_source_frame *frame) {
+  Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+  int line = 0;
+  dwarf_lineno(row, &line);
+  frame->file = path_of(index, unit, dwarf_linesrc(row, NULL, NULL));
+  frame->line = (uint32_t)line;
+}
+
 /* Outermost first. Each function's place is that of its call of the next, or of the address. */
-static size_t list_frames(dwarf_index *index, uint64_t address, tml_source_frame *frames) {
+static size_t list_frames(dwarf_index *index, uint64_t address, bool wants_lines,
+                          tml_source_frame *frames) {
   Dwarf_Die unit, scope;
   if (!find_entry(&index->units, address, &unit))
     return 0;
   bool has_function = find_function(index, &unit, address, &scope);
   tml_source_frame *frame = frames;
-  frame->function = has_function ? name_of(&unit, &scope, false) : TML_TEXT("");
+  *frame = (tml_source_frame){has_function ? name_of(&unit, &scope, false) : TML_TEXT(""),
+                              TML_TEXT(""), 0};
   while (has_function && frame < frames + TML_MAX_INLINE_DEPTH && enter_inlined(&scope, address)) {
-    Dwarf_Files *files = NULL;
-    dwarf_getsrcfiles(&unit, &files, NULL);
-    frame->file =
-        path_of(index, &unit, dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL));
-    frame->line = (uint32_t)number_of(&scope, DW_AT_call_line);
-    (++frame)->function = name_of(&unit, &scope, true);
+    if (wants_lines)
+      place_at_call(index, &unit, &scope, frame);
+    *++frame = (tml_source_frame){name_of(&unit, &scope, true), TML_TEXT(""), 0};
   }
-  Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
-  int line = 0;
-  dwarf_lineno(row, &line);
-  frame->file = path_of(index, &unit, dwarf_linesrc(row, NULL, NULL));
-  frame->line = (uint32_t)line;
+  if (wants_lines)
+    place_at_address(index, &unit, address, frame);
   return (size_t)(frame - frames) + 1;
 }
 
-const tml_source_frames *tml_dwarf_frames(tml_dwarf *dwarf, uint64_t offset) {
+const tml_source_frames *tml_dwarf_frames(tml_dwarf *dwarf, uint64_t offset, bool wants_lines) {
   if (!dwarf->index && !index_units(dwarf))
     return NULL;
   dwarf_index *index = dwarf->index;
@@ -179,7 +205,7 @@ const tml_source_frames *tml_dwarf_frames(tml_dwarf *dwarf, uint64_t offset) {
   tml_source_frame frames[TML_MAX_INLINE_DEPTH + 1];
   uint64_t address;
   size_t count = tml_program_address(dwarf->program, offset, &address)
-                     ? list_frames(index, address, frames)
+                     ? list_frames(index, address, wants_lines, frames)
                      : 0;
   found = tml_arena_alloc(&index->arena, 1, sizeof *found + count * sizeof *frames);
   if (!found || index->has_failed)

@@ -34,8 +34,8 @@ typedef struct tml_dwarf {
 } tml_dwarf;
 
 /* The functions at an offset in the program's file. There are none if it has no DWARF for it. NULL
- * without memory. */
-const tml_source_frames *tml_dwarf_frames(tml_dwarf *dwarf, uint64_t offset);
+ * without memory. Answers are remembered, so `wants_lines` must always be the same. */
+const tml_source_frames *tml_dwarf_frames(tml_dwarf *dwarf, uint64_t offset, bool wants_lines);
 
 /* How to find the caller of the code at an offset, or NULL. Free it. */
 Dwarf_Frame *tml_dwarf_call_frame(tml_dwarf *dwarf, uint64_t offset);

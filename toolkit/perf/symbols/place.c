@@ -6,7 +6,7 @@
 static bool read_dwarf(tml_place *place, tml_dwarf *dwarf, unsigned details) {
   bool is_past_call = details & TML_PLACE_IS_RETURN && place->frame.function_offset;
   const tml_source_frames *found =
-      tml_dwarf_frames(dwarf, place->frame.binary_offset - is_past_call);
+      tml_dwarf_frames(dwarf, place->frame.binary_offset - is_past_call, details & TML_PLACE_LINES);
   if (!found || !found->count)
     return found;
   place->count = details & TML_PLACE_INLINED ? found->count : 1;
