@@ -291,6 +291,24 @@ local function defaults_of(variant)
   return #parts > 0 and "{" .. table.concat(parts, ", ") .. "}" or nil
 end
 
+-- Adds to `found` the names of the lengths of a variant's region, and of all regions within it.
+---@param variant Variant
+---@param found table<integer|string|Unit, string|true> A list, and a set of names and units.
+---@return string[]
+local function region_lengths(variant, found)
+  for _, f in ipairs(variant.fields) do
+    if (f.region or f.repeats and f.repeats.region) and not found[f.name] then
+      found[f.name], found[#found + 1] = true, f.name
+    elseif f.unit and not found[f.unit] then
+      found[f.unit] = true
+      for _, inner in ipairs(f.unit.variants) do
+        region_lengths(inner, found)
+      end
+    end
+  end
+  return found
+end
+
 -- Defines a record's sample, and returns the initialiser of its tml_sample.
 ---@param code Code
 ---@param format Format
@@ -304,6 +322,7 @@ local function add_sample(code, format, variant, forms, shared)
     name = "sample_" .. names.snake(variant.name),
     value = sample_record({ format = format, count = 0, depth = 0 }, variant),
     tail_unit = keeps_a_tail(variant) and variant.region.unit or 0,
+    extents = Code.string(table.concat(region_lengths(variant, {}), " ")),
     is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
   }
   code:paragraph("static const ${type} ${name} = ${value};", holes)
@@ -314,7 +333,7 @@ local function add_sample(code, format, variant, forms, shared)
     code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
   end
   return Code.fill(
-    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}, ${tail_unit}}",
+    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}, ${tail_unit}, ${extents}}",
     holes
   )
 end

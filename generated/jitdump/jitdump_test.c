@@ -93,13 +93,18 @@ static const tml_jitdump_record sample_unwinding_info = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_jitdump_params_type, &sample_params, false, NULL, NULL, NULL, 1},
-  {&tml_jitdump_record_type, &sample_unknown_record, false, NULL, NULL, shared_in_record, 1},
-  {&tml_jitdump_record_type, &sample_code_load, false, NULL, NULL, shared_in_record, 1},
-  {&tml_jitdump_record_type, &sample_code_move, false, NULL, NULL, shared_in_record, 1},
-  {&tml_jitdump_record_type, &sample_debug_info, false, NULL, NULL, shared_in_record, 1},
-  {&tml_jitdump_record_type, &sample_close, false, NULL, NULL, shared_in_record, 1},
-  {&tml_jitdump_record_type, &sample_unwinding_info, false, NULL, NULL, shared_in_record, 1},
+  {&tml_jitdump_params_type, &sample_params, false, NULL, NULL, NULL, 1, "total_size"},
+  {&tml_jitdump_record_type, &sample_unknown_record, false, NULL, NULL, shared_in_record, 1,
+      "total_size"},
+  {&tml_jitdump_record_type, &sample_code_load, false, NULL, NULL, shared_in_record, 1,
+      "total_size"},
+  {&tml_jitdump_record_type, &sample_code_move, false, NULL, NULL, shared_in_record, 1,
+      "total_size"},
+  {&tml_jitdump_record_type, &sample_debug_info, false, NULL, NULL, shared_in_record, 1,
+      "total_size"},
+  {&tml_jitdump_record_type, &sample_close, false, NULL, NULL, shared_in_record, 1, "total_size"},
+  {&tml_jitdump_record_type, &sample_unwinding_info, false, NULL, NULL, shared_in_record, 1,
+      "total_size"},
 };
 
 static void add_record_tests(Suite *suite) {

@@ -34,8 +34,8 @@ static const tml_pcap_record sample_packet = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_pcap_params_type, &sample_params, false, NULL, NULL, NULL, 0},
-  {&tml_pcap_record_type, &sample_packet, false, NULL, NULL, NULL, 0},
+  {&tml_pcap_params_type, &sample_params, false, NULL, NULL, NULL, 0, ""},
+  {&tml_pcap_record_type, &sample_packet, false, NULL, NULL, NULL, 0, ""},
 };
 
 #include "runtime/testing/rows.h"

@@ -106,20 +106,21 @@ static const tml_xray_fdr_record sample_typed_event = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_xray_fdr_params_type, &sample_params, false, NULL, NULL, NULL, 0},
-  {&tml_xray_fdr_record_type, &sample_enter, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_exit, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_tail_exit, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_enter_with_arguments, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_buffer_extents, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_new_buffer, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_wall_clock_time, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_pid, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_new_cpu, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_tsc_wrap, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_call_argument, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_custom_event, false, NULL, NULL, shared_in_record, 0},
-  {&tml_xray_fdr_record_type, &sample_typed_event, false, NULL, NULL, shared_in_record, 0},
+  {&tml_xray_fdr_params_type, &sample_params, false, NULL, NULL, NULL, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_enter, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_exit, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_tail_exit, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_enter_with_arguments, false, NULL, NULL, shared_in_record,
+      0, ""},
+  {&tml_xray_fdr_record_type, &sample_buffer_extents, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_new_buffer, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_wall_clock_time, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_pid, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_new_cpu, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_tsc_wrap, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_call_argument, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_custom_event, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_record_type, &sample_typed_event, false, NULL, NULL, shared_in_record, 0, ""},
 };
 
 #include "runtime/testing/rows.h"

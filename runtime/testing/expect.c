@@ -87,23 +87,15 @@ static void expect_same_through_text(const tml_trial *trial, const tml_any *deco
   tml_sink_free(&text);
 }
 
-static bool has_region(const tml_layout *layout) {
-  for (size_t i = 0; i < layout->field_count; i++)
-    if (layout->fields[i].kind == TML_FIELD_TAIL)
-      return true;
-  return false;
-}
-
-/* A refusal is in order only if a region has outgrown its length, which is no stored field. */
+/* A refusal is in order only if a region has outgrown its length. */
 static bool has_outgrown_itself(const tml_trial *trial, const tml_fault *fault) {
-  bool is_in_region = has_region(trial->layout);
-  for (size_t i = 0; i < trial->depth; i++)
-    is_in_region |= has_region(trial->lists[i]->item->layouts);
-  for (size_t i = 0; i < trial->varied->field_count && fault->field; i++)
-    if (strcmp(trial->varied->fields[i].name, fault->field) == 0 &&
-        trial->varied->fields[i].kind != TML_FIELD_LENGTH)
-      return false;
-  return is_in_region && fault->field && strstr(fault->cause, "limit");
+  for (const char *name = trial->sample->region_lengths; *name && fault->field;) {
+    size_t size = strcspn(name, " ");
+    if (tml_bytes_equal(tml_bytes_of(name, size), tml_text(fault->field)))
+      return strstr(fault->cause, "limit") != NULL;
+    name += size + (name[size] == ' ');
+  }
+  return false;
 }
 
 tml_bytes tml_expect_round_trip(tml_trial *trial, const char *varied) {
@@ -127,6 +119,9 @@ tml_bytes tml_expect_round_trip(tml_trial *trial, const char *varied) {
              in.odd ? "finds it oddly spelt" : "leaves bytes over");
   TML_EXPECT(tml_equal(trial->type, &trial->params, &decoded, &trial->record), trial,
              "varying %s: it decodes different", varied);
+  TML_EXPECT(tml_get_bytes(&decoded, trial->type->tail).size ==
+                 tml_get_bytes(&trial->record, trial->type->tail).size,
+             trial, "varying %s: it decodes with another tail", varied);
   expect_absent_fields_default(trial, &decoded);
   expect_others_members_zero(trial, &decoded);
   expect_same_through_text(trial, &decoded, varied);

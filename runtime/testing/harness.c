@@ -194,9 +194,12 @@ START_TEST(writes_nothing_into_a_buffer_that_is_too_small) {
   tml_trial trial;
   tml_bytes wire = start_fullest_trial(&trial, _i);
   for (size_t capacity = 0; capacity < wire.size; capacity++) {
-    tml_writer out = tml_writer_of(capacity ? malloc(capacity) : NULL, capacity);
+    uint8_t *room = memset(tml_exact_block(capacity + 1), 0xa5, capacity + 1);
+    tml_writer out = tml_writer_of(capacity ? room : NULL, capacity);
     tml_status status = trial.type->encode(&out, &trial.params, &trial.record);
-    free(out.data);
+    bool is_overrun = room[capacity] != 0xa5;
+    free(room);
+    TML_EXPECT(!is_overrun, &trial, "it writes past the end of %zu bytes", capacity);
     TML_EXPECT(status == TML_FULL && out.size == 0, &trial,
                "room for %zu of %zu bytes gives status %d", capacity, wire.size, (int)status);
   }

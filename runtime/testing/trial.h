@@ -29,6 +29,7 @@ typedef struct tml_sample {
   const tml_form *forms;
   const tml_slot *shared; /* The members that its frame has for all records, up to an empty one. */
   size_t tail_unit;       /* 0, or it keeps a tail whose size is a multiple of this. */
+  const char *region_lengths; /* The names of those in it at any depth, with spaces between. */
 } tml_sample;
 
 /* A copy of a trial is a trial of its own: lists are replaced, never changed in place. */
