@@ -337,15 +337,4 @@ function steps.coded_variants(unit)
   return { table.unpack(unit.variants, first, steps.last_tagged(unit)) }
 end
 
--- The lines of several lists, in order.
----@param ... string[]
----@return string[]
-function steps.concat(...)
-  local all = {}
-  for _, lines in ipairs({ ... }) do
-    arrays.append(all, lines)
-  end
-  return all
-end
-
 return steps

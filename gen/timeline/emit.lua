@@ -286,7 +286,7 @@ end
 ---@param variant Variant
 ---@return string
 local function meaning_of(self, variant)
-  if variant.is_unknown and not variant.unit.keeps_unknown then
+  if variant.is_rejected then
     return "{.name = NULL}"
   end
   local meaning, unit, id = self.timeline.meanings[variant], variant.unit, names.snake(variant.name)

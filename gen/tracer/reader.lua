@@ -1,5 +1,6 @@
 -- Emits a format's resolving reader, which undoes what the emit calls did.
 local Code = require("gen.emit.code")
+local arrays = require("gen.arrays")
 local lower = require("gen.tracer.lower")
 local names = require("gen.names")
 local plan = require("gen.tracer.plan")
@@ -110,7 +111,7 @@ local function cases_of(self)
   local cases, packet, common = {}, self.format.packet, plan.common(self)
   if packet then
     local lines = { "memcpy(&reader->params, &reader->base.file.params, sizeof reader->params);" }
-    lines = steps.concat(lines, plan.initial_totals(self, "reader"))
+    lines = arrays.concat(lines, plan.initial_totals(self, "reader"))
     for _, f in ipairs(packet.fields) do
       local is_kept = f.sets and (f.sets == "stream" or not lower.OF_PACKETS[f.sets])
       lines[#lines + 1] = is_kept and follow(self, f) or nil
@@ -219,14 +220,14 @@ local function first_values(self)
     lines[#lines + 1] = running
       and ("reader->%s = (uint64_t)reader->params.%s;"):format(names.member(running), names.member(f.name))
   end
-  return table.concat(steps.concat(lines, { "" }), "\n")
+  return table.concat(arrays.concat(lines, { "" }), "\n")
 end
 
 ---@param code Code
 ---@param self Plan
 local function add_reader(code, self)
   local holes, totals, members, has_packets = holes_of(self), {}, {}, self.format.packet ~= nil
-  for i, total in ipairs(steps.concat(self.totals, { has_packets and "stream" or nil })) do
+  for i, total in ipairs(arrays.concat(self.totals, { has_packets and "stream" or nil })) do
     totals[i] = Code.fill("resolved->${it} = reader->${it};\n", { it = names.member(total) })
     members[i] = self.totals[i] and ("uint64_t %s;\n"):format(names.member(total)) or "uint32_t stream;\n"
   end
