@@ -100,7 +100,10 @@ local function check_field(f, report)
   end
   local sized = f.repeats and f.repeats.region
   if sized and (sized.parts[2] or sized.used == f.repeats or not f.scalar.size or #f.terms > 0) then
-    report:add(f.at, "a region's length is repeated whole, in a number of fixed size that is always present")
+    report:add(
+      f.at,
+      "a region's length is repeated whole, in a number of fixed size that is always present"
+    )
   elseif f.either and not (f.region or f.measures or f.variant.is_unknown) then
     report:add(
       f.at,
@@ -111,7 +114,10 @@ local function check_field(f, report)
     for _, item in ipairs(f.unit.variants) do
       local is_coded = not (item.is_broken or item.is_rejected)
       if is_coded and f.length and f.length.how == "rest" and sizes.is_below_a_byte(item) then
-        report:add(f.at, ('an item of "%s" is less than a byte, so they need a count'):format(f.name))
+        report:add(
+          f.at,
+          ('an item of "%s" is less than a byte, so they need a count'):format(f.name)
+        )
       elseif is_coded and not sizes.is_never_empty(item) then
         report:add(
           f.at,
@@ -119,7 +125,12 @@ local function check_field(f, report)
         )
       end
     end
-  elseif f.variant.region and f.variant.region.trailer == f and f.unit and not sizes.plain(f.unit) then
+  elseif
+    f.variant.region
+    and f.variant.region.trailer == f
+    and f.unit
+    and not sizes.plain(f.unit)
+  then
     report:add(
       f.at,
       "a from_end group holds only fixed-size numbers, whose presence the params decide"
@@ -153,7 +164,11 @@ local function check_file(format, report)
     has_span, outer = has_span or variant.span ~= nil, outer or variant.outer and variant
     local is_coded = not (variant.is_broken or variant.is_rejected)
     local takes_all = variant.region and #variant.region.parts == 0
-    if is_coded and not takes_all and (sizes.takes_all(frame) or not sizes.is_never_empty(variant)) then
+    if
+      is_coded
+      and not takes_all
+      and (sizes.takes_all(frame) or not sizes.is_never_empty(variant))
+    then
       report:add(
         frame.at,
         "a file's records must each have a known size of one byte or more",

@@ -22,7 +22,14 @@ for letter, class in pairs({ u = "unsigned", i = "signed" }) do
     for _, suffix in ipairs({ "", "be" }) do
       local name, size = letter .. width .. suffix, width == 8 and 1 or nil
       scalars.named[name] = scalars.named[name]
-        or { name = name, size = size, is_bits = not size, width = width, class = class, big = suffix == "be" }
+        or {
+          name = name,
+          size = size,
+          is_bits = not size,
+          width = width,
+          class = class,
+          big = suffix == "be",
+        }
     end
   end
 end

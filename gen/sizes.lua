@@ -52,7 +52,8 @@ function sizes.is_below_a_byte(variant)
   for _, step in ipairs(variant.steps) do
     local f = step.field
     local is_small = f and f.kind == "group" and sizes.is_below_a_byte(f.unit.variants[1])
-    bits = bits + (f and f.scalar and f.scalar.is_bits and f.scalar.width or is_small and 1 or f and 8 or 0)
+    bits = bits
+      + (f and f.scalar and f.scalar.is_bits and f.scalar.width or is_small and 1 or f and 8 or 0)
   end
   return variant.unit.ends_in_bits == true and bits < 8
 end
@@ -85,7 +86,11 @@ local find_misfit
 ---@return number?
 local function size_modulo(f, unit)
   if f.kind == "number" then
-    return f.word and 0 or f.scalar.is_bits and f.scalar.width / 8 or f.scalar.size or not f.either and f.padded or nil
+    return f.word and 0
+      or f.scalar.is_bits and f.scalar.width / 8
+      or f.scalar.size
+      or not f.either and f.padded
+      or nil
   elseif f.kind == "bytes" and f.length and f.length.how == "fixed" then
     return f.length.value + -f.length.value % (f.align or 1)
   elseif f.kind == "bytes" then
@@ -114,7 +119,8 @@ function find_misfit(steps, unit, region)
     if step.op == "start" or step.op == "leave" then
       is_inside = step.op == "start" and region ~= nil and region.unit % unit == 0
     elseif not is_inside and (step.op == "word" or step.field) then
-      local size = step.word and step.word.scalar.size or step.field and size_modulo(step.field, unit)
+      local size = step.word and step.word.scalar.size
+        or step.field and size_modulo(step.field, unit)
       if not size then
         return f or { name = step.word.name }
       end
@@ -145,7 +151,8 @@ function sizes.misfit(variant)
     if is_inside and step.op == "align" then
       -- What came before is now a multiple of the alignment, and no more is known of it.
       local is_whole = #step.terms == 0 and step.number % variant.region.unit == 0
-      inside = is_whole and {} or { { op = "word", terms = {}, word = { name = "align", scalar = {}, bits = {} } } }
+      inside = is_whole and {}
+        or { { op = "word", terms = {}, word = { name = "align", scalar = {}, bits = {} } } }
     end
   end
   local unit = variant.region and variant.region.unit or 1

@@ -19,7 +19,8 @@ end
 ---@param holders Field[]?
 ---@return Term
 function terms.new(test, subject, values, names, holders)
-  local term = { test = test, subject = subject, values = values, names = names or {}, holders = holders }
+  local term =
+    { test = test, subject = subject, values = values, names = names or {}, holders = holders }
   term.key = ("%s %s %s %s"):format(
     test,
     subject.home == "param" and "param" or "field",

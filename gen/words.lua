@@ -57,7 +57,11 @@ function words.terms(terms)
     end
     parts[i] = term.subject == (term.subject.variant or {}).extensions
         and ("the record goes on to optional block " .. values[1])
-      or ("%s %s %s"):format(groups_of(term) .. term.subject.name, PHRASES[term.test], table.concat(values, " or "))
+      or ("%s %s %s"):format(
+        groups_of(term) .. term.subject.name,
+        PHRASES[term.test],
+        table.concat(values, " or ")
+      )
   end
   return table.concat(parts, " and ")
 end

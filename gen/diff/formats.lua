@@ -174,7 +174,8 @@ local function compare_list_ends(comparison, old, new)
   if not comparison:same_condition(old.ends_list or {}, new.ends_list or {}) then
     comparison.changes:harm(
       "group " .. old.name,
-      new.ends_list and "now ends its list where " .. words.terms(new.ends_list) or "no longer ends its list"
+      new.ends_list and "now ends its list where " .. words.terms(new.ends_list)
+        or "no longer ends its list"
     )
   end
 end

@@ -62,7 +62,9 @@ function hints.other_form(old, new)
   if like_new and not evolution.conflict(old, like_new) then
     return "keep the old field with before = #, and add the new one, under the same name, with since = #"
   end
-  return hints.other_layout(is_of_frame(old) and old.variant.unit.variants[1] or assert(old.variant))
+  return hints.other_layout(
+    is_of_frame(old) and old.variant.unit.variants[1] or assert(old.variant)
+  )
 end
 
 ---@param a Field

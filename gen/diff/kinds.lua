@@ -165,7 +165,8 @@ local function compare_rows(rows)
     paired[heir or one] = true
     if not heir or not same_equation(comparison, one, heir) then
       local was, is = describe(one), heir and describe(heir) or "nothing"
-      local text = was == is and ("%s is %s, which %s"):format(one.member.name, was, fate_of(comparison, one, heir))
+      local text = was == is
+          and ("%s is %s, which %s"):format(one.member.name, was, fate_of(comparison, one, heir))
         or ("%s was %s, and is now %s"):format(one.member.name, was, is)
       changes:harm(subject, text, hint)
     end

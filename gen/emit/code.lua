@@ -49,7 +49,9 @@ function Code:array(type, name, items)
   if #items == 0 then
     return "0, NULL"
   end
-  self:paragraph(("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(items, ",\n")))
+  self:paragraph(
+    ("static const %s %s[] = {\n%s,\n};"):format(type, name, table.concat(items, ",\n"))
+  )
   return ("%d, %s"):format(#items, name)
 end
 

@@ -71,7 +71,8 @@ local function read_number(format, f)
   local scalar = assert(f.scalar)
   local type = f.home == "local" and "uint64_t" or names.scalar_type(scalar)
   if f.word or scalar.is_bits then
-    local bits = f.word and ("tml_take_bits(&%s, %d, %d)"):format(f.word.name, f.offset, scalar.width)
+    local bits = f.word
+        and ("tml_take_bits(&%s, %d, %d)"):format(f.word.name, f.offset, scalar.width)
       or numbers.read(format, f, f.name)
     bits = scalar.class == "signed" and ("tml_sign_extend(%s, %d)"):format(bits, scalar.width)
       or bits
@@ -102,7 +103,11 @@ local function decode_number(format, f, locals)
   if f.escape and not f.escape.flag.constant then
     return ("%s = %s == %s;"):format(steps.value(f.escape.flag), read, Code.number(f.escape.value))
   elseif f.repeats and not f.constant then
-    return ('tml_reader_expect_repeat(in, "%s", %s, %s);'):format(f.name, read, steps.value(f.repeats))
+    return ('tml_reader_expect_repeat(in, "%s", %s, %s);'):format(
+      f.name,
+      read,
+      steps.value(f.repeats)
+    )
   elseif f.constant and is_mark(f) then
     return not f.word
         and ("%s; /* = %s */"):format(
@@ -111,11 +116,7 @@ local function decode_number(format, f, locals)
         )
       or nil
   elseif f.constant then
-    return ('tml_reader_expect(in, "%s", %s, %s);'):format(
-      f.name,
-      read,
-      Code.number(f.constant)
-    )
+    return ('tml_reader_expect(in, "%s", %s, %s);'):format(f.name, read, Code.number(f.constant))
   end
   local value = steps.value(f)
   local text = f.home == "local" and locals:set("uint64_t", value, read, f.terms)
@@ -234,7 +235,8 @@ local OPS = {
   end,
   hide = function(_, variant, functions)
     local trailer = assert(variant.region.trailer)
-    local size = trailer.unit and functions:call("size_of_" .. names.snake(trailer.unit.name), "params")
+    local size = trailer.unit
+        and functions:call("size_of_" .. names.snake(trailer.unit.name), "params")
       or tostring(trailer.scalar.size)
     if #trailer.terms > 0 then
       size = ("%s ? %s : 0"):format(steps.condition(functions.format, trailer.terms, true), size)
@@ -246,7 +248,9 @@ local OPS = {
   end,
   tail = function(_, variant)
     local region = assert(variant.region)
-    local text = ("r->tail = tml_leave_region(in, %s);"):format(region.trailer and "trailer_end" or "outer_end")
+    local text = ("r->tail = tml_leave_region(in, %s);"):format(
+      region.trailer and "trailer_end" or "outer_end"
+    )
     return region.used
         and ('tml_leave_used(in, place, "%s", start, %s%s, padded_end);\n%s'):format(
           region.used.name,
@@ -375,8 +379,10 @@ end
 ---@param unit Unit
 ---@return string
 local function decode_outermost(functions, unit)
-  return steps.with_place(functions:call(function_name(unit), "in", "params", "r"), "(uintptr_t)start")
-    .. (unit.ends_in_bits and ";\ntml_read_gap(in, place, 1)" or "")
+  return steps.with_place(
+    functions:call(function_name(unit), "in", "params", "r"),
+    "(uintptr_t)start"
+  ) .. (unit.ends_in_bits and ";\ntml_read_gap(in, place, 1)" or "")
 end
 
 -- Emits all that decodes one unit.

@@ -95,7 +95,8 @@ end
 local function emit_many(functions, frame, call)
   local format, stops, cases = functions.format, { "in->odd", "!tml_reader_ok(in)" }, {}
   for _, record in ipairs(frame.variants) do
-    stops[#stops + 1] = (record.outer or record.order) and "r->which == " .. names.constant(format, record.name)
+    stops[#stops + 1] = (record.outer or record.order)
+        and "r->which == " .. names.constant(format, record.name)
       or nil
     cases[#cases + 1] = varints.fill(record) and varint_case(format, record) or nil
   end

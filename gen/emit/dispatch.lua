@@ -164,7 +164,10 @@ function dispatch.lines(functions, frame)
   for _, variant in ipairs(frame.variants) do
     changes[#changes + 1] = variant.order
       and steps.guard(
-        ("TML_UNLIKELY(fits_%s(in, !%s))"):format(names.snake(variant.name), steps.value(format.order)),
+        ("TML_UNLIKELY(fits_%s(in, !%s))"):format(
+          names.snake(variant.name),
+          steps.value(format.order)
+        ),
         { decode_call(functions, variant), "return;" }
       )[1]
   end
@@ -189,7 +192,12 @@ function dispatch.lines(functions, frame)
         tag
       )
     or 'NULL, "no record fits", 0'
-  return arrays.concat(changes, lines, choice, { unknown, ("tml_reader_reject(in, %s);"):format(cause) })
+  return arrays.concat(
+    changes,
+    lines,
+    choice,
+    { unknown, ("tml_reader_reject(in, %s);"):format(cause) }
+  )
 end
 
 return dispatch

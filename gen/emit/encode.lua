@@ -119,7 +119,12 @@ local function reserve_number(f, locals)
     local call = ('tml_reserve_bits(out, place, "%s", %d)'):format(f.name, f.scalar.width)
     return locals:set("uint64_t", at, call, f.terms)
   end
-  return locals:set("size_t", at, size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size", f.terms)
+  return locals:set(
+    "size_t",
+    at,
+    size and ('tml_reserve(out, "%s", %d)'):format(f.name, size) or "out->size",
+    f.terms
+  )
 end
 
 -- Whether these bits are a constant that their word always has, and so starts with.
@@ -161,7 +166,11 @@ local function encode_number(format, f, locals)
   elseif escape then
     local flag = steps.value(escape.flag)
     return ('tml_writer_limit(out, "%s", %s, 1);\n'):format(escape.flag.name, flag)
-      .. put_number(format, f, ("%s ? %s : %s"):format(flag, Code.number(escape.value), steps.value(f)))
+      .. put_number(
+        format,
+        f,
+        ("%s ? %s : %s"):format(flag, Code.number(escape.value), steps.value(f))
+      )
   end
   local derive = f.measures
       and locals:set("uint64_t", steps.value(f), length_of(f.measures), f.terms) .. "\n"
@@ -395,14 +404,21 @@ function encode.variant(functions, variant)
     end)
   )
   if variant.order then
-    local limit = ('tml_writer_limit(out, "%s", %s, 1);'):format(variant.order.name, steps.value(variant.order))
+    local limit = ('tml_writer_limit(out, "%s", %s, 1);'):format(
+      variant.order.name,
+      steps.value(variant.order)
+    )
     body = arrays.concat({ limit, numbers.take_order(functions, variant) }, body)
   end
   define(
     functions,
     function_name(variant),
     variant.unit,
-    arrays.concat(locals.hoisted, steps.availability(format, variant, "tml_writer_reject(out"), body)
+    arrays.concat(
+      locals.hoisted,
+      steps.availability(format, variant, "tml_writer_reject(out"),
+      body
+    )
   )
 end
 

@@ -121,7 +121,9 @@ end
 local function decoders_of(functions, unit)
   local found = {}
   for _, suffix in
-    ipairs(arrays.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil }))
+    ipairs(
+      arrays.concat({ unit.counted and "_list" or nil }, { unit.fills_rest and "_rest" or nil })
+    )
   do
     table.insert(found, {
       suffix = suffix,
@@ -190,8 +192,14 @@ function lists.decode(functions, unit)
   end
   if unit.ends_list then
     local test = steps.condition(functions.format, unit.ends_list)
-    functions:define("bool", "is_last_" .. id, { "const " .. holes.type .. " *r" }, { "return " .. test .. ";" })
-    holes.is_last, holes.counter = ("is_last_%s(%s)"):format(id, holes.item), is_unpacked and "i" or "count"
+    functions:define(
+      "bool",
+      "is_last_" .. id,
+      { "const " .. holes.type .. " *r" },
+      { "return " .. test .. ";" }
+    )
+    holes.is_last, holes.counter =
+      ("is_last_%s(%s)"):format(id, holes.item), is_unpacked and "i" or "count"
     holes.call = holes.call .. "\n" .. Code.fill(STOP_AT_LAST, holes)
   end
   holes.each, holes.mark = block(holes.call), is_placed and "mark" or "NULL"
@@ -199,7 +207,8 @@ function lists.decode(functions, unit)
   holes.item_start = is_placed and "tml_next_bit(in, place)" or "in->at"
   holes.unspell = unit.public and "\nitem->verbatim = tml_bytes_of(NULL, 0);" or ""
   for _, decoder in ipairs(decoders_of(functions, unit)) do
-    local body = is_unpacked and UNPACKER or DECODERS[(is_plain and "plain" or "") .. decoder.suffix]
+    local body = is_unpacked and UNPACKER
+      or DECODERS[(is_plain and "plain" or "") .. decoder.suffix]
     holes.more = MORE[decoder.suffix]
     functions:define(holes.list, decoder.name, decoder.parameters, { Code.fill(body, holes) })
   end
@@ -237,7 +246,12 @@ function lists.encode(functions, unit)
     'tml_writer_reject(out, field, "its items were decoded with other params", 0);'
   )
   local name, parameters = encoder_of(functions, unit)
-  functions:define("void", name, parameters, { (Code.fill(ENCODER, holes):gsub("}\n%s*else", "} else")) })
+  functions:define(
+    "void",
+    name,
+    parameters,
+    { (Code.fill(ENCODER, holes):gsub("}\n%s*else", "} else")) }
+  )
 end
 
 return lists

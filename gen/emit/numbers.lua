@@ -27,7 +27,11 @@ function numbers.read(format, spelling, name)
   local cast = scalar.size and scalar.size < 8 and ("(uint%d_t)"):format(scalar.width) or ""
   if spelling.is_packed then
     return cast
-      .. ('tml_read_bits(in, place, "%s", %d, %s)'):format(name, scalar.width, is_big(format, scalar))
+      .. ('tml_read_bits(in, place, "%s", %d, %s)'):format(
+        name,
+        scalar.width,
+        is_big(format, scalar)
+      )
   elseif spelling.padded then
     return ('tml_read_padded_uleb(in, "%s", %d)'):format(name, spelling.padded)
   elseif not scalar.size then

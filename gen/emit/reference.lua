@@ -180,7 +180,8 @@ end
 local function source_text(source)
   local parts = {}
   for i, operand in ipairs(source) do
-    parts[i] = words.operand(operand) .. (operand.terms[1] and " if " .. words.terms(operand.terms) or "")
+    parts[i] = words.operand(operand)
+      .. (operand.terms[1] and " if " .. words.terms(operand.terms) or "")
   end
   return plain(table.concat(parts, ", or else "))
 end
@@ -207,7 +208,13 @@ local function row_cells(variant, row)
     args[i] = plain(arg.name)
   end
   local where = plain(words.terms(row.where))
-  return { link(variant.name), where, row.target, table.concat(members, "; "), table.concat(args, ", ") }
+  return {
+    link(variant.name),
+    where,
+    row.target,
+    table.concat(members, "; "),
+    table.concat(args, ", "),
+  }
 end
 
 ---@param page string[]
@@ -263,7 +270,10 @@ local function emit_reference(format)
         (("%s In C: `%s`."):format(plain(unit.doc), names.unit_type(format, unit)):gsub("^ ", ""))
       )
       if unit.ends_list then
-        table.insert(page, ("It is the last of its list if %s."):format(plain(words.terms(unit.ends_list))))
+        table.insert(
+          page,
+          ("It is the last of its list if %s."):format(plain(words.terms(unit.ends_list)))
+        )
       end
       if unit.kind == "frame" then
         add_frame(page, unit)

@@ -320,7 +320,9 @@ local function header_members(header)
   ---@return string?
   local function bytes(part)
     local text = header[part]
-    return text ~= "" and (".%s = {(const uint8_t *)%s, %d},"):format(part, Code.string(text), #text) or nil
+    return text ~= ""
+        and (".%s = {(const uint8_t *)%s, %d},"):format(part, Code.string(text), #text)
+      or nil
   end
   local lines = { bytes("prefix") }
   local digits = header.digits == "decimal" and "DECIMAL" or header.digits:upper() .. "_ENDIAN"
@@ -349,7 +351,8 @@ local function emit_format(code, format)
   end
   local members = header_members(header)
   lines[#lines + 1] = members[1] and ".header = {\n" .. table.concat(members, "\n") .. "\n},"
-  lines[#lines + 1] = format.file and (".file = &%s_type,"):format(names.public(format, format.file.name))
+  lines[#lines + 1] = format.file
+    and (".file = &%s_type,"):format(names.public(format, format.file.name))
   lines[#lines + 1] = has_spans and ".has_spans = true," or nil
   lines[#lines + 1] = header.unit and ".is_extended = true,"
   lines[#lines + 1] = format.keeps_its_version and ".keeps_its_version = true," or nil

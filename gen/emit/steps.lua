@@ -168,7 +168,8 @@ end
 function steps.after_gaps(skip, emit)
   return function(step)
     local align = step.op == "align" and step.number or 1
-    local lines = { (step.skips_bits or align > 1) and ("%s, place, %d);"):format(skip, align) or nil }
+    local lines =
+      { (step.skips_bits or align > 1) and ("%s, place, %d);"):format(skip, align) or nil }
     lines[#lines + 1] = step.op ~= "align" and emit(step) or nil
     return lines[1] and table.concat(lines, "\n")
   end
@@ -179,7 +180,9 @@ end
 ---@param origin string
 ---@return string
 function steps.move_origin(variant, origin)
-  return variant.aligns and ("\nuintptr_t outer_origin = place->origin;\nplace->origin = %s;"):format(origin) or ""
+  return variant.aligns
+      and ("\nuintptr_t outer_origin = place->origin;\nplace->origin = %s;"):format(origin)
+    or ""
 end
 steps.RESTORE_ORIGIN = "place->origin = outer_origin;"
 
@@ -248,7 +251,9 @@ function Functions:declare(result, name, parameters)
   for i in ipairs(parameters) do
     self.uses[name][i] = true
   end
-  self.code:paragraph(("static %s %s(%s, %s);"):format(result, name, table.concat(parameters, ", "), PLACE))
+  self.code:paragraph(
+    ("static %s %s(%s, %s);"):format(result, name, table.concat(parameters, ", "), PLACE)
+  )
 end
 
 ---@param result string

@@ -343,7 +343,8 @@ end
 local function emit_tests(format)
   local code = Code.file(format, PURPOSE)
   code:paragraph(
-    format.tracer and '#include "${name}_tracer.h"\n\n#include "runtime/testing/emit_calls.h"\n${harness}'
+    format.tracer
+        and '#include "${name}_tracer.h"\n\n#include "runtime/testing/emit_calls.h"\n${harness}'
       or '#include "${name}.h"\n\n${harness}',
     { name = format.name, harness = '#include "runtime/testing/harness.h"' }
   )
@@ -355,13 +356,17 @@ local function emit_tests(format)
       table.insert(rows, add_sample(code, format, variant, forms, shared) .. ",")
     end
   end
-  code:paragraph("static const tml_sample samples[] = {\n${rows}\n};", { rows = table.concat(rows, "\n") })
+  code:paragraph(
+    "static const tml_sample samples[] = {\n${rows}\n};",
+    { rows = table.concat(rows, "\n") }
+  )
   -- A group that has no calls of its own gets a sample only if it means something.
   local row_tests = emit_row_tests(code, format, function(variant)
     if places[variant] or variant.unit.public then
       return places[variant]
     end
-    local name, sample = "item_" .. names.snake(variant.name), add_sample(code, format, variant, forms)
+    local name, sample =
+      "item_" .. names.snake(variant.name), add_sample(code, format, variant, forms)
     code:paragraph(("static const tml_sample %s = %s;"):format(name, sample))
     return "&" .. name
   end)

@@ -222,7 +222,11 @@ local function emit_calls(code, format, unit)
   end
   local scalar = unit.scalar
   if scalar and scalar.size and scalar.class ~= "float" then
-    holes.caveat = format.order and not scalar.big and scalar.size > 1 and " For big-endian data, use `_next`." or ""
+    holes.caveat = format.order
+        and not scalar.big
+        and scalar.size > 1
+        and " For big-endian data, use `_next`."
+      or ""
     holes.load = ("tml_load_le(list->wire.data + %d * index, %d)"):format(scalar.size, scalar.size)
     holes.load = scalar.big and ("tml_swap(%s, %d)"):format(holes.load, scalar.size) or holes.load
     code:paragraph(

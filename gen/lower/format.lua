@@ -259,7 +259,8 @@ local function lower_units(spec, header_node)
       return spec.report:add(
         at,
         ('"%s" contains itself'):format(name),
-        is_item and "give it a bound, such as depth = 16" or "only an array can, if it has a `depth`"
+        is_item and "give it a bound, such as depth = 16"
+          or "only an array can, if it has a `depth`"
       )
     elseif depth >= MAX_NESTING then
       return spec.report:add(

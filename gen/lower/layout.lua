@@ -125,7 +125,10 @@ local function start_trailer(scope, f)
   if scope.variant.is_unknown and not (f.repeats and scope.variant.unit.keeps_unknown) then
     return false
   elseif f.kind == "number" and not (f.repeats and f.scalar.size and #f.terms == 0) then
-    scope.spec.report:add(f.at, 'a from_end number has a fixed size, is always present, and "repeats" another')
+    scope.spec.report:add(
+      f.at,
+      'a from_end number has a fixed size, is always present, and "repeats" another'
+    )
     return false
   elseif not region or region.trailer or not terms.on_params(f.terms) then
     scope.spec.report:add(

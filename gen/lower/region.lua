@@ -142,8 +142,13 @@ local function lower_region(scope, node, outer, lower_entries)
     )
   end
   ---@type Region
-  local region =
-    { at = node.at, parts = {}, unit = options.unit or 1, counts_bits = options.counts_bits, holds = {} }
+  local region = {
+    at = node.at,
+    parts = {},
+    unit = options.unit or 1,
+    counts_bits = options.counts_bits,
+    holds = {},
+  }
   table.insert(steps, { op = "start", terms = {} })
   local start, first_field = #steps, #variant.fields + 1
   local takes_rest = shape.is_word(options.len, "rest")

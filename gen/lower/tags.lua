@@ -57,7 +57,8 @@ function tags.find_marks(variant)
   local probe, sources = variant.unit.probe or {}, {}
   for i, step in ipairs(probe) do
     local read = step.word or step.field
-    sources[read and (step.word and "word " or "") .. read.name or ""] = #step.terms == 0 and i or nil
+    sources[read and (step.word and "word " or "") .. read.name or ""] = #step.terms == 0 and i
+      or nil
   end
   for _, step in ipairs(variant.steps) do
     local f = step.field
@@ -82,7 +83,12 @@ end
 ---@param value integer
 function tags.lower_escape(scope, f, value)
   local variant = scope.variant
-  if not f.is_tag or f.word or variant.unit.keeps_unknown or math.ult(scalars.capacity(f), value) then
+  if
+    not f.is_tag
+    or f.word
+    or variant.unit.keeps_unknown
+    or math.ult(scalars.capacity(f), value)
+  then
     scope.is_broken = true
     return scope.spec.report:add(
       f.at,
@@ -124,7 +130,11 @@ function tags.check_escapes(scope)
       scope.spec.report:add(
         f.at,
         ('the tag "%s" has an escape, but no long form'):format(f.name),
-        ('add { "long_%s", u32, repeats = "%s", when = is("%s_escaped", 1) }'):format(f.name, f.name, f.name)
+        ('add { "long_%s", u32, repeats = "%s", when = is("%s_escaped", 1) }'):format(
+          f.name,
+          f.name,
+          f.name
+        )
       )
     end
   end

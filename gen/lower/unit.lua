@@ -145,10 +145,12 @@ end
 ---@param declaration Declaration
 ---@param entries Node[]? Its body, if the frame says how to find where that ends.
 local function lower_unknown(spec, frame, declaration, entries)
-  local variant = unit.add_variant(frame, "Unknown" .. names.camel(names.snake(frame.name)), frame.at)
+  local variant =
+    unit.add_variant(frame, "Unknown" .. names.camel(names.snake(frame.name)), frame.at)
   local scope, before_body, is_sized = layout.scope(spec, variant), {}, false
   variant.is_unknown, variant.is_rejected = true, not frame.keeps_unknown
-  variant.doc = "A record that the spec does not know." .. (entries and "" or " Its body is the tail.")
+  variant.doc = "A record that the spec does not know."
+    .. (entries and "" or " Its body is the tail.")
   lower_in_frame(scope, declaration, function()
     is_sized = scope.open ~= nil
     for _, step in ipairs(variant.steps) do
@@ -161,7 +163,11 @@ local function lower_unknown(spec, frame, declaration, entries)
     end
     layout.entries(scope, entries or {}, {})
   end)
-  if frame.keeps_unknown and not (entries or variant.region and is_sized) and not scope.is_broken then
+  if
+    frame.keeps_unknown
+    and not (entries or variant.region and is_sized)
+    and not scope.is_broken
+  then
     spec.report:add(
       frame.at,
       "a frame cannot keep unknown records unless it knows their length",
@@ -293,7 +299,8 @@ function unit.of_frame(spec, declaration, records)
   elseif unknown then
     unknown = shape.value(spec.report, unknown, { "keep", "reject" }, '"unknown"')
   end
-  frame.doc, frame.public, frame.keeps_unknown = options.doc, true, entries ~= nil or unknown == "keep"
+  frame.doc, frame.public, frame.keeps_unknown =
+    options.doc, true, entries ~= nil or unknown == "keep"
   allow_recursion(spec, frame, options.depth)
   lower_unknown(spec, frame, declaration, entries)
   if #records == 0 then

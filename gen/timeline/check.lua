@@ -162,7 +162,11 @@ local function check(scope, timeline, is_asked_for)
             ('"%s" is a length or a constant, so it cannot change a running value'):format(f.name)
           )
         elseif f.delta and f.scalar.class == "float" and is_asked_for then
-          report:add(f.at, '"delta" needs an integer', "a running value, such as a time, is a whole number")
+          report:add(
+            f.at,
+            '"delta" needs an integer',
+            "a running value, such as a time, is a whole number"
+          )
         end
       end
     end

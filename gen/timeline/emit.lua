@@ -171,13 +171,10 @@ local function row_of(self, variant, row, number)
     { "is_final", row.is_final or is_last },
   }
   for member in MEMBERS:gmatch("%S+") do
-    table.insert(
-      list,
-      {
-        targets.c_member(member),
-        pointer_to(self, variant.unit, given[member], id .. "_" .. member),
-      }
-    )
+    table.insert(list, {
+      targets.c_member(member),
+      pointer_to(self, variant.unit, given[member], id .. "_" .. member),
+    })
   end
   local count, args = members_of(self, variant, row.args, ("args_%d_of_%s"):format(number, id))
   table.insert(list, { "arg_count", count })

@@ -15,16 +15,24 @@ end
 local function add_sources(lines, named, is_argument)
   for _, operand in ipairs(named.source) do
     local entries = operand.table and operand.table.source
-    local part = operand.of_entry and (operand.of_entry.leaf or { name = "" }) or entries and entries.value
-    table.insert(lines, ("{%s, %s, TML_FROM_%s, %s, %s, %s, %s}"):format(
-      Code.string(is_argument and named.name or targets.c_member(named.name)),
-      is_argument,
-      operand.from:upper(),
-      string_or_null(operand.running and operand.running.name or operand.leaf and operand.leaf.name or operand.text),
-      Code.number(operand.number or 0),
-      string_or_null(operand.table and operand.table.name),
-      string_or_null(part and part.name)
-    ))
+    local part = operand.of_entry and (operand.of_entry.leaf or { name = "" })
+      or entries and entries.value
+    table.insert(
+      lines,
+      ("{%s, %s, TML_FROM_%s, %s, %s, %s, %s}"):format(
+        Code.string(is_argument and named.name or targets.c_member(named.name)),
+        is_argument,
+        operand.from:upper(),
+        string_or_null(
+          operand.running and operand.running.name
+            or operand.leaf and operand.leaf.name
+            or operand.text
+        ),
+        Code.number(operand.number or 0),
+        string_or_null(operand.table and operand.table.name),
+        string_or_null(part and part.name)
+      )
+    )
   end
 end
 
@@ -46,7 +54,11 @@ local function stated_record(code, meaning, sample)
     rows[i] = ("{%s, %s}"):format(targets.c_kind(row.target), name)
   end
   for i, effect in ipairs(meaning.effects) do
-    effects[i] = ('{"%s", %s, "%s"}'):format(effect.leaf.name, targets.C_CHANGES[effect.how], effect.running.name)
+    effects[i] = ('{"%s", %s, "%s"}'):format(
+      effect.leaf.name,
+      targets.C_CHANGES[effect.how],
+      effect.running.name
+    )
   end
   return ("{%s, %s, %s}"):format(
     sample,
@@ -69,7 +81,8 @@ local function emit_row_tests(code, format, sample_of)
   for _, unit in ipairs(format.units) do
     for _, variant in ipairs(unit ~= format.header.unit and not unit.scalar and unit.variants or {}) do
       local meaning = timeline.meanings[variant]
-      local sample = (meaning.rows[1] or meaning.effects[1] or variant.defines) and sample_of(variant)
+      local sample = (meaning.rows[1] or meaning.effects[1] or variant.defines)
+        and sample_of(variant)
       records[#records + 1] = sample and stated_record(code, meaning, sample) or nil
     end
   end

@@ -163,7 +163,10 @@ local function show_running(scope, timeline, meaning)
   for _, running in ipairs(timeline.clock and has[timeline.clock.ticks] and timeline.running or {}) do
     if running.shown_as and not has[running] and not has[running.shown_as] then
       local operand = source.of_running(scope, running)
-      table.insert(meaning.shown, { name = running.shown_as, source = { operand }, beside = running })
+      table.insert(
+        meaning.shown,
+        { name = running.shown_as, source = { operand }, beside = running }
+      )
     end
   end
 end

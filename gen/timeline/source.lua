@@ -8,7 +8,8 @@ local terms = require("gen.terms")
 
 local source = {}
 
-local SOURCE_WORDS = { wire = "a field", header = "the header's field", running = "a running value" }
+local SOURCE_WORDS =
+  { wire = "a field", header = "the header's field", running = "a running value" }
 
 -- The state of lowering a row, or the clock.
 ---@class SourceScope

@@ -58,7 +58,7 @@ targets.HINTS = {
   pid = 'write "process"',
   tid = 'write "thread"',
   time = "an event has its record's time: give that field `sets`, with the clock's name",
-  when = 'write where = { field = value, TEST, ... } among the members',
+  when = "write where = { field = value, TEST, ... } among the members",
 }
 targets.HINTS.ts, targets.HINTS.timestamp = targets.HINTS.time, targets.HINTS.time
 

@@ -48,7 +48,10 @@ local function advance_totals(self, variant, except)
   for _, f in ipairs(variant.fields) do
     local cast = f.sets and f.scalar.class == "signed" and "(uint64_t)" or ""
     if lower.running_of(f) and f ~= except then
-      table.insert(lines, values.only_if(self, f.terms, ("%s = %s%s;"):format(total_of(f), cast, plan.parameter(f))))
+      table.insert(
+        lines,
+        values.only_if(self, f.terms, ("%s = %s%s;"):format(total_of(f), cast, plan.parameter(f)))
+      )
     end
   end
   return lines
@@ -72,7 +75,10 @@ local function prepare(self, variant)
   for _, f in ipairs(variant.fields) do
     local is_time = f.sets and f.sets == self.clock and f.scalar.class == "unsigned"
     if f.delta or f.wraps or is_time then
-      table.insert(first, values.only_if(self, f.terms, ("%s = %s;"):format(total_of(f), plan.parameter(f))))
+      table.insert(
+        first,
+        values.only_if(self, f.terms, ("%s = %s;"):format(total_of(f), plan.parameter(f)))
+      )
     end
     checks[#checks + 1] = f.wraps
       and ('if (%s)\ntml_tracer_fail(&tracer->base, %s, "%s", "%s went back, or on by more than #", %s);'):format(
@@ -116,7 +122,10 @@ local function write_struct(self, variant, after)
   local once, deltas, ids = { values.new_record(self, variant) }, {}, {}
   for _, f in ipairs(plan.stored(variant)) do
     local is_id = self.tables[f.index]
-    table.insert(is_id and ids or f.delta and deltas or once, values.fill(self, f, plan.parameter(f)))
+    table.insert(
+      is_id and ids or f.delta and deltas or once,
+      values.fill(self, f, plan.parameter(f))
+    )
     once[#once + 1] = is_id and #f.terms > 0 and steps.value(f) .. " = 0;" or nil
   end
   local extensions = variant.extensions
@@ -154,7 +163,10 @@ local function try_in_ring(self, variant)
     return {}
   end
   local arguments = plan.arguments(table.concat(plan.parameters(self, variant), ", "))
-  local test = ("tml_ring_has_short_cuts(&tracer->base) && %s(%s, true)"):format(name_of_try(self, variant), arguments)
+  local test = ("tml_ring_has_short_cuts(&tracer->base) && %s(%s, true)"):format(
+    name_of_try(self, variant),
+    arguments
+  )
   return steps.guard(test, { "return TML_OK;" })
 end
 
@@ -181,7 +193,11 @@ local function careful_body(self, variant)
       read_totals(self, variant),
       once,
       may_start_over
-          and arrays.concat({ "do {" }, each_try, { ("} while (%s(&tracer->base));"):format(again) })
+          and arrays.concat(
+            { "do {" },
+            each_try,
+            { ("} while (%s(&tracer->base));"):format(again) }
+          )
         or each_try,
       { "return tml_tracer_leave(&tracer->base);" }
     ),
@@ -203,17 +219,18 @@ local function look_up(self, variant, give_up)
       local id = direct.id_of(f)
       table.insert(
         lines,
-        ("uint32_t %s = tml_strings_find(&tracer->base.tables[%d], %s);"):format(id, traced.position, given)
+        ("uint32_t %s = tml_strings_find(&tracer->base.tables[%d], %s);"):format(
+          id,
+          traced.position,
+          given
+        )
       )
       table.insert(obstacles, ("(!%s && %s.size)"):format(id, given))
     end
     obstacles[#obstacles + 1] = f.wraps and "(" .. is_too_far(self, f) .. ")"
   end
   lines[#lines + 1] = obstacles[1]
-    and steps.guard(
-      ("TML_UNLIKELY(%s)"):format(table.concat(obstacles, " || ")),
-      give_up
-    )[1]
+    and steps.guard(("TML_UNLIKELY(%s)"):format(table.concat(obstacles, " || ")), give_up)[1]
   return lines
 end
 
@@ -253,7 +270,8 @@ function calls.add_short_cut(code, self, variant)
   end
   local parameters = table.concat(plan.parameters(self, variant), ", ")
   local careful = ("%s(%s)"):format(call, plan.arguments(parameters))
-  local give_up = self.format.packet and { "tml_tracer_release(&tracer->base, in_ring);", "return false;" }
+  local give_up = self.format.packet
+      and { "tml_tracer_release(&tracer->base, in_ring);", "return false;" }
     or { "tml_tracer_release(&tracer->base, false);", "return " .. careful .. ";" }
   local stores, ending = direct.short_cut(self, variant)
   local holes = {
@@ -263,7 +281,10 @@ function calls.add_short_cut(code, self, variant)
     arguments = plan.arguments(parameters),
     size = plan.plain_size(self, variant),
     careful = careful,
-    body = table.concat(arrays.concat(look_up(self, variant, give_up), stores, advance_totals(self, variant)), "\n"),
+    body = table.concat(
+      arrays.concat(look_up(self, variant, give_up), stores, advance_totals(self, variant)),
+      "\n"
+    ),
     ending = ending,
   }
   code:add(self.format.packet and SHORT_CUT_WITH_PACKETS or SHORT_CUT, holes)
@@ -284,12 +305,15 @@ function calls.add_functions(code, self)
     local all = plan.calls(self, variant)
     for i = 1, #all - 1 do
       local parameters = table.concat(all[i].parameters, ", ")
-      code:paragraph("tml_status (${call})(${parameters}) {\nreturn (${fullest})(${arguments});\n}", {
-        call = all[i].name,
-        parameters = parameters,
-        fullest = all[#all].name,
-        arguments = plan.arguments(parameters) .. all[i].defaults,
-      })
+      code:paragraph(
+        "tml_status (${call})(${parameters}) {\nreturn (${fullest})(${arguments});\n}",
+        {
+          call = all[i].name,
+          parameters = parameters,
+          fullest = all[#all].name,
+          arguments = plan.arguments(parameters) .. all[i].defaults,
+        }
+      )
     end
   end
 end

@@ -72,7 +72,10 @@ local function check_field(self, f, has_inner_ids, report)
       "make it a field of a record that has an emit call; `use` splices a group into one"
     )
   elseif traced and lower.running_of(f) then
-    report:add(f.at, ('a tracer gives out ids afresh, so "%s" cannot be a running value'):format(f.name))
+    report:add(
+      f.at,
+      ('a tracer gives out ids afresh, so "%s" cannot be a running value'):format(f.name)
+    )
   elseif (traced or lower.running_of(f)) and not has_stored_terms(f) then
     report:add(f.at, ('"%s" depends on something that its emit call is not given'):format(f.name))
   elseif is_own and has_inner_ids then
@@ -154,7 +157,11 @@ local function check_names(self, report)
   for _, variant in ipairs(self.records) do
     for _, call in ipairs(plan.calls(self, variant)) do
       if is_call[call.name] then
-        report:add(variant.at, ("two records would have an emit call %s"):format(call.name), "rename one")
+        report:add(
+          variant.at,
+          ("two records would have an emit call %s"):format(call.name),
+          "rename one"
+        )
       end
       is_call[call.name] = true
     end
@@ -189,14 +196,23 @@ local function check_record(self, variant, report)
   for _, f in ipairs(variant.fields) do
     local running = lower.running_of(f)
     if running and changed[running] and (f.sets or changed[running].sets) then
-      report:add(f.at, ('in a tracer, only one field of %s may change "%s"'):format(variant.name, running))
+      report:add(
+        f.at,
+        ('in a tracer, only one field of %s may change "%s"'):format(variant.name, running)
+      )
     end
     changed[running or f] = f
   end
   if variant.resets then
-    report:add(variant.at, "a tracer empties its tables by itself, so no record may have resets = true")
+    report:add(
+      variant.at,
+      "a tracer empties its tables by itself, so no record may have resets = true"
+    )
   elseif self.format.packet and names.variant_member(variant) == "stream" then
-    report:add(variant.at, "a resolved record has the stream of its packet, so no record can be called Stream")
+    report:add(
+      variant.at,
+      "a resolved record has the stream of its packet, so no record can be called Stream"
+    )
   end
 end
 
@@ -214,15 +230,25 @@ local function check_options(self, report)
       'add header = { prefix = "MAGIC" }'
     )
   elseif self.hooked_clock and not self.clock then
-    report:add(format.at, "the clock hook has no running value to give", 'give a field delta = "time"')
+    report:add(
+      format.at,
+      "the clock hook has no running value to give",
+      'give a field delta = "time"'
+    )
   elseif #self.topics > MAX_TOPICS then
     report:add(format.at, ("a tracer has at most %d topics"):format(MAX_TOPICS))
   elseif timeline and timeline.roles.scope then
-    report:add(timeline.roles.scope.at, "a tracer has one copy of each table and running value, so it has no scope")
+    report:add(
+      timeline.roles.scope.at,
+      "a tracer has one copy of each table and running value, so it has no scope"
+    )
   end
   for _, variant in ipairs(self.frame.variants) do
     if variant.topic and variant.defines then
-      report:add(variant.at, "a table's entries are written when they are used, so they have no topic")
+      report:add(
+        variant.at,
+        "a table's entries are written when they are used, so they have no topic"
+      )
     end
   end
 end

@@ -37,7 +37,11 @@ local function store_number(scalar, value)
     return ("*to++ = %s%s;"):format(scalar.class == "signed" and "(uint8_t)" or "", value)
   end
   return scalar.size
-      and ("to = tml_append_%s(to, %s, %d);"):format(scalar.big and "be" or "le", value, scalar.size)
+      and ("to = tml_append_%s(to, %s, %d);"):format(
+        scalar.big and "be" or "le",
+        value,
+        scalar.size
+      )
     or ("to = tml_store_uleb(to, %s);"):format(value)
 end
 
@@ -77,11 +81,21 @@ local function store_items(f, given)
   end
   local scalar = assert(f.unit.scalar)
   local is_big = scalar.big == true
-  local built = ("to = tml_append_numbers(to, %s, %s, %d, %s);"):format(given.items, size, scalar.size, is_big)
+  local built = ("to = tml_append_numbers(to, %s, %s, %d, %s);"):format(
+    given.items,
+    size,
+    scalar.size,
+    is_big
+  )
   if not given.wire then
     return built
   end
-  return ("if (%s)\n%s\nelse\nto = tml_append_bytes(to, %s.data, %s);"):format(given.items, built, given.wire, size)
+  return ("if (%s)\n%s\nelse\nto = tml_append_bytes(to, %s.data, %s);"):format(
+    given.items,
+    built,
+    given.wire,
+    size
+  )
 end
 
 -- The statements that store fields at `to`.
@@ -105,7 +119,8 @@ end
 ---@param given_of GivenOf
 ---@return string?
 local function check_limit(self, f, given_of)
-  local limit = f.measures and scalars.max(f) or not (f.index or f.constant or f.variant.defines) and f.max
+  local limit = f.measures and scalars.max(f)
+    or not (f.index or f.constant or f.variant.defines) and f.max
   -- The items of a table's entry have been counted already.
   local is_known = f.measures and f.variant.defines and f.measures.kind == "list" and limit ~= 0
   if not limit or limit == -1 or is_known or not f.measures and limit == scalars.capacity(f) then
@@ -116,7 +131,7 @@ local function check_limit(self, f, given_of)
   value = limit == 0xffffffff and value .. " + UINT64_C(0)" or value
   local record = plan.name_of(self, assert(f.variant))
   return Code.fill(
-    'if (${value} > ${limit})\ntml_tracer_exceed(&tracer->base, ${record}, ${field}, ${limit});',
+    "if (${value} > ${limit})\ntml_tracer_exceed(&tracer->base, ${record}, ${field}, ${limit});",
     { value = value, limit = Code.number(limit), record = record, field = plan.name_of(self, f) }
   )
 end
@@ -134,7 +149,8 @@ local NO_ITEMS = [[
 ---@param given Given
 ---@return string?
 local function check_items(self, f, given)
-  local holes = { size = item_size(f), record = plan.name_of(self, assert(f.variant)), field = f.name }
+  local holes =
+    { size = item_size(f), record = plan.name_of(self, assert(f.variant)), field = f.name }
   return given.wire and Code.fill(NO_ITEMS, setmetatable(holes, { __index = given }))
 end
 
@@ -145,7 +161,8 @@ end
 local function checks(self, variant, given_of)
   local lines = {}
   if #variant.terms > 0 then
-    local holes = { condition = values.condition(self, variant.terms), record = plan.name_of(self, variant) }
+    local holes =
+      { condition = values.condition(self, variant.terms), record = plan.name_of(self, variant) }
     lines[1] = Code.fill(NO_SUCH_RECORD, holes)
   end
   for _, f in ipairs(variant.fields) do
@@ -167,7 +184,8 @@ local function size_of(self, fields, given_of)
   ---@param size string|integer
   ---@return string
   local function if_present(f, size)
-    return #f.terms > 0 and ("(%s ? (size_t)%s : 0)"):format(values.condition(self, f.terms), size) or tostring(size)
+    return #f.terms > 0 and ("(%s ? (size_t)%s : 0)"):format(values.condition(self, f.terms), size)
+      or tostring(size)
   end
   for _, f in ipairs(fields) do
     if f.kind ~= "number" and math.ult(SHORT, scalars.max_length(f)) then
@@ -175,7 +193,9 @@ local function size_of(self, fields, given_of)
     elseif f.kind ~= "number" then
       table.insert(parts, if_present(f, bytes_taken(f, given_of(f))))
     elseif not f.scalar.size then
-      local value = (f.scalar.class == "signed" and "tml_zigzag(%s)" or "%s"):format(number_of(f, given_of))
+      local value = (f.scalar.class == "signed" and "tml_zigzag(%s)" or "%s"):format(
+        number_of(f, given_of)
+      )
       table.insert(parts, if_present(f, "tml_uleb_size(" .. value .. ")"))
     elseif #f.terms > 0 then
       table.insert(parts, if_present(f, f.scalar.size))
@@ -185,7 +205,11 @@ local function size_of(self, fields, given_of)
   end
   local sum = table.concat(arrays.concat({ tostring(fixed) }, parts), " + ")
   for _, f in ipairs(long) do
-    sum = ("tml_add_items(%s, %s, %d)"):format(sum, if_present(f, assert(given_of(f).count)), item_size(f))
+    sum = ("tml_add_items(%s, %s, %d)"):format(
+      sum,
+      if_present(f, assert(given_of(f).count)),
+      item_size(f)
+    )
   end
   return sum
 end
@@ -252,16 +276,20 @@ function direct.write(self, variant, given_of, after)
   local fields = { table.unpack(variant.fields, delta and 3 or 1) }
   local size = size_of(self, fields, given_of)
   local reserve = delta
-      and ('start_with_%s(tracer, %s, %s, %d, %s);'):format(
+      and ("start_with_%s(tracer, %s, %s, %d, %s);"):format(
         names.snake(delta.delta),
         size,
         plan.parameter(delta),
         variant.fields[1].constant,
         plan.name_of(self, variant)
       )
-    or ('tml_tracer_reserve(&tracer->base, %s, %s);'):format(plan.name_of(self, variant), size)
+    or ("tml_tracer_reserve(&tracer->base, %s, %s);"):format(plan.name_of(self, variant), size)
   local rest = steps.guard("to", arrays.concat(stores(self, fields, given_of), after))
-  return arrays.concat(checks(self, variant, given_of), { (rest[1] and "uint8_t *to = " or "") .. reserve }, rest)
+  return arrays.concat(
+    checks(self, variant, given_of),
+    { (rest[1] and "uint8_t *to = " or "") .. reserve },
+    rest
+  )
 end
 
 -- The variable that holds a field's id.
@@ -280,7 +308,12 @@ function direct.parameters(self)
     if f.kind == "bytes" then
       return { value = name, count = name .. ".size", items = name .. ".data" }
     elseif f.kind == "list" then
-      return { value = name, count = name .. ".count", items = name .. ".items", wire = name .. ".wire" }
+      return {
+        value = name,
+        count = name .. ".count",
+        items = name .. ".items",
+        wire = name .. ".wire",
+      }
     end
     return { value = self.tables[f.index] and direct.id_of(f) or values.wire(self, f, name) }
   end
@@ -297,10 +330,12 @@ function direct.short_cut(self, variant)
   local start, ending = "short_cut.data + short_cut.size", "short_cut.size + " .. (fixed or "")
   if delta then
     local tag, change = variant.fields[1].constant, given_of(delta).value
-    start, ending = ("tml_store_head(&short_cut, %d, %s, %s)"):format(tag, change, fixed or 0), "short_cut.size"
+    start, ending =
+      ("tml_store_head(&short_cut, %d, %s, %s)"):format(tag, change, fixed or 0), "short_cut.size"
   end
   local first = (rest[1] and "uint8_t *to = " or "") .. start .. ";"
-  return arrays.concat({ first }, stores(self, rest, given_of)), fixed and ending or "(size_t)(to - short_cut.data)"
+  return arrays.concat({ first }, stores(self, rest, given_of)),
+    fixed and ending or "(size_t)(to - short_cut.data)"
 end
 
 return direct

@@ -14,7 +14,9 @@ local words = require("gen.words")
 local function members_for(self, fields)
   local lines = {}
   for _, f in ipairs(fields) do
-    for i, declaration in ipairs((f.delta or f.wraps) and {} or plan.declarations(self, f, names.member(f.name))) do
+    for i, declaration in
+      ipairs((f.delta or f.wraps) and {} or plan.declarations(self, f, names.member(f.name)))
+    do
       table.insert(
         lines,
         declaration .. ";" .. (i == 1 and f.doc and " " .. Code.comment(f.doc) or "")
@@ -80,7 +82,8 @@ local function further_members(self)
   local lists = {}
   for _, traced in ipairs(plan.used_tables(self)) do
     local unit = traced.list and traced.list.unit
-    lists[#lists + 1] = unit and not unit.scalar
+    lists[#lists + 1] = unit
+        and not unit.scalar
         and ("%s %s_items[%d];\n"):format(
           names.unit_type(self.format, unit),
           names.snake(traced.source.name),
@@ -154,7 +157,8 @@ end
 ---@param self Plan
 ---@param variant Variant
 local function add_macros(code, self, variant)
-  local callee, warning = calls.add_short_cut(code, self, variant), versions.add_warning(code, self, variant)
+  local callee, warning =
+    calls.add_short_cut(code, self, variant), versions.add_warning(code, self, variant)
   if callee == plan.call(self, variant) then
     if not variant.topic and not warning then
       return
@@ -234,10 +238,9 @@ local function emit_header(self)
     ),
     plan.holes(self)
   holes.guard, holes.totals = names.constant(self.format, "tracer_h"), total_members(self)
-  holes.includes = (self.format.packet and "tracer/merger tracer/packets tracer/posix" or "resolver"):gsub(
-    "(%S+) ?",
-    '#include "runtime/%1.h"\n'
-  )
+  holes.includes = (
+    self.format.packet and "tracer/merger tracer/packets tracer/posix" or "resolver"
+  ):gsub("(%S+) ?", '#include "runtime/%1.h"\n')
   code:paragraph(
     [[
     #ifndef ${guard}

@@ -85,14 +85,23 @@ end
 ---@return string
 local function open_body(self)
   local format = self.format
-  local lines = arrays.concat({ "memset(tracer, 0, sizeof *tracer);", choose_version(format) }, first_values(self))
+  local lines = arrays.concat(
+    { "memset(tracer, 0, sizeof *tracer);", choose_version(format) },
+    first_values(self)
+  )
   local calls = { ("tml_tracer_start(&tracer->base, setup, magic, %d)"):format(#format.tables) }
   if format.header.unit then
     local encoder = plan.encoder(self, format.header.unit.variants[1])
-    table.insert(calls, ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(encoder))
+    table.insert(
+      calls,
+      ("tml_tracer_add_to_header(&tracer->base, %s, &tracer->params)"):format(encoder)
+    )
   end
   if format.packet then
-    table.insert(calls, ("tml_tracer_start_packets(&tracer->base, setup, %s)"):format(running_count(self)))
+    table.insert(
+      calls,
+      ("tml_tracer_start_packets(&tracer->base, setup, %s)"):format(running_count(self))
+    )
   end
   return table.concat(lines, "\n") .. "\n" .. in_turn(calls)
 end
@@ -134,7 +143,10 @@ local function add_lifetime(code, self)
   holes.with_options = plan.open_parameters(self, true)
   holes.no_options = plan.arguments(holes.with_options):gsub("options", "NULL", 1)
   holes.take_options = in_turn({
-    ("%s(%s)"):format(self.hooked_clock and "open_tracer" or holes.tracer .. "_open", plan.arguments(holes.parameters)),
+    ("%s(%s)"):format(
+      self.hooked_clock and "open_tracer" or holes.tracer .. "_open",
+      plan.arguments(holes.parameters)
+    ),
     "tml_tracer_take_options(&tracer->base, options)",
     self.format.packet and "tml_tracer_start_ring(&tracer->base, options)",
   })
@@ -157,7 +169,9 @@ local function add_lifetime(code, self)
   for i, total in ipairs(self.totals) do
     totals[i] = "tracer->" .. names.member(total)
   end
-  holes.running = #totals > 0 and ("const uint64_t running[] = {%s};\n"):format(table.concat(totals, ", ")) or ""
+  holes.running = #totals > 0
+      and ("const uint64_t running[] = {%s};\n"):format(table.concat(totals, ", "))
+    or ""
   holes.arguments = #totals > 0 and "running, " .. running_count(self) or "NULL, 0"
   code:paragraph(
     [[

@@ -31,7 +31,11 @@ function lower.options(report, node)
   if not node or node.kind == "boolean" then
     return node and node.value and {} or nil
   elseif node.kind ~= "table" then
-    return report:add(node.at, '"tracer" must be true, false or a table', "tracer = { packets = true }")
+    return report:add(
+      node.at,
+      '"tracer" must be true, false or a table',
+      "tracer = { packets = true }"
+    )
   end
   shape.no_more_items(report, node, 0)
   return shape.options(report, node, { packets = "boolean", clock_hook = "boolean" }, "a tracer")
@@ -57,7 +61,11 @@ function lower.running_values(format)
         for _, f in ipairs(variant ~= format.packet and variant.fields or {}) do
           local name = lower.running_of(f)
           local is_there = terms.allow(variant.terms, version) and terms.allow(f.terms, version)
-          if name and not since[name] and (is_there or version == format.versions[#format.versions]) then
+          if
+            name
+            and not since[name]
+            and (is_there or version == format.versions[#format.versions])
+          then
             since[name], list[#list + 1] = version, name
           end
         end

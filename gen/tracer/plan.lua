@@ -56,7 +56,8 @@ end
 ---@param position integer
 ---@return TracedTable
 local function traced_table(format, source, position)
-  local traced, value = { source = source, position = position, max_id = plan.MANY_IDS }, source.value
+  local traced, value =
+    { source = source, position = position, max_id = plan.MANY_IDS }, source.value
   if value and value.kind == "list" then
     local count = value.length.field and scalars.max(value.length.field) or value.length.value or -1
     traced.list, traced.max_items =
@@ -97,7 +98,14 @@ end
 ---@param format Format
 ---@return Plan
 function plan.of(format)
-  local self = { format = format, frame = assert(format.file), records = {}, tables = {}, topics = {}, named = {} }
+  local self = {
+    format = format,
+    frame = assert(format.file),
+    records = {},
+    tables = {},
+    topics = {},
+    named = {},
+  }
   for i, source in ipairs(format.tables) do
     self.tables[source.name] = traced_table(format, source, i - 1)
   end
@@ -136,7 +144,10 @@ function plan.has_own_encoder(self, variant)
       or step.skips_bits
       or step.op == "align"
       or inner
-        and (inner.kind == "frame" or inner.depth or not plan.has_own_encoder(self, inner.variants[1]))
+        and (inner.kind == "frame" or inner.depth or not plan.has_own_encoder(
+          self,
+          inner.variants[1]
+        ))
     then
       return false
     end
@@ -150,7 +161,11 @@ end
 ---@return Unit
 function plan.filled_unit(self, variant)
   local is_own = variant.unit == self.frame and plan.has_own_encoder(self, variant)
-  return is_own and setmetatable({ name = "tracer_with_" .. names.snake(variant.name) }, { __index = self.frame })
+  return is_own
+      and setmetatable(
+        { name = "tracer_with_" .. names.snake(variant.name) },
+        { __index = self.frame }
+      )
     or variant.unit
 end
 
@@ -167,10 +182,14 @@ end
 ---@param f Field
 ---@return boolean
 local function is_counted(f)
-  local length, item = f.length and f.length.how == "field" and f.length.field, f.unit and f.unit.scalar
+  local length, item =
+    f.length and f.length.how == "field" and f.length.field, f.unit and f.unit.scalar
   return (length and length.measures == f and #length.terms == #f.terms or false)
     and not (f.nul or f.align or f.index)
-    and (f.kind == "bytes" or item ~= nil and item.size ~= nil and not f.unit.variants[1].fields[1].max)
+    and (
+      f.kind == "bytes"
+      or item ~= nil and item.size ~= nil and not f.unit.variants[1].fields[1].max
+    )
 end
 
 -- Whether a record can be written with no encoder: see gen/tracer/direct.lua.
@@ -240,8 +259,9 @@ function plan.used_tables(self)
 end
 
 -- What emit calls name their own variables.
-local OWN_WORDS =
-  arrays.set_of_words("in_ring magic open_tracer options record setup short_cut start_packet status to tracer")
+local OWN_WORDS = arrays.set_of_words(
+  "in_ring magic open_tracer options record setup short_cut start_packet status to tracer"
+)
 
 ---@param name string
 ---@return string
@@ -287,7 +307,9 @@ function plan.declarations(self, f, name)
       ("size_t %s_count"):format(names.snake(f.name)),
     }
   end
-  local type = traced and "tml_bytes" or (f.delta or f.wraps) and "uint64_t" or names.field_type(self.format, f)
+  local type = traced and "tml_bytes"
+    or (f.delta or f.wraps) and "uint64_t"
+    or names.field_type(self.format, f)
   return { type .. " " .. name }
 end
 
@@ -350,7 +372,10 @@ function plan.calls(self, variant)
       end
     end
     local ending = taken > least and "_with_" .. names.snake(fields[taken].name) or ""
-    table.insert(calls, { name = name .. ending, taken = taken, parameters = list, defaults = defaults })
+    table.insert(
+      calls,
+      { name = name .. ending, taken = taken, parameters = list, defaults = defaults }
+    )
   end
   return calls
 end
@@ -396,7 +421,9 @@ function plan.common(self)
   for _, f in ipairs(found) do
     local has_count = #plan.declarations(self, f, f.name) > 1
     local count = names.snake(f.name) .. "_count"
-    if not is_taken[names.member(f.name)] and not (has_count and (is_taken[count] or seen_as[count])) then
+    if
+      not is_taken[names.member(f.name)] and not (has_count and (is_taken[count] or seen_as[count]))
+    then
       common[#common + 1], common[f.name] = f, true
     end
   end

@@ -28,9 +28,15 @@ local function follow(self, f)
   if f.delta then
     return Code.fill("${total} += ${from};", holes)
   end
-  return steps.guard(steps.condition(self.format, f.terms):gsub("%f[%w_]params%->", "reader->params."), {
-    Code.fill(f.sets and "${total} = ${from};" or "${total} = tml_unwrap(${total}, ${from}, ${mask});", holes),
-  })[1]
+  return steps.guard(
+    steps.condition(self.format, f.terms):gsub("%f[%w_]params%->", "reader->params."),
+    {
+      Code.fill(
+        f.sets and "${total} = ${from};" or "${total} = tml_unwrap(${total}, ${from}, ${mask});",
+        holes
+      ),
+    }
+  )[1]
 end
 
 -- The statement that gives callers one field of `r`. An absent field is 0, and so resolves to nothing.
@@ -99,7 +105,8 @@ local function share(self, f, arm)
       or "0"
     local member = declaration:match("[%w_]+$")
     local is_number = f.kind == "number"
-    lines[i] = (arm or is_number) and ("out->%s = %s;"):format(member, arm and arm .. member or zero)
+    lines[i] = (arm or is_number)
+        and ("out->%s = %s;"):format(member, arm and arm .. member or zero)
       or ("memset(&out->%s, 0, sizeof out->%s);"):format(member, member)
   end
   return table.concat(lines, "\n")
@@ -218,7 +225,10 @@ local function first_values(self)
   for _, f in ipairs(header and plan.stored(header.variants[1]) or {}) do
     local running = lower.running_of(f)
     lines[#lines + 1] = running
-      and ("reader->%s = (uint64_t)reader->params.%s;"):format(names.member(running), names.member(f.name))
+      and ("reader->%s = (uint64_t)reader->params.%s;"):format(
+        names.member(running),
+        names.member(f.name)
+      )
   end
   return table.concat(arrays.concat(lines, { "" }), "\n")
 end
@@ -229,19 +239,25 @@ local function add_reader(code, self)
   local holes, totals, members, has_packets = holes_of(self), {}, {}, self.format.packet ~= nil
   for i, total in ipairs(arrays.concat(self.totals, { has_packets and "stream" or nil })) do
     totals[i] = Code.fill("resolved->${it} = reader->${it};\n", { it = names.member(total) })
-    members[i] = self.totals[i] and ("uint64_t %s;\n"):format(names.member(total)) or "uint32_t stream;\n"
+    members[i] = self.totals[i] and ("uint64_t %s;\n"):format(names.member(total))
+      or "uint32_t stream;\n"
   end
-  holes.cases, holes.totals, holes.members = cases_of(self), table.concat(totals), table.concat(members)
+  holes.cases, holes.totals, holes.members =
+    cases_of(self), table.concat(totals), table.concat(members)
   holes.no_common = ""
   for _, f in ipairs(plan.common(self)) do
     holes.no_common = holes.no_common .. share(self, f) .. "\n"
   end
   holes.unused = holes.cases:find("%f[%w_]reader[,-]") and "" or "(void)reader;\n"
   holes.next, holes.first = Code.fill(NEXT, holes), first_values(self)
-  holes.time = self.clock and ("TML_SLOT(%s, %s)"):format(holes.resolved, names.member(self.clock)) or "{0, 0}"
+  holes.time = self.clock and ("TML_SLOT(%s, %s)"):format(holes.resolved, names.member(self.clock))
+    or "{0, 0}"
   code:add("#if __STDC_HOSTED__")
   if has_packets then
-    code:paragraph("typedef struct ${reader} {\ntml_resolver base;\n${params} params;\n${members}} ${reader};", holes)
+    code:paragraph(
+      "typedef struct ${reader} {\ntml_resolver base;\n${params} params;\n${members}} ${reader};",
+      holes
+    )
   end
   for _, traced in ipairs(plan.used_tables(self)) do
     if traced.list then

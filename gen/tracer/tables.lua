@@ -55,7 +55,8 @@ local function write_entry(self, traced)
     values.new_record(self, source.record),
     ("r->%s = (%s)id;"):format(names.path(source.key), names.scalar_type(source.key.scalar)),
     Code.fill(
-      traced.list and "r->${value}.count = count;\nr->${value}.items = items;" or "r->${value} = key;",
+      traced.list and "r->${value}.count = count;\nr->${value}.items = items;"
+        or "r->${value} = key;",
       { value = names.path(source.value) }
     ),
     values.write(self, source.record),
@@ -75,7 +76,9 @@ local function add_intern(code, self, traced)
   holes.write = table.concat(write_entry(self, traced), "\n")
   -- Memory runs out long before the ids of a wide field do.
   holes.limit = traced.max_id < plan.MANY_IDS
-      and ("if (id > %s)\nreturn tml_tracer_run_out(&tracer->base);\n"):format(Code.number(traced.max_id))
+      and ("if (id > %s)\nreturn tml_tracer_run_out(&tracer->base);\n"):format(
+        Code.number(traced.max_id)
+      )
     or ""
   code:paragraph(
     [[

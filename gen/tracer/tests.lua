@@ -16,7 +16,10 @@ end
 ---@param f Field
 ---@return boolean
 local function is_comparable_common(self, f)
-  return f.home == "frame" and f.kind ~= "group" and f.kind ~= "list" and plan.common(self)[f.name] ~= nil
+  return f.home == "frame"
+    and f.kind ~= "group"
+    and f.kind ~= "list"
+    and plan.common(self)[f.name] ~= nil
 end
 
 -- Defines the tml_argument of each field, and gives their tml_arguments.
@@ -39,7 +42,8 @@ local function add_arguments(code, self, name, fields, seen)
           and traced.list
           and ".count = " .. slot(seen.type, seen.owner .. names.snake(f.name) .. "_count")
         or nil
-      parts[#parts + 1] = is_comparable_common(self, f) and ".common = " .. slot(resolved, names.member(f.name))
+      parts[#parts + 1] = is_comparable_common(self, f)
+          and ".common = " .. slot(resolved, names.member(f.name))
         or nil
       parts[#parts + 1] = traced and ".table = &table_of_" .. traced.source.name
     end
@@ -70,8 +74,15 @@ local function add_tables(code, self, samples)
         key = slot(record, names.path(source.key)),
         value = slot(record, names.path(source.value)),
         max_id = Code.number(traced.max_id),
-        items = traced.list and ("%d, sizeof(%s)"):format(traced.max_items, traced.item_type) or "0, 0",
-        item = add_arguments(code, self, "members_of_" .. source.name, traced.item_fields or {}, seen),
+        items = traced.list and ("%d, sizeof(%s)"):format(traced.max_items, traced.item_type)
+          or "0, 0",
+        item = add_arguments(
+          code,
+          self,
+          "members_of_" .. source.name,
+          traced.item_fields or {},
+          seen
+        ),
       }
     )
     rows[i] = "&table_of_" .. source.name
@@ -104,12 +115,18 @@ local function add_calls(code, self, samples)
   local rows, holes = {}, plan.holes(self)
   for _, variant in ipairs(self.records) do
     local seen = { type = holes.resolved, owner = names.variant_member(variant) .. "." }
-    local arguments =
-      add_arguments(code, self, "arguments_of_" .. names.snake(variant.name), plan.given(self, variant), seen)
+    local arguments = add_arguments(
+      code,
+      self,
+      "arguments_of_" .. names.snake(variant.name),
+      plan.given(self, variant),
+      seen
+    )
     for _, call in ipairs(plan.calls(self, variant)) do
       holes.call, holes.passed = call.name, passed_to(self, variant, call)
       holes.adapter = "call_" .. call.name:sub(#names.public(self.format, "emit") + 2)
-      holes.given = holes.passed == "tracer" and "(void)resolved;" or ("const %s *r = resolved;"):format(holes.resolved)
+      holes.given = holes.passed == "tracer" and "(void)resolved;"
+        or ("const %s *r = resolved;"):format(holes.resolved)
       code:paragraph(
         [[
         static tml_status ${adapter}(void *any_tracer, const void *resolved, bool through_macro) {
@@ -123,7 +140,16 @@ local function add_calls(code, self, samples)
         holes
       )
       local topic = variant.topic and names.constant(self.format, "topic", variant.topic) or 0
-      table.insert(rows, ("{%s, %s, %d, %s, %s}"):format(samples[variant], arguments, call.taken, topic, holes.adapter))
+      table.insert(
+        rows,
+        ("{%s, %s, %d, %s, %s}"):format(
+          samples[variant],
+          arguments,
+          call.taken,
+          topic,
+          holes.adapter
+        )
+      )
     end
   end
   return code:array("tml_emit_call", "emit_calls", rows)
@@ -213,7 +239,8 @@ local function emit_tracer_tests(code, format, samples)
   holes.calls = add_calls(code, self, samples)
   holes.header_sample = header and samples[header] or "NULL"
   holes.header_arguments = add_arguments(code, self, "header_arguments", fields)
-  holes.header = #fields > 0 and ("const %s *header = params;"):format(holes.params) or "(void)params;"
+  holes.header = #fields > 0 and ("const %s *header = params;"):format(holes.params)
+    or "(void)params;"
   holes.fields = ""
   for _, f in ipairs(fields) do
     holes.fields = holes.fields .. ", header->" .. names.member(f.name)

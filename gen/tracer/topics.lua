@@ -15,7 +15,9 @@ function topics.add_switches(code, self)
   holes.on = names.constant(self.format, "tracer_is_on")
   holes.switched_on = "~TML_LOAD_TOPICS((tracer)->topics_off)"
   for i, topic in ipairs(self.topics) do
-    code:add(("#define %s UINT32_C(0x%x)"):format(names.constant(self.format, "topic", topic), 1 << i - 1))
+    code:add(
+      ("#define %s UINT32_C(0x%x)"):format(names.constant(self.format, "topic", topic), 1 << i - 1)
+    )
   end
   code:paragraph(
     [[

@@ -62,9 +62,11 @@ end
 function values.new_record(self, variant)
   local is_own = plan.has_own_encoder(self, variant)
   local needs_zeros = not is_own or variant.region or #plan.stored(variant) == 0
-  return ("%s record, *r = &record;"):format(names.unit_type(self.format, plan.filled_unit(self, variant)))
-    .. (needs_zeros and "\nmemset(r, 0, sizeof *r);" or "")
-    .. (is_own and "" or ("\nr->which = %s;"):format(names.constant(self.format, variant.name)))
+  return ("%s record, *r = &record;"):format(
+    names.unit_type(self.format, plan.filled_unit(self, variant))
+  ) .. (needs_zeros and "\nmemset(r, 0, sizeof *r);" or "") .. (is_own and "" or ("\nr->which = %s;"):format(
+    names.constant(self.format, variant.name)
+  ))
 end
 
 -- The statement that has the record's encoder write `r`.

@@ -33,7 +33,8 @@ end
 function versions.add_warning(code, self, variant)
   local tests, setting = {}, names.constant(self.format, "tracer_version")
   for _, version in ipairs(self.format.versions) do
-    tests[#tests + 1] = not terms.allow(variant.terms, version) and setting .. " == " .. version or nil
+    tests[#tests + 1] = not terms.allow(variant.terms, version) and setting .. " == " .. version
+      or nil
   end
   if #tests == 0 or #self.format.versions < 2 then
     return nil

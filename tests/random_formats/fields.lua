@@ -28,7 +28,12 @@ function fields.encode(type, number)
 end
 
 function fields.is_private_in(bytes)
-  for _, mark in ipairs({ "secret", "\x5e\xc2\xe7\x5e\xc2", "\xc2\x5e\xe7\xc2\x5e", fields.uleb(ADDRESS):sub(3, 7) }) do
+  for _, mark in ipairs({
+    "secret",
+    "\x5e\xc2\xe7\x5e\xc2",
+    "\xc2\x5e\xe7\xc2\x5e",
+    fields.uleb(ADDRESS):sub(3, 7),
+  }) do
     if bytes:find(mark, 1, true) then
       return true
     end

@@ -13,7 +13,9 @@ local SPLIT_CLOCK = { 'rate = 1000, seconds = running "seconds"', rate = 1000 }
 
 -- The entries that give a record its time. `write` takes that, and the time before it.
 local function random_stamp(how)
-  local type = pick(({ delta = { "uleb", "zigzag", "u32" }, wraps = { "u8", "u16be" } })[how] or { "u64", "u32be" })
+  local type = pick(
+    ({ delta = { "uleb", "zigzag", "u32" }, wraps = { "u8", "u16be" } })[how] or { "u64", "u32be" }
+  )
   if how == "split" then
     return {
       entry = '{ "seconds", u32, sets = "seconds" }, { "stamp", u16, sets = "time" }, ',
@@ -26,7 +28,10 @@ local function random_stamp(how)
     entry = ('{ "stamp", %s, %s = "time" }, '):format(type, how),
     write = function(ticks, before)
       local low_bits = ticks & (type == "u8" and 0xff or 0xffff)
-      return fields.encode(type, how == "delta" and ticks - before or how == "wraps" and low_bits or ticks)
+      return fields.encode(
+        type,
+        how == "delta" and ticks - before or how == "wraps" and low_bits or ticks
+      )
     end,
   }
 end
@@ -41,7 +46,8 @@ local function add_tables(format)
     local text = fields.text({}, "value")
     add_record(format, "String", { fields.number("id", { "u8", "uleb" }), text })
   end
-  format.call = math.random(3) > 1 and { fields.address("pc"), fields.text(format, "function", "symbol") }
+  format.call = math.random(3) > 1
+    and { fields.address("pc"), fields.text(format, "function", "symbol") }
   local stack = fields.stack(format.call)
   if math.random(2) == 1 then
     return stack
@@ -90,7 +96,8 @@ local function add_events(format, stack)
   add("Christen", { fields.text(format, "name", "command") }, 'ThreadName { name = wire "name" }')
 end
 
-local THREAD_SOURCES = { field = 'thread = wire "thread", ', running = 'thread = running "thread", ' }
+local THREAD_SOURCES =
+  { field = 'thread = wire "thread", ', running = 'thread = running "thread", ' }
 THREAD_SOURCES.scope = THREAD_SOURCES.running
 
 local function spec_of(format)
@@ -114,7 +121,8 @@ local function spec_of(format)
   add(
     'frame "record" { { "number", u8, tag = true }, %s%s }',
     format.stamps_frame and format.stamp.entry or "",
-    format.is_sized and '{ "size", uleb }, region { body, len = "size" }, unknown = "keep"' or "body"
+    format.is_sized and '{ "size", uleb }, region { body, len = "size" }, unknown = "keep"'
+      or "body"
   )
   if scoped or format.threads == "stream" then
     add('running "thread" { role = "%s" } running "time" { scoped = %s }', format.threads, scoped)
@@ -129,7 +137,9 @@ local function spec_of(format)
     end
   end
   if in_packets then
-    add('frame "packet" { { "number", u8, tag = true }, { "size", u16 }, region { body, len = "size" } }')
+    add(
+      'frame "packet" { { "number", u8, tag = true }, { "size", u16 }, region { body, len = "size" } }'
+    )
   end
   if format.blocks then
     add(
@@ -144,7 +154,13 @@ local function spec_of(format)
   end
   for _, record in ipairs(format.records) do
     local stamp = record.rows and not format.stamps_frame and format.stamp.entry or ""
-    add('record "%s" { number = %d, doc = "x", %s%s}', record.name, record.number, stamp, fields.entries(record.fields))
+    add(
+      'record "%s" { number = %d, doc = "x", %s%s}',
+      record.name,
+      record.number,
+      stamp,
+      fields.entries(record.fields)
+    )
     if record.rows then
       add('timeline "%s" { %s%s }', record.name, THREAD_SOURCES[format.threads] or "", record.rows)
     end
@@ -167,7 +183,10 @@ local function random_format()
   format.block = { fields.number("thread", { "u8", "u32" }, ', sets = "thread"') }
   local is_relative = (how == "delta" or how == "wraps") and format.threads ~= "scope"
   if is_relative and (format.blocks or how == "wraps" or math.random(2) == 1) then
-    table.insert(format.blocks and format.block or format.header, fields.number("now", { "u64" }, ', sets = "time"'))
+    table.insert(
+      format.blocks and format.block or format.header,
+      fields.number("now", { "u64" }, ', sets = "time"')
+    )
     format.states_time = true
   end
   format.resets = format.blocks and math.random(3) == 1

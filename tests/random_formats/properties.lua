@@ -35,7 +35,13 @@ local function run(codes, command, ...)
   local pipe = assert(io.popen(("exec '%s' %s --spec ./random.so 2>said"):format(arg[1], command)))
   local printed, _, how, code = pipe:read("a"), pipe:close()
   local said = load("said")
-  expect(how == "exit" and codes:find(code) and not said:find("Sanitizer"), "%s %d: %s", how, code, said)
+  expect(
+    how == "exit" and codes:find(code) and not said:find("Sanitizer"),
+    "%s %d: %s",
+    how,
+    code,
+    said
+  )
   return printed, code
 end
 
@@ -47,7 +53,10 @@ local function records_in(path, options)
     if (format.records[found.record] or {}).rows then
       expect(found.time_ns >= time, "this is out of order: %s", line)
       time = found.time_ns
-      table.insert(records, { name = found.record, start = time, stop = time, values = found.fields })
+      table.insert(
+        records,
+        { name = found.record, start = time, stop = time, values = found.fields }
+      )
     end
   end
   return records
@@ -69,7 +78,8 @@ local function events_in(path)
     elseif found.name == "thread_name" then
       thread_names[found.tid] = found.args.name
     elseif found.ph ~= "M" and found.ph ~= "P" then
-      local event = { phase = found.ph, name = found.name, thread = found.tid, args = found.args or {} }
+      local event =
+        { phase = found.ph, name = found.name, thread = found.tid, args = found.args or {} }
       event.start, event.args.doubtful_time = nanoseconds(found.ts), nil
       event.stop = event.start + nanoseconds(found.dur or 0)
       asked[found.id2 and found.id2["local"] or event] = event
@@ -96,9 +106,10 @@ local function expect_among(some, all, complaint)
   for _, item in ipairs(some) do
     local text = json.canonical(item)
     counts[text] = (counts[text] or 0) - 1
-    local alike = counts[text] < 0 and only(all, function(other)
-      return other.start == item.start
-    end)
+    local alike = counts[text] < 0
+      and only(all, function(other)
+        return other.start == item.start
+      end)
     expect(not alike, "%s: %s\nat that time: %s", complaint, text, json.canonical(alike))
   end
 end
@@ -110,7 +121,8 @@ end
 
 local records = {}
 for i, step in ipairs(trace.steps) do
-  records[i] = { name = step.record.name, start = step.time, stop = step.time, values = step.values }
+  records[i] =
+    { name = step.record.name, start = step.time, stop = step.time, values = step.values }
 end
 
 local function the_trace_reads_as_it_was_meant()
@@ -184,7 +196,10 @@ local function truncation_gives_a_valid_repair_or_a_clear_refusal(size)
   save(path, trace.bytes:sub(1, size))
   os.remove("repaired")
   if select(2, run(safe[1] and "03" or "013", "repair %s -o repaired", path)) == 1 then
-    expect(not load("repaired") and load("said"):find("tracemill: " .. path .. ": %a"), "the refusal is unclear")
+    expect(
+      not load("repaired") and load("said"):find("tracemill: " .. path .. ": %a"),
+      "the refusal is unclear"
+    )
   else
     run("0", "check repaired")
     expect_between(safe, records_in("repaired"), up_to("ends_at"))
@@ -213,5 +228,7 @@ for _ = 1, 5 do
   damage_gives_a_valid_repair_or_a_refusal()
 end
 for i = 1, arg[3] and #trace.bytes or 10 do
-  truncation_gives_a_valid_repair_or_a_clear_refusal(arg[3] and i - 1 or math.random(#trace.bytes) - 1)
+  truncation_gives_a_valid_repair_or_a_clear_refusal(
+    arg[3] and i - 1 or math.random(#trace.bytes) - 1
+  )
 end

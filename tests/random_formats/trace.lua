@@ -13,7 +13,12 @@ local function plan_thread(format, thread, ticks)
   local function add(name, given, opener)
     local record = format.records[name]
     given.thread = format.threads == "field" and thread or nil
-    local step = { record = record, thread = thread, ticks = ticks, values = fields.values(record.fields, given) }
+    local step = {
+      record = record,
+      thread = thread,
+      ticks = ticks,
+      values = fields.values(record.fields, given),
+    }
     steps[#steps + 1], ticks = step, ticks + (given.ticks or 0) + math.random(100)
     if opener then
       opener.stop = step.ticks
@@ -21,7 +26,11 @@ local function plan_thread(format, thread, ticks)
     return step
   end
   local function add_edge(name, side, opener)
-    return add(format.records.Edge and "Edge" or name, { side = format.records.Edge and side }, opener)
+    return add(
+      format.records.Edge and "Edge" or name,
+      { side = format.records.Edge and side },
+      opener
+    )
   end
   while #steps < STEPS or open[1] or asked[1] do
     local choice = #steps >= STEPS and math.random(2) or math.random(#steps == 0 and 8 or 9)
@@ -38,7 +47,10 @@ local function plan_thread(format, thread, ticks)
       local step = add("Work", { ticks = math.random(100) })
       step.stop = step.ticks + step.values.ticks
     elseif choice > 6 then
-      add(choice == 9 and fields.pick({ "Christen", "Tick" }) or fields.pick({ "Mark", "Level" }), {})
+      add(
+        choice == 9 and fields.pick({ "Christen", "Tick" }) or fields.pick({ "Mark", "Level" }),
+        {}
+      )
     end
   end
   return steps
@@ -86,7 +98,8 @@ end
 function Writer:add(record, values)
   local body, in_frame = fields.write(record.fields, values, self), self.format.stamps_frame
   local stamp = (in_frame or record.rows) and self:stamp(self.now) or ""
-  self.block = self.block .. self:framed(record.number, in_frame and stamp or "", in_frame and body or stamp .. body)
+  self.block = self.block
+    .. self:framed(record.number, in_frame and stamp or "", in_frame and body or stamp .. body)
 end
 
 -- The id of a value, in the table that a record defines. A new one takes the id that was used least lately.
@@ -97,7 +110,8 @@ function Writer:id_of(name, value)
     entry = entry or entries[i].key == key and table.remove(entries, i)
   end
   if not entry then
-    entry = { key = key, id = #entries < TABLE_SIZE and #entries + 1 or table.remove(entries, 1).id }
+    entry =
+      { key = key, id = #entries < TABLE_SIZE and #entries + 1 or table.remove(entries, 1).id }
     self:add(record, { id = entry.id, [record.fields[2].name] = value })
   end
   table.insert(entries, entry)
@@ -108,7 +122,8 @@ end
 function Writer:add_block(steps)
   local format, thread = self.format, steps[1].thread
   local key = format.threads == "scope" and thread or 0
-  self.scopes[key] = not format.resets and self.scopes[key] or { ticks = self.origin, String = {}, Stack = {} }
+  self.scopes[key] = not format.resets and self.scopes[key]
+    or { ticks = self.origin, String = {}, Stack = {} }
   self.scope, self.block = self.scopes[key], ""
   self.scope.ticks = format.blocks and format.states_time and steps[1].ticks or self.scope.ticks
   for _, step in ipairs(steps) do
@@ -123,7 +138,11 @@ function Writer:add_block(steps)
   if format.blocks == "packet" then
     head = "\100" .. fields.encode("u16", #head + #self.block) .. head
   elseif format.blocks then
-    head = self:framed(100, "", head .. (format.blocks == "span" and fields.encode("u16", #self.block) or ""))
+    head = self:framed(
+      100,
+      "",
+      head .. (format.blocks == "span" and fields.encode("u16", #self.block) or "")
+    )
   end
   local start = self.bytes .. (format.blocks and head or "")
   self.bytes = start .. self.block
@@ -142,8 +161,10 @@ local function event_of(step, nanoseconds)
   end
   local args = {}
   for _, f in ipairs(record.fields) do
-    local value, is_taken = values[f.name], (" name thread ticks id stack "):find(" " .. f.name .. " ")
-    args[f.name] = not is_taken and value and (f.is_address and ("0x%x"):format(value) or value) or nil
+    local value, is_taken =
+      values[f.name], (" name thread ticks id stack "):find(" " .. f.name .. " ")
+    args[f.name] = not is_taken and value and (f.is_address and ("0x%x"):format(value) or value)
+      or nil
   end
   return {
     phase = phase,

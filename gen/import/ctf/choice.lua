@@ -74,7 +74,8 @@ function choice.tests(tag, size, labels, line)
   local left_out = listed(gaps)
     or fault(line, "an option takes %d values at most, or a range without as many", MAX_LISTED)
   tests[#tests + 1] = low ~= 0 and ('atleast("%s", %s)'):format(tag, names.number(low)) or nil
-  tests[#tests + 1] = high ~= mask and ('below("%s", %s)'):format(tag, names.number(high + 1)) or nil
+  tests[#tests + 1] = high ~= mask and ('below("%s", %s)'):format(tag, names.number(high + 1))
+    or nil
   tests[#tests + 1] = gaps[1] and ('isnt("%s", %s)'):format(tag, left_out) or nil
   return tests[1] and table.concat(tests, ", ") or ('atleast("%s", 0)'):format(tag)
 end

@@ -81,7 +81,9 @@ local function lay_packet_context(made)
   end
   local size = mark(Sheet.find(slots, "packet_size"), { hidden = false })
   local used = mark(Sheet.find(slots, "content_size"), { hidden = false })
-  made.sizes = size and used and ('len = "%s", used = "%s", unit = bit'):format(size.name, used.name)
+  made.sizes = size
+      and used
+      and ('len = "%s", used = "%s", unit = bit'):format(size.name, used.name)
     or (size or used) and ('len = "%s", unit = bit'):format((size or used).name)
     or "len = rest"
 end

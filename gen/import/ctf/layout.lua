@@ -156,7 +156,11 @@ function Sheet:resolve(path, line)
   elseif slot.type.kind ~= "integer" then
     fault(line, '"%s" is no integer', path)
   elseif slot.sheet ~= self and slot.sheet ~= self.frame then
-    fault(line, '"%s" lies outside this event, or this item of an array: that is not supported', path)
+    fault(
+      line,
+      '"%s" lies outside this event, or this item of an array: that is not supported',
+      path
+    )
   end
   return assert(slot)
 end
@@ -183,7 +187,10 @@ function Sheet:enum(type, path, line)
   for _, label in ipairs(type.labels or {}) do
     if label.low == label.high and label.low >> type.size == 0 and not named[label.low] then
       named[label.low] = true
-      table.insert(values, ("%s = %s"):format(names.value(taken, label.name), names.number(label.low)))
+      table.insert(
+        values,
+        ("%s = %s"):format(names.value(taken, label.name), names.number(label.low))
+      )
     end
   end
   local text = table.concat(values, ",")

@@ -3,7 +3,8 @@ local Scanner = require("gen.import.ctf.scanner")
 local fault = require("gen.import.ctf.fault")
 local types = require("gen.import.ctf.types")
 
-local BLOCKS = { trace = true, env = true, clock = true, stream = true, event = true, callsite = true }
+local BLOCKS =
+  { trace = true, env = true, clock = true, stream = true, event = true, callsite = true }
 local MAX_WORDS = 16
 
 ---@class TsdlParser

@@ -271,7 +271,8 @@ function rows.of(framing, name, fields)
     made = made or part and known[2](event, part)
   end
   made = made or { on_thread(event, "Instant") }
-  made[#made + 1] = thread_name(wire(Sheet.find_text(context, "procname")), event.thread, event.process)
+  made[#made + 1] =
+    thread_name(wire(Sheet.find_text(context, "procname")), event.thread, event.process)
   return made
 end
 

@@ -71,7 +71,8 @@ local function unescape(text, at)
   local octal, hex = text:match("^[0-7][0-7]?[0-7]?", at), text:match("^[xX](%x%x?)", at)
   local wide = text:match("^u(%x%x%x%x)", at) or text:match("^U(00%x%x%x%x%x%x)", at)
   if octal or hex then
-    return string.char(tonumber(octal or hex, octal and 8 or 16) & 255), octal and #octal or #hex + 1
+    return string.char(tonumber(octal or hex, octal and 8 or 16) & 255),
+      octal and #octal or #hex + 1
   elseif wide then
     return utf8.char(tonumber(wide, 16)), #wide + 1
   end

@@ -53,7 +53,8 @@ local function lay_events(around, taken)
     sheet:scope(event.block, "context")
     local fields = sheet:scope(event.block, "fields")
     rows.follow_thread(around, event.name, fields)
-    records[i] = { event = event, name = names.record(taken, event.name), sheet = sheet, fields = fields }
+    records[i] =
+      { event = event, name = names.record(taken, event.name), sheet = sheet, fields = fields }
     ends = position.either(ends, sheet.at)
   end
   frame:drop_idle_align(ends)
@@ -68,7 +69,8 @@ end
 local function lay_streams(header)
   local streams, plans, taken = header.library.trace.streams, {}, {}
   for i, stream in ipairs(streams) do
-    plans[i] = { framing = framing.of_stream(header, stream), suffix = streams[2] and tostring(i - 1) or "" }
+    plans[i] =
+      { framing = framing.of_stream(header, stream), suffix = streams[2] and tostring(i - 1) or "" }
     for name in pairs(plans[i].framing.event.taken) do
       taken[name] = 2
     end
@@ -84,7 +86,8 @@ end
 ---@param block CtfBlock
 ---@return string
 local function clock_options(block)
-  local rate, offset = types.number(block, "freq") or NANOSECONDS, types.number(block, "offset") or 0
+  local rate, offset =
+    types.number(block, "freq") or NANOSECONDS, types.number(block, "offset") or 0
   if rate <= 0 then
     fault(block.line, 'a clock\'s "freq" is 1 or more, and below 2^63')
   end
@@ -122,7 +125,10 @@ local function write_clock(page, trace, plans)
       local block = find_clock(trace, plan, name)
       first = first or block
       if clock_options(block) ~= clock_options(first) then
-        fault(math.max(block.line, first.line), "clocks that differ in rate or offset are not supported")
+        fault(
+          math.max(block.line, first.line),
+          "clocks that differ in rate or offset are not supported"
+        )
       end
     end
   end
@@ -223,10 +229,16 @@ local function write_spec(trace)
   local header, tag = framing.packet_header(library)
   local plans, page, line = lay_streams(header), Page.new(), trace.block.line
   -- Bare events can be read one at a time, where a packet is read whole.
-  local is_bare = not (header.entries[1] or plans[1].framing.packet.entries[1] or library.needs_packets)
-    and plans[1].records[1] ~= nil
+  local is_bare = not (
+      header.entries[1]
+      or plans[1].framing.packet.entries[1]
+      or library.needs_packets
+    ) and plans[1].records[1] ~= nil
 
-  page:line(line, "-- Imported by tracemill-gen from CTF metadata. Each stream of the trace is one such file.")
+  page:line(
+    line,
+    "-- Imported by tracemill-gen from CTF metadata. Each stream of the trace is one such file."
+  )
   page:line(line, 'format "ctf" { language = 1, file = "%s" }', is_bare and "event" or "record")
   local has_clock = write_clock(page, trace, plans)
   write_running(page, plans)

@@ -52,8 +52,13 @@ end
 ---@return CtfTrace
 local function assemble(blocks)
   local block = trace_block(blocks)
-  local trace =
-    { block = block, order = types.byte_order(block), env = {}, clocks = blocks.clock, streams = {} }
+  local trace = {
+    block = block,
+    order = types.byte_order(block),
+    env = {},
+    clocks = blocks.clock,
+    streams = {},
+  }
   local excess = blocks.stream[MAX_STREAMS + 1] or blocks.event[MAX_EVENTS + 1]
   if excess then
     fault(excess.line, "the limits are %d kinds of stream and %d of event", MAX_STREAMS, MAX_EVENTS)
@@ -73,8 +78,10 @@ local function assemble(blocks)
     claim_id(streams, trace.streams[i])
   end
   for _, given in ipairs(blocks.event) do
-    local stream_id = types.number(given, "stream_id") or not trace.streams[2] and trace.streams[1].id
-    local stream = streams[stream_id] or fault(given.line, 'no stream has this event\'s "stream_id"')
+    local stream_id = types.number(given, "stream_id")
+      or not trace.streams[2] and trace.streams[1].id
+    local stream = streams[stream_id]
+      or fault(given.line, 'no stream has this event\'s "stream_id"')
     local name = given.values.name or fault(given.line, 'an event needs a "name"')
     local event = { block = given, id = types.number(given, "id") or 0, name = tostring(name) }
     claim_id(events[stream], event)
