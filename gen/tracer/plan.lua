@@ -269,7 +269,7 @@ local function parameter_named(name)
   name = names.snake(name)
   local is_taken = OWN_WORDS[name]
   for _, start in ipairs({ "^intern_", "^write_", "^id_of_", "^name_of_", "^start_with_" }) do
-    is_taken = is_taken or name:find(start)
+    is_taken = is_taken or name:find(start) ~= nil
   end
   return is_taken and name .. "_" or names.variable(name)
 end
@@ -413,7 +413,7 @@ function plan.common(self)
       if declared then
         found[#found + 1] = not seen_as[name] and f or nil
         seen_as[name] = seen_as[name] or declared
-        is_taken[name] = is_taken[name] or seen_as[name] ~= declared or f.delta or f.wraps
+        is_taken[name] = is_taken[name] or seen_as[name] ~= declared or (f.delta or f.wraps) ~= nil
       end
     end
   end

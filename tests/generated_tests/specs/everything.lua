@@ -22,7 +22,8 @@ record "Ids" { number = 5, doc = "x", use "timed", { "name", u8, index = "names"
 record "Named" { number = 6, doc = "x", topic = "names", use "timed", { "name", u8, index = "names", common = true } }
 record "Tick" { number = 7, doc = "x", { "low", u16, wraps = "time" } }
 running "thread" { initial = 3 }
-record "Move" { number = 8, doc = "x", since = 2, { "thread", i32, sets = "thread" }, { "drift", zigzag, delta = "skew" } }
+record "Move" { number = 8, doc = "x", since = 2, { "thread", i32, sets = "thread" },
+  { "drift", zigzag, delta = "skew" } }
 record "Grown" { number = 9, doc = "x", use "timed", { "cents", u8, before = 2 }, { "cents", u32, since = 2 },
   { "tip", i8, since = 4, default = -1 }, { "note", bytes, nul = true, since = 2, default = "none" } }
 record "Gone" { number = 10, doc = "x", before = 4, { "level", u8, max = 3 },
