@@ -90,19 +90,21 @@ static bool add_packet(tml_merger_state *state, const tml_file *file, const void
   return true;
 }
 
-/* Stops at damage. A packet that is only cut short keeps its whole records. */
+/* The first record starts a packet. Stops at damage, but a packet
+ * that is only cut short keeps its whole records. */
 static bool hold_packets(tml_merger_state *state, tml_file *file) {
   tml_any record;
   tml_error error;
   tml_status status;
   while ((status = tml_file_next(file, &record, &error)) == TML_OK) {
-    if (tml_is_packet(file->format, &record) && !add_packet(state, file, &record))
+    if ((!state->count || tml_is_packet(file->format, &record)) &&
+        !add_packet(state, file, &record))
       return false;
     tml_put(&state->bytes, file->wire);
     state->packets[state->count - 1].size += file->wire.size;
   }
   keep_failure(state, status, &error);
-  if (status == TML_INVALID && tml_source_offset(file->source) < file->span_end)
+  if (status == TML_INVALID && state->count && tml_source_offset(file->source) < file->span_end)
     state->count--;
   return !state->bytes.failure;
 }
@@ -181,8 +183,10 @@ tml_status tml_merger_next(tml_merger *merger, void *resolved, tml_error *error)
   if (!state)
     return TML_END;
   held_packet *heap = state->packets;
-  if (state->is_first_given)
-    settle(state, 0, read_record(state, heap) ? heap[0] : heap[--state->heap_size]);
+  if (state->is_first_given && read_record(state, heap))
+    settle(state, 0, heap[0]);
+  else if (state->is_first_given && --state->heap_size)
+    settle(state, 0, heap[state->heap_size]);
   while (state->opened < state->count &&
          (!state->heap_size || compare_packets(&state->packets[state->opened], heap) < 0)) {
     held_packet packet = state->packets[state->opened++];

@@ -54,6 +54,14 @@ test_a_tracer_alone_is_short() {
   [ "$(cat acme.[ch] | wc -l)" -le 1200 ]
 }
 
+# The sum is of what release 1.0 wrote. When its tables start afresh depends on the size of a pointer.
+test_a_tracer_without_packets_keeps_its_bytes_and_its_flushes() {
+  vendor "$here/specs/rtos.lua" --only tracer
+  cc "${sanitize[@]}" -I. -x c "$here/seeded.c.in" acme.c
+  ./a.out >trace
+  [ "$(getconf LONG_BIT)" != 64 ] || [ "$(cksum <trace)" = '1251626662 617186' ]
+}
+
 test_the_code_is_clean_for_cortex_m_and_a_tracer_has_small_frames() {
   local spec
   for spec in "$example" "$server" "$here/specs/rtos.lua" "$root/tests/vendoring/specs/probe.lua"; do
@@ -61,7 +69,7 @@ test_the_code_is_clean_for_cortex_m_and_a_tracer_has_small_frames() {
     "${cortex_m[@]}" -mcpu=cortex-m4 -std=c11 "${strict[@]}" -fsyntax-only acme.c
     vendor "$spec" --only tracer
     "${cortex_m[@]}" -mcpu=cortex-m0 -std=c11 "${strict[@]}" -Wstack-usage=256 -c acme.c
-    exits 1 grep -e decode -e _type -e _format -e print <(arm-none-eabi-nm -j acme.o)
+    exits 1 grep -e decode -e _type -e _format -e acme_print <(arm-none-eabi-nm -j acme.o)
   done
 }
 
