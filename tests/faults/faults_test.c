@@ -4,6 +4,7 @@
 #include "generated/server/server_tracer.h"
 #include "tests/support/command.h"
 #include "tests/support/support.h"
+#include "toolkit/base/sorter.h"
 #include "toolkit/io/folder.h"
 #include "tracemill.h"
 
@@ -136,6 +137,12 @@ static const char *const jobs[][2] = {
     {FOLDER("lttng"), "redact folder --key key -o out/file"},
     {"tracemill convert " FXT " --to json -o -", "summary in --json"},
     {"tracemill convert " FXT " --to json -o -", "cut in --from 1us -o out/file"},
+    {"cat json/sloppy.json", "convert in --to perfetto -o out/file"},
+    {"cat json/sloppy.json", "convert in --to svg --pid 1 -o out/file"},
+    {"cat json/sloppy.json", "convert in --to pprof -o out/file"},
+    {"cat json/node.cpuprofile", "convert in --to perfetto -o out/file"},
+    {"cat json/node.json", "cut in --from 1ms -o out/file"},
+    {"cat " PERF, "convert in --to svg --comm child -o out/file"},
 };
 
 static void redirect(int descriptor, const char *path) {
@@ -293,5 +300,42 @@ TEST(every_allocation_of_a_tracer_and_of_its_reader_may_fail) {
     tml_sink_free(&trace);
     ck_assert_msg((status == TML_END && count == 40) || (has_failed && status == TML_NO_MEMORY),
                   "failing call %ld gives status %d and %d records", nth, status, (int)count);
+  }
+}
+
+/* No trace above is large enough to be sorted through a temporary file. */
+static tml_status sort_through_a_file(int64_t *missing, tml_error *error) {
+  static const uint8_t record[1000];
+  enum { RECORDS = 2500 };
+  tml_sorter sorter = {.memory = 1 << 19};
+  tml_status status = TML_OK;
+  for (int64_t rank = RECORDS; status == TML_OK && rank-- > 0;) {
+    tml_put(&sorter.sink, tml_bytes_of(record, sizeof record));
+    status = tml_sorter_add(&sorter, rank, error);
+  }
+  if (status == TML_OK)
+    status = tml_sorter_rewind(&sorter, error);
+  for (*missing = RECORDS; status == TML_OK && sorter.current;) {
+    *missing -= sorter.current->rank == RECORDS - *missing;
+    status = tml_sorter_advance(&sorter, error);
+  }
+  tml_sorter_free(&sorter);
+  return status;
+}
+
+LOOP_TEST(a_sorter_that_spills_fails_whole_or_not_at_all, 2) {
+  failing = _i ? DISK : MEMORY;
+  for (long nth = 1;; nth++) {
+    tml_error error;
+    int64_t missing;
+    countdown = nth;
+    tml_status status = sort_through_a_file(&missing, &error);
+    bool has_failed = countdown == 0;
+    countdown = 0;
+    ck_assert_int_eq(status, !has_failed ? TML_OK : _i ? TML_IO : TML_NO_MEMORY);
+    if (!has_failed) {
+      ck_assert(nth > 1 && missing == 0);
+      break;
+    }
   }
 }

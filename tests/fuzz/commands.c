@@ -35,6 +35,8 @@ static const char *const on_traces[] = {
     "!cut in --task 1 -o out",
     "!cut in --from 1ns -o out",
     "edit in --exclude-kernel --adjust-callchains --rename-comm a=b -o out",
+    "convert in --to svg --keep-open -o out",
+    "convert in --to pprof --pid 1,2 --comm reader,node,workload -o out",
 };
 /* For the engine, the last byte but one chooses one of the formats of tests/engine/specs. */
 static const char *const with_a_spec[] = {
