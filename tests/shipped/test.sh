@@ -200,6 +200,14 @@ test_what_follows_the_last_option_of_a_pcapng_block_is_kept() {
   tracemill assemble said -o - | cmp - longer
 }
 
+test_a_pcapng_section_whose_header_is_damaged_is_not_saved() {
+  local file=$fixtures/pcap/little.pcapng
+  { head -c 26 "$file" && printf '\377' && tail -c +28 "$file"; } >damaged
+  exits 1 tracemill repair damaged -o mended
+  said 'nothing can be saved'
+  cat damaged "$file" | tracemill repair - -o - | cmp - "$file"
+}
+
 test_jitdump_functions_and_lines_are_named() {
   tracemill dump "$fixtures/jitdump/node.dump" >text
   sed -n 's/^CodeLoad.* name="\(.*\)"$/\1/p' text | cmp - "$fixtures/jitdump/node.names"

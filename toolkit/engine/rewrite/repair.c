@@ -17,6 +17,7 @@ typedef struct repairer {
   uint64_t fresh_time; /* Times before this offset may have been changed by what was lost. */
   tml_packet_search search;
   bool is_in_gap, lacks_end;
+  bool needs_section; /* The copy must start with a record that sets the byte order. */
   int64_t latest_time;
 } repairer;
 
@@ -154,6 +155,13 @@ static tml_status examine(repairer *self, const char **flaw) {
 static tml_status save_record(repairer *self) {
   tml_walk *walk = self->walk;
   int64_t time;
+  if (self->needs_section && !tml_walk_layout(walk)->sets_order) {
+    tml_losses_add(walk->losses, "records of a section whose start is lost, dropped", 1);
+    self->salvage->bytes_lost += walk->depth ? 0 : walk->wire.size;
+    walk->open_levels = 0;
+    return TML_OK;
+  }
+  self->needs_section = false;
   if (walk->meaning->defines &&
       !tml_state_define(&walk->state, walk->meaning, walk->type, walk->record))
     return tml_fail_no_memory(walk->error);
@@ -220,6 +228,21 @@ static tml_status repair_next(repairer *self) {
   return flaw ? drop_record(self, &before, flaw) : save_record(self);
 }
 
+/* Whether the file starts with a record, sound or not, that sets the byte order and is more than a
+ * mark. The file is then known by that record, and what follows cannot do without it. */
+static bool starts_with_section(repairer *self) {
+  const tml_walk *walk = self->walk;
+  const tml_type *type = walk->file.format->file;
+  tml_outlook ahead;
+  if (!walk->file.format->order.size || look_ahead(self, &ahead) != TML_OK)
+    return false;
+  tml_any first = {0};
+  tml_reader in = tml_reader_of(ahead.bytes);
+  type->decode(&in, &walk->file.params, &first); /* Even a failure says which record it is. */
+  return tml_layout_of(type, &first)->sets_order &&
+         !walk->state.meaning->records[tml_which(type, &first)].is_filler;
+}
+
 static tml_status repair_file(tml_walk *walk, void *context) {
   repairer *self = context;
   walk->reads_singly = true;
@@ -230,6 +253,7 @@ static tml_status repair_file(tml_walk *walk, void *context) {
   self->latest_time = TML_EARLIEST;
   if (!walk->file.format->has_packets)
     self->salvage->bytes += tml_source_offset(walk->file.source);
+  self->needs_section = starts_with_section(self);
   tml_copy_header(&self->copy);
   tml_status status = self->copy.status;
   while (status == TML_OK)
