@@ -33,6 +33,7 @@ static void keep_failure(tml_merger_state *state, tml_status status, const tml_e
 }
 
 static tml_resolver *reader_of(const held_packet *packet) {
+  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a closed packet has left the heap. */
   return (tml_resolver *)(void *)(packet->source + 1);
 }
 
