@@ -3,7 +3,7 @@
 #include "runtime/tracer/merger.h"
 
 #if __STDC_HOSTED__
-#include "runtime/packet.h"
+#include "runtime/wire/packet.h"
 
 #include <stdlib.h>
 

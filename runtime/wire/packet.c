@@ -1,5 +1,5 @@
 /* Finding packets in a file, and the record with which each starts. */
-#include "runtime/packet.h"
+#include "runtime/wire/packet.h"
 
 void tml_packet_write(tml_writer *out, const tml_format *format, const void *params,
                       const void *record) {
