@@ -20,6 +20,15 @@ TEST(a_cut_keeps_names_and_mappings_and_no_unused_string) {
             !strstr(dump, "hunter2"));
 }
 
+/* The blob is the last record to set the time before one that stays. */
+TEST(a_cut_keeps_no_record_with_an_undefined_id) {
+  shell_ok("printf '%%s\\n' 'Trace fxt' Magic "
+           "'Event phase=Instant thread=0 category_ref=0 name_ref=0 ticks=5 pid=7 tid=8' "
+           "'LargeBlob category_ref=1 name_ref=2 thread=1 ticks=90' "
+           "'ProviderEvent id=0 notice=BufferFull' | tracemill assemble - -o - | "
+           "tracemill cut - --until 1ns -o - | tracemill check -");
+}
+
 TEST(an_empty_window_gives_the_length) {
   outcome run = shell("tracemill cut " SERVER " --from 1s -o $T/out");
   ck_assert_int_eq(run.code, 1);

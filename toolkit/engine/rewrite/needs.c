@@ -102,7 +102,9 @@ static void follow_setting(tml_needs *needs, const tml_effect *effect) {
   const tml_walk *walk = needs->walk;
   trail *path = trail_of(needs, effect->running);
   restart(path, walk->state.stamp, tml_number_in(walk->record, effect->field));
-  path->is_set_by_event = walk->meaning->row_count || tml_walk_next_row(walk, NULL);
+  /* A record with an undefined id counts as an event, so that it is never kept for nothing. */
+  path->is_set_by_event = walk->meaning->row_count || tml_walk_next_row(walk, NULL) ||
+                          !tml_walk_resolves(walk, &(tml_missing){0});
   if (path->is_set_by_event || !can_be_restated(walk))
     return;
   path->restatement = tml_record_copy(sizeof(restatement), walk->type, walk->record);
