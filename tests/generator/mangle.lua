@@ -35,7 +35,7 @@ local function mangle(original)
   end
   local text, tables = table.concat(tokens), {}
   for start in text:gmatch("(){") do
-    table.insert(tables, { start = start, text = text:match("^%b{}", start) or "{" })
+    table.insert(tables, { start = start, text = text:match("^%b{}", math.tointeger(start)) or "{" })
   end
   if #tables > 0 and math.random(3) == 1 then
     local old, new = tables[math.random(#tables)], tables[math.random(#tables)]

@@ -18,6 +18,7 @@ local function read_string(text, at)
 end
 
 -- Returns a value, and the place after it. Null reads as false, and a fraction stays text.
+---@return any, integer
 local function read(text, at)
   local first, after = text:match("^%s*(.)()", at)
   if first == '"' then
@@ -28,7 +29,7 @@ local function read(text, at)
   end
   local all = {}
   while not text:find("^%s*[%]}]", after) do
-    local key = #all + 1
+    local key = #all + 1 ---@type any
     if first == "{" then
       key, after = read(text, after)
       after = text:match("^%s*:()", after)
