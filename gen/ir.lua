@@ -16,6 +16,7 @@
 ---@field doc string?
 ---@field label string
 ---@field versions integer[] Rising; empty if the format has none.
+---@field read_versions integer[] The same, or else just 0: all that its params' version can be.
 ---@field header Header
 ---@field params Field[] The first is the version.
 ---@field order Field? The param that is not 0 for big-endian, if it comes in either byte order.

@@ -321,25 +321,19 @@ local function compare_outlines(changes, old, new)
   end
 end
 
----@param format Format
----@return integer[]
-local function versions_of(format)
-  return #format.versions > 0 and format.versions or { 0 }
-end
-
 ---@param old Format
 ---@param new Format
 ---@return Changes
 local function compare_formats(old, new)
   local changes, is_in_new = Changes.new(old, new), {}
   compare_outlines(changes, old, new)
-  for _, version in ipairs(versions_of(new)) do
+  for _, version in ipairs(new.read_versions) do
     is_in_new[version] = true
   end
   local is_in_old = {}
-  for _, version in ipairs(versions_of(old)) do
+  for _, version in ipairs(old.read_versions) do
     -- Data from before the format had versions counts as the first one's.
-    changes.version = version == 0 and versions_of(new)[1] or version
+    changes.version = version == 0 and new.read_versions[1] or version
     is_in_old[changes.version] = true
     if is_in_new[changes.version] then
       compare_version(changes, old, version, new)

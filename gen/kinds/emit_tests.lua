@@ -126,7 +126,7 @@ end
 ---@return string
 local function taken_in(format, row, fits)
   local letters = {}
-  for i, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+  for i, version in ipairs(format.read_versions) do
     local has_record = not row or terms.allow(row.record.terms, version)
     letters[i] = has_record and (not fits or fits(version)) and "y" or "n"
     for _, f in ipairs(row and letters[i] == "y" and row.wire_fields or {}) do
@@ -368,7 +368,7 @@ local function emit_tests(format)
     copies[#copies + 1] = m.is_given and ("lifted->%s = event->%s;"):format(c.path(m), c.path(m))
       or nil
   end
-  for i, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+  for i, version in ipairs(format.read_versions) do
     params[i] = ("{.version = %d}"):format(version)
   end
   holes.copy_given, holes.versions = table.concat(copies, "\n"), table.concat(params, ", ")

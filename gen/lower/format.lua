@@ -141,6 +141,7 @@ local function lower_versions(spec, node)
       spec.has_version[version] = true
     end
   end
+  spec.format.read_versions = versions[1] and versions or { 0 }
 end
 
 local FORMAT = {
@@ -353,6 +354,7 @@ local function lower(nodes, at, report)
     at = declaration.at,
     label = declaration.name,
     versions = {},
+    read_versions = {},
     params = {},
     enums = {},
     tables = {},

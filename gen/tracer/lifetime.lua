@@ -23,7 +23,7 @@ end
 ---@param format Format
 ---@return string
 local function choose_version(format)
-  local versions, tests, choice = #format.versions > 0 and format.versions or { 0 }, {}, ""
+  local versions, tests, choice = format.read_versions, {}, ""
   for i, version in ipairs(versions) do
     local magic = magic_of(format.header, version)
     tests[i] = "version != " .. version

@@ -55,7 +55,7 @@ end
 ---@return string[], table<string, integer>
 function lower.running_values(format)
   local list, since = {}, {}
-  for _, version in ipairs(#format.versions > 0 and format.versions or { 0 }) do
+  for _, version in ipairs(format.read_versions) do
     for _, owner in ipairs({ format.file, format.header.unit }) do
       for _, variant in ipairs(owner.variants) do
         for _, f in ipairs(variant ~= format.packet and variant.fields or {}) do
