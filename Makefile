@@ -23,7 +23,7 @@ CLI_SOURCES := $(sort $(wildcard toolkit/cli/*.c toolkit/cli/*/*.c))
 GENERATED_SOURCES := $(filter-out %_test.c %_tool.c,$(wildcard generated/*/*.c))
 EXAMPLE_SOURCES := $(filter $(patsubst spec/examples/%,generated/%/%,$(wildcard spec/examples/*)),$(GENERATED_SOURCES))
 CORE_SOURCES := $(sort $(filter-out $(EXAMPLE_SOURCES) runtime/tool/tool.c, \
-  $(wildcard runtime/*.c $(patsubst %,runtime/%/*.c,text timeline tool tracer wire)) $(GENERATED_SOURCES)))
+  $(wildcard runtime/*.c runtime/text/*.c runtime/timeline/*.c runtime/tool/*.c runtime/tracer/*.c) $(GENERATED_SOURCES)))
 LIB_SOURCES := $(CORE_SOURCES) $(sort $(filter-out $(CLI_SOURCES),$(shell find toolkit -name "*.c")))
 # One short line for each step, unless make is silent. `make -n` shows the commands.
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)

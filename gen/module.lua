@@ -61,7 +61,7 @@ local function parts_of(root, format)
     { name = own[2], text = require("gen.emit.reflect")(format) },
     { name = own[3], text = exports(format) },
   })
-  local runtime = bundle:needed(bundle:sources_in({ "runtime", "runtime/wire" }), own)
+  local runtime = bundle:needed(bundle:sources_in({ "runtime" }), own)
   if #codec <= MAX_OPTIMISED then
     local headers, sources = bundle:join(arrays.concat(runtime, own))
     return { { text = headers .. sources, level = "-O2" } }

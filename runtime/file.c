@@ -2,7 +2,7 @@
 #include "runtime/file.h"
 
 #if __STDC_HOSTED__
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 
 #include <inttypes.h>
 

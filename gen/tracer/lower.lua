@@ -8,7 +8,7 @@ local unit = require("gen.lower.unit")
 
 local lower = {}
 
--- As in runtime/wire/packet.h. A field for each running value follows these.
+-- As in runtime/packet.h. A field for each running value follows these.
 local PACKET = [[
 record "TracePacket" {
   { "size", u32, spans = true, doc = "The bytes of its records." },

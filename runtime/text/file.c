@@ -2,7 +2,7 @@
 #include "runtime/text/file.h"
 
 #if __STDC_HOSTED__
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 
 static void dump_header(const tml_file *file, tml_sink *out) {
   tml_put_format(out, "Trace %s", file->format->label);

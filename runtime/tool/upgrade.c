@@ -6,11 +6,11 @@
  *    are worked out again.
  * 3. It is encoded as the target version. If that is refused, the record is lost.
  * 4. Those bytes are decoded. A field that comes back different is lost. */
+#include "runtime/packet.h"
 #include "runtime/text/plural.h"
 #include "runtime/text/spans.h"
 #include "runtime/tool/commands.h"
 #include "runtime/tool/running.h"
-#include "runtime/wire/packet.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

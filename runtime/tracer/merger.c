@@ -3,7 +3,7 @@
 #include "runtime/tracer/merger.h"
 
 #if __STDC_HOSTED__
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * Stores are ordered so that a ring is a valid trace after each of them. */
 #include "runtime/tracer/packets.h"
 
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 
 static const char TOO_SMALL[] = "a packet needs more than # bytes";
 

@@ -11,8 +11,8 @@
 #include "generated/perf/perf.h"
 #include "generated/perfetto/perfetto.h"
 #include "generated/server/server_tracer.h"
+#include "runtime/packet.h"
 #include "runtime/testing/laws.h"
-#include "runtime/wire/packet.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -57,7 +57,7 @@ test_a_prefix_leaves_string_literals_alone() {
 
 test_a_prefixed_folder_builds_against_the_shared_runtime() {
   "$generate" "$example" -o . --prefix acme
-  cc -I"$root" jobs.c jobs_{reflect,tracer,events,tool}.c "$root"/runtime/{.,wire,text,tool}/*.c \
+  cc -I"$root" jobs.c jobs_{reflect,tracer,events,tool}.c "$root"/runtime/{.,text,tool,tracer}/*.c \
     "$root/generated/lexers/text_lexer.c"
   ./a.out roundtrip "$trace"
   exits 0 nm a.out

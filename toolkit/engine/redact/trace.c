@@ -1,7 +1,7 @@
 /* redact, for any spec. What a table's entry holds is said by the fields that use its id, which
  * come later. So a first pass learns how each definition is used, and a second copies the records.
  */
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 #include "toolkit/engine/engine.h"
 #include "toolkit/engine/read/quirks.h"
 #include "toolkit/engine/redact/scrubber.h"

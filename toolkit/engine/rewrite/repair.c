@@ -1,5 +1,5 @@
 /* repair. It reads one record at a time, and moves the source past what damage.h finds. */
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 #include "toolkit/engine/read/rows.h"
 #include "toolkit/engine/rewrite/damage.h"
 #include "toolkit/engine/rewrite/placeholders.h"

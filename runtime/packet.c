@@ -1,5 +1,5 @@
 /* Finding packets in a file, and the record with which each starts. */
-#include "runtime/wire/packet.h"
+#include "runtime/packet.h"
 
 void tml_packet_write(tml_writer *out, const tml_format *format, const void *params,
                       const void *record) {
