@@ -24,6 +24,7 @@ static inline int ignoring(int number, ...) {
 #define ck_assert_int_ne(a, b) ck_assert((long long)(a) != (long long)(b))
 #define ck_assert_uint_eq(a, b) ck_assert_int_eq(a, b)
 #define ck_assert_uint_ne(a, b) ck_assert_int_ne(a, b)
+#define ck_assert_ptr_nonnull(pointer) ck_assert((pointer) != NULL)
 #define ck_assert_str_eq(a, b) ck_assert(strcmp(a, b) == 0)
 #define ck_assert_mem_eq(a, b, size) ck_assert(memcmp(a, b, size) == 0)
 
