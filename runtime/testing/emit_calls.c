@@ -284,6 +284,29 @@ START_TEST(is_dropped_if_it_interrupts_another_call) {
 }
 END_TEST
 
+/* A program may die after any call, and leave only its ring. */
+START_TEST(is_in_a_ring_as_soon_as_it_returns) {
+  tml_trial trial;
+  size_t needed = start_call(&trial, _i) ? size_alone(&trial) : 0, count;
+  if (!needed)
+    return;
+  tml_recording recording = recording_for(&trial);
+  recording.hook = TML_HOOK_IS_MISSING;
+  recording.slot_size = 8 * needed + 1024;
+  recording.buffer_size = 2 * recording.slot_size;
+  ck_assert(tml_recording_open(&recording));
+  for (size_t i = 1; i <= 4; i++) {
+    ck_assert_int_eq(tml_recording_emit(&recording, emission_of(&recording, &trial), i % 2),
+                     TML_OK);
+    tml_bytes ring = tml_bytes_of(recording.buffer, recording.buffer_size);
+    TML_EXPECT(tml_recording_read(&recording, ring, &count) == TML_END && count == i, &trial,
+               "after %zu calls, the ring holds %zu", i, count);
+  }
+  tml_recording_read_back(&recording);
+  tml_recording_free(&recording);
+}
+END_TEST
+
 START_TEST(writes_nothing_while_its_topic_is_off) {
   tml_trial trial;
   tml_recording recording;
@@ -412,6 +435,8 @@ static void add_tests_of_call(TCase *tests, const tml_emit_call *call, int first
   tcase_add_loop_test(tests, is_written_whole_or_not_at_all_at_the_end_of_any_buffer, first, end);
   tcase_add_loop_test(tests, is_dropped_if_it_interrupts_another_call, first, end);
   tcase_add_loop_test(tests, is_read_safely_when_cut_or_damaged, first, end);
+  if (tested->format->has_packets)
+    tcase_add_loop_test(tests, is_in_a_ring_as_soon_as_it_returns, first, end);
   if (call->topic)
     tcase_add_loop_test(tests, writes_nothing_while_its_topic_is_off, first, end);
   if (wraps)

@@ -114,10 +114,12 @@ bool tml_recording_open(tml_recording *recording) {
   };
   if (setup.table_memory_size)
     setup.table_memory = tml_emitter_alloc(emitter, setup.table_memory_size);
-  tml_tracer_options options = {.hooks = {.clock = tell_time, .context = recording}};
+  tml_tracer_options options = {.hooks = {.clock = tell_time, .context = recording},
+                                .slot_size = recording->slot_size};
+  bool has_options = tested->hooked_clock.size || options.slot_size || size % 4 == 3;
   recording->tracer = tml_emitter_alloc(emitter, tested->tracer_size);
   tml_status status = tested->open(memset(recording->tracer, 0xa5, tested->tracer_size), &setup,
-                                   tested->hooked_clock.size ? &options : NULL, &emitter->params);
+                                   has_options ? &options : NULL, &emitter->params);
   bool may_lack_room = size < header.size + (format->has_packets ? tested->resolved_size + 32 : 0);
   EXPECT_OF_TRACE(status == (is_valid ? TML_OK : TML_INVALID) ||
                       (status == TML_FULL && may_lack_room),
@@ -188,7 +190,9 @@ void tml_recording_read_back(tml_recording *recording) {
                       recording->tracer->dropped == recording->failures,
                   recording, "after %" PRIu64 " failures, closing gives status %d",
                   recording->failures, (int)status);
-  if (recording->hook == TML_HOOK_IS_MISSING)
+  if (recording->slot_size)
+    keep_bytes(recording, tml_bytes_of(recording->buffer, recording->buffer_size));
+  else if (recording->hook == TML_HOOK_IS_MISSING)
     keep_bytes(recording, tml_written(&recording->tracer->out));
   size_t count;
   read_records(recording, tml_sink_bytes(&recording->trace), &count, !tested->format->has_packets);

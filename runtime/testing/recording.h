@@ -17,6 +17,7 @@ typedef struct tml_recording {
   tml_emitter emitter;
   size_t buffer_size;       /* 0 for one that any record fits in. */
   size_t table_memory_size; /* 0 for tables that grow. */
+  size_t slot_size;         /* 0, or the buffer is a ring. */
   tml_hook_kind hook;
   const tml_emission *interrupts; /* The hook makes this call, which must be dropped. */
 

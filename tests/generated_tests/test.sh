@@ -126,7 +126,7 @@ END
 
 # Only that the run works: the score of a sample this small says nothing.
 test_a_mutation_run_catches_some() {
-  (cd "$root" && tests/mutants/run "$OLDPWD/run" 20 1 tests/generated_tests/shop.lua) >said || true
+  (cd "$root" && tests/mutants/run "$OLDPWD/run" 20 1 tests/generated_tests/specs/shop.lua) >said || true
   grep -E '^shop: (1[5-9]|20) of 20 caught' said
 }
 
