@@ -81,10 +81,10 @@ test_the_one_header_is_as_its_page_says() {
 }
 
 test_a_format_links_with_the_installed_library() {
-  tracemill-gen "$prefix/share/tracemill/spec/examples/jobs" -o jobs
+  tracemill-gen "$prefix/share/tracemill/spec/examples/jobs" -o made
   printf 'Trace jobs v1\nFinish dt=50 job=1 outcome=Done\n' | tracemill assemble --spec jobs - -o in
   # shellcheck disable=SC2046
-  cc -x c "$root/tests/install/linked.c.in" -Ijobs jobs/jobs.c jobs/jobs_reflect.c $(pkg-config --cflags --libs tracemill)
+  cc -x c "$root/tests/install/linked.c.in" -Imade made/jobs.c made/jobs_reflect.c $(pkg-config --cflags --libs tracemill)
   ./a.out in | cmp - <(tracemill events --spec jobs in)
 }
 
