@@ -103,6 +103,15 @@ void fuzz_save(const char *path, tml_bytes bytes) {
                "the input is saved");
 }
 
+/* A cut of JSON copies the text of events, so it has whatever faults the reader got past. */
+static bool is_cut_of_json(const char *command) {
+  FILE *out = strstr(command, "cut in") ? fopen("out", "rb") : NULL;
+  int first = out ? fgetc(out) : EOF;
+  if (out)
+    fclose(out);
+  return first == '[' || first == '{';
+}
+
 static void run_command(const char *command, const char *spec, tml_bytes input) {
   fuzz_save("in", input);
   unlink("out");
@@ -112,7 +121,8 @@ static void run_command(const char *command, const char *spec, tml_bytes input) 
   /* `check` takes a quicker path through a Go trace than `events` does. */
   if (strcmp(command, "check in") == 0 && !spec && tml_starts_with(input, TML_TEXT("go 1.")))
     fuzz_require(run("events in -o out", spec) == code, "check and events agree");
-  if (has_output && (*command == '!' || (*command == '=' && run("check in", spec) == 0)))
+  bool needs_valid_input = *command == '=' || (!spec && is_cut_of_json(command));
+  if (has_output && (needs_valid_input ? run("check in", spec) == 0 : *command == '!'))
     fuzz_require(run("check out", spec) == 0, "the output is a valid trace");
 }
 

@@ -90,9 +90,11 @@ tml_status tml_v8_add_entry(tml_v8 *v8, tml_json_parser *parser, const tml_event
 
 tml_status tml_v8_add_member(tml_v8 *v8, tml_json_parser *parser) {
   const tml_json_item *item = &parser->reader.item;
+  if (v8->file.nodes.text.size && is_key(&item->key, "endTime"))
+    return TML_OK;
   tml_json_token *slot = slot_of(&v8->file, &item->key);
   if (!slot)
-    return v8->file.nodes.text.size && is_key(&item->key, "endTime") ? TML_OK : TML_END;
+    return TML_END;
   *slot = item->value;
   return tml_arena_copy(&v8->arena, &slot->text) ? TML_OK : tml_fail_no_memory(parser->error);
 }

@@ -86,7 +86,7 @@ static inline tml_bytes name_of(go_importer *self, const char *head, uint64_t go
   *name = (go_name){head, goroutine, function, .word = word};
   tml_go_spell_name(self, name);
   tml_bytes text = tml_sink_bytes(&self->text);
-  if (text.size && text.size <= sizeof name->text)
+  if (text.data && text.size <= sizeof name->text)
     memcpy(name->text, text.data, name->size = text.size);
   return text;
 }
