@@ -426,6 +426,10 @@ static tml_status restore_host_name(tml_perf_writer *writer, tml_error *error) {
 
 static tml_status repair_all(repairer *self, const bool *is_damaged, tml_error *error) {
   tml_perf_repair_report *report = self->report;
+  /* Records are judged as the output's reader will, which tells the recorder by the features. */
+  for (size_t id = 0; id < TML_PERF_FEATURE_COUNT; id++)
+    if (is_damaged[id])
+      self->reader->container.description.features[id] = (tml_bytes){0};
   if (save_records(self, error) != TML_OK)
     return error->status;
   drop_damaged_features(self, is_damaged);
