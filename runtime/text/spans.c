@@ -19,7 +19,8 @@ static tml_status close_packet(tml_span_writer *writer, tml_error *error) {
   tml_sink *opener = &writer->opener, *body = &writer->body;
   if (opener->size + body->size > TML_MAX_PACKET)
     return tml_fail(error, TML_INVALID, 0, "the packet is larger than the limit of 256 MiB");
-  tml_packet_set_size(writer->format, writer->params, opener->data, opener->size, (uint32_t)body->size);
+  tml_packet_set_size(writer->format, writer->params, opener->data, opener->size,
+                      (uint32_t)body->size);
   tml_put(writer->out, tml_sink_bytes(opener));
   tml_put(writer->out, tml_sink_bytes(body));
   opener->size = body->size = 0;

@@ -25,16 +25,17 @@ list_names() {
   list_members | sed 's/\..*\././'
 }
 
-# Each member of the structs in `declarations`, as TYPE.MEMBER or TYPE.INNER.MEMBER.
+# Each member of the structs in `declarations`, as TYPE.MEMBER or TYPE.INNER.MEMBER. A bit field has
+# no offset, so its name ends in a colon.
 list_members() {
-  sed 's/\[[^]]*\]//' declarations | awk '
+  sed 's/\[[^]]*\]//; s/ : [0-9]*;/:;/' declarations | awk '
     /^(typedef )?struct tml_[a-z0-9_]* \{/ { type = $(NF - 1); count = 0; next }
     /^}/ { for (i = 1; type && i <= count; i++) print type "." paths[i]; type = "" }
     !type { next }
     /\{$/ { first[++depth] = count + 1 }
     $1 == "}" { for (i = first[depth]; i <= count; i++) paths[i] = substr($2, 1, length($2) - 1) "." paths[i] }
     $1 ~ /^}/ { depth-- }
-    match($0, /([a-z0-9_]+, \*?)*[a-z0-9_]+;$/) {
+    match($0, /([a-z0-9_]+, \*?)*[a-z0-9_]+:?;$/) {
       for (i = split(substr($0, RSTART, RLENGTH - 1), members, /, \*?/); i; i--) paths[++count] = members[i]
     }'
 }
@@ -50,7 +51,7 @@ list_numbers() {
     echo 'int main(void) {'
     grep '^TML_' names | sort -u | grep -vxFf others | sed 's/.*/printf("& = %lld\\n", (long long)(&));/'
     sed -nE 's/^(typedef )?(struct|union) (tml_[a-z0-9_]*) \{.*/printf("\3 takes %zu\\n", sizeof(\2 \3));/p' declarations
-    list_members | sed -E 's/^([^.]*)\.(.*)/printf("& at %zu takes %zu\\n", offsetof(\1, \2), sizeof(((\1 *)0)->\2));/'
+    list_members | grep -v : | sed -E 's/^([^.]*)\.(.*)/printf("& at %zu takes %zu\\n", offsetof(\1, \2), sizeof(((\1 *)0)->\2));/'
     echo '}'
   } >>numbers.c
   cc -I"$root" numbers.c -o numbers && ./numbers
@@ -76,6 +77,9 @@ list_keys() {
   keys_of assemble "$frozen/go2.dump" -o out
   keys_of redact "$trace" -o out
   keys_of summary "$trace"
+  keys_of spans "$fixtures/go/prices/before.trace" --task 56
+  keys_of diff "$trace" "$fixtures/go/prices/before.trace"
+  keys_of events "$trace"
 }
 
 lists=(symbols names flags keys)
@@ -153,8 +157,15 @@ test_a_frozen_spec_generates_a_tool_that_reads_its_frozen_trace() {
   ./tool assemble "$frozen/spec.dump" -o - | cmp - "$frozen/spec.trace"
 }
 
+test_frozen_specs_with_rows_give_their_traces_the_same_events() {
+  for name in cafe packets; do
+    tracemill events --json --spec "$frozen/$name.lua" "$frozen/$name.trace" | cmp - "$frozen/$name.events"
+  done
+}
+
 test_the_example_in_the_api_page_is_a_program_that_runs() {
-  sed -n '/^```c$/,/^```$/{/^```/!p}' "$root/docs/reference/c-api.md" >example.c
+  awk '/^```c$/ { text = ""; next } /^```$/ && text ~ /GoStart|GO_START/ { printf "%s", text; exit } { text = text $0 "\n" }' \
+    "$root/docs/reference/c-api.md" >example.c
   cc "${strict[@]}" -I"$root" example.c "$BUILD/libtracemill.a" -o example
   [ "$(./example)" = 'GoStart dt=300 g=7 g_seq=1' ]
 }
