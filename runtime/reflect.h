@@ -165,8 +165,8 @@ typedef struct tml_format {
   bool has_spans;   /* Its records come in batches, each after an outer record with a span. */
   bool is_extended; /* It is the first member of a tml_extended_format. */
   bool keeps_its_version; /* Its versions differ in more than its spec says, so no `upgrade`. */
-  tml_slot order;   /* If it has a size: the param that is 1 for big-endian data, and else 0. */
   bool has_packets; /* The header stands before each batch, and not once: see runtime/packet.h. */
+  tml_slot order;   /* If it has a size: the param that is 1 for big-endian data, and else 0. */
 } tml_format;
 
 /* What only some formats have. A tml_format keeps its size, for programs that hold one. */
