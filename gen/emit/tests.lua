@@ -2,6 +2,7 @@
 local Code = require("gen.emit.code")
 local emit_row_tests = require("gen.timeline.emit_tests")
 local emit_tracer_tests = require("gen.tracer.tests")
+local facts = require("gen.emit.test_facts")
 local names = require("gen.names")
 local scalars = require("gen.scalars")
 local steps = require("gen.emit.steps")
@@ -324,6 +325,7 @@ local function add_sample(code, format, variant, forms, shared)
     tail_unit = keeps_a_tail(variant) and variant.region.unit or 0,
     extents = Code.string(table.concat(region_lengths(variant, {}), " ")),
     is_open_ended = tostring(variant.region ~= nil and #variant.region.parts == 0),
+    facts = facts.add(code, format, variant),
   }
   code:paragraph("static const ${type} ${name} = ${value};", holes)
   local defaults = defaults_of(variant)
@@ -333,7 +335,8 @@ local function add_sample(code, format, variant, forms, shared)
     code:paragraph("static const ${type} " .. holes.defaults:sub(2) .. " = ${value};", holes)
   end
   return Code.fill(
-    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}, ${tail_unit}, ${extents}}",
+    "{&${type}_type, &${name}, ${is_open_ended}, ${defaults}, ${forms}, ${shared}, ${tail_unit}, "
+      .. "${extents}, ${facts}}",
     holes
   )
 end

@@ -25,12 +25,20 @@ static const tml_fxt_arg sample_unknown_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_null_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_fxt_arg sample_null_arg = {
   .which = TML_FXT_NULL_ARG,
   .name_inline = 1,
   .name_ref = 2,
   .name = {(const uint8_t *)"name", 4},
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_int32_arg[] = {
+  {0, 8, false, 15, 0},
 };
 
 static const tml_fxt_arg sample_int32_arg = {
@@ -42,6 +50,10 @@ static const tml_fxt_arg sample_int32_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_uint32_arg[] = {
+  {0, 8, false, 15, 0},
+};
+
 static const tml_fxt_arg sample_uint32_arg = {
   .which = TML_FXT_UINT32_ARG,
   .name_inline = 1,
@@ -49,6 +61,10 @@ static const tml_fxt_arg sample_uint32_arg = {
   .name = {(const uint8_t *)"name", 4},
   .uint32_arg.value = 771,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_int64_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_fxt_arg sample_int64_arg = {
@@ -60,6 +76,10 @@ static const tml_fxt_arg sample_int64_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_uint64_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_fxt_arg sample_uint64_arg = {
   .which = TML_FXT_UINT64_ARG,
   .name_inline = 1,
@@ -69,6 +89,10 @@ static const tml_fxt_arg sample_uint64_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_double_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_fxt_arg sample_double_arg = {
   .which = TML_FXT_DOUBLE_ARG,
   .name_inline = 1,
@@ -76,6 +100,10 @@ static const tml_fxt_arg sample_double_arg = {
   .name = {(const uint8_t *)"name", 4},
   .double_arg.value = 771.5,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_string_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffff000000000000)},
 };
 
 static const tml_fxt_arg sample_string_arg = {
@@ -89,6 +117,10 @@ static const tml_fxt_arg sample_string_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_pointer_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_fxt_arg sample_pointer_arg = {
   .which = TML_FXT_POINTER_ARG,
   .name_inline = 1,
@@ -96,6 +128,10 @@ static const tml_fxt_arg sample_pointer_arg = {
   .name = {(const uint8_t *)"name", 4},
   .pointer_arg.value = 771,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_koid_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_fxt_arg sample_koid_arg = {
@@ -107,6 +143,10 @@ static const tml_fxt_arg sample_koid_arg = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_bool_arg[] = {
+  {0, 8, false, 15, UINT64_C(0xfffffffe00000000)},
+};
+
 static const tml_fxt_arg sample_bool_arg = {
   .which = TML_FXT_BOOL_ARG,
   .name_inline = 1,
@@ -114,6 +154,10 @@ static const tml_fxt_arg sample_bool_arg = {
   .name = {(const uint8_t *)"name", 4},
   .bool_arg.value = 1,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_blob_arg[] = {
+  {0, 8, false, 15, 0},
 };
 
 static const tml_fxt_arg sample_blob_arg = {
@@ -132,7 +176,15 @@ static const tml_fxt_record sample_unknown_record = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_padding[] = {
+  {0, 8, false, UINT64_MAX, 0},
+};
+
 static const tml_fxt_record sample_padding = {.which = TML_FXT_PADDING};
+
+static const tml_head_word head_words_of_provider_info[] = {
+  {0, 8, false, 983055, 0},
+};
 
 static const tml_fxt_record sample_provider_info = {
   .which = TML_FXT_PROVIDER_INFO,
@@ -141,10 +193,18 @@ static const tml_fxt_record sample_provider_info = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_provider_section[] = {
+  {0, 8, false, 983055, 0},
+};
+
 static const tml_fxt_record sample_provider_section = {
   .which = TML_FXT_PROVIDER_SECTION,
   .provider_section.id = 257,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_provider_event[] = {
+  {0, 8, false, 983055, 0},
 };
 
 static const tml_fxt_record sample_provider_event = {
@@ -154,16 +214,28 @@ static const tml_fxt_record sample_provider_event = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_magic[] = {
+  {0, 8, false, UINT64_C(0xffffffffff000f), 0},
+};
+
 static const tml_fxt_record sample_magic = {
   .which = TML_FXT_MAGIC,
   .magic.big_endian = 1,
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_initialization[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffffffff0000)},
+};
+
 static const tml_fxt_record sample_initialization = {
   .which = TML_FXT_INITIALIZATION,
   .initialization.ticks_per_second = 257,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_string[] = {
+  {0, 8, false, 15, UINT64_C(0xffff800080000000)},
 };
 
 static const tml_fxt_record sample_string = {
@@ -173,12 +245,20 @@ static const tml_fxt_record sample_string = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_thread[] = {
+  {0, 8, false, 15, UINT64_C(0xffffffffff000000)},
+};
+
 static const tml_fxt_record sample_thread = {
   .which = TML_FXT_THREAD,
   .thread.index = 1,
   .thread.pid = 514,
   .thread.tid = 771,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_event[] = {
+  {0, 8, false, 15, 0},
 };
 
 static const tml_fxt_record sample_event = {
@@ -218,6 +298,10 @@ static const tml_fxt_record sample_event = {
   .event.scope = 4883,
 };
 
+static const tml_head_word head_words_of_blob[] = {
+  {0, 8, false, 15, UINT64_C(0xff00800000000000)},
+};
+
 static const tml_fxt_record sample_blob = {
   .which = TML_FXT_BLOB,
   .blob.name_inline = 1,
@@ -226,6 +310,10 @@ static const tml_fxt_record sample_blob = {
   .blob.name = {(const uint8_t *)"name", 4},
   .blob.payload = {(const uint8_t *)"payload", 7},
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_userspace_object[] = {
+  {0, 8, false, 15, UINT64_C(0xfffff00000000000)},
 };
 
 static const tml_fxt_record sample_userspace_object = {
@@ -257,6 +345,10 @@ static const tml_fxt_record sample_userspace_object = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_kernel_object[] = {
+  {0, 8, false, 15, UINT64_C(0xfffff00000000000)},
+};
+
 static const tml_fxt_record sample_kernel_object = {
   .which = TML_FXT_KERNEL_OBJECT,
   .kernel_object.object = 1,
@@ -285,6 +377,10 @@ static const tml_fxt_record sample_kernel_object = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_legacy_context_switch[] = {
+  {0, 8, false, UINT64_C(0xf00000000000000f), 0},
+};
+
 static const tml_fxt_record sample_legacy_context_switch = {
   .which = TML_FXT_LEGACY_CONTEXT_SWITCH,
   .legacy_context_switch.cpu = 1,
@@ -299,6 +395,10 @@ static const tml_fxt_record sample_legacy_context_switch = {
   .legacy_context_switch.incoming_pid = 2570,
   .legacy_context_switch.incoming_tid = 2827,
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_context_switch[] = {
+  {0, 8, false, UINT64_C(0xf00000000000000f), UINT64_C(0xfffff0000000000)},
 };
 
 static const tml_fxt_record sample_context_switch = {
@@ -329,6 +429,10 @@ static const tml_fxt_record sample_context_switch = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_wakeup[] = {
+  {0, 8, false, UINT64_C(0xf00000000000000f), UINT64_C(0xffffff000000000)},
+};
+
 static const tml_fxt_record sample_wakeup = {
   .which = TML_FXT_WAKEUP,
   .wakeup.cpu = 257,
@@ -357,6 +461,10 @@ static const tml_fxt_record sample_wakeup = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_log[] = {
+  {0, 8, false, 15, UINT64_C(0xffffff0080000000)},
+};
+
 static const tml_fxt_record sample_log = {
   .which = TML_FXT_LOG,
   .log.thread = 1,
@@ -365,6 +473,10 @@ static const tml_fxt_record sample_log = {
   .log.tid = 1028,
   .log.message = {(const uint8_t *)"message", 7},
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_module[] = {
+  {0, 8, false, 983055, UINT64_C(0xf000000000000000)},
 };
 
 static const tml_fxt_record sample_module = {
@@ -377,6 +489,10 @@ static const tml_fxt_record sample_module = {
   .module.name = {(const uint8_t *)"name", 4},
   .module.build_id = {(const uint8_t *)"build_id", 8},
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_mapping[] = {
+  {0, 8, false, 983055, UINT64_C(0xffff800000000000)},
 };
 
 static const tml_fxt_record sample_mapping = {
@@ -393,6 +509,10 @@ static const tml_fxt_record sample_mapping = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_backtrace[] = {
+  {0, 8, false, 983055, UINT64_C(0xfffffff000000000)},
+};
+
 static const tml_fxt_record sample_backtrace = {
   .which = TML_FXT_BACKTRACE,
   .backtrace.thread = 1,
@@ -401,6 +521,10 @@ static const tml_fxt_record sample_backtrace = {
   .backtrace.tid = 1028,
   .backtrace.frames = {2, (const uint64_t[]){1285, 1542}, {NULL, 0}},
   .tail = {(const uint8_t *)"tail.tai", 8},
+};
+
+static const tml_head_word head_words_of_large_blob[] = {
+  {0, 8, false, UINT64_C(0xff00000000f), UINT64_C(0xfffff00000000000)},
 };
 
 static const tml_fxt_record sample_large_blob = {
@@ -436,6 +560,10 @@ static const tml_fxt_record sample_large_blob = {
   .tail = {(const uint8_t *)"tail.tai", 8},
 };
 
+static const tml_head_word head_words_of_large_attachment[] = {
+  {0, 8, false, UINT64_C(0xff00000000f), UINT64_C(0xfffff00000000000)},
+};
+
 static const tml_fxt_record sample_large_attachment = {
   .which = TML_FXT_LARGE_ATTACHMENT,
   .large_attachment.category_inline = 1,
@@ -449,40 +577,74 @@ static const tml_fxt_record sample_large_attachment = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_fxt_arg_type, &sample_unknown_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_null_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_int32_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_uint32_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_int64_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_uint64_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_double_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_string_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_pointer_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_koid_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_bool_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_arg_type, &sample_blob_arg, false, NULL, NULL, shared_in_arg, 8, "words"},
-  {&tml_fxt_record_type, &sample_unknown_record, false, NULL, NULL, NULL, 8, "words words_high"},
-  {&tml_fxt_record_type, &sample_padding, false, NULL, NULL, NULL, 0, ""},
-  {&tml_fxt_record_type, &sample_provider_info, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_provider_section, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_provider_event, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_magic, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_initialization, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_string, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_thread, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_event, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_blob, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_userspace_object, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_kernel_object, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_legacy_context_switch, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_context_switch, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_wakeup, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_log, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_module, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_mapping, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_backtrace, false, NULL, NULL, NULL, 8, "words"},
-  {&tml_fxt_record_type, &sample_large_blob, false, NULL, NULL, NULL, 8, "words words_high"},
-  {&tml_fxt_record_type, &sample_large_attachment, false, NULL, NULL, NULL, 8, "words words_high"},
+  {&tml_fxt_arg_type, &sample_unknown_arg, false, NULL, NULL, shared_in_arg, 8, "words", 0, NULL,
+      0, NULL},
+  {&tml_fxt_arg_type, &sample_null_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_null_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_int32_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_int32_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_uint32_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_uint32_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_int64_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_int64_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_uint64_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_uint64_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_double_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_double_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_string_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_string_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_pointer_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_pointer_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_koid_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_koid_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_bool_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_bool_arg, 0, NULL},
+  {&tml_fxt_arg_type, &sample_blob_arg, false, NULL, NULL, shared_in_arg, 8, "words", 1,
+      head_words_of_blob_arg, 0, NULL},
+  {&tml_fxt_record_type, &sample_unknown_record, false, NULL, NULL, NULL, 8, "words words_high",
+      0, NULL, 0, NULL},
+  {&tml_fxt_record_type, &sample_padding, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_padding, 0, NULL},
+  {&tml_fxt_record_type, &sample_provider_info, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_provider_info, 0, NULL},
+  {&tml_fxt_record_type, &sample_provider_section, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_provider_section, 0, NULL},
+  {&tml_fxt_record_type, &sample_provider_event, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_provider_event, 0, NULL},
+  {&tml_fxt_record_type, &sample_magic, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_magic, 0, NULL},
+  {&tml_fxt_record_type, &sample_initialization, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_initialization, 0, NULL},
+  {&tml_fxt_record_type, &sample_string, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_string, 0, NULL},
+  {&tml_fxt_record_type, &sample_thread, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_thread, 0, NULL},
+  {&tml_fxt_record_type, &sample_event, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_event, 0, NULL},
+  {&tml_fxt_record_type, &sample_blob, false, NULL, NULL, NULL, 8, "words", 1, head_words_of_blob,
+      0, NULL},
+  {&tml_fxt_record_type, &sample_userspace_object, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_userspace_object, 0, NULL},
+  {&tml_fxt_record_type, &sample_kernel_object, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_kernel_object, 0, NULL},
+  {&tml_fxt_record_type, &sample_legacy_context_switch, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_legacy_context_switch, 0, NULL},
+  {&tml_fxt_record_type, &sample_context_switch, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_context_switch, 0, NULL},
+  {&tml_fxt_record_type, &sample_wakeup, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_wakeup, 0, NULL},
+  {&tml_fxt_record_type, &sample_log, false, NULL, NULL, NULL, 8, "words", 1, head_words_of_log,
+      0, NULL},
+  {&tml_fxt_record_type, &sample_module, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_module, 0, NULL},
+  {&tml_fxt_record_type, &sample_mapping, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_mapping, 0, NULL},
+  {&tml_fxt_record_type, &sample_backtrace, false, NULL, NULL, NULL, 8, "words", 1,
+      head_words_of_backtrace, 0, NULL},
+  {&tml_fxt_record_type, &sample_large_blob, false, NULL, NULL, NULL, 8, "words words_high", 1,
+      head_words_of_large_blob, 0, NULL},
+  {&tml_fxt_record_type, &sample_large_attachment, false, NULL, NULL, NULL, 8, "words words_high",
+      1, head_words_of_large_attachment, 0, NULL},
 };
 
 #include "runtime/testing/rows.h"

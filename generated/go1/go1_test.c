@@ -14,10 +14,22 @@ static const tml_slot shared_in_record[] = {
   {0, 0},
 };
 
+static const tml_head_word head_words_of_batch[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_batch = {.which = TML_GO1_BATCH, .batch.p = 257,
     .batch.ticks = 514};
 
+static const tml_head_word head_words_of_frequency[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_frequency = {.which = TML_GO1_FREQUENCY, .frequency.freq = 257};
+
+static const tml_head_word head_words_of_stack[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_stack = {
   .which = TML_GO1_STACK,
@@ -30,11 +42,19 @@ static const tml_go1_record sample_stack = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_gomaxprocs[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_gomaxprocs = {
   .which = TML_GO1_GOMAXPROCS,
   .dt = 257,
   .gomaxprocs.procs = 514,
   .gomaxprocs.stack = 771,
+};
+
+static const tml_head_word head_words_of_proc_start[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_proc_start = {
@@ -43,7 +63,15 @@ static const tml_go1_record sample_proc_start = {
   .proc_start.thread = 514,
 };
 
+static const tml_head_word head_words_of_proc_stop[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_proc_stop = {.which = TML_GO1_PROC_STOP, .dt = 257};
+
+static const tml_head_word head_words_of_gc_start[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_gc_start = {
   .which = TML_GO1_GC_START,
@@ -52,12 +80,28 @@ static const tml_go1_record sample_gc_start = {
   .gc_start.stack = 771,
 };
 
+static const tml_head_word head_words_of_gc_done[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_gc_done = {.which = TML_GO1_GC_DONE, .dt = 257};
+
+static const tml_head_word head_words_of_stw_start[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_stw_start = {.which = TML_GO1_STW_START, .dt = 257,
     .stw_start.kind = 514};
 
+static const tml_head_word head_words_of_stw_done[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_stw_done = {.which = TML_GO1_STW_DONE, .dt = 257};
+
+static const tml_head_word head_words_of_gc_sweep_start[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_gc_sweep_start = {
   .which = TML_GO1_GC_SWEEP_START,
@@ -65,11 +109,19 @@ static const tml_go1_record sample_gc_sweep_start = {
   .gc_sweep_start.stack = 514,
 };
 
+static const tml_head_word head_words_of_gc_sweep_done[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_gc_sweep_done = {
   .which = TML_GO1_GC_SWEEP_DONE,
   .dt = 257,
   .gc_sweep_done.swept = 514,
   .gc_sweep_done.reclaimed = 771,
+};
+
+static const tml_head_word head_words_of_go_create[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_create = {
@@ -82,6 +134,10 @@ static const tml_go1_record sample_go_create = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_go_start[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_start = {
   .which = TML_GO1_GO_START,
   .dt = 257,
@@ -89,13 +145,29 @@ static const tml_go1_record sample_go_start = {
   .go_start.seq = 771,
 };
 
+static const tml_head_word head_words_of_go_end[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_end = {.which = TML_GO1_GO_END, .dt = 257};
+
+static const tml_head_word head_words_of_go_stop[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_go_stop = {.which = TML_GO1_GO_STOP, .dt = 257,
     .go_stop.stack = 514};
 
+static const tml_head_word head_words_of_go_sched[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_sched = {.which = TML_GO1_GO_SCHED, .dt = 257,
     .go_sched.stack = 514};
+
+static const tml_head_word head_words_of_go_preempt[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_go_preempt = {
   .which = TML_GO1_GO_PREEMPT,
@@ -103,11 +175,23 @@ static const tml_go1_record sample_go_preempt = {
   .go_preempt.stack = 514,
 };
 
+static const tml_head_word head_words_of_go_sleep[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_sleep = {.which = TML_GO1_GO_SLEEP, .dt = 257,
     .go_sleep.stack = 514};
 
+static const tml_head_word head_words_of_go_block[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_block = {.which = TML_GO1_GO_BLOCK, .dt = 257,
     .go_block.stack = 514};
+
+static const tml_head_word head_words_of_go_unblock[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_go_unblock = {
   .which = TML_GO1_GO_UNBLOCK,
@@ -119,10 +203,18 @@ static const tml_go1_record sample_go_unblock = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_go_block_send[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_block_send = {
   .which = TML_GO1_GO_BLOCK_SEND,
   .dt = 257,
   .go_block_send.stack = 514,
+};
+
+static const tml_head_word head_words_of_go_block_recv[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_block_recv = {
@@ -131,10 +223,18 @@ static const tml_go1_record sample_go_block_recv = {
   .go_block_recv.stack = 514,
 };
 
+static const tml_head_word head_words_of_go_block_select[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_block_select = {
   .which = TML_GO1_GO_BLOCK_SELECT,
   .dt = 257,
   .go_block_select.stack = 514,
+};
+
+static const tml_head_word head_words_of_go_block_sync[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_block_sync = {
@@ -143,10 +243,18 @@ static const tml_go1_record sample_go_block_sync = {
   .go_block_sync.stack = 514,
 };
 
+static const tml_head_word head_words_of_go_block_cond[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_block_cond = {
   .which = TML_GO1_GO_BLOCK_COND,
   .dt = 257,
   .go_block_cond.stack = 514,
+};
+
+static const tml_head_word head_words_of_go_block_net[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_block_net = {
@@ -155,10 +263,18 @@ static const tml_go1_record sample_go_block_net = {
   .go_block_net.stack = 514,
 };
 
+static const tml_head_word head_words_of_go_sys_call[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_sys_call = {
   .which = TML_GO1_GO_SYS_CALL,
   .dt = 257,
   .go_sys_call.stack = 514,
+};
+
+static const tml_head_word head_words_of_go_sys_exit[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_sys_exit = {
@@ -171,10 +287,22 @@ static const tml_go1_record sample_go_sys_exit = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_go_sys_block[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_sys_block = {.which = TML_GO1_GO_SYS_BLOCK, .dt = 257};
+
+static const tml_head_word head_words_of_go_waiting[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_go_waiting = {.which = TML_GO1_GO_WAITING, .dt = 257,
     .go_waiting.g = 514};
+
+static const tml_head_word head_words_of_go_in_syscall[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_go_in_syscall = {
   .which = TML_GO1_GO_IN_SYSCALL,
@@ -182,16 +310,36 @@ static const tml_go1_record sample_go_in_syscall = {
   .go_in_syscall.g = 514,
 };
 
+static const tml_head_word head_words_of_heap_alloc[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_heap_alloc = {.which = TML_GO1_HEAP_ALLOC, .dt = 257,
     .heap_alloc.mem = 514};
+
+static const tml_head_word head_words_of_heap_goal[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_heap_goal = {.which = TML_GO1_HEAP_GOAL, .dt = 257,
     .heap_goal.mem = 514};
 
+static const tml_head_word head_words_of_timer_goroutine[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_timer_goroutine = {.which = TML_GO1_TIMER_GOROUTINE,
     .timer_goroutine.g = 257};
 
+static const tml_head_word head_words_of_futile_wakeup[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_futile_wakeup = {.which = TML_GO1_FUTILE_WAKEUP, .dt = 257};
+
+static const tml_head_word head_words_of_string[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_string = {
   .which = TML_GO1_STRING,
@@ -199,10 +347,18 @@ static const tml_go1_record sample_string = {
   .string.data = {(const uint8_t *)"data", 4},
 };
 
+static const tml_head_word head_words_of_go_start_local[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_start_local = {
   .which = TML_GO1_GO_START_LOCAL,
   .dt = 257,
   .go_start_local.g = 514,
+};
+
+static const tml_head_word head_words_of_go_unblock_local[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_unblock_local = {
@@ -212,11 +368,19 @@ static const tml_go1_record sample_go_unblock_local = {
   .go_unblock_local.stack = 771,
 };
 
+static const tml_head_word head_words_of_go_sys_exit_local[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_sys_exit_local = {
   .which = TML_GO1_GO_SYS_EXIT_LOCAL,
   .dt = 257,
   .go_sys_exit_local.g = 514,
   .go_sys_exit_local.ts = 771,
+};
+
+static const tml_head_word head_words_of_go_start_label[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_go_start_label = {
@@ -229,10 +393,18 @@ static const tml_go1_record sample_go_start_label = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_go_block_gc[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_go_block_gc = {
   .which = TML_GO1_GO_BLOCK_GC,
   .dt = 257,
   .go_block_gc.stack = 514,
+};
+
+static const tml_head_word head_words_of_gc_mark_assist_start[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_gc_mark_assist_start = {
@@ -241,8 +413,16 @@ static const tml_go1_record sample_gc_mark_assist_start = {
   .gc_mark_assist_start.stack = 514,
 };
 
+static const tml_head_word head_words_of_gc_mark_assist_done[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_gc_mark_assist_done = {.which = TML_GO1_GC_MARK_ASSIST_DONE,
     .dt = 257};
+
+static const tml_head_word head_words_of_user_task_create[] = {
+  {0, 1, false, 255, 0},
+};
 
 static const tml_go1_record sample_user_task_create = {
   .which = TML_GO1_USER_TASK_CREATE,
@@ -255,11 +435,19 @@ static const tml_go1_record sample_user_task_create = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_user_task_end[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_user_task_end = {
   .which = TML_GO1_USER_TASK_END,
   .dt = 257,
   .user_task_end.task = 514,
   .user_task_end.stack = 771,
+};
+
+static const tml_head_word head_words_of_user_region[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_user_region = {
@@ -273,6 +461,10 @@ static const tml_go1_record sample_user_region = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_user_log[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_go1_record sample_user_log = {
   .which = TML_GO1_USER_LOG,
   .size_padded = 1,
@@ -282,6 +474,10 @@ static const tml_go1_record sample_user_log = {
   .user_log.stack = 1285,
   .user_log.message = {(const uint8_t *)"message", 7},
   .tail = {(const uint8_t *)"t", 1},
+};
+
+static const tml_head_word head_words_of_cpu_sample[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_go1_record sample_cpu_sample = {
@@ -296,55 +492,104 @@ static const tml_go1_record sample_cpu_sample = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_go1_record_type, &sample_batch, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_frequency, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_stack, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_gomaxprocs, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_proc_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_proc_stop, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_done, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_stw_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_stw_done, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_sweep_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_sweep_done, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_create, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_go_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_end, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_stop, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_sched, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_preempt, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_sleep, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_unblock, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_go_block_send, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block_recv, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block_select, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block_sync, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block_cond, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_block_net, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_sys_call, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_sys_exit, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_go_sys_block, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_waiting, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_in_syscall, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_heap_alloc, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_heap_goal, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_timer_goroutine, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_futile_wakeup, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_string, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_start_local, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_unblock_local, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_sys_exit_local, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_go_start_label, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_go_block_gc, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_mark_assist_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_gc_mark_assist_done, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_user_task_create, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_user_task_end, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_go1_record_type, &sample_user_region, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_user_log, false, NULL, NULL, shared_in_record, 1, "size"},
-  {&tml_go1_record_type, &sample_cpu_sample, false, NULL, NULL, shared_in_record, 1, "size"},
+  {&tml_go1_record_type, &sample_batch, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_batch, 0, NULL},
+  {&tml_go1_record_type, &sample_frequency, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_frequency, 0, NULL},
+  {&tml_go1_record_type, &sample_stack, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_stack, 0, NULL},
+  {&tml_go1_record_type, &sample_gomaxprocs, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_gomaxprocs, 0, NULL},
+  {&tml_go1_record_type, &sample_proc_start, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_proc_start, 0, NULL},
+  {&tml_go1_record_type, &sample_proc_stop, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_proc_stop, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_start, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_gc_start, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_done, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_gc_done, 0, NULL},
+  {&tml_go1_record_type, &sample_stw_start, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_stw_start, 0, NULL},
+  {&tml_go1_record_type, &sample_stw_done, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_stw_done, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_sweep_start, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_gc_sweep_start, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_sweep_done, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_gc_sweep_done, 0, NULL},
+  {&tml_go1_record_type, &sample_go_create, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_go_create, 0, NULL},
+  {&tml_go1_record_type, &sample_go_start, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_start, 0, NULL},
+  {&tml_go1_record_type, &sample_go_end, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_end, 0, NULL},
+  {&tml_go1_record_type, &sample_go_stop, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_stop, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sched, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_sched, 0, NULL},
+  {&tml_go1_record_type, &sample_go_preempt, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_preempt, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sleep, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_sleep, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block, 0, NULL},
+  {&tml_go1_record_type, &sample_go_unblock, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_go_unblock, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_send, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_send, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_recv, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_recv, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_select, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_select, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_sync, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_sync, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_cond, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_cond, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_net, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_net, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sys_call, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_sys_call, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sys_exit, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_go_sys_exit, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sys_block, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_sys_block, 0, NULL},
+  {&tml_go1_record_type, &sample_go_waiting, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_waiting, 0, NULL},
+  {&tml_go1_record_type, &sample_go_in_syscall, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_in_syscall, 0, NULL},
+  {&tml_go1_record_type, &sample_heap_alloc, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_heap_alloc, 0, NULL},
+  {&tml_go1_record_type, &sample_heap_goal, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_heap_goal, 0, NULL},
+  {&tml_go1_record_type, &sample_timer_goroutine, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_timer_goroutine, 0, NULL},
+  {&tml_go1_record_type, &sample_futile_wakeup, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_futile_wakeup, 0, NULL},
+  {&tml_go1_record_type, &sample_string, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_string, 0, NULL},
+  {&tml_go1_record_type, &sample_go_start_local, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_start_local, 0, NULL},
+  {&tml_go1_record_type, &sample_go_unblock_local, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_unblock_local, 0, NULL},
+  {&tml_go1_record_type, &sample_go_sys_exit_local, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_sys_exit_local, 0, NULL},
+  {&tml_go1_record_type, &sample_go_start_label, false, NULL, NULL, shared_in_record, 1, "size",
+      1, head_words_of_go_start_label, 0, NULL},
+  {&tml_go1_record_type, &sample_go_block_gc, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_go_block_gc, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_mark_assist_start, false, NULL, NULL, shared_in_record, 0, "",
+      1, head_words_of_gc_mark_assist_start, 0, NULL},
+  {&tml_go1_record_type, &sample_gc_mark_assist_done, false, NULL, NULL, shared_in_record, 0, "",
+      1, head_words_of_gc_mark_assist_done, 0, NULL},
+  {&tml_go1_record_type, &sample_user_task_create, false, NULL, NULL, shared_in_record, 1, "size",
+      1, head_words_of_user_task_create, 0, NULL},
+  {&tml_go1_record_type, &sample_user_task_end, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_user_task_end, 0, NULL},
+  {&tml_go1_record_type, &sample_user_region, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_user_region, 0, NULL},
+  {&tml_go1_record_type, &sample_user_log, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_user_log, 0, NULL},
+  {&tml_go1_record_type, &sample_cpu_sample, false, NULL, NULL, shared_in_record, 1, "size", 1,
+      head_words_of_cpu_sample, 0, NULL},
 };
 
 static void add_record_tests(Suite *suite) {

@@ -7,6 +7,10 @@
 
 #include "runtime/testing/harness.h"
 
+static const tml_head_word head_words_of_params[] = {
+  {0, 4, false, UINT64_C(0xffffffff), 0},
+};
+
 static const tml_jitdump_params sample_params = {
   .big_endian = 1,
   .revision = 514,
@@ -93,18 +97,20 @@ static const tml_jitdump_record sample_unwinding_info = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_jitdump_params_type, &sample_params, false, NULL, NULL, NULL, 1, "total_size"},
+  {&tml_jitdump_params_type, &sample_params, false, NULL, NULL, NULL, 1, "total_size", 1,
+      head_words_of_params, 0, NULL},
   {&tml_jitdump_record_type, &sample_unknown_record, false, NULL, NULL, shared_in_record, 1,
-      "total_size"},
+      "total_size", 0, NULL, 0, NULL},
   {&tml_jitdump_record_type, &sample_code_load, false, NULL, NULL, shared_in_record, 1,
-      "total_size"},
+      "total_size", 0, NULL, 0, NULL},
   {&tml_jitdump_record_type, &sample_code_move, false, NULL, NULL, shared_in_record, 1,
-      "total_size"},
+      "total_size", 0, NULL, 0, NULL},
   {&tml_jitdump_record_type, &sample_debug_info, false, NULL, NULL, shared_in_record, 1,
-      "total_size"},
-  {&tml_jitdump_record_type, &sample_close, false, NULL, NULL, shared_in_record, 1, "total_size"},
+      "total_size", 0, NULL, 0, NULL},
+  {&tml_jitdump_record_type, &sample_close, false, NULL, NULL, shared_in_record, 1, "total_size",
+      0, NULL, 0, NULL},
   {&tml_jitdump_record_type, &sample_unwinding_info, false, NULL, NULL, shared_in_record, 1,
-      "total_size"},
+      "total_size", 0, NULL, 0, NULL},
 };
 
 static void add_record_tests(Suite *suite) {

@@ -333,14 +333,31 @@ START_TEST(each_row_takes_an_event_of_its_origin_up_to_its_limits) {
 }
 END_TEST
 
+/* Gives each attribute in turn a value of the other type. */
+static void try_mistyped_attributes(const tml_jobs_event *sample, tml_slot slot) {
+  static const tml_value number = TML_NUMBER_VALUE(7), text = TML_TEXT_VALUE("seven");
+  for (size_t i = 0; i < TML_MAX_ATTRIBUTES; i++) {
+    tml_jobs_event event = *sample;
+    tml_attribute *attribute = (tml_attribute *)(void *)((char *)&event + slot.offset) + i;
+    if (!attribute->name)
+      return;
+    attribute->value = attribute->value.type == TML_VALUE_NUMBER ? text : number;
+    for (size_t j = 0; j < TML_COUNT(kind_test_params); j++)
+      try_event(&event, &kind_test_params[j]);
+  }
+}
+
 START_TEST(no_row_drops_a_member) {
   static const tml_jobs_event empty;
   const kind_changes *changes = row_samples[_i].changes;
+  const tml_jobs_event sample = row_sample(_i);
   for (size_t i = 0; i < 2 * changes->count; i++) {
-    tml_jobs_event event = with_member(row_sample(_i), changes->slots[i / 2],
+    tml_jobs_event event = with_member(sample, changes->slots[i / 2],
         i % 2 ? &empty : &changes->other);
     /* Attributes may be optional, and then read back as zeros. */
     bool is_excused = i % 2 && changes->slots[i / 2].size == sizeof(tml_attribute[TML_MAX_ATTRIBUTES]);
+    if (is_excused)
+      try_mistyped_attributes(&sample, changes->slots[i / 2]);
     for (size_t j = 0; j < TML_COUNT(kind_test_params) && !is_excused; j++)
       try_event(&event, &kind_test_params[j]);
   }

@@ -62,12 +62,18 @@ static const tml_jobs_record sample_preempt = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_jobs_record_type, &sample_string, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_jobs_record_type, &sample_stack, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_jobs_record_type, &sample_queue, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_jobs_record_type, &sample_start, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_jobs_record_type, &sample_finish, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_jobs_record_type, &sample_preempt, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_jobs_record_type, &sample_string, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_jobs_record_type, &sample_stack, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_jobs_record_type, &sample_queue, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_jobs_record_type, &sample_start, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_jobs_record_type, &sample_finish, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_jobs_record_type, &sample_preempt, false, NULL, NULL, shared_in_record, 0, "", 0, NULL, 0,
+      NULL},
 };
 
 #include "runtime/testing/rows.h"
@@ -75,7 +81,7 @@ static const tml_sample samples[] = {
 static const tml_jobs_call sample_call = {.pc = 257, .function = 514, .line = 771};
 
 static const tml_sample item_call = {&tml_jobs_call_type, &sample_call, false, NULL, NULL, NULL,
-    0, ""};
+    0, "", 0, NULL, 0, NULL};
 
 static const tml_stated_source sources_1_of_call[] = {
   {"address", false, TML_FROM_FIELD, "pc", 0, NULL, NULL},

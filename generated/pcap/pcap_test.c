@@ -7,6 +7,11 @@
 
 #include "runtime/testing/harness.h"
 
+static const tml_head_word head_words_of_params[] = {
+  {0, 4, false, UINT64_C(0xffff0000), 0},
+  {4, 2, false, 65535, 0},
+};
+
 static const tml_pcap_params sample_params = {
   .big_endian = 1,
   .variant = 514,
@@ -19,6 +24,10 @@ static const tml_pcap_params sample_params = {
   .has_fcs_length = 1,
   .reserved = 0,
   .fcs_length = 11,
+};
+
+static const tml_named_value length_limits_of_packet[] = {
+  {"captured_length", 0x8000000},
 };
 
 static const tml_pcap_record sample_packet = {
@@ -34,8 +43,10 @@ static const tml_pcap_record sample_packet = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_pcap_params_type, &sample_params, false, NULL, NULL, NULL, 0, ""},
-  {&tml_pcap_record_type, &sample_packet, false, NULL, NULL, NULL, 0, ""},
+  {&tml_pcap_params_type, &sample_params, false, NULL, NULL, NULL, 0, "", 2, head_words_of_params,
+      0, NULL},
+  {&tml_pcap_record_type, &sample_packet, false, NULL, NULL, NULL, 0, "", 0, NULL, 1,
+      length_limits_of_packet},
 };
 
 #include "runtime/testing/rows.h"

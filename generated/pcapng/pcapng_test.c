@@ -13,6 +13,11 @@ static const tml_pcapng_block sample_unknown_block = {
   .tail = {(const uint8_t *)"t", 1},
 };
 
+static const tml_head_word head_words_of_section_header[] = {
+  {0, 4, false, UINT64_C(0xffffffff), 0},
+  {8, 4, false, UINT64_C(0xffffffff), 0},
+};
+
 static const tml_pcapng_block sample_section_header = {
   .which = TML_PCAPNG_SECTION_HEADER,
   .section_header.big_endian = 1,
@@ -142,29 +147,29 @@ static const tml_pcapng_block sample_custom_uncopied = {
 
 static const tml_sample samples[] = {
   {&tml_pcapng_block_type, &sample_unknown_block, false, NULL, NULL, NULL, 1,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_section_header, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 2, head_words_of_section_header, 0, NULL},
   {&tml_pcapng_block_type, &sample_interface_description, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_obsolete_packet, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_simple_packet, false, NULL, NULL, NULL, 0,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_name_resolution, false, NULL, NULL, NULL, 0,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_interface_statistics, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_enhanced_packet, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_journal_export, false, NULL, NULL, NULL, 0,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_decryption_secrets, false, NULL, NULL, NULL, 0,
-      "total_length length total_length_again"},
+      "total_length length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_custom, false, NULL, NULL, NULL, 0,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
   {&tml_pcapng_block_type, &sample_custom_uncopied, false, NULL, NULL, NULL, 0,
-      "total_length total_length_again"},
+      "total_length total_length_again", 0, NULL, 0, NULL},
 };
 
 static void add_record_tests(Suite *suite) {

@@ -20,10 +20,18 @@ static const tml_perfetto_sched_switch sample_unknown_sched_switch = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_switch_old_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_switch sample_switch_old_name = {
   .which = TML_PERFETTO_SWITCH_OLD_NAME,
   .switch_old_name.size_padded = 1,
   .switch_old_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_switch_old_thread[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sched_switch sample_switch_old_thread = {
@@ -31,14 +39,26 @@ static const tml_perfetto_sched_switch sample_switch_old_thread = {
   .switch_old_thread.value = 257,
 };
 
+static const tml_head_word head_words_of_switch_old_priority[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_switch sample_switch_old_priority = {
   .which = TML_PERFETTO_SWITCH_OLD_PRIORITY,
   .switch_old_priority.value = 257,
 };
 
+static const tml_head_word head_words_of_switch_old_state[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_switch sample_switch_old_state = {
   .which = TML_PERFETTO_SWITCH_OLD_STATE,
   .switch_old_state.value = 257,
+};
+
+static const tml_head_word head_words_of_switch_new_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sched_switch sample_switch_new_name = {
@@ -47,9 +67,17 @@ static const tml_perfetto_sched_switch sample_switch_new_name = {
   .switch_new_name.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_switch_new_thread[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_switch sample_switch_new_thread = {
   .which = TML_PERFETTO_SWITCH_NEW_THREAD,
   .switch_new_thread.value = 257,
+};
+
+static const tml_head_word head_words_of_switch_new_priority[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sched_switch sample_switch_new_priority = {
@@ -69,10 +97,18 @@ static const tml_perfetto_sched_waking sample_unknown_sched_waking = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_waking_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_waking sample_waking_name = {
   .which = TML_PERFETTO_WAKING_NAME,
   .waking_name.size_padded = 1,
   .waking_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_waking_thread[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sched_waking sample_waking_thread = {
@@ -80,14 +116,26 @@ static const tml_perfetto_sched_waking sample_waking_thread = {
   .waking_thread.value = 257,
 };
 
+static const tml_head_word head_words_of_waking_priority[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_waking sample_waking_priority = {
   .which = TML_PERFETTO_WAKING_PRIORITY,
   .waking_priority.value = 257,
 };
 
+static const tml_head_word head_words_of_waking_success[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sched_waking sample_waking_success = {
   .which = TML_PERFETTO_WAKING_SUCCESS,
   .waking_success.value = 257,
+};
+
+static const tml_head_word head_words_of_waking_cpu[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sched_waking sample_waking_cpu = {.which = TML_PERFETTO_WAKING_CPU,
@@ -105,11 +153,23 @@ static const tml_perfetto_ftrace sample_unknown_ftrace = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_ftrace_time[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_ftrace sample_ftrace_time = {.which = TML_PERFETTO_FTRACE_TIME,
     .ftrace_time.value = 257};
 
+static const tml_head_word head_words_of_ftrace_pid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_ftrace sample_ftrace_pid = {.which = TML_PERFETTO_FTRACE_PID,
     .ftrace_pid.value = 257};
+
+static const tml_head_word head_words_of_ftrace_switch[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_ftrace sample_ftrace_switch = {
   .which = TML_PERFETTO_FTRACE_SWITCH,
@@ -124,6 +184,10 @@ static const tml_perfetto_ftrace sample_ftrace_switch = {
         .switch_old_priority.value = 771,
       },
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_ftrace_waking[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_ftrace sample_ftrace_waking = {
@@ -153,8 +217,16 @@ static const tml_perfetto_ftrace_bundle sample_unknown_ftrace_bundle = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_bundle_cpu[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_ftrace_bundle sample_bundle_cpu = {.which = TML_PERFETTO_BUNDLE_CPU,
     .bundle_cpu.value = 257};
+
+static const tml_head_word head_words_of_bundle_event[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_ftrace_bundle sample_bundle_event = {
   .which = TML_PERFETTO_BUNDLE_EVENT,
@@ -186,15 +258,31 @@ static const tml_perfetto_clock sample_unknown_clock = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_clock_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_clock sample_clock_id = {.which = TML_PERFETTO_CLOCK_ID,
     .clock_id.value = 257};
+
+static const tml_head_word head_words_of_clock_time[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_clock sample_clock_time = {.which = TML_PERFETTO_CLOCK_TIME,
     .clock_time.value = 257};
 
+static const tml_head_word head_words_of_clock_is_incremental[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_clock sample_clock_is_incremental = {
   .which = TML_PERFETTO_CLOCK_IS_INCREMENTAL,
   .clock_is_incremental.value = 257,
+};
+
+static const tml_head_word head_words_of_clock_unit[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_clock sample_clock_unit = {.which = TML_PERFETTO_CLOCK_UNIT,
@@ -212,6 +300,10 @@ static const tml_perfetto_clock_snapshot sample_unknown_clock_snapshot = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_snapshot_clock[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_clock_snapshot sample_snapshot_clock = {
   .which = TML_PERFETTO_SNAPSHOT_CLOCK,
   .snapshot_clock.size_padded = 1,
@@ -222,6 +314,10 @@ static const tml_perfetto_clock_snapshot sample_snapshot_clock = {
         .clock_is_incremental.value = 771,
       },
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_snapshot_primary[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_clock_snapshot sample_snapshot_primary = {
@@ -241,9 +337,17 @@ static const tml_perfetto_annotation sample_unknown_annotation = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_annotation_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_name = {
   .which = TML_PERFETTO_ANNOTATION_NAME,
   .annotation_name.value = 257,
+};
+
+static const tml_head_word head_words_of_annotation_bool[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_bool = {
@@ -251,9 +355,17 @@ static const tml_perfetto_annotation sample_annotation_bool = {
   .annotation_bool.value = 257,
 };
 
+static const tml_head_word head_words_of_annotation_unsigned[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_unsigned = {
   .which = TML_PERFETTO_ANNOTATION_UNSIGNED,
   .annotation_unsigned.value = 257,
+};
+
+static const tml_head_word head_words_of_annotation_signed[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_signed = {
@@ -261,9 +373,17 @@ static const tml_perfetto_annotation sample_annotation_signed = {
   .annotation_signed.value = 257,
 };
 
+static const tml_head_word head_words_of_annotation_real[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_real = {
   .which = TML_PERFETTO_ANNOTATION_REAL,
   .annotation_real.value = 257.5,
+};
+
+static const tml_head_word head_words_of_annotation_inline_text[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_inline_text = {
@@ -272,9 +392,17 @@ static const tml_perfetto_annotation sample_annotation_inline_text = {
   .annotation_inline_text.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_annotation_pointer[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_pointer = {
   .which = TML_PERFETTO_ANNOTATION_POINTER,
   .annotation_pointer.value = 257,
+};
+
+static const tml_head_word head_words_of_annotation_json[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_json = {
@@ -283,10 +411,18 @@ static const tml_perfetto_annotation sample_annotation_json = {
   .annotation_json.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_annotation_inline_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_inline_name = {
   .which = TML_PERFETTO_ANNOTATION_INLINE_NAME,
   .annotation_inline_name.size_padded = 1,
   .annotation_inline_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_annotation_member[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_member = {
@@ -304,6 +440,10 @@ static const tml_perfetto_annotation sample_annotation_member = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_annotation_item[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_annotation sample_annotation_item = {
   .which = TML_PERFETTO_ANNOTATION_ITEM,
   .annotation_item.size_padded = 1,
@@ -317,6 +457,10 @@ static const tml_perfetto_annotation sample_annotation_item = {
         .annotation_unsigned.value = 771,
       },
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_annotation_text[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_annotation sample_annotation_text = {
@@ -336,9 +480,17 @@ static const tml_perfetto_event sample_unknown_event = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_event_category[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_category = {
   .which = TML_PERFETTO_EVENT_CATEGORY,
   .event_category.value = 257,
+};
+
+static const tml_head_word head_words_of_event_annotation[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_event sample_event_annotation = {
@@ -356,18 +508,38 @@ static const tml_perfetto_event sample_event_annotation = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_event_kind[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_kind = {.which = TML_PERFETTO_EVENT_KIND,
     .event_kind.value = 257};
+
+static const tml_head_word head_words_of_event_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_event sample_event_name = {.which = TML_PERFETTO_EVENT_NAME,
     .event_name.value = 257};
 
+static const tml_head_word head_words_of_event_track[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_track = {.which = TML_PERFETTO_EVENT_TRACK,
     .event_track.value = 257};
+
+static const tml_head_word head_words_of_event_extra_value[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_event sample_event_extra_value = {
   .which = TML_PERFETTO_EVENT_EXTRA_VALUE,
   .event_extra_value.value = 257,
+};
+
+static const tml_head_word head_words_of_event_inline_category[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_event sample_event_inline_category = {
@@ -376,10 +548,18 @@ static const tml_perfetto_event sample_event_inline_category = {
   .event_inline_category.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_event_inline_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_inline_name = {
   .which = TML_PERFETTO_EVENT_INLINE_NAME,
   .event_inline_name.size_padded = 1,
   .event_inline_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_event_integer[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_event sample_event_integer = {
@@ -387,9 +567,17 @@ static const tml_perfetto_event sample_event_integer = {
   .event_integer.value = 257,
 };
 
+static const tml_head_word head_words_of_event_extra_track[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_extra_track = {
   .which = TML_PERFETTO_EVENT_EXTRA_TRACK,
   .event_extra_track.value = 257,
+};
+
+static const tml_head_word head_words_of_event_location[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_event sample_event_location = {
@@ -397,15 +585,31 @@ static const tml_perfetto_event sample_event_location = {
   .event_location.value = 257,
 };
 
+static const tml_head_word head_words_of_event_real[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_real = {.which = TML_PERFETTO_EVENT_REAL,
     .event_real.value = 257.5};
+
+static const tml_head_word head_words_of_event_flow[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_event sample_event_flow = {.which = TML_PERFETTO_EVENT_FLOW,
     .event_flow.value = 257};
 
+static const tml_head_word head_words_of_event_last_flow[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_event sample_event_last_flow = {
   .which = TML_PERFETTO_EVENT_LAST_FLOW,
   .event_last_flow.value = 257,
+};
+
+static const tml_head_word head_words_of_event_stack[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_event sample_event_stack = {.which = TML_PERFETTO_EVENT_STACK,
@@ -423,8 +627,16 @@ static const tml_perfetto_entry sample_unknown_entry = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_entry_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_entry sample_entry_id = {.which = TML_PERFETTO_ENTRY_ID,
     .entry_id.value = 257};
+
+static const tml_head_word head_words_of_entry_text[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_entry sample_entry_text = {
   .which = TML_PERFETTO_ENTRY_TEXT,
@@ -444,8 +656,16 @@ static const tml_perfetto_location sample_unknown_location = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_location_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_location sample_location_id = {.which = TML_PERFETTO_LOCATION_ID,
     .location_id.value = 257};
+
+static const tml_head_word head_words_of_location_file[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_location sample_location_file = {
   .which = TML_PERFETTO_LOCATION_FILE,
@@ -453,10 +673,18 @@ static const tml_perfetto_location sample_location_file = {
   .location_file.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_location_function[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_location sample_location_function = {
   .which = TML_PERFETTO_LOCATION_FUNCTION,
   .location_function.size_padded = 1,
   .location_function.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_location_line[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_location sample_location_line = {
@@ -476,12 +704,24 @@ static const tml_perfetto_stack_frame sample_unknown_stack_frame = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_frame_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_stack_frame sample_frame_id = {.which = TML_PERFETTO_FRAME_ID,
     .frame_id.value = 257};
+
+static const tml_head_word head_words_of_frame_function[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_stack_frame sample_frame_function = {
   .which = TML_PERFETTO_FRAME_FUNCTION,
   .frame_function.value = 257,
+};
+
+static const tml_head_word head_words_of_frame_mapping[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_stack_frame sample_frame_mapping = {
@@ -489,11 +729,23 @@ static const tml_perfetto_stack_frame sample_frame_mapping = {
   .frame_mapping.value = 257,
 };
 
+static const tml_head_word head_words_of_frame_pc[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_stack_frame sample_frame_pc = {.which = TML_PERFETTO_FRAME_PC,
     .frame_pc.value = 257};
 
+static const tml_head_word head_words_of_frame_path[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_stack_frame sample_frame_path = {.which = TML_PERFETTO_FRAME_PATH,
     .frame_path.value = 257};
+
+static const tml_head_word head_words_of_frame_line[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_stack_frame sample_frame_line = {.which = TML_PERFETTO_FRAME_LINE,
     .frame_line.value = 257};
@@ -510,8 +762,16 @@ static const tml_perfetto_stack sample_unknown_stack = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_stack_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_stack sample_stack_id = {.which = TML_PERFETTO_STACK_ID,
     .stack_id.value = 257};
+
+static const tml_head_word head_words_of_stack_frame_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_stack sample_stack_frame_id = {
   .which = TML_PERFETTO_STACK_FRAME_ID,
@@ -530,12 +790,24 @@ static const tml_perfetto_mapping sample_unknown_mapping = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_mapping_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_mapping sample_mapping_id = {.which = TML_PERFETTO_MAPPING_ID,
     .mapping_id.value = 257};
+
+static const tml_head_word head_words_of_mapping_build_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_mapping sample_mapping_build_id = {
   .which = TML_PERFETTO_MAPPING_BUILD_ID,
   .mapping_build_id.value = 257,
+};
+
+static const tml_head_word head_words_of_mapping_start[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_mapping sample_mapping_start = {
@@ -543,8 +815,16 @@ static const tml_perfetto_mapping sample_mapping_start = {
   .mapping_start.value = 257,
 };
 
+static const tml_head_word head_words_of_mapping_end[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_mapping sample_mapping_end = {.which = TML_PERFETTO_MAPPING_END,
     .mapping_end.value = 257};
+
+static const tml_head_word head_words_of_mapping_path[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_mapping sample_mapping_path = {.which = TML_PERFETTO_MAPPING_PATH,
     .mapping_path.value = 257};
@@ -561,6 +841,10 @@ static const tml_perfetto_interned sample_unknown_interned = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_interned_category[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_category = {
   .which = TML_PERFETTO_INTERNED_CATEGORY,
   .interned_category.size_padded = 1,
@@ -572,6 +856,10 @@ static const tml_perfetto_interned sample_interned_category = {
       },
       {.which = TML_PERFETTO_ENTRY_ID, .entry_id.value = 771},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_event_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_event_name = {
@@ -587,6 +875,10 @@ static const tml_perfetto_interned sample_interned_event_name = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_interned_annotation_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_annotation_name = {
   .which = TML_PERFETTO_INTERNED_ANNOTATION_NAME,
   .interned_annotation_name.size_padded = 1,
@@ -598,6 +890,10 @@ static const tml_perfetto_interned sample_interned_annotation_name = {
       },
       {.which = TML_PERFETTO_ENTRY_ID, .entry_id.value = 771},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_location[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_location = {
@@ -617,6 +913,10 @@ static const tml_perfetto_interned sample_interned_location = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_interned_function[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_function = {
   .which = TML_PERFETTO_INTERNED_FUNCTION,
   .interned_function.size_padded = 1,
@@ -628,6 +928,10 @@ static const tml_perfetto_interned sample_interned_function = {
       },
       {.which = TML_PERFETTO_ENTRY_ID, .entry_id.value = 771},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_frame[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_frame = {
@@ -645,6 +949,10 @@ static const tml_perfetto_interned sample_interned_frame = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_interned_stack[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_stack = {
   .which = TML_PERFETTO_INTERNED_STACK,
   .interned_stack.size_padded = 1,
@@ -655,6 +963,10 @@ static const tml_perfetto_interned sample_interned_stack = {
       },
       {.which = TML_PERFETTO_STACK_ID, .stack_id.value = 771},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_build_id[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_build_id = {
@@ -670,6 +982,10 @@ static const tml_perfetto_interned sample_interned_build_id = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_interned_mapping_path[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_mapping_path = {
   .which = TML_PERFETTO_INTERNED_MAPPING_PATH,
   .interned_mapping_path.size_padded = 1,
@@ -681,6 +997,10 @@ static const tml_perfetto_interned sample_interned_mapping_path = {
       },
       {.which = TML_PERFETTO_ENTRY_ID, .entry_id.value = 771},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_path[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_path = {
@@ -696,6 +1016,10 @@ static const tml_perfetto_interned sample_interned_path = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_interned_mapping[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_interned sample_interned_mapping = {
   .which = TML_PERFETTO_INTERNED_MAPPING,
   .interned_mapping.size_padded = 1,
@@ -709,6 +1033,10 @@ static const tml_perfetto_interned sample_interned_mapping = {
         .mapping_start.value = 771,
       },
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_interned_annotation_text[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_interned sample_interned_annotation_text = {
@@ -736,9 +1064,17 @@ static const tml_perfetto_timebase sample_unknown_timebase = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_timebase_period[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_timebase sample_timebase_period = {
   .which = TML_PERFETTO_TIMEBASE_PERIOD,
   .timebase_period.value = 257,
+};
+
+static const tml_head_word head_words_of_timebase_frequency[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_timebase sample_timebase_frequency = {
@@ -746,9 +1082,17 @@ static const tml_perfetto_timebase sample_timebase_frequency = {
   .timebase_frequency.value = 257,
 };
 
+static const tml_head_word head_words_of_timebase_counter[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_timebase sample_timebase_counter = {
   .which = TML_PERFETTO_TIMEBASE_COUNTER,
   .timebase_counter.value = 257,
+};
+
+static const tml_head_word head_words_of_timebase_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_timebase sample_timebase_name = {
@@ -767,6 +1111,10 @@ static const tml_perfetto_sample_defaults sample_unknown_sample_defaults = {
   .unknown.fixed32 = 1542,
   .unknown.size_padded = 1,
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
+};
+
+static const tml_head_word head_words_of_sample_defaults_timebase[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_sample_defaults sample_sample_defaults_timebase = {
@@ -796,6 +1144,10 @@ static const tml_perfetto_defaults sample_unknown_defaults = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_defaults_event[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_defaults sample_defaults_event = {
   .which = TML_PERFETTO_DEFAULTS_EVENT,
   .defaults_event.size_padded = 1,
@@ -812,6 +1164,10 @@ static const tml_perfetto_defaults sample_defaults_event = {
       },
       {.which = TML_PERFETTO_EVENT_NAME, .event_name.value = 1028},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_defaults_sample[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_defaults sample_defaults_sample = {
@@ -841,6 +1197,10 @@ static const tml_perfetto_defaults sample_defaults_sample = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_defaults_clock[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_defaults sample_defaults_clock = {
   .which = TML_PERFETTO_DEFAULTS_CLOCK,
   .defaults_clock.value = 257,
@@ -858,13 +1218,25 @@ static const tml_perfetto_process sample_unknown_process = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_process_pid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_process sample_process_pid = {.which = TML_PERFETTO_PROCESS_PID,
     .process_pid.value = 257};
+
+static const tml_head_word head_words_of_process_argument[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_process sample_process_argument = {
   .which = TML_PERFETTO_PROCESS_ARGUMENT,
   .process_argument.size_padded = 1,
   .process_argument.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_process_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_process sample_process_name = {
@@ -873,9 +1245,17 @@ static const tml_perfetto_process sample_process_name = {
   .process_name.value = {(const uint8_t *)"value", 5},
 };
 
+static const tml_head_word head_words_of_process_start[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_process sample_process_start = {
   .which = TML_PERFETTO_PROCESS_START,
   .process_start.value = 257,
+};
+
+static const tml_head_word head_words_of_process_label[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_process sample_process_label = {
@@ -896,11 +1276,23 @@ static const tml_perfetto_thread sample_unknown_thread = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_thread_pid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_thread sample_thread_pid = {.which = TML_PERFETTO_THREAD_PID,
     .thread_pid.value = 257};
 
+static const tml_head_word head_words_of_thread_tid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_thread sample_thread_tid = {.which = TML_PERFETTO_THREAD_TID,
     .thread_tid.value = 257};
+
+static const tml_head_word head_words_of_thread_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_thread sample_thread_name = {
   .which = TML_PERFETTO_THREAD_NAME,
@@ -920,22 +1312,42 @@ static const tml_perfetto_counter sample_unknown_counter = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_counter_builtin[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_counter sample_counter_builtin = {
   .which = TML_PERFETTO_COUNTER_BUILTIN,
   .counter_builtin.value = 257,
 };
 
+static const tml_head_word head_words_of_counter_unit[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_counter sample_counter_unit = {.which = TML_PERFETTO_COUNTER_UNIT,
     .counter_unit.value = 257};
+
+static const tml_head_word head_words_of_counter_multiplier[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_counter sample_counter_multiplier = {
   .which = TML_PERFETTO_COUNTER_MULTIPLIER,
   .counter_multiplier.value = 257,
 };
 
+static const tml_head_word head_words_of_counter_is_incremental[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_counter sample_counter_is_incremental = {
   .which = TML_PERFETTO_COUNTER_IS_INCREMENTAL,
   .counter_is_incremental.value = 257,
+};
+
+static const tml_head_word head_words_of_counter_unit_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_counter sample_counter_unit_name = {
@@ -956,13 +1368,25 @@ static const tml_perfetto_track sample_unknown_track = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_track_uuid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_track sample_track_uuid = {.which = TML_PERFETTO_TRACK_UUID,
     .track_uuid.value = 257};
+
+static const tml_head_word head_words_of_track_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_track sample_track_name = {
   .which = TML_PERFETTO_TRACK_NAME,
   .track_name.size_padded = 1,
   .track_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_track_process[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_track sample_track_process = {
@@ -982,6 +1406,10 @@ static const tml_perfetto_track sample_track_process = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_track_thread[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_track sample_track_thread = {
   .which = TML_PERFETTO_TRACK_THREAD,
   .track_thread.size_padded = 1,
@@ -995,8 +1423,16 @@ static const tml_perfetto_track sample_track_thread = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_track_parent[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_track sample_track_parent = {.which = TML_PERFETTO_TRACK_PARENT,
     .track_parent.value = 257};
+
+static const tml_head_word head_words_of_track_counter[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_track sample_track_counter = {
   .which = TML_PERFETTO_TRACK_COUNTER,
@@ -1010,10 +1446,18 @@ static const tml_perfetto_track sample_track_counter = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_track_static_name[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_track sample_track_static_name = {
   .which = TML_PERFETTO_TRACK_STATIC_NAME,
   .track_static_name.size_padded = 1,
   .track_static_name.value = {(const uint8_t *)"value", 5},
+};
+
+static const tml_head_word head_words_of_track_child_order[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_track sample_track_child_order = {
@@ -1021,12 +1465,24 @@ static const tml_perfetto_track sample_track_child_order = {
   .track_child_order.value = 257,
 };
 
+static const tml_head_word head_words_of_track_rank[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_track sample_track_rank = {.which = TML_PERFETTO_TRACK_RANK,
     .track_rank.value = 257};
+
+static const tml_head_word head_words_of_track_process_order[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_track sample_track_process_order = {
   .which = TML_PERFETTO_TRACK_PROCESS_ORDER,
   .track_process_order.value = 257,
+};
+
+static const tml_head_word head_words_of_track_thread_order[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_track sample_track_thread_order = {
@@ -1046,17 +1502,37 @@ static const tml_perfetto_sample sample_unknown_sample = {
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
 };
 
+static const tml_head_word head_words_of_sample_cpu[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sample sample_sample_cpu = {.which = TML_PERFETTO_SAMPLE_CPU,
     .sample_cpu.value = 257};
+
+static const tml_head_word head_words_of_sample_pid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_sample sample_sample_pid = {.which = TML_PERFETTO_SAMPLE_PID,
     .sample_pid.value = 257};
 
+static const tml_head_word head_words_of_sample_tid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sample sample_sample_tid = {.which = TML_PERFETTO_SAMPLE_TID,
     .sample_tid.value = 257};
 
+static const tml_head_word head_words_of_sample_stack[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_sample sample_sample_stack = {.which = TML_PERFETTO_SAMPLE_STACK,
     .sample_stack.value = 257};
+
+static const tml_head_word head_words_of_sample_count[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_sample sample_sample_count = {.which = TML_PERFETTO_SAMPLE_COUNT,
     .sample_count.value = 257};
@@ -1071,6 +1547,10 @@ static const tml_perfetto_packet sample_unknown_packet = {
   .unknown.fixed32 = 1542,
   .unknown.size_padded = 1,
   .unknown.bytes = {(const uint8_t *)"bytes", 5},
+};
+
+static const tml_head_word head_words_of_packet_ftrace[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_packet sample_packet_ftrace = {
@@ -1097,8 +1577,16 @@ static const tml_perfetto_packet sample_packet_ftrace = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_uid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_uid = {.which = TML_PERFETTO_PACKET_UID,
     .packet_uid.value = 257};
+
+static const tml_head_word head_words_of_packet_clocks[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_packet sample_packet_clocks = {
   .which = TML_PERFETTO_PACKET_CLOCKS,
@@ -1118,12 +1606,24 @@ static const tml_perfetto_packet sample_packet_clocks = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_time[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_time = {.which = TML_PERFETTO_PACKET_TIME,
     .packet_time.value = 257};
+
+static const tml_head_word head_words_of_packet_sequence[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_packet sample_packet_sequence = {
   .which = TML_PERFETTO_PACKET_SEQUENCE,
   .packet_sequence.value = 257,
+};
+
+static const tml_head_word head_words_of_packet_event[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_packet sample_packet_event = {
@@ -1142,6 +1642,10 @@ static const tml_perfetto_packet sample_packet_event = {
       },
       {.which = TML_PERFETTO_EVENT_NAME, .event_name.value = 1028},
     }, {NULL, 0}},
+};
+
+static const tml_head_word head_words_of_packet_interned[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_packet sample_packet_interned = {
@@ -1165,16 +1669,32 @@ static const tml_perfetto_packet sample_packet_interned = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_flags[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_flags = {.which = TML_PERFETTO_PACKET_FLAGS,
     .packet_flags.value = 257};
+
+static const tml_head_word head_words_of_packet_after_loss[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_packet sample_packet_after_loss = {
   .which = TML_PERFETTO_PACKET_AFTER_LOSS,
   .packet_after_loss.value = 257,
 };
 
+static const tml_head_word head_words_of_packet_clock[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_clock = {.which = TML_PERFETTO_PACKET_CLOCK,
     .packet_clock.value = 257};
+
+static const tml_head_word head_words_of_packet_defaults[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_packet sample_packet_defaults = {
   .which = TML_PERFETTO_PACKET_DEFAULTS,
@@ -1216,6 +1736,10 @@ static const tml_perfetto_packet sample_packet_defaults = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_track[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_track = {
   .which = TML_PERFETTO_PACKET_TRACK,
   .packet_track.size_padded = 1,
@@ -1238,6 +1762,10 @@ static const tml_perfetto_packet sample_packet_track = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_sample[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_sample = {
   .which = TML_PERFETTO_PACKET_SAMPLE,
   .packet_sample.size_padded = 1,
@@ -1247,12 +1775,24 @@ static const tml_perfetto_packet sample_packet_sample = {
     }, {NULL, 0}},
 };
 
+static const tml_head_word head_words_of_packet_pid[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
+
 static const tml_perfetto_packet sample_packet_pid = {.which = TML_PERFETTO_PACKET_PID,
     .packet_pid.value = 257};
+
+static const tml_head_word head_words_of_packet_is_first[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
+};
 
 static const tml_perfetto_packet sample_packet_is_first = {
   .which = TML_PERFETTO_PACKET_IS_FIRST,
   .packet_is_first.value = 257,
+};
+
+static const tml_head_word head_words_of_trace_packet[] = {
+  {0, 0, false, UINT64_C(0xffffffff), UINT64_C(0xffffffff00000000)},
 };
 
 static const tml_perfetto_trace sample_trace_packet = {
@@ -1274,169 +1814,322 @@ static const tml_perfetto_trace sample_trace_packet = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_perfetto_sched_switch_type, &sample_unknown_sched_switch, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_old_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_old_thread, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_old_priority, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_old_state, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_new_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_new_thread, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_switch_type, &sample_switch_new_priority, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_unknown_sched_waking, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_waking_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_waking_thread, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_waking_priority, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_waking_success, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sched_waking_type, &sample_waking_cpu, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_type, &sample_unknown_ftrace, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_type, &sample_ftrace_time, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_type, &sample_ftrace_pid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_type, &sample_ftrace_switch, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_ftrace_type, &sample_ftrace_waking, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_ftrace_bundle_type, &sample_unknown_ftrace_bundle, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_bundle_type, &sample_bundle_cpu, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_ftrace_bundle_type, &sample_bundle_event, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_clock_type, &sample_unknown_clock, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_clock_type, &sample_clock_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_clock_type, &sample_clock_time, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_clock_type, &sample_clock_is_incremental, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_clock_type, &sample_clock_unit, false, NULL, NULL, NULL, 0, ""},
+  {&tml_perfetto_sched_switch_type, &sample_unknown_sched_switch, false, NULL, NULL, NULL, 0, "",
+      0, NULL, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_old_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_switch_old_name, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_old_thread, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_switch_old_thread, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_old_priority, false, NULL, NULL, NULL, 0, "",
+      1, head_words_of_switch_old_priority, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_old_state, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_switch_old_state, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_new_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_switch_new_name, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_new_thread, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_switch_new_thread, 0, NULL},
+  {&tml_perfetto_sched_switch_type, &sample_switch_new_priority, false, NULL, NULL, NULL, 0, "",
+      1, head_words_of_switch_new_priority, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_unknown_sched_waking, false, NULL, NULL, NULL, 0, "",
+      0, NULL, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_waking_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_waking_name, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_waking_thread, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_waking_thread, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_waking_priority, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_waking_priority, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_waking_success, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_waking_success, 0, NULL},
+  {&tml_perfetto_sched_waking_type, &sample_waking_cpu, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_waking_cpu, 0, NULL},
+  {&tml_perfetto_ftrace_type, &sample_unknown_ftrace, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_ftrace_type, &sample_ftrace_time, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_ftrace_time, 0, NULL},
+  {&tml_perfetto_ftrace_type, &sample_ftrace_pid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_ftrace_pid, 0, NULL},
+  {&tml_perfetto_ftrace_type, &sample_ftrace_switch, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_ftrace_switch, 0, NULL},
+  {&tml_perfetto_ftrace_type, &sample_ftrace_waking, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_ftrace_waking, 0, NULL},
+  {&tml_perfetto_ftrace_bundle_type, &sample_unknown_ftrace_bundle, false, NULL, NULL, NULL, 0,
+      "", 0, NULL, 0, NULL},
+  {&tml_perfetto_ftrace_bundle_type, &sample_bundle_cpu, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_bundle_cpu, 0, NULL},
+  {&tml_perfetto_ftrace_bundle_type, &sample_bundle_event, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_bundle_event, 0, NULL},
+  {&tml_perfetto_clock_type, &sample_unknown_clock, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_clock_type, &sample_clock_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_clock_id, 0, NULL},
+  {&tml_perfetto_clock_type, &sample_clock_time, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_clock_time, 0, NULL},
+  {&tml_perfetto_clock_type, &sample_clock_is_incremental, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_clock_is_incremental, 0, NULL},
+  {&tml_perfetto_clock_type, &sample_clock_unit, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_clock_unit, 0, NULL},
   {&tml_perfetto_clock_snapshot_type, &sample_unknown_clock_snapshot, false, NULL, NULL, NULL, 0,
-      ""},
-  {&tml_perfetto_clock_snapshot_type, &sample_snapshot_clock, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_clock_snapshot_type, &sample_snapshot_primary, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_unknown_annotation, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_bool, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_unsigned, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_signed, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_real, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_inline_text, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_pointer, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_json, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_inline_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_annotation_type, &sample_annotation_member, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_annotation_type, &sample_annotation_item, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_annotation_type, &sample_annotation_text, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_unknown_event, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_category, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_annotation, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_event_type, &sample_event_kind, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_track, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_extra_value, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_inline_category, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_inline_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_integer, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_extra_track, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_location, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_real, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_flow, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_last_flow, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_event_type, &sample_event_stack, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_entry_type, &sample_unknown_entry, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_entry_type, &sample_entry_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_entry_type, &sample_entry_text, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_location_type, &sample_unknown_location, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_location_type, &sample_location_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_location_type, &sample_location_file, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_location_type, &sample_location_function, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_location_type, &sample_location_line, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_unknown_stack_frame, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_function, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_mapping, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_pc, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_path, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_frame_type, &sample_frame_line, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_type, &sample_unknown_stack, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_type, &sample_stack_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_stack_type, &sample_stack_frame_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_unknown_mapping, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_mapping_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_mapping_build_id, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_mapping_start, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_mapping_end, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_mapping_type, &sample_mapping_path, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_interned_type, &sample_unknown_interned, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_interned_type, &sample_interned_category, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_event_name, false, NULL, NULL, NULL, 0, "size"},
+      "", 0, NULL, 0, NULL},
+  {&tml_perfetto_clock_snapshot_type, &sample_snapshot_clock, false, NULL, NULL, NULL, 0, "size",
+      1, head_words_of_snapshot_clock, 0, NULL},
+  {&tml_perfetto_clock_snapshot_type, &sample_snapshot_primary, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_snapshot_primary, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_unknown_annotation, false, NULL, NULL, NULL, 0, "", 0,
+      NULL, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_name, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_bool, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_bool, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_unsigned, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_unsigned, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_signed, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_signed, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_real, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_real, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_inline_text, false, NULL, NULL, NULL, 0, "",
+      1, head_words_of_annotation_inline_text, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_pointer, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_pointer, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_json, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_json, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_inline_name, false, NULL, NULL, NULL, 0, "",
+      1, head_words_of_annotation_inline_name, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_member, false, NULL, NULL, NULL, 0, "size",
+      1, head_words_of_annotation_member, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_item, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_annotation_item, 0, NULL},
+  {&tml_perfetto_annotation_type, &sample_annotation_text, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_annotation_text, 0, NULL},
+  {&tml_perfetto_event_type, &sample_unknown_event, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_event_type, &sample_event_category, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_category, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_annotation, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_event_annotation, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_kind, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_kind, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_name, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_track, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_track, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_extra_value, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_extra_value, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_inline_category, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_inline_category, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_inline_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_inline_name, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_integer, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_integer, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_extra_track, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_extra_track, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_location, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_location, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_real, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_real, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_flow, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_flow, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_last_flow, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_last_flow, 0, NULL},
+  {&tml_perfetto_event_type, &sample_event_stack, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_event_stack, 0, NULL},
+  {&tml_perfetto_entry_type, &sample_unknown_entry, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_entry_type, &sample_entry_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_entry_id, 0, NULL},
+  {&tml_perfetto_entry_type, &sample_entry_text, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_entry_text, 0, NULL},
+  {&tml_perfetto_location_type, &sample_unknown_location, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_location_type, &sample_location_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_location_id, 0, NULL},
+  {&tml_perfetto_location_type, &sample_location_file, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_location_file, 0, NULL},
+  {&tml_perfetto_location_type, &sample_location_function, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_location_function, 0, NULL},
+  {&tml_perfetto_location_type, &sample_location_line, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_location_line, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_unknown_stack_frame, false, NULL, NULL, NULL, 0, "", 0,
+      NULL, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_id, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_function, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_function, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_mapping, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_mapping, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_pc, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_pc, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_path, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_path, 0, NULL},
+  {&tml_perfetto_stack_frame_type, &sample_frame_line, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_frame_line, 0, NULL},
+  {&tml_perfetto_stack_type, &sample_unknown_stack, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_stack_type, &sample_stack_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_stack_id, 0, NULL},
+  {&tml_perfetto_stack_type, &sample_stack_frame_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_stack_frame_id, 0, NULL},
+  {&tml_perfetto_mapping_type, &sample_unknown_mapping, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_mapping_type, &sample_mapping_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_mapping_id, 0, NULL},
+  {&tml_perfetto_mapping_type, &sample_mapping_build_id, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_mapping_build_id, 0, NULL},
+  {&tml_perfetto_mapping_type, &sample_mapping_start, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_mapping_start, 0, NULL},
+  {&tml_perfetto_mapping_type, &sample_mapping_end, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_mapping_end, 0, NULL},
+  {&tml_perfetto_mapping_type, &sample_mapping_path, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_mapping_path, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_unknown_interned, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_category, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_category, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_event_name, false, NULL, NULL, NULL, 0, "size",
+      1, head_words_of_interned_event_name, 0, NULL},
   {&tml_perfetto_interned_type, &sample_interned_annotation_name, false, NULL, NULL, NULL, 0,
-      "size"},
-  {&tml_perfetto_interned_type, &sample_interned_location, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_function, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_frame, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_stack, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_build_id, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_mapping_path, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_path, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_interned_type, &sample_interned_mapping, false, NULL, NULL, NULL, 0, "size"},
+      "size", 1, head_words_of_interned_annotation_name, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_location, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_location, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_function, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_function, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_frame, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_frame, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_stack, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_stack, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_build_id, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_build_id, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_mapping_path, false, NULL, NULL, NULL, 0, "size",
+      1, head_words_of_interned_mapping_path, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_path, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_path, 0, NULL},
+  {&tml_perfetto_interned_type, &sample_interned_mapping, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_interned_mapping, 0, NULL},
   {&tml_perfetto_interned_type, &sample_interned_annotation_text, false, NULL, NULL, NULL, 0,
-      "size"},
-  {&tml_perfetto_timebase_type, &sample_unknown_timebase, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_timebase_type, &sample_timebase_period, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_timebase_type, &sample_timebase_frequency, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_timebase_type, &sample_timebase_counter, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_timebase_type, &sample_timebase_name, false, NULL, NULL, NULL, 0, ""},
+      "size", 1, head_words_of_interned_annotation_text, 0, NULL},
+  {&tml_perfetto_timebase_type, &sample_unknown_timebase, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_timebase_type, &sample_timebase_period, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_timebase_period, 0, NULL},
+  {&tml_perfetto_timebase_type, &sample_timebase_frequency, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_timebase_frequency, 0, NULL},
+  {&tml_perfetto_timebase_type, &sample_timebase_counter, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_timebase_counter, 0, NULL},
+  {&tml_perfetto_timebase_type, &sample_timebase_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_timebase_name, 0, NULL},
   {&tml_perfetto_sample_defaults_type, &sample_unknown_sample_defaults, false, NULL, NULL, NULL,
-      0, ""},
+      0, "", 0, NULL, 0, NULL},
   {&tml_perfetto_sample_defaults_type, &sample_sample_defaults_timebase, false, NULL, NULL, NULL,
-      0, "size"},
-  {&tml_perfetto_defaults_type, &sample_unknown_defaults, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_defaults_type, &sample_defaults_event, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_defaults_type, &sample_defaults_sample, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_defaults_type, &sample_defaults_clock, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_unknown_process, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_process_pid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_process_argument, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_process_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_process_start, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_process_type, &sample_process_label, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_thread_type, &sample_unknown_thread, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_thread_type, &sample_thread_pid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_thread_type, &sample_thread_tid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_thread_type, &sample_thread_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_unknown_counter, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_counter_builtin, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_counter_unit, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_counter_multiplier, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_counter_is_incremental, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_counter_type, &sample_counter_unit_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_unknown_track, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_uuid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_process, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_track_type, &sample_track_thread, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_track_type, &sample_track_parent, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_counter, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_track_type, &sample_track_static_name, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_child_order, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_rank, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_process_order, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_track_type, &sample_track_thread_order, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_unknown_sample, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_sample_cpu, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_sample_pid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_sample_tid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_sample_stack, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_sample_type, &sample_sample_count, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_unknown_packet, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_ftrace, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_uid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_clocks, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_time, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_sequence, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_event, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_interned, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_flags, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_after_loss, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_clock, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_defaults, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_track, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_sample, false, NULL, NULL, NULL, 0, "size"},
-  {&tml_perfetto_packet_type, &sample_packet_pid, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_packet_type, &sample_packet_is_first, false, NULL, NULL, NULL, 0, ""},
-  {&tml_perfetto_trace_type, &sample_trace_packet, false, NULL, NULL, NULL, 0, "size"},
+      0, "size", 1, head_words_of_sample_defaults_timebase, 0, NULL},
+  {&tml_perfetto_defaults_type, &sample_unknown_defaults, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_defaults_type, &sample_defaults_event, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_defaults_event, 0, NULL},
+  {&tml_perfetto_defaults_type, &sample_defaults_sample, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_defaults_sample, 0, NULL},
+  {&tml_perfetto_defaults_type, &sample_defaults_clock, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_defaults_clock, 0, NULL},
+  {&tml_perfetto_process_type, &sample_unknown_process, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_process_type, &sample_process_pid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_process_pid, 0, NULL},
+  {&tml_perfetto_process_type, &sample_process_argument, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_process_argument, 0, NULL},
+  {&tml_perfetto_process_type, &sample_process_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_process_name, 0, NULL},
+  {&tml_perfetto_process_type, &sample_process_start, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_process_start, 0, NULL},
+  {&tml_perfetto_process_type, &sample_process_label, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_process_label, 0, NULL},
+  {&tml_perfetto_thread_type, &sample_unknown_thread, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_thread_type, &sample_thread_pid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_thread_pid, 0, NULL},
+  {&tml_perfetto_thread_type, &sample_thread_tid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_thread_tid, 0, NULL},
+  {&tml_perfetto_thread_type, &sample_thread_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_thread_name, 0, NULL},
+  {&tml_perfetto_counter_type, &sample_unknown_counter, false, NULL, NULL, NULL, 0, "", 0, NULL,
+      0, NULL},
+  {&tml_perfetto_counter_type, &sample_counter_builtin, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_counter_builtin, 0, NULL},
+  {&tml_perfetto_counter_type, &sample_counter_unit, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_counter_unit, 0, NULL},
+  {&tml_perfetto_counter_type, &sample_counter_multiplier, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_counter_multiplier, 0, NULL},
+  {&tml_perfetto_counter_type, &sample_counter_is_incremental, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_counter_is_incremental, 0, NULL},
+  {&tml_perfetto_counter_type, &sample_counter_unit_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_counter_unit_name, 0, NULL},
+  {&tml_perfetto_track_type, &sample_unknown_track, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_track_type, &sample_track_uuid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_uuid, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_name, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_process, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_track_process, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_thread, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_track_thread, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_parent, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_parent, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_counter, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_track_counter, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_static_name, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_static_name, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_child_order, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_child_order, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_rank, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_rank, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_process_order, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_process_order, 0, NULL},
+  {&tml_perfetto_track_type, &sample_track_thread_order, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_track_thread_order, 0, NULL},
+  {&tml_perfetto_sample_type, &sample_unknown_sample, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_sample_type, &sample_sample_cpu, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_sample_cpu, 0, NULL},
+  {&tml_perfetto_sample_type, &sample_sample_pid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_sample_pid, 0, NULL},
+  {&tml_perfetto_sample_type, &sample_sample_tid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_sample_tid, 0, NULL},
+  {&tml_perfetto_sample_type, &sample_sample_stack, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_sample_stack, 0, NULL},
+  {&tml_perfetto_sample_type, &sample_sample_count, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_sample_count, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_unknown_packet, false, NULL, NULL, NULL, 0, "", 0, NULL, 0,
+      NULL},
+  {&tml_perfetto_packet_type, &sample_packet_ftrace, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_ftrace, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_uid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_uid, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_clocks, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_clocks, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_time, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_time, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_sequence, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_sequence, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_event, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_event, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_interned, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_interned, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_flags, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_flags, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_after_loss, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_after_loss, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_clock, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_clock, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_defaults, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_defaults, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_track, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_track, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_sample, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_packet_sample, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_pid, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_pid, 0, NULL},
+  {&tml_perfetto_packet_type, &sample_packet_is_first, false, NULL, NULL, NULL, 0, "", 1,
+      head_words_of_packet_is_first, 0, NULL},
+  {&tml_perfetto_trace_type, &sample_trace_packet, false, NULL, NULL, NULL, 0, "size", 1,
+      head_words_of_trace_packet, 0, NULL},
 };
 
 static void add_record_tests(Suite *suite) {

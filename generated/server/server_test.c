@@ -39,11 +39,11 @@ static const tml_server_record sample_log = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_server_record_type, &sample_string, false, NULL, NULL, NULL, 0, ""},
-  {&tml_server_record_type, &sample_request, false, NULL, NULL, NULL, 0, ""},
-  {&tml_server_record_type, &sample_reply, false, NULL, NULL, NULL, 0, ""},
-  {&tml_server_record_type, &sample_allocate, false, NULL, NULL, NULL, 0, ""},
-  {&tml_server_record_type, &sample_log, false, NULL, NULL, NULL, 0, ""},
+  {&tml_server_record_type, &sample_string, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_server_record_type, &sample_request, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_server_record_type, &sample_reply, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_server_record_type, &sample_allocate, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_server_record_type, &sample_log, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
 };
 
 #include "runtime/testing/rows.h"

@@ -37,9 +37,9 @@ static const tml_xray_basic_record sample_argument = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_xray_basic_params_type, &sample_params, false, NULL, NULL, NULL, 0, ""},
-  {&tml_xray_basic_record_type, &sample_function, false, NULL, NULL, NULL, 0, ""},
-  {&tml_xray_basic_record_type, &sample_argument, false, NULL, NULL, NULL, 0, ""},
+  {&tml_xray_basic_params_type, &sample_params, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_xray_basic_record_type, &sample_function, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_xray_basic_record_type, &sample_argument, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
 };
 
 #include "runtime/testing/rows.h"

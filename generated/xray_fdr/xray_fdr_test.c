@@ -20,19 +20,35 @@ static const tml_slot shared_in_record[] = {
   {0, 0},
 };
 
+static const tml_head_word head_words_of_enter[] = {
+  {0, 4, false, 15, 0},
+};
+
 static const tml_xray_fdr_record sample_enter = {
   .which = TML_XRAY_FDR_ENTER,
   .function = 257,
   .tsc_delta = 514,
 };
 
+static const tml_head_word head_words_of_exit[] = {
+  {0, 4, false, 15, 0},
+};
+
 static const tml_xray_fdr_record sample_exit = {.which = TML_XRAY_FDR_EXIT, .function = 257,
     .tsc_delta = 514};
+
+static const tml_head_word head_words_of_tail_exit[] = {
+  {0, 4, false, 15, 0},
+};
 
 static const tml_xray_fdr_record sample_tail_exit = {
   .which = TML_XRAY_FDR_TAIL_EXIT,
   .function = 257,
   .tsc_delta = 514,
+};
+
+static const tml_head_word head_words_of_enter_with_arguments[] = {
+  {0, 4, false, 15, 0},
 };
 
 static const tml_xray_fdr_record sample_enter_with_arguments = {
@@ -41,10 +57,18 @@ static const tml_xray_fdr_record sample_enter_with_arguments = {
   .tsc_delta = 514,
 };
 
+static const tml_head_word head_words_of_buffer_extents[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_xray_fdr_record sample_buffer_extents = {
   .which = TML_XRAY_FDR_BUFFER_EXTENTS,
   .buffer_extents.size = 257,
   .buffer_extents.unused = 514,
+};
+
+static const tml_head_word head_words_of_new_buffer[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_xray_fdr_record sample_new_buffer = {
@@ -54,11 +78,19 @@ static const tml_xray_fdr_record sample_new_buffer = {
   .new_buffer.unused_too = 771,
 };
 
+static const tml_head_word head_words_of_wall_clock_time[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_xray_fdr_record sample_wall_clock_time = {
   .which = TML_XRAY_FDR_WALL_CLOCK_TIME,
   .wall_clock_time.seconds = 257,
   .wall_clock_time.microseconds = 514,
   .wall_clock_time.unused = 771,
+};
+
+static const tml_head_word head_words_of_pid[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_xray_fdr_record sample_pid = {
@@ -68,11 +100,19 @@ static const tml_xray_fdr_record sample_pid = {
   .pid.unused_too = 771,
 };
 
+static const tml_head_word head_words_of_new_cpu[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_xray_fdr_record sample_new_cpu = {
   .which = TML_XRAY_FDR_NEW_CPU,
   .new_cpu.cpu = 257,
   .new_cpu.tsc = 514,
   .new_cpu.unused = 771,
+};
+
+static const tml_head_word head_words_of_tsc_wrap[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_xray_fdr_record sample_tsc_wrap = {
@@ -81,10 +121,18 @@ static const tml_xray_fdr_record sample_tsc_wrap = {
   .tsc_wrap.unused = 514,
 };
 
+static const tml_head_word head_words_of_call_argument[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_xray_fdr_record sample_call_argument = {
   .which = TML_XRAY_FDR_CALL_ARGUMENT,
   .call_argument.argument = 257,
   .call_argument.unused = 514,
+};
+
+static const tml_head_word head_words_of_custom_event[] = {
+  {0, 1, false, 255, 0},
 };
 
 static const tml_xray_fdr_record sample_custom_event = {
@@ -97,6 +145,10 @@ static const tml_xray_fdr_record sample_custom_event = {
   .custom_event.data = {(const uint8_t *)"data", 4},
 };
 
+static const tml_head_word head_words_of_typed_event[] = {
+  {0, 1, false, 255, 0},
+};
+
 static const tml_xray_fdr_record sample_typed_event = {
   .which = TML_XRAY_FDR_TYPED_EVENT,
   .typed_event.event_delta = -257,
@@ -106,21 +158,33 @@ static const tml_xray_fdr_record sample_typed_event = {
 };
 
 static const tml_sample samples[] = {
-  {&tml_xray_fdr_params_type, &sample_params, false, NULL, NULL, NULL, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_enter, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_exit, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_tail_exit, false, NULL, NULL, shared_in_record, 0, ""},
+  {&tml_xray_fdr_params_type, &sample_params, false, NULL, NULL, NULL, 0, "", 0, NULL, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_enter, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_enter, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_exit, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_exit, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_tail_exit, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_tail_exit, 0, NULL},
   {&tml_xray_fdr_record_type, &sample_enter_with_arguments, false, NULL, NULL, shared_in_record,
-      0, ""},
-  {&tml_xray_fdr_record_type, &sample_buffer_extents, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_new_buffer, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_wall_clock_time, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_pid, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_new_cpu, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_tsc_wrap, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_call_argument, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_custom_event, false, NULL, NULL, shared_in_record, 0, ""},
-  {&tml_xray_fdr_record_type, &sample_typed_event, false, NULL, NULL, shared_in_record, 0, ""},
+      0, "", 1, head_words_of_enter_with_arguments, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_buffer_extents, false, NULL, NULL, shared_in_record, 0, "",
+      1, head_words_of_buffer_extents, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_new_buffer, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_new_buffer, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_wall_clock_time, false, NULL, NULL, shared_in_record, 0, "",
+      1, head_words_of_wall_clock_time, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_pid, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_pid, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_new_cpu, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_new_cpu, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_tsc_wrap, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_tsc_wrap, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_call_argument, false, NULL, NULL, shared_in_record, 0, "",
+      1, head_words_of_call_argument, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_custom_event, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_custom_event, 0, NULL},
+  {&tml_xray_fdr_record_type, &sample_typed_event, false, NULL, NULL, shared_in_record, 0, "", 1,
+      head_words_of_typed_event, 0, NULL},
 };
 
 #include "runtime/testing/rows.h"

@@ -61,13 +61,16 @@ tml_emitter tml_emitter_of(const tml_tested_tracer *tested, tml_any params) {
   return emitter;
 }
 
-static bool codec_takes(tml_emitter *emitter, const tml_type *type, const tml_any *record) {
-  for (size_t capacity = 256;; capacity *= 4) {
+static void ask_codec(tml_emitter *emitter, tml_emission *emission, const tml_type *type,
+                      const tml_any *record) {
+  tml_status status = TML_FULL;
+  for (size_t capacity = 256; status == TML_FULL; capacity *= 4) {
     tml_writer out = tml_writer_of(tml_emitter_alloc(emitter, capacity), capacity);
-    tml_status status = type->encode(&out, &emitter->params, record);
-    if (status != TML_FULL)
-      return status == TML_OK;
+    status = type->encode(&out, &emitter->params, record);
+    if (status == TML_INVALID && emission->is_valid)
+      emission->refusal = out.fault;
   }
+  emission->is_valid &= status == TML_OK;
 }
 
 /* Different ids give different entries, as far as the entry's limits allow. */
@@ -128,7 +131,7 @@ static void give_entry(tml_emitter *emitter, tml_emission *emission, const tml_a
     return;
   tml_set(&entry.record, table->key, 1);
   emission->uses_entries = true;
-  emission->is_valid &= codec_takes(emitter, entry.type, &entry.record);
+  ask_codec(emitter, emission, entry.type, &entry.record);
 }
 
 /* An absent id is given an entry too, which the call must ignore. */
@@ -185,7 +188,7 @@ tml_emission *tml_emission_of(tml_emitter *emitter, const tml_emit_call *call,
   take_arguments(emission, trial, tested->format->has_packets);
   give(emitter, emission, call->arguments, tml_layout_of(trial->type, &trial->record),
        &emission->record, emission->resolved);
-  emission->is_valid &= codec_takes(emitter, trial->type, &emission->record);
+  ask_codec(emitter, emission, trial->type, &emission->record);
   return emission;
 }
 

@@ -16,9 +16,10 @@ typedef struct tml_emitter {
 
 typedef struct tml_emission {
   const tml_emit_call *call;
-  tml_any record; /* As the codec would have it, but each id is 0 or 1. */
-  void *resolved; /* What the call is given, and what the reader must give back. */
-  bool is_valid;  /* The codec takes the record and all its entries. */
+  tml_any record;    /* As the codec would have it, but each id is 0 or 1. */
+  void *resolved;    /* What the call is given, and what the reader must give back. */
+  bool is_valid;     /* The codec takes the record and all its entries. */
+  tml_fault refusal; /* If it does not, the first that it gives. */
   bool uses_entries, uses_chosen_entry;
 } tml_emission;
 

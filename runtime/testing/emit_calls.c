@@ -87,6 +87,10 @@ static void expect_entries_once(tml_recording *recording, const tml_trial *trial
   tml_sink_free(&rest);
 }
 
+static bool is_over_limit_of(const tml_fault *fault, const char *field) {
+  return field && fault->field && strcmp(fault->field, field) == 0 && strstr(fault->cause, "limit");
+}
+
 /* The first call finds no ids, and no packet. Later ones may take a short cut. */
 static void expect_verdict_of_codec(tml_recording *recording, const tml_trial *trial) {
   const tml_emission *emission = NULL;
@@ -99,6 +103,10 @@ static void expect_verdict_of_codec(tml_recording *recording, const tml_trial *t
                emission->is_valid ? "takes" : "refuses", (int)status, status ? fault->cause : "");
     TML_EXPECT(status == TML_OK || (fault->record && fault->cause), trial, "%s",
                "a refusal names no record, or no cause");
+    TML_EXPECT(status == TML_OK || !is_over_limit_of(fault, emission->refusal.field) ||
+                   !is_over_limit_of(&emission->refusal, fault->field) ||
+                   fault->value == emission->refusal.value,
+               trial, "its emit call and the codec give %s different limits", fault->field);
   }
   tml_recording_read_back(recording);
   if (emission->is_valid)
@@ -284,18 +292,26 @@ START_TEST(is_dropped_if_it_interrupts_another_call) {
 }
 END_TEST
 
+/* False if there is no such call to make. */
+static bool start_ring(tml_recording *recording, tml_trial *trial, int index) {
+  size_t needed = start_call(trial, index) ? size_alone(trial) : 0;
+  if (!needed)
+    return false;
+  *recording = recording_for(trial);
+  recording->hook = TML_HOOK_IS_MISSING;
+  recording->slot_size = 8 * needed + 1024;
+  recording->buffer_size = 2 * recording->slot_size;
+  ck_assert(tml_recording_open(recording));
+  return true;
+}
+
 /* A program may die after any call, and leave only its ring. */
 START_TEST(is_in_a_ring_as_soon_as_it_returns) {
   tml_trial trial;
-  size_t needed = start_call(&trial, _i) ? size_alone(&trial) : 0, count;
-  if (!needed)
+  tml_recording recording;
+  if (!start_ring(&recording, &trial, _i))
     return;
-  tml_recording recording = recording_for(&trial);
-  recording.hook = TML_HOOK_IS_MISSING;
-  recording.slot_size = 8 * needed + 1024;
-  recording.buffer_size = 2 * recording.slot_size;
-  ck_assert(tml_recording_open(&recording));
-  for (size_t i = 1; i <= 4; i++) {
+  for (size_t i = 1, count; i <= 4; i++) {
     ck_assert_int_eq(tml_recording_emit(&recording, emission_of(&recording, &trial), i % 2),
                      TML_OK);
     tml_bytes ring = tml_bytes_of(recording.buffer, recording.buffer_size);
@@ -303,6 +319,23 @@ START_TEST(is_in_a_ring_as_soon_as_it_returns) {
                "after %zu calls, the ring holds %zu", i, count);
   }
   tml_recording_read_back(&recording);
+  tml_recording_free(&recording);
+}
+END_TEST
+
+/* Each call takes a byte at least, so these go all the way round. */
+START_TEST(takes_the_place_of_older_ones_in_a_full_ring) {
+  tml_trial trial;
+  tml_recording recording;
+  if (!start_ring(&recording, &trial, _i))
+    return;
+  for (size_t i = 0; i <= recording.buffer_size; i++)
+    TML_EXPECT(tml_recording_emit(&recording, emission_of(&recording, &trial), i % 2) == TML_OK,
+               &trial, "a ring refuses call %zu", i);
+  size_t count;
+  tml_bytes ring = tml_bytes_of(recording.buffer, recording.buffer_size);
+  ck_assert(tml_recording_read(&recording, ring, &count) == TML_END && count);
+  ck_assert_int_eq(tested->close(recording.tracer), TML_OK);
   tml_recording_free(&recording);
 }
 END_TEST
@@ -435,8 +468,10 @@ static void add_tests_of_call(TCase *tests, const tml_emit_call *call, int first
   tcase_add_loop_test(tests, is_written_whole_or_not_at_all_at_the_end_of_any_buffer, first, end);
   tcase_add_loop_test(tests, is_dropped_if_it_interrupts_another_call, first, end);
   tcase_add_loop_test(tests, is_read_safely_when_cut_or_damaged, first, end);
-  if (tested->format->has_packets)
+  if (tested->format->has_packets) {
     tcase_add_loop_test(tests, is_in_a_ring_as_soon_as_it_returns, first, end);
+    tcase_add_loop_test(tests, takes_the_place_of_older_ones_in_a_full_ring, first, end);
+  }
   if (call->topic)
     tcase_add_loop_test(tests, writes_nothing_while_its_topic_is_off, first, end);
   if (wraps)

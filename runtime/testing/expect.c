@@ -18,9 +18,33 @@ static void expect_laws_with_room(const tml_trial *trial, tml_bytes wire, size_t
   TML_EXPECT(!law, trial, "varying %s breaks the law that %s", varied, law);
 }
 
+/* A length beyond its limit is refused by that limit, and not because the bytes are yet to come. */
+static void expect_limits_kept(const tml_trial *trial, tml_bytes wire) {
+  tml_any record;
+  tml_reader in = tml_reader_of(wire);
+  tml_status status = trial->type->decode(&in, &trial->params, &record);
+  if (status == TML_OK || in.fault.record != trial->layout->name || !in.fault.field)
+    return;
+  for (size_t i = 0; i < trial->sample->limit_count && strstr(in.fault.cause, "limit"); i++) {
+    const tml_named_value *limit = &trial->sample->limits[i];
+    TML_EXPECT(strcmp(limit->name, in.fault.field) != 0 || in.fault.value == limit->value, trial,
+               "the decoder limits %s to %" PRIu64, limit->name, in.fault.value);
+  }
+  /* A string's slot and its padding take a little more than the field holds. */
+  for (size_t i = 0; i < trial->layout->field_count && status == TML_TRUNCATED; i++) {
+    const tml_field *field = &trial->layout->fields[i];
+    TML_EXPECT(field->kind != TML_FIELD_BYTES || !tml_field_is_called(field, in.fault.field) ||
+                   in.fault.value <= field->max ||
+                   in.fault.value - field->max < TML_TRIAL_MAX_LENGTH,
+               trial, "the decoder waits for %" PRIu64 " bytes of %s", in.fault.value, field->name);
+  }
+}
+
 /* With room after it, a record may take a quicker way, and a length that has grown finds bytes. */
 void tml_expect_laws(const tml_trial *trial, tml_bytes wire, const char *varied) {
   expect_laws_with_room(trial, wire, 0, varied);
+  if (trial->sample->limit_count)
+    expect_limits_kept(trial, wire);
   if (!trial->sample->is_open_ended)
     expect_laws_with_room(trial, wire, 512, varied);
 }
@@ -70,6 +94,17 @@ static void expect_others_members_zero(const tml_trial *trial, const tml_any *de
   }
 }
 
+/* What a group's fields leave over is zero, such as the version in a header's struct. */
+static void expect_nothing_stale(const tml_trial *trial, tml_any decoded) {
+  static const tml_any zeros;
+  for (size_t i = 0; i < trial->layout->field_count; i++) {
+    tml_slot slot = trial->layout->fields[i].slot;
+    memset(decoded.bytes + slot.offset, 0, slot.size);
+  }
+  TML_EXPECT(memcmp(decoded.bytes, zeros.bytes, trial->type->size) == 0, trial, "%s",
+             "the decoder leaves some of its struct as it was");
+}
+
 static void expect_same_through_text(const tml_trial *trial, const tml_any *decoded,
                                      const char *varied) {
   tml_sink text = {0};
@@ -98,11 +133,22 @@ static bool has_outgrown_itself(const tml_trial *trial, const tml_fault *fault) 
   return false;
 }
 
+/* The values of an unknown record may clash with each other, but each may reach its own limit. */
+static bool may_clash(const tml_trial *trial, const tml_fault *fault, const char *varied) {
+  for (size_t i = 0; i < trial->layout->field_count; i++) {
+    const tml_field *field = &trial->layout->fields[i];
+    if (field->kind == TML_FIELD_UNSIGNED && strcmp(field->name, varied) == 0 &&
+        tml_field_is_called(field, fault->field) && strstr(fault->cause, "limit"))
+      return false;
+  }
+  return tml_trial_is_of_unknown(trial);
+}
+
 tml_bytes tml_expect_round_trip(tml_trial *trial, const char *varied) {
   tml_bytes wire, none = {NULL, 0};
   tml_fault fault;
   if (tml_trial_encode(trial, &wire, &fault) != TML_OK) {
-    TML_EXPECT(has_outgrown_itself(trial, &fault) || tml_trial_is_of_unknown(trial), trial,
+    TML_EXPECT(has_outgrown_itself(trial, &fault) || may_clash(trial, &fault, varied), trial,
                "varying %s: it does not encode: %s: %s", varied, fault.field ? fault.field : "",
                fault.cause);
     return none;
@@ -124,6 +170,8 @@ tml_bytes tml_expect_round_trip(tml_trial *trial, const char *varied) {
              trial, "varying %s: it decodes with another tail", varied);
   expect_absent_fields_default(trial, &decoded);
   expect_others_members_zero(trial, &decoded);
+  if (trial->type->shape == TML_SHAPE_GROUP)
+    expect_nothing_stale(trial, decoded);
   expect_same_through_text(trial, &decoded, varied);
   tml_expect_laws(trial, wire, varied);
   return wire;

@@ -2,6 +2,8 @@
 #include "runtime/testing/harness.h"
 
 #include "runtime/testing/expect.h"
+#include "runtime/testing/heads.h"
+#include "runtime/testing/items.h"
 #include "runtime/testing/laws.h"
 #include "runtime/testing/stored_traces.h"
 #include "runtime/testing/variations.h"
@@ -110,18 +112,31 @@ static void try_damage(const tml_trial *trial, tml_bytes wire, size_t at, unsign
 
 /* Sets each bit of the first bytes, where a length may lie, and gives it all the bytes it asks for.
  */
-START_TEST(refuses_or_keeps_what_a_greater_length_takes_in) {
-  tml_trial trial;
-  tml_bytes wire = start_fullest_trial(&trial, _i);
+static void try_greater_lengths(const tml_trial *trial, tml_bytes wire) {
   size_t size = wire.size + TML_TRIAL_MAX_LENGTH;
   uint8_t *run = memset(tml_arena_alloc(&test_arena, size, 1), 0, size);
   for (size_t bit = 0; bit < 8 * wire.size && bit < 64; bit++) {
     tml_any record;
     memcpy(run, wire.data, wire.size);
     run[bit / 8] |= (uint8_t)(1U << bit % 8);
-    if (try_decoding(&trial, tml_bytes_of(run, wire.size + 512), &record) == TML_TRUNCATED)
-      tml_expect_same_bytes_again(&trial, tml_bytes_of(run, size));
+    if (try_decoding(trial, tml_bytes_of(run, wire.size + 512), &record) == TML_TRUNCATED)
+      tml_expect_same_bytes_again(trial, tml_bytes_of(run, size));
   }
+}
+
+/* An unknown record with a high tag may have a wider length than one with a low tag. */
+START_TEST(refuses_or_keeps_what_a_greater_length_takes_in) {
+  tml_trial trial;
+  try_greater_lengths(&trial, start_fullest_trial(&trial, _i));
+  if (tml_trial_is_of_unknown(&trial))
+    try_greater_lengths(&trial, tml_make_greatest(&trial));
+}
+END_TEST
+
+START_TEST(is_told_by_all_its_constant_bits_and_no_unused_one) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  tml_try_head_bits(&trial, wire, tested_format->order);
 }
 END_TEST
 
@@ -178,6 +193,18 @@ START_TEST(has_lists_that_end_and_are_not_encoded_once_cut) {
 }
 END_TEST
 
+START_TEST(refuses_a_faulty_item_and_one_after_the_last) {
+  tml_trial trial;
+  tml_bytes wire = start_fullest_trial(&trial, _i);
+  for (size_t i = 0; i < trial.layout->field_count && wire.size; i++) {
+    if (trial.layout->fields[i].item) {
+      tml_try_faulty_item(&trial, wire, &trial.layout->fields[i]);
+      tml_try_early_end(&trial, &trial.layout->fields[i]);
+    }
+  }
+}
+END_TEST
+
 START_TEST(is_truncated_when_cut_at_any_byte) {
   tml_trial trial;
   tml_any record;
@@ -186,6 +213,7 @@ START_TEST(is_truncated_when_cut_at_any_byte) {
     tml_status status = try_decoding(&trial, tml_bytes_of(wire.data, size), &record);
     TML_EXPECT(sample_of(_i)->is_open_ended ? status != TML_TRUNCATED : status == TML_TRUNCATED,
                &trial, "%zu of its %zu bytes give status %d", size, wire.size, (int)status);
+    tml_expect_laws(&trial, tml_bytes_of(wire.data, size), "its size");
   }
 }
 END_TEST
@@ -232,9 +260,15 @@ static void expect_encoding(const tml_trial *trial, tml_bytes wire, const char *
 START_TEST(ignores_a_kept_spelling_that_is_not_its_own) {
   tml_trial trial;
   tml_bytes wire = start_fullest_trial(&trial, _i);
-  if (wire.size < 2 || sample_of(_i)->is_open_ended)
+  if (wire.size < 2)
     return;
-  tml_set_bytes(&trial.record, trial.type->verbatim, tml_bytes_of(wire.data, wire.size - 1));
+  tml_any other;
+  tml_bytes stale = tml_bytes_of(wire.data, wire.size - 1);
+  tml_reader in = tml_reader_of(stale);
+  if (sample_of(_i)->is_open_ended && trial.type->decode(&in, &trial.params, &other) == TML_OK &&
+      tml_equal(trial.type, &trial.params, &other, &trial.record))
+    return; /* It has lost only padding, so that is a spelling of its own. */
+  tml_set_bytes(&trial.record, trial.type->verbatim, stale);
   expect_encoding(&trial, wire, "a stale `verbatim`");
 }
 END_TEST
@@ -332,6 +366,8 @@ static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame)
     tcase_add_loop_test(tests, ignores_a_kept_spelling_that_is_not_its_own, i, i + 1);
     if (layout->sets_order)
       tcase_add_loop_test(tests, has_its_own_byte_order_whatever_came_before, i, i + 1);
+    if (sample_of(index)->head_word_count)
+      tcase_add_loop_test(tests, is_told_by_all_its_constant_bits_and_no_unused_one, i, i + 1);
     if (layout->when)
       tcase_add_loop_test(tests, is_rejected_under_params_that_lack_it, i, i + 1);
     if (has_tail)
@@ -340,8 +376,10 @@ static void add_tests_of_sample(TCase *tests, int index, bool is_first_of_frame)
       tcase_add_loop_test(tests, refuses_or_keeps_unknown_tags, i, i + 1);
     if (has_values)
       tcase_add_loop_test(tests, round_trips_boundary_values_and_refuses_those_beyond, i, i + 1);
-    if (has_lists)
+    if (has_lists) {
       tcase_add_loop_test(tests, has_lists_that_end_and_are_not_encoded_once_cut, i, i + 1);
+      tcase_add_loop_test(tests, refuses_a_faulty_item_and_one_after_the_last, i, i + 1);
+    }
     if (has_conditions || has_lists)
       tcase_add_loop_test(tests, round_trips_with_each_condition_true_and_false, i, i + 1);
     if (is_lacking)

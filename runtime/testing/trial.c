@@ -246,7 +246,7 @@ static bool match_shared_length(tml_trial *trial, const tml_fault *fault) {
        i++) {
     const tml_field *field = &trial->varied->fields[i];
     if (tml_field_is_called(field, fault->field) && !field->exact &&
-        length_of_field(field, varied_part(trial)) != fault->value)
+        field->kind != TML_FIELD_TAIL && length_of_field(field, varied_part(trial)) != fault->value)
       changed |= tml_trial_resize(trial, field, fault->value);
   }
   return changed;

@@ -20,6 +20,14 @@ typedef struct tml_form {
   bool exact;
 } tml_form;
 
+/* The word that a record starts with, or a number of the magic that tells its byte order. */
+typedef struct tml_head_word {
+  size_t offset, size; /* A size of 0 is a varint. */
+  bool is_big;         /* Otherwise it is in the format's order. */
+  uint64_t constant;   /* The bits that the spec gives a value. */
+  uint64_t unused;     /* The bits that no field takes. */
+} tml_head_word;
+
 typedef struct tml_sample {
   const tml_type *type;
   const void *record; /* With a different value in every field, present or not. */
@@ -30,6 +38,10 @@ typedef struct tml_sample {
   const tml_slot *shared; /* The members that its frame has for all records, up to an empty one. */
   size_t tail_unit;       /* 0, or it keeps a tail whose size is a multiple of this. */
   const char *region_lengths; /* The names of those in it at any depth, with spaces between. */
+  size_t head_word_count;
+  const tml_head_word *head_words;
+  size_t limit_count;
+  const tml_named_value *limits; /* Of those lengths that the spec gives a `max`. */
 } tml_sample;
 
 /* A copy of a trial is a trial of its own: lists are replaced, never changed in place. */

@@ -20,6 +20,24 @@ tml_bytes tml_make_fullest(tml_trial *trial) {
   return wire;
 }
 
+tml_bytes tml_make_greatest(tml_trial *trial) {
+  tml_bytes greatest = {NULL, 0}, wire;
+  tml_fault fault;
+  for (size_t i = 0; i < 64 * trial->layout->field_count; i++) {
+    const tml_field *field = &trial->layout->fields[i / 64];
+    uint64_t bit = UINT64_C(1) << i % 64;
+    if (field->kind != TML_FIELD_UNSIGNED || bit > field->max)
+      continue;
+    tml_trial greater = *trial;
+    tml_trial_set(&greater, field, tml_get(&trial->record, field->slot) | bit);
+    if (tml_trial_encode(&greater, &wire, &fault) == TML_OK) {
+      *trial = greater;
+      greatest = wire;
+    }
+  }
+  return greatest;
+}
+
 static tml_bytes try_number(const tml_trial *base, const tml_field *field, uint64_t value) {
   tml_trial trial = *base;
   tml_trial_set(&trial, field, value);
@@ -33,12 +51,13 @@ static void refuse_number(const tml_trial *base, const tml_field *field, uint64_
 }
 
 /* Both sides of each seventh and eighth bit, where spellings change, and both sides of the limit.
- */
+ * An unknown record gets every bit, since its spare ones may start anywhere. */
 static void try_number_boundaries(const tml_trial *base, const tml_field *field) {
   bool is_signed = field->kind == TML_FIELD_SIGNED;
   for (unsigned bits = 0; bits < 64; bits++) {
     uint64_t power = UINT64_C(1) << bits;
-    if (power > field->max || (bits % 7 && bits % 8 && !(is_signed && bits % 7 == 6)))
+    bool is_edge = bits % 7 == 0 || bits % 8 == 0 || (is_signed && bits % 7 == 6);
+    if (power > field->max || !(is_edge || tml_trial_is_of_unknown(base)))
       continue;
     try_number(base, field, power - 1);
     try_number(base, field, power);
@@ -97,6 +116,9 @@ static void try_length_boundaries(const tml_trial *base, const tml_field *field)
   const uint64_t lengths[] = {0, 1, 2, 3, 4, 7, 8, 9, 127, 128, field->max / 2 + 1, field->max + 1};
   for (size_t i = 0; i < TML_COUNT(lengths); i++)
     try_length(base, field, lengths[i]);
+  /* The top bit of a region's length, or of its low part, where the field's limit is far above. */
+  if (*base->sample->region_lengths && field->max >= TML_TRIAL_MAX_LENGTH)
+    try_length(base, field, 0x8000);
   if (field->kind == TML_FIELD_BYTES && !base->depth && field->max >= TML_TRIAL_MAX_LENGTH &&
       field->max < SIZE_MAX / 2)
     try_vast_limit(base, field);
@@ -118,16 +140,38 @@ static void try_long_tail(const tml_trial *base, const tml_field *tail) {
   tml_expect_round_trip(&longest, tail->name);
 }
 
+/* Even a tail that would decode as part of a field must not vanish. One that would decode as an
+ * optional block must be refused. */
+static void try_any_tail(const tml_trial *base, const tml_field *tail) {
+  tml_trial bare = *base, tailed = *base;
+  tml_bytes without, with;
+  tml_fault fault;
+  tml_trial_resize(&bare, tail, 0);
+  tml_trial_resize(&tailed, tail, 16);
+  TML_EXPECT(tml_trial_encode(&bare, &without, &fault) != TML_OK ||
+                 tml_trial_encode(&tailed, &with, &fault) != TML_OK ||
+                 !tml_bytes_equal(with, without),
+             base, "%s is not encoded", tail->name);
+  for (size_t i = 0; i < base->varied->field_count && strcmp(tail->name, "tail") == 0; i++) {
+    const tml_field *blocks = &base->varied->fields[i];
+    if (strcmp(blocks->name, "extensions") == 0 && blocks->max)
+      refuse_number(&tailed, blocks, blocks->max - 1);
+  }
+}
+
 static void try_boundaries(const tml_trial *start, const tml_field *field) {
   tml_trial base = *start;
   if (!tml_trial_arrange(&base, field->when, true))
     return;
-  if (field->kind <= TML_FIELD_FLOAT)
+  if (field->kind <= TML_FIELD_FLOAT) {
     try_number_boundaries(&base, field);
-  else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST)
+  } else if (field->kind == TML_FIELD_BYTES || field->kind == TML_FIELD_LIST) {
     try_length_boundaries(&base, field);
-  else if (field->kind == TML_FIELD_TAIL)
+  } else if (field->kind == TML_FIELD_TAIL) {
     try_long_tail(&base, field);
+    base.witness = NULL; /* It watches for emit calls, which take no tail. */
+    try_any_tail(&base, field);
+  }
 }
 
 /* Each value that a condition names, and those on either side. */

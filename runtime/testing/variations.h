@@ -9,6 +9,9 @@
  * bytes. */
 tml_bytes tml_make_fullest(tml_trial *trial);
 
+/* Sets every bit of its numbers that the encoder takes. Returns its bytes, or none. */
+tml_bytes tml_make_greatest(tml_trial *trial);
+
 /* Tries each number and length where its spelling changes, at its limit, and beyond. */
 void tml_try_boundaries(const tml_trial *base);
 
