@@ -110,7 +110,7 @@ static tml_status assemble_header(assembler *a, const tml_format *format, uint32
   tml_reader in = tml_reader_of(tml_sink_bytes(&wire));
   if (status == TML_OK)
     status = tml_header_read(format, &in, fields.which, &version, &a->params, error);
-  if (status == TML_OK && !format->has_packets)
+  if (status == TML_OK && wire.data && !format->has_packets)
     tml_put(a->writer.out, tml_sink_bytes(&wire));
   tml_sink_free(&wire);
   return status;
