@@ -6,9 +6,11 @@
 #include "toolkit/go/read/reader_parts.h"
 #include "toolkit/go/read/rules/scheduling.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name cannot have them. */
 #define FOR_EACH_ITEM(type, item, map)                                                             \
   for (size_t place = 0; place < (map).capacity; place++)                                          \
     for (const type *item = tml_go_state_item((map).entries[place].value); item; item = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* States */
 
