@@ -17,7 +17,7 @@ public_headers() {
 # Types, functions, constants and macros, and then the members of structs as TYPE.MEMBER.
 list_names() {
   for header in $(public_headers); do
-    sed '/The rest is private/,/^}/{/^}/!d}; /The rest of this header serves generated code/,$d' "$root/$header" |
+    sed '/The rest is private/,/^}/{/^}/!d}; /[Tt]his header serves generated code/,$d' "$root/$header" |
       gcc -w -fpreprocessed -dD -E -P -x c - ||
       return
   done >declarations
