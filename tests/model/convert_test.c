@@ -70,3 +70,10 @@ LOOP_TEST(a_full_disk_is_an_error, 2) {
   ck_assert_int_eq(
       shell("tracemill convert " FXT " --to %s -o - >/dev/full", _i ? "json" : "fxt").code, 1);
 }
+
+LOOP_TEST(a_refused_input_sends_nothing_down_a_pipe, 2) {
+  outcome result =
+      shell("tracemill convert tests/fixtures/pcap/big.pcapng --to %s -o -", _i ? "json" : "fxt");
+  ck_assert_int_eq(result.code, 1);
+  ck_assert_uint_eq(result.out.size, 0);
+}

@@ -41,6 +41,8 @@ static tml_status run_convert(cli_job *job) {
   if (status == TML_OK)
     status = cli_import(job, job->inputs, job->input_count, exporter);
   tml_consumer_close(exporter);
+  if (!cli_has_result(status))
+    job->out->size = 0; /* A pipe gets no opening of a file that will not follow. */
   return status;
 }
 
