@@ -16,6 +16,8 @@ typedef struct output {
 /* Back references let a short name expand exponentially, and the library has no way to stop. */
 static void append(const char *text, size_t size, void *context) {
   output *out = context;
+  if (!size) /* `text` may then be NULL. */
+    return;
   size_t room = sizeof out->text - out->size;
   memcpy(out->text + out->size, text, size < room ? size : room);
   out->size += size < room ? size : room;
