@@ -7,6 +7,7 @@
 #include "toolkit/perf/surgery.h"
 
 #include "runtime/tables.h"
+#include "toolkit/perf/file/reader_state.h"
 #include "toolkit/perf/file/times.h"
 #include "toolkit/perf/rewrite/rewrite.h"
 #include "toolkit/perf/samples/chains.h"
@@ -24,6 +25,7 @@ typedef struct fork_edge {
 
 typedef struct cutter {
   tml_input *input;
+  tml_perf_reader *reader; /* Of the current pass. */
   tml_losses *losses;
   tml_perf_span whole, kept;
   uint64_t start, end;
@@ -172,6 +174,11 @@ static tml_status copy(cutter *c, tml_perf_item *item, tml_error *error) {
   bool is_kept = !has_no_time && belongs(c, record) && !(ends_round && c->is_round_empty);
   tml_losses_add(c->losses, "samples or pieces of AUX data have no time, and were dropped",
                  has_no_time);
+  tml_error fault;
+  if (is_kept && tml_perf_check_item(c->reader, item, NULL, &fault) != TML_OK) {
+    tml_losses_add(c->losses, "samples are invalid, and were dropped", 1);
+    is_kept = false;
+  }
   if (!tml_perf_counters_rebase(&c->counters, item, is_kept))
     return tml_fail_no_memory(error);
   if (!is_kept)
@@ -182,18 +189,17 @@ static tml_status copy(cutter *c, tml_perf_item *item, tml_error *error) {
 
 /* Returns TML_OK at the end, and at a cut unless this is the last pass. */
 static tml_status make_pass(cutter *c, visitor *visit, tml_error *error) {
-  tml_perf_reader *reader;
   tml_perf_item item;
   tml_input_seek(c->input, 0);
-  tml_status status = tml_perf_reader_open(c->input, &reader, error);
+  tml_status status = tml_perf_reader_open(c->input, &c->reader, error);
   bool is_open = status == TML_OK, is_last = visit == copy;
   if (is_open && is_last)
-    status = tml_perf_rewrite_start(reader, c->out, &c->writer, c->losses, error);
+    status = tml_perf_rewrite_start(c->reader, c->out, &c->writer, c->losses, error);
   if (status == TML_OK && is_last)
     status = tml_perf_rewrite_span(c->writer, c->kept, error);
-  while (status == TML_OK && (status = tml_perf_reader_next(reader, &item, error)) == TML_OK)
+  while (status == TML_OK && (status = tml_perf_reader_next(c->reader, &item, error)) == TML_OK)
     status = visit(c, &item, error);
-  tml_perf_reader_close(reader);
+  tml_perf_reader_close(c->reader);
   if (c->writer)
     return tml_perf_rewrite_end(c->writer, status, error);
   return status == TML_END || (status == TML_TRUNCATED && is_open) ? TML_OK : status;
