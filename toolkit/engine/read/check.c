@@ -27,7 +27,7 @@ static tml_status check_file(tml_walk *walk, void *context) {
       break;
     }
     if (TML_UNLIKELY(!tml_walk_is_timely(walk))) {
-      status = tml_walk_refuse(walk, NULL, "its time is past 292 years", 0);
+      status = tml_walk_refuse_time(walk);
       break;
     }
     count += tml_walk_is_event(walk);

@@ -39,6 +39,10 @@ static inline bool tml_walk_is_timely(const tml_walk *walk) {
          (!walk->meaning->has_extents || tml_rows_are_timely(walk));
 }
 
+static inline tml_status tml_walk_refuse_time(tml_walk *walk) {
+  return tml_walk_refuse(walk, NULL, "its time is past 292 years", 0);
+}
+
 /* Set `collector`, and zero the rest. */
 typedef struct tml_interpreter {
   tml_collector *collector;

@@ -167,6 +167,10 @@ static tml_status mark_file(tml_walk *walk, void *context) {
       tml_mark(&self->marks, self->place);
     else if (tml_is_marked(&self->marks, self->place))
       note_stray(self, walk);
+    if (self->is_copying && !tml_walk_is_timely(walk) && tml_is_marked(&self->marks, self->place)) {
+      status = tml_walk_refuse_time(walk);
+      break;
+    }
     tml_needs_follow(&needs, is_in);
   }
   tml_needs_free(&needs);
