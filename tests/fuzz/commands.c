@@ -120,7 +120,7 @@ static void run_command(const char *command, const char *spec, tml_bytes input) 
   fuzz_require(code == 0 || code == 3 || !has_output, "a failure leaves no output");
   /* `check` takes a quicker path through a Go trace than `events` does. */
   if (strcmp(command, "check in") == 0 && !spec && tml_starts_with(input, TML_TEXT("go 1.")))
-    fuzz_require(run("events in -o out", spec) == code, "check and events agree");
+    fuzz_require(run("events in", spec) == code, "check and events agree");
   bool needs_valid_input = *command == '=' || (!spec && is_cut_of_json(command));
   if (has_output && (needs_valid_input ? run("check in", spec) == 0 : *command == '!'))
     fuzz_require(run("check out", spec) == 0, "the output is a valid trace");
